@@ -1,0 +1,220 @@
+//! The one fractional number: 32 bits of whole part and 32 of fraction.
+//!
+//! Nothing here panics or wraps. Results saturate at `±Fx::MAX` and round toward zero, so negating an operand negates
+//! the result exactly and mirrored motion stays mirrored.
+
+use core::fmt;
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
+use core::str::FromStr;
+
+use fixed::types::I32F32;
+use serde::{Deserialize, Serialize};
+
+/// The serde name by which our self-describing form knows an [`Fx`] from a plain integer.
+pub(crate) const FX_MARK: &str = "tickwire::Fx";
+
+/// A fixed-point number. Arithmetic saturates, rounds toward zero and is defined for every operand.
+///
+/// ```
+/// use tickwire_sim::Fx;
+/// let reach: Fx = "2.5".parse()?;
+/// assert_eq!(reach * Fx::int(2), Fx::int(5));
+/// assert_eq!(reach / Fx::ZERO, Fx::MAX);
+/// # Ok::<(), tickwire_sim::ParseFxError>(())
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "Bits", into = "Bits")]
+pub struct Fx(I32F32);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "tickwire::Fx")]
+struct Bits(i64);
+
+impl From<Bits> for Fx {
+    fn from(bits: Bits) -> Self {
+        Self::from_bits(bits.0)
+    }
+}
+
+impl From<Fx> for Bits {
+    fn from(number: Fx) -> Self {
+        Self(number.to_bits())
+    }
+}
+
+impl Fx {
+    /// Zero.
+    pub const ZERO: Self = Self::from_bits(0);
+    /// One.
+    pub const ONE: Self = Self::int(1);
+    /// The largest number, just under 2<sup>31</sup>. The smallest is its negation.
+    pub const MAX: Self = Self::from_bits(i64::MAX);
+
+    /// The number `bits` / 2<sup>32</sup>.
+    #[inline]
+    pub const fn from_bits(bits: i64) -> Self {
+        // i64::MIN has no negation, so it is left out of the range.
+        Self(I32F32::from_bits(if bits == i64::MIN { -i64::MAX } else { bits }))
+    }
+
+    /// The number times 2<sup>32</sup>.
+    #[inline]
+    pub const fn to_bits(self) -> i64 {
+        self.0.to_bits()
+    }
+
+    /// A whole number.
+    #[inline]
+    pub const fn int(whole: i32) -> Self {
+        Self::from_bits((whole as i64) << 32)
+    }
+
+    /// The number nearest to `thousandths` / 1000: the same one that parsing the decimal gives.
+    pub const fn milli(thousandths: i32) -> Self {
+        let scaled = (thousandths as i64) << 29;
+        Self::from_bits((scaled + scaled.signum() * 62) / 125)
+    }
+
+    /// `numerator / denominator`, as [`Div`] defines it.
+    pub const fn ratio(numerator: i64, denominator: i64) -> Self {
+        if denominator == 0 {
+            return Self::from_bits(numerator.signum() * i64::MAX);
+        }
+        Self::saturate(((numerator as i128) << 32) / denominator as i128)
+    }
+
+    #[inline]
+    const fn saturate(bits: i128) -> Self {
+        const LIMIT: i128 = i64::MAX as i128;
+        Self::from_bits(if bits > LIMIT { i64::MAX } else if bits < -LIMIT { -i64::MAX } else { bits as i64 })
+    }
+
+    /// The size of the number, without its sign.
+    #[inline]
+    pub const fn abs(self) -> Self {
+        Self::from_bits(self.to_bits().abs())
+    }
+
+    /// Half of the number.
+    #[inline]
+    pub const fn half(self) -> Self {
+        Self::from_bits(self.to_bits() / 2)
+    }
+
+    /// The square root, rounded down. Zero for a negative number.
+    pub fn sqrt(self) -> Self {
+        Self::from_bits(((self.to_bits().max(0) as u128) << 32).isqrt() as i64)
+    }
+
+    /// The greatest whole number that is not above this one.
+    #[inline]
+    pub const fn floor(self) -> i32 {
+        (self.to_bits() >> 32) as i32
+    }
+
+    /// The whole number nearest to `self * scale`; halves go away from zero.
+    pub const fn round_scaled(self, scale: i32) -> i64 {
+        let product = self.to_bits() as i128 * scale as i128;
+        ((product + product.signum() * (1 << 31)) / (1 << 32)) as i64
+    }
+
+    /// The nearest float, for drawing. Never feed it back into the rules.
+    #[allow(clippy::disallowed_types)]
+    pub fn to_f64(self) -> f64 {
+        self.0.to_num()
+    }
+
+    /// The nearest number to a float, for loading. Saturates; not-a-number gives zero.
+    #[allow(clippy::disallowed_types)]
+    pub fn from_f64(value: f64) -> Self {
+        if value.is_nan() { Self::ZERO } else { Self::from_bits(I32F32::saturating_from_num(value).to_bits()) }
+    }
+}
+
+impl From<i32> for Fx {
+    fn from(whole: i32) -> Self {
+        Self::int(whole)
+    }
+}
+
+impl Add for Fx {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::from_bits(self.to_bits().saturating_add(other.to_bits()))
+    }
+}
+
+impl Sub for Fx {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::from_bits(self.to_bits().saturating_sub(other.to_bits()))
+    }
+}
+
+impl Neg for Fx {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::from_bits(-self.to_bits())
+    }
+}
+
+impl Mul for Fx {
+    type Output = Self;
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self::saturate(i128::from(self.to_bits()) * i128::from(other.to_bits()) / (1 << 32))
+    }
+}
+
+/// Division by zero gives `±Fx::MAX` by the dividend's sign, and zero for `0 / 0`.
+impl Div for Fx {
+    type Output = Self;
+    #[inline]
+    fn div(self, other: Self) -> Self {
+        Self::ratio(self.to_bits(), other.to_bits())
+    }
+}
+
+impl AddAssign for Fx {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Fx {
+    #[inline]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+/// Text that is not a decimal number in the range of [`Fx`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("expected a decimal number between -2147483647 and 2147483647")]
+#[non_exhaustive]
+pub struct ParseFxError;
+
+/// Exact decimal parsing: the nearest number, with ties to even.
+impl FromStr for Fx {
+    type Err = ParseFxError;
+    fn from_str(text: &str) -> Result<Self, ParseFxError> {
+        I32F32::from_str(text).map(|number| Self::from_bits(number.to_bits())).map_err(|_| ParseFxError)
+    }
+}
+
+/// The shortest decimal that parses back to the same number.
+impl fmt::Display for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
+
+impl fmt::Debug for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

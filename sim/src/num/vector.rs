@@ -1,0 +1,177 @@
+//! Points and offsets in metres: x and y on the ground, z up.
+
+use core::fmt;
+use core::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
+
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Fx;
+
+/// A point or offset in metres. A file writes it as `[x, y]` or `[x, y, z]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Vec3 {
+    /// East.
+    pub x: Fx,
+    /// North.
+    pub y: Fx,
+    /// Up.
+    pub z: Fx,
+}
+
+impl Vec3 {
+    /// The origin.
+    pub const ZERO: Self = Self::flat(Fx::ZERO, Fx::ZERO);
+
+    /// A vector from its three parts.
+    pub const fn new(x: Fx, y: Fx, z: Fx) -> Self {
+        Self { x, y, z }
+    }
+
+    /// A vector with z at zero.
+    pub const fn flat(x: Fx, y: Fx) -> Self {
+        Self { x, y, z: Fx::ZERO }
+    }
+
+    /// The dot product.
+    #[inline]
+    pub fn dot(self, other: Self) -> Fx {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    /// The length, rounded down. Unlike the root of a dot product, it does not saturate for long vectors.
+    pub fn length(self) -> Fx {
+        Fx::from_bits(i64::try_from(self.exact_square().isqrt()).unwrap_or(i64::MAX))
+    }
+
+    /// Whether the length is at most `limit`, decided exactly and without a square root.
+    #[inline]
+    pub fn is_within(self, limit: Fx) -> bool {
+        limit >= Fx::ZERO && self.exact_square() <= square(limit)
+    }
+
+    /// The vector, shortened to `limit` if it is longer.
+    pub fn clamp_length(self, limit: Fx) -> Self {
+        if self.is_within(limit) {
+            return self;
+        }
+        let length = self.length();
+        Self::new(self.x / length, self.y / length, self.z / length) * limit
+    }
+
+    #[inline]
+    fn exact_square(self) -> u128 {
+        square(self.x) + square(self.y) + square(self.z)
+    }
+
+    #[inline]
+    pub(crate) fn zip(self, other: Self, join: impl Fn(Fx, Fx) -> Fx) -> Self {
+        Self::new(join(self.x, other.x), join(self.y, other.y), join(self.z, other.z))
+    }
+}
+
+#[inline]
+fn square(number: Fx) -> u128 {
+    u128::from(number.to_bits().unsigned_abs()).pow(2)
+}
+
+impl Add for Vec3 {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        self.zip(other, Fx::add)
+    }
+}
+
+impl Sub for Vec3 {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, Fx::sub)
+    }
+}
+
+impl Neg for Vec3 {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl Mul<Fx> for Vec3 {
+    type Output = Self;
+    #[inline]
+    fn mul(self, scale: Fx) -> Self {
+        Self::new(self.x * scale, self.y * scale, self.z * scale)
+    }
+}
+
+/// One of the three directions of space.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl Axis {
+    pub(crate) const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
+impl Index<Axis> for Vec3 {
+    type Output = Fx;
+    #[inline]
+    fn index(&self, axis: Axis) -> &Fx {
+        match axis {
+            Axis::X => &self.x,
+            Axis::Y => &self.y,
+            Axis::Z => &self.z,
+        }
+    }
+}
+
+impl IndexMut<Axis> for Vec3 {
+    #[inline]
+    fn index_mut(&mut self, axis: Axis) -> &mut Fx {
+        match axis {
+            Axis::X => &mut self.x,
+            Axis::Y => &mut self.y,
+            Axis::Z => &mut self.z,
+        }
+    }
+}
+
+impl fmt::Display for Vec3 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(2);
+        write!(f, "[{:.digits$}, {:.digits$}, {:.digits$}]", self.x, self.y, self.z)
+    }
+}
+
+impl Serialize for Vec3 {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.x, self.y, self.z).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Vec3 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(3, Parts)
+    }
+}
+
+struct Parts;
+
+impl<'de> Visitor<'de> for Parts {
+    type Value = Vec3;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[x, y] or [x, y, z]")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Vec3, A::Error> {
+        let x = parts.next_element()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
+        let y = parts.next_element()?.ok_or_else(|| de::Error::invalid_length(1, &self))?;
+        Ok(Vec3::new(x, y, parts.next_element()?.unwrap_or_default()))
+    }
+}
