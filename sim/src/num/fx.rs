@@ -8,10 +8,6 @@ use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 use core::str::FromStr;
 
 use fixed::types::I32F32;
-use serde::{Deserialize, Serialize};
-
-/// The serde name by which our self-describing form knows an [`Fx`] from a plain integer.
-pub(crate) const FX_MARK: &str = "tickwire::Fx";
 
 /// A fixed-point number. Arithmetic saturates, rounds toward zero and is defined for every operand.
 ///
@@ -22,25 +18,8 @@ pub(crate) const FX_MARK: &str = "tickwire::Fx";
 /// assert_eq!(reach / Fx::ZERO, Fx::MAX);
 /// # Ok::<(), tickwire_sim::ParseFxError>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(from = "Bits", into = "Bits")]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fx(I32F32);
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "tickwire::Fx")]
-struct Bits(i64);
-
-impl From<Bits> for Fx {
-    fn from(bits: Bits) -> Self {
-        Self::from_bits(bits.0)
-    }
-}
-
-impl From<Fx> for Bits {
-    fn from(number: Fx) -> Self {
-        Self(number.to_bits())
-    }
-}
 
 impl Fx {
     /// Zero.
@@ -86,7 +65,13 @@ impl Fx {
     #[inline]
     const fn saturate(bits: i128) -> Self {
         const LIMIT: i128 = i64::MAX as i128;
-        Self::from_bits(if bits > LIMIT { i64::MAX } else if bits < -LIMIT { -i64::MAX } else { bits as i64 })
+        Self::from_bits(if bits > LIMIT {
+            i64::MAX
+        } else if bits < -LIMIT {
+            -i64::MAX
+        } else {
+            bits as i64
+        })
     }
 
     /// The size of the number, without its sign.

@@ -2,12 +2,13 @@
 
 mod angle;
 mod fx;
+mod fx_serde;
 mod time;
 mod vector;
 
 pub use angle::Angle;
-pub(crate) use fx::FX_MARK;
 pub use fx::{Fx, ParseFxError};
+pub(crate) use fx_serde::FX_MARK;
 pub(crate) use time::DURATION_MARK;
 pub use time::{Duration, Tick};
 pub(crate) use vector::Axis;

@@ -1,0 +1,133 @@
+//! Reads the self-describing form into typed values, the way a person would expect.
+//!
+//! Keys, keywords and ids match in any letter case, `2` and `2.0` are alike, a lone text stands for a list of one,
+//! and text stands for a table with only its first key. Unknown keys and ids are noted and reading goes on, so that
+//! one pass finds them all.
+
+mod access;
+mod node;
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+
+use serde::de::DeserializeOwned;
+
+use self::node::Node;
+use super::{DataError, Id, Names, Path, Problem, Space, Step, Tag, Value};
+
+/// A search for the nearest id visits them all, so a level with many slips gets it for the first few only.
+const MAX_SUGGESTIONS: u32 = 50;
+
+/// One pass over a value, and what it has found.
+pub(crate) struct Reading<'a> {
+    names: &'a dyn Names,
+    path: RefCell<Vec<Step>>,
+    problems: RefCell<Vec<Problem>>,
+    /// Every [`Id`] met, so that its tag can be spelled out later.
+    words: RefCell<BTreeMap<Tag, Id>>,
+    /// Keys that another reader takes from the outermost table.
+    shared_keys: Cell<&'static [&'static str]>,
+    read_an_id: Cell<bool>,
+    suggestions: Cell<u32>,
+}
+
+impl<'a> Reading<'a> {
+    pub(crate) fn new(names: &'a dyn Names) -> Self {
+        Self {
+            names,
+            path: RefCell::default(),
+            problems: RefCell::default(),
+            words: RefCell::default(),
+            shared_keys: Cell::new(&[]),
+            read_an_id: Cell::new(false),
+            suggestions: Cell::new(0),
+        }
+    }
+
+    pub(crate) fn names(&self) -> &'a dyn Names {
+        self.names
+    }
+
+    /// Reads the value at `path`. Any problem is noted, and gives `None`.
+    pub(crate) fn read<T: DeserializeOwned>(&self, path: &Path, value: &Value) -> Option<T> {
+        self.read_sharing(path, value, &[])
+    }
+
+    /// Reads a table of which `shared_keys` are someone else's to read.
+    pub(crate) fn read_sharing<T: DeserializeOwned>(
+        &self,
+        path: &Path,
+        value: &Value,
+        shared_keys: &'static [&'static str],
+    ) -> Option<T> {
+        self.path.borrow_mut().clone_from(&path.0);
+        self.shared_keys.set(shared_keys);
+        let before = self.problems.borrow().len();
+        // A failed read leaves the path where it failed.
+        let result = T::deserialize(Node { reading: self, value }).map_err(|error| self.note(error)).ok();
+        result.filter(|_| self.problems.borrow().len() == before)
+    }
+
+    /// Reads a value whose first problem is the error.
+    pub(crate) fn strictly<T: DeserializeOwned>(self, value: &Value) -> Result<T, DataError> {
+        self.read(&Path::default(), value).ok_or_else(|| {
+            let Problem { path, message, .. } = self.problems.into_inner().swap_remove(0);
+            DataError::Invalid(if path.0.is_empty() { message } else { format!("{path}: {message}") })
+        })
+    }
+
+    pub(crate) fn report(&self, problem: Problem) {
+        self.problems.borrow_mut().push(problem);
+    }
+
+    pub(crate) fn finish(self) -> (Vec<Problem>, BTreeMap<Tag, Id>) {
+        (self.problems.into_inner(), self.words.into_inner())
+    }
+
+    /// Remembers a name for its tag, and refuses a second name with the same tag.
+    pub(crate) fn learn(&self, word: &str) {
+        let word = Id::from(word);
+        let known = self.words.borrow_mut().entry(word.tag()).or_insert_with(|| word.clone()).clone();
+        if known != word {
+            self.note(format_args!("the names `{known}` and `{word}` happen to share a 32-bit tag; rename one"));
+        }
+    }
+
+    fn note(&self, message: impl core::fmt::Display) {
+        self.report(Problem::error(Path(self.path.borrow().clone()), message));
+    }
+
+    fn within<T>(&self, step: Step, read: impl FnOnce() -> Result<T, DataError>) -> Result<T, DataError> {
+        self.path.borrow_mut().push(step);
+        let value = read()?;
+        self.path.borrow_mut().pop();
+        Ok(value)
+    }
+
+    /// The index of an id. An unknown one is noted, and stands as 0 so that reading can go on.
+    fn resolve(&self, space: Space, text: &str) -> u64 {
+        self.read_an_id.set(true);
+        let id = Id::fold(text);
+        let numbered = id.strip_prefix('#').and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        let found = match (space, numbered) {
+            (Space::Tag, Some(tag)) => Some(tag),
+            (Space::Tag, None) => Some(Tag::new(&id).0.into()),
+            _ => self.names.index(space, &id),
+        };
+        found.unwrap_or_else(|| {
+            self.note(format_args!("there is no {} `{id}`{}", space.noun(), self.hint(space, &id)));
+            0
+        })
+    }
+
+    fn hint(&self, space: Space, id: &str) -> String {
+        let searched = self.suggestions.replace(self.suggestions.get() + 1);
+        match (searched < MAX_SUGGESTIONS).then(|| self.names.nearest(space, id)).flatten() {
+            Some(near) => format!("; did you mean `{near}`?"),
+            None => format!("; declare it with [[{}]]", space.noun()),
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! What reads or writes the whole store, between ticks: snapshots, audits, and records by name.
+//!
+//! Tables go in order of name and records in order of key. Empty tables and indexes are left out.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::Any;
+
+use super::Store;
+use super::column::{AnyColumn, Column, Info, push_record};
+use super::digest::{Batch, Sum};
+use super::schema::Table;
+use crate::data::{DataError, Names, Reader, Reading, Value, encode_into, put_varint, to_value};
+
+/// One record, in the self-describing form: with field names, and ids spelled out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// Its table's name.
+    pub table: String,
+    /// Its key.
+    pub key: Value,
+    /// Its fields.
+    pub value: Value,
+}
+
+pub(super) trait Whole {
+    fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError>;
+    fn read(&mut self, reader: &mut Reader<'_>, count: usize, sum: &mut Sum) -> Result<(), DataError>;
+    fn push_all(&self, batch: &mut Batch);
+    /// Digests up to `count` more records again. `None` at a mismatch, else how many of `count` were not needed.
+    fn audit_some(&mut self, count: usize, batch: &mut Batch) -> Option<usize>;
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn describe(&self, names: &dyn Names, out: &mut Vec<Record>) -> Result<(), DataError>;
+    fn put(&mut self, names: &dyn Names, record: &Record, sum: &mut Sum) -> Result<(), DataError>;
+    fn has_unsealed(&self) -> bool;
+}
+
+impl<T: Table> Whole for Column<T> {
+    fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
+        self.iter().try_for_each(|entry| encode_into(&entry, out))
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>, count: usize, sum: &mut Sum) -> Result<(), DataError> {
+        let (mut previous, mut again) = (None, Vec::new());
+        for _ in 0..count {
+            let before = reader.rest();
+            let (key, record): (T::Key, T) = reader.read()?;
+            again.clear();
+            encode_into(&(key, &record), &mut again)?;
+            if previous.replace(key) >= Some(key) || again != before[..before.len() - reader.rest().len()] {
+                return Err(DataError::invalid("a record is out of order or not in its one encoding"));
+            }
+            self.set(key, record, sum);
+        }
+        Ok(())
+    }
+
+    fn push_all(&self, batch: &mut Batch) {
+        self.iter().for_each(|(key, record)| push_record(batch, self.tag, key, record));
+    }
+
+    fn audit_some(&mut self, count: usize, batch: &mut Batch) -> Option<usize> {
+        let Some(first) = self.audit_from.take().or_else(|| self.keys.iter().next()) else { return Some(count) };
+        let slice = || self.keys.from(first).take(count).map(|key| (key, &self.slots[&key]));
+        batch.clear();
+        slice().for_each(|(key, slot)| push_record(batch, self.tag, key, &slot.record));
+        let digests = batch.digest();
+        let sound = slice().map(|(_, slot)| &slot.digest).eq(digests);
+        self.audit_from = self.keys.from(first).nth(count);
+        sound.then_some(count - digests.len())
+    }
+
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref::<Self>().is_some_and(|other| self.iter().eq(other.iter()))
+    }
+
+    fn describe(&self, names: &dyn Names, out: &mut Vec<Record>) -> Result<(), DataError> {
+        self.iter().try_for_each(|(key, record)| {
+            out.push(Record { table: T::NAME.into(), key: to_value(&key, names)?, value: to_value(record, names)? });
+            Ok(())
+        })
+    }
+
+    fn put(&mut self, names: &dyn Names, record: &Record, sum: &mut Sum) -> Result<(), DataError> {
+        let key = Reading::new(names).strictly(&record.key)?;
+        match &record.value {
+            Value::Null => drop(self.remove(key, sum)),
+            value => self.set(key, Reading::new(names).strictly(value)?, sum),
+        }
+        Ok(())
+    }
+
+    fn has_unsealed(&self) -> bool {
+        self.is_open()
+    }
+}
+
+impl Store {
+    fn filled(&self) -> Vec<(Info, &dyn AnyColumn)> {
+        let all = self.columns.iter().map(|column| (column.info(), &**column));
+        let mut filled: Vec<_> = all.filter(|(info, _)| !info.derived && info.count > 0).collect();
+        filled.sort_by_key(|(info, _)| info.name);
+        filled
+    }
+
+    fn change_named(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(&mut dyn AnyColumn, &mut Sum) -> Result<(), DataError>,
+    ) -> Result<(), DataError> {
+        let position = self.columns.iter().position(|column| column.info().name == name && !column.info().derived);
+        let position = position.ok_or_else(|| DataError::Invalid(format!("this game has no table `{name}`")))?;
+        let column = &mut *self.columns[position];
+        let result = change(column, &mut self.sum);
+        if column.has_unsealed() && !self.open.contains(&position) {
+            self.open.push(position);
+        }
+        result.map_err(|cause| DataError::Invalid(format!("in the table `{name}`, {cause}")))
+    }
+
+    /// The sum of all digests, worked out from nothing. It equals [`sum`](Self::sum) unless something is broken.
+    pub fn audit(&self) -> [u8; 32] {
+        let mut batch = Batch::default();
+        self.filled().iter().for_each(|(_, column)| column.push_all(&mut batch));
+        batch.digest_plainly().fold(Sum::ZERO, |sum, digest| sum.plus(&digest)).to_bytes()
+    }
+
+    /// Digests the next `count` records again, going round the store, and names a table whose record has changed
+    /// behind the store's back.
+    pub(crate) fn audit_slice(&mut self, mut count: usize) -> Result<(), &'static str> {
+        for _ in 0..self.columns.len() {
+            let column = &mut self.columns[self.audited_column];
+            if !column.info().derived {
+                count = column.audit_some(count, &mut self.batch).ok_or(column.info().name)?;
+            }
+            if count == 0 {
+                break;
+            }
+            self.audited_column = (self.audited_column + 1) % self.columns.len();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
+        let filled = self.filled();
+        put_varint(out, filled.len() as u64);
+        filled.iter().try_for_each(|(info, column)| {
+            encode_into(&(info.name, info.version, info.count as u32), out)?;
+            column.write(out)
+        })
+    }
+
+    /// Fills an empty store. The caller rebuilds the indexes and then amends.
+    pub(crate) fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DataError> {
+        let mut previous = None;
+        for _ in 0..reader.length()? {
+            let name = reader.text()?;
+            let (version, count): (u32, u32) = reader.read()?;
+            self.change_named(name, |column, sum| match column.info().version {
+                _ if previous.replace(name) >= Some(name) => Err(DataError::invalid("the tables are out of order")),
+                own if own == version => column.read(reader, count as usize, sum),
+                own => Err(DataError::Invalid(format!("the data is version {version}, and this build has {own}"))),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The first table, indexes included, whose records differ by `PartialEq`.
+    pub(crate) fn first_unequal(&self, other: &Self) -> Option<&'static str> {
+        let mut pairs = self.columns.iter().zip(&other.columns);
+        pairs.find(|(own, other)| !own.equals(&***other)).map(|(own, _)| own.info().name)
+    }
+
+    pub(crate) fn records(&self, names: &dyn Names, scope: Scope) -> Result<Vec<Record>, DataError> {
+        let mut records = Vec::new();
+        let wanted = |info: &Info| match scope {
+            Scope::All => true,
+            Scope::Travelling => info.travels,
+            Scope::Saved => info.saved,
+        };
+        self.filled().iter().filter(|(info, _)| wanted(info)).try_for_each(|(_, c)| c.describe(names, &mut records))?;
+        Ok(records)
+    }
+
+    /// Stores a record given by name, or removes it if its value is nothing.
+    pub(crate) fn put(&mut self, names: &dyn Names, record: &Record) -> Result<(), DataError> {
+        self.change_named(&record.table, |column, sum| column.put(names, record, sum))
+    }
+}
+
+/// Which tables to list.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope {
+    All,
+    Travelling,
+    Saved,
+}
