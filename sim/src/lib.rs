@@ -1,11 +1,83 @@
-//! Deterministic lockstep game rules.
+//! The rules of a lockstep or rollback game, as one function from inputs to the next state.
+//!
+//! Compile a [`Level`] with some [`Rules`], start a [`World`], and [`step`](World::step) it. Peers that apply the
+//! same inputs get the same [`hash`](World::hash), on any machine.
+//!
+//! ```
+//! use tickwire_sim::props::{Door, Switch};
+//! use tickwire_sim::{Command, Input, Level, PropDef, PropState, Rules, World, verbs};
+//!
+//! let mut level = Level::new("porch");
+//! level.props.push(PropDef::of::<Door>("door", |_| {}).at(3, 0));
+//! level.props.push(PropDef::of::<Switch>("lever", |_| {}).at(1, 0).output("door"));
+//! let content = Rules::standard().compile(&level)?;
+//! let lever = content.find_prop("lever").unwrap();
+//!
+//! let mut world = World::with_seats(content, 7, 1);
+//! let start = world.hash();
+//! world.step(&[Input::default().with(Command::verb(verbs::USE, lever))], &[]);
+//! assert_eq!(world.find_prop("door").unwrap().state(), PropState::Open);
+//!
+//! world.rewind_to(0)?;
+//! assert_eq!(world.hash(), start);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The crate is `no_std`, does no I/O and has no floats in its rules.
+
 #![no_std]
+#![warn(clippy::float_arithmetic)]
+
 extern crate alloc;
-mod data;
-mod dice;
-pub use data::*;
+
+// From the lowest layer to the highest.
 mod num;
-pub use dice::*;
-pub use num::*;
+
+mod dice;
+
+mod data;
+
 mod store;
-pub use store::*;
+
+pub mod limits;
+
+mod content;
+
+mod tick;
+
+mod space;
+
+mod signals;
+
+mod crafting;
+mod interact;
+mod items;
+mod prop;
+pub mod props;
+
+mod rules;
+mod world;
+
+pub use content::{
+    Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, PlayerDef, Product,
+    PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
+};
+pub use crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
+pub use data::{
+    ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Step, Tag, Thing,
+    Value, did_you_mean,
+};
+pub use dice::{Chance, Dice, philox};
+pub use interact::{Authority, Choice, KindDecides, Mode, Offer, Priority, Request, Verb, Verdict, verbs};
+pub use items::{Inventory, ItemData, Slots, Stack};
+pub use num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
+pub use prop::{NoState, Phase, Prop, PropKind, PropRef, PropState};
+pub use rules::{Rules, RulesBuilder, RulesError};
+pub use signals::{Signal, TimerId};
+pub use space::{Actor, Hit, Movement, Walking};
+pub use store::{Key, Record, Schema, SchemaError, Store, Table};
+pub use tick::{
+    Button, Cause, Command, Control, Ctx, Event, EventId, Happening, Input, ItemList, Limit, Outcome, Refusal, System,
+    View,
+};
+pub use world::{RULES_VERSION, RewindError, SnapshotError, VersionMismatch, Versions, World};

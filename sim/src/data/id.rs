@@ -134,6 +134,7 @@ pub struct PropId(pub(crate) u64);
 
 impl PropId {
     pub(crate) const SPAWNED_BIT: u64 = 1 << 63;
+    pub(crate) const FIRST: Self = Self(0);
     pub(crate) const LAST: Self = Self(u64::MAX);
 
     /// Its place among the level's sorted ids, or `None` for a spawned prop.
@@ -174,6 +175,43 @@ impl ActorId {
 impl From<PlayerId> for ActorId {
     fn from(player: PlayerId) -> Self {
         Self::Player(player)
+    }
+}
+
+/// An actor or a prop: whatever can be hit, stand on a plate, own a timer or roll dice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Thing {
+    /// An actor.
+    Actor(ActorId),
+    /// A prop.
+    Prop(PropId),
+}
+
+impl Thing {
+    pub(crate) const FIRST: Self = Self::Actor(ActorId::FIRST);
+    pub(crate) const LAST: Self = Self::Prop(PropId::LAST);
+
+    /// The actor, if it is one.
+    pub const fn actor(self) -> Option<ActorId> {
+        if let Self::Actor(actor) = self { Some(actor) } else { None }
+    }
+
+    /// The prop, if it is one.
+    pub const fn prop(self) -> Option<PropId> {
+        if let Self::Prop(prop) = self { Some(prop) } else { None }
+    }
+}
+
+impl From<ActorId> for Thing {
+    fn from(actor: ActorId) -> Self {
+        Self::Actor(actor)
+    }
+}
+
+impl From<PropId> for Thing {
+    fn from(prop: PropId) -> Self {
+        Self::Prop(prop)
     }
 }
 

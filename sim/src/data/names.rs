@@ -70,7 +70,7 @@ impl Names for NoNames {
 }
 
 /// The known name that `wrong` is most likely a slip for, if any is close. Ties go to the first.
-pub fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_ascii_lowercase();
     let allowed = wrong.len().div_ceil(3).min(8);
     let score = |name: &str| {

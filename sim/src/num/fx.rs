@@ -86,6 +86,12 @@ impl Fx {
         Self::from_bits(self.to_bits() / 2)
     }
 
+    /// The number shared out over `parts`, such as a speed over a second's ticks. Zero parts count as one.
+    #[inline]
+    pub const fn per(self, parts: u32) -> Self {
+        Self::from_bits(self.to_bits() / if parts == 0 { 1 } else { parts as i64 })
+    }
+
     /// The square root, rounded down. Zero for a negative number.
     pub fn sqrt(self) -> Self {
         Self::from_bits(((self.to_bits().max(0) as u128) << 32).isqrt() as i64)

@@ -1,15 +1,17 @@
 //! Numbers that give the same result on every machine, in debug and in release.
 
 mod angle;
+mod bounds;
 mod fx;
 mod fx_serde;
 mod time;
 mod vector;
 
 pub use angle::Angle;
+pub use bounds::Bounds;
 pub use fx::{Fx, ParseFxError};
 pub(crate) use fx_serde::FX_MARK;
 pub(crate) use time::DURATION_MARK;
-pub use time::{Duration, Tick};
+pub use time::{Duration, Moment, Tick};
 pub(crate) use vector::Axis;
 pub use vector::Vec3;

@@ -16,6 +16,28 @@ pub(crate) const DURATION_MARK: &str = "tickwire::Duration";
 /// A tick's number. A world starts at tick 0, and the step that applies tick N's inputs produces tick N.
 pub type Tick = u64;
 
+/// A point in play time, in ticks. Unlike a [`Tick`], it runs on across a saved game, so it is what state should hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Moment(pub(crate) u64);
+
+impl Moment {
+    /// The moment so many ticks later.
+    #[must_use]
+    pub const fn after(self, ticks: u32) -> Self {
+        Self(self.0.saturating_add(ticks as u64))
+    }
+
+    /// The ticks from `earlier` to this moment; zero if it is not earlier.
+    pub fn since(self, earlier: Self) -> u32 {
+        u32::try_from(self.0.saturating_sub(earlier.0)).unwrap_or(u32::MAX)
+    }
+
+    /// How far this moment is through `ticks` that began at `start`, from 0 to 1.
+    pub fn progress(self, start: Self, ticks: u32) -> Fx {
+        if ticks == 0 { Fx::ONE } else { Fx::ratio(self.since(start).min(ticks).into(), ticks.into()) }
+    }
+}
+
 /// An authored length of time: `"1.5s"`, `"250ms"`, `"30t"` or a number of seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Duration(Length);
@@ -53,7 +75,8 @@ impl Duration {
         }
     }
 
-    pub(crate) fn is_zero(&self) -> bool {
+    /// Whether it is no time at all.
+    pub fn is_zero(&self) -> bool {
         self.to_ticks(1) == 0
     }
 }

@@ -21,6 +21,7 @@ use core::ops::RangeInclusive;
 use self::column::{AnyColumn, Column};
 use self::digest::Batch;
 use self::digest::Sum;
+pub(crate) use self::schema::Quick;
 pub use self::schema::{Key, Schema, SchemaError, Table};
 pub use self::whole::Record;
 pub(crate) use self::whole::Scope;

@@ -126,10 +126,10 @@ fn probe<T: Serialize + DeserializeOwned>() -> Result<(), DataError> {
 }
 
 /// A multiply-and-fold hasher for lookups. Nothing ever sees the order that it gives.
-pub(super) type Quick = BuildHasherDefault<Fold>;
+pub(crate) type Quick = BuildHasherDefault<Fold>;
 
 #[derive(Default)]
-pub(super) struct Fold(u64);
+pub(crate) struct Fold(u64);
 
 impl Hasher for Fold {
     #[inline]

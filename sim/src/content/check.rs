@@ -1,0 +1,67 @@
+//! Collects what is wrong with one part of a level, each problem under the key that it concerns.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::fmt::Display;
+
+use super::Content;
+use crate::data::{Path, Problem};
+use crate::limits;
+use crate::num::{Axis, Fx, Vec3};
+
+/// Where a prop kind or a section reports problems with its settings.
+///
+/// Each method takes the key that is at fault, so that the message can point at its line. An empty key means the
+/// entry as a whole.
+pub struct Check<'a> {
+    pub(super) content: &'a Content,
+    pub(super) path: Path,
+    pub(super) problems: &'a mut Vec<Problem>,
+}
+
+impl<'a> Check<'a> {
+    /// The level so far. Entries that could not be read hold their defaults.
+    pub fn content(&self) -> &'a Content {
+        self.content
+    }
+
+    fn path_to(&self, key: &str) -> Path {
+        if key.is_empty() { self.path.clone() } else { self.path.clone().key(key) }
+    }
+
+    /// A check for one entry of the list under `key`.
+    pub fn at(&mut self, key: &str, index: usize) -> Check<'_> {
+        Check { content: self.content, path: self.path_to(key).index(index), problems: self.problems }
+    }
+
+    /// Stops the level from loading.
+    pub fn error(&mut self, key: &str, message: impl Display) {
+        self.problems.push(Problem::error(self.path_to(key), message));
+    }
+
+    /// Lets the level load, and tells the designer.
+    pub fn warn(&mut self, key: &str, message: impl Display) {
+        self.problems.push(Problem::warning(self.path_to(key), message));
+    }
+
+    /// Needs a value to be from `least` to `most`.
+    pub fn range<T: PartialOrd + Display>(&mut self, key: &str, value: T, least: T, most: T) {
+        if value < least {
+            self.error(key, format!("`{key}` must be at least {least}, but is {value}"));
+        } else if value > most {
+            self.error(key, format!("`{key}` must be at most {most}, but is {value}"));
+        }
+    }
+
+    /// Needs a length or a speed to be neither negative nor past the limit.
+    pub fn length(&mut self, key: &str, metres: Fx) {
+        self.range(key, metres, Fx::ZERO, Fx::int(limits::METRES));
+    }
+
+    /// Needs a point to be within the limit.
+    pub fn point(&mut self, key: &str, point: Vec3) {
+        if Axis::ALL.into_iter().any(|axis| point[axis].abs() > Fx::int(limits::METRES)) {
+            self.error(key, format!("{point:.0} is more than {} m from the origin", limits::METRES));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Compiles a level's props: the keys that all have, each kind's own, the wires, and the indexes by place.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
+
+use super::canonical::Canonical;
+use super::compile::{List, written_id};
+use super::ids::Ids;
+use super::{Activation, Check, Content, Grid, KindWords, Placed, PropDef, Settings, Traits, Vocabulary, Wire};
+use crate::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Value, did_you_mean, to_sparse_value};
+use crate::num::{Fx, Vec3};
+
+/// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
+pub(super) fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
+    if entry.get("id").is_some() || !matches!(entry, Value::Table(_)) {
+        return written_id(entry);
+    }
+    let word = |key: &str, otherwise: &str| Id::fold(entry.get(key).and_then(Value::as_text).unwrap_or(otherwise));
+    let Vec3 { x, y, z } = entry.get("at").and_then(|at| at.read().ok()).unwrap_or_default();
+    let height = if z == Fx::ZERO { String::new() } else { format!(",{z}") };
+    Ok(format!("{}@{}:{x},{y}{height}", word("kind", "prop"), word("room", first_room)))
+}
+
+pub(super) struct PropReader<'a> {
+    reading: &'a Reading<'a>,
+    kinds: &'a [KindWords],
+    ids: &'a Ids,
+    rooms: usize,
+    props: Vec<Placed>,
+    settings: Vec<Settings>,
+    /// Where each kind's settings with these canonical bytes already are.
+    shared: BTreeMap<(u16, Vec<u8>), u32>,
+    wires: Vec<(u16, Wire)>,
+}
+
+impl<'a> PropReader<'a> {
+    pub(super) fn new(reading: &'a Reading<'a>, vocabulary: &Vocabulary<'a>, ids: &'a Ids, rooms: usize) -> Self {
+        let kinds = vocabulary.kinds;
+        let settings = kinds.iter().map(|kind| (kind.default)()).collect();
+        Self { reading, kinds, ids, rooms, props: Vec::new(), settings, shared: BTreeMap::new(), wires: Vec::new() }
+    }
+
+    /// Reads the next prop in order of id, and says whether it could.
+    pub(super) fn read(&mut self, path: &Path, entry: &Value, canonical: &mut Canonical) -> bool {
+        let placed = self.try_read(path, entry, canonical);
+        self.props.push(placed.unwrap_or_else(|| Placed::bare(0, &Traits::LOGIC)));
+        placed.is_some()
+    }
+
+    fn fault(&self, path: &Path, key: &str, message: impl core::fmt::Display) {
+        self.reading.report(Problem::error(path.clone().key(key), message));
+    }
+
+    fn kind_of(&self, path: &Path, entry: &Value) -> Option<u16> {
+        let names = || self.kinds.iter().map(|kind| kind.name);
+        let Some(written) = entry.get("kind") else {
+            self.fault(path, "kind", format_args!("the key `kind` is missing{}", did_you_mean("", names())));
+            return None;
+        };
+        let written = Id::fold(written.as_text()?);
+        let found = names().position(|name| name == written);
+        if found.is_none() {
+            self.fault(path, "kind", format_args!("unknown kind `{written}`{}", did_you_mean(&written, names())));
+        }
+        found.map(|index| index as u16)
+    }
+
+    fn try_read(&mut self, path: &Path, entry: &Value, canonical: &mut Canonical) -> Option<Placed> {
+        let is_common = |pair: &&(String, Value)| PropDef::KEYS.iter().any(|key| key.eq_ignore_ascii_case(&pair.0));
+        let common = Value::Table(entry.entries().iter().filter(is_common).cloned().collect());
+        let def: Option<PropDef> = self.reading.read(path, &common);
+        let kind = self.kind_of(path, entry)?;
+        let words = &self.kinds[usize::from(kind)];
+        let (settings, own_keys) = (words.read)(self.reading, path, entry, PropDef::KEYS)?;
+        let mut def = def?;
+
+        let mut placed = self.place(path, &def, kind);
+        placed.first_wire = self.wires.len() as u32;
+        let ports = [&def.outputs[..], &def.on_empty[..]].into_iter().chain((words.ports)(&settings));
+        self.wires.extend(ports.zip(0..).flat_map(|(wires, port)| wires.iter().map(move |wire| (port, wire.clone()))));
+        placed.wire_count = self.wires.len() as u32 - placed.first_wire;
+        placed.settings = *self.shared.entry((kind, own_keys.to_bytes())).or_insert_with(|| {
+            self.settings.push(settings);
+            self.settings.len() as u32 - 1
+        });
+
+        def.id = self.ids.props.get(self.props.len()).map(String::from);
+        def.kind = words.name.into();
+        def.room = Some(Ref::found(placed.room)).filter(|_| self.rooms > 1 && placed.has_place);
+        def.size = Some(placed.size).filter(|&size| size != words.traits.size);
+        def.activation = Some(placed.activation).filter(|&activation| activation != words.traits.activation);
+        let common = to_sparse_value(&def, self.ids).ok()?;
+        canonical.push("prop", &Value::Table([common.entries(), own_keys.entries()].concat()));
+        Some(placed)
+    }
+
+    fn place(&self, path: &Path, def: &PropDef, kind: u16) -> Placed {
+        let KindWords { name, traits, .. } = &self.kinds[usize::from(kind)];
+        let activation = def.activation.unwrap_or(traits.activation);
+        let needs_place = traits.needs_place || activation != Activation::Indirect;
+        if def.at.is_none() && needs_place && !def.template {
+            self.fault(path, "at", format_args!("this {name} needs a position: add `at = [x, y]`"));
+        }
+        if def.at.is_some() && def.room.is_none() && self.rooms > 1 {
+            self.fault(path, "room", "the level has several rooms, so this prop needs `room`");
+        }
+        if def.charges == Some(0) {
+            self.fault(path, "charges", "`charges` must be at least 1; leave it out for no limit");
+        }
+        let bare = Placed::bare(kind, traits);
+        let fallback =
+            if activation == Activation::Trigger && bare.size == Vec3::ZERO { Traits::TRIGGER } else { *traits };
+        let size = def.size.unwrap_or(fallback.size);
+        Placed {
+            at: def.at.unwrap_or_default(),
+            size: Vec3 { z: if size.z == Fx::ZERO { fallback.size.z } else { size.z }, ..size },
+            room: def.room.as_ref().filter(|_| def.at.is_some()).map_or(RoomId(0), Ref::get),
+            charges: def.charges.and_then(NonZeroU32::new),
+            activation,
+            enabled: def.enabled,
+            template: def.template,
+            has_place: def.at.is_some(),
+            ..bare
+        }
+    }
+
+    pub(super) fn finish(self, content: &mut Content) {
+        let Self { kinds, rooms, mut props, settings, mut wires, .. } = self;
+        let kind = |prop: &Placed| &kinds[usize::from(prop.kind)];
+        let grid = |wanted: &dyn Fn(&Placed) -> bool| {
+            let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));
+            Grid::new(rooms, present.map(|(prop, index)| (index, prop.room, prop.bounds())))
+        };
+        content.grids.props = grid(&|_| true);
+        content.grids.blockers = grid(&|prop| kind(prop).traits.may_block);
+        content.grids.triggers = grid(&|prop| prop.activation == Activation::Trigger);
+        let loose = props.iter().filter(|prop| prop.template || prop.moves).map(|prop| prop.size);
+        let sizes = loose.chain(kinds.iter().map(|kind| kind.traits.size));
+        content.grids.widest_loose = sizes.map(|size| size.x.max(size.y)).max().unwrap_or_default();
+
+        for (prop, id) in props.iter().zip((0..).map(PropId)) {
+            let feeding = wires[prop.wires()].iter().filter(|(_, wire)| wire.action.feeds());
+            content.sources.extend(feeding.map(|(_, wire)| (wire.to.get(), id)));
+            if !prop.template && (kind(prop).starts)(&settings[prop.settings as usize]) {
+                content.starters.push(id);
+            }
+        }
+        content.sources.sort_unstable();
+        content.sources.dedup();
+        props.shrink_to_fit();
+        wires.shrink_to_fit();
+        (content.props, content.settings, content.wires) = (props, settings, wires);
+    }
+}
+
+pub(super) fn check_props(
+    content: &Content,
+    vocabulary: &Vocabulary<'_>,
+    list: &List<'_>,
+    readable: &[bool],
+    problems: &mut Vec<Problem>,
+) {
+    let entries = list.iter().zip(content.props()).zip(&content.props).zip(readable);
+    for (((path, _), id), prop) in entries.filter_map(|(entry, &readable)| readable.then_some(entry)) {
+        let mut check = Check { content, path, problems };
+        check.point("at", prop.at);
+        [prop.size.x, prop.size.y, prop.size.z].into_iter().for_each(|side| check.length("size", side));
+        let wires = &content.wires[prop.wires()];
+        if prop.charges.is_none() && wires.iter().any(|(port, _)| *port == 1) {
+            check.warn("on_empty", "this never fires, because the prop has no `charges`");
+        }
+        if wires.iter().any(|(_, wire)| wire.times == Some(0)) {
+            check.error("", "a wire's `times` must be at least 1; leave it out for no limit");
+        }
+        (vocabulary.kinds[usize::from(prop.kind)].check)(&content.settings[prop.settings as usize], id, &mut check);
+    }
+}

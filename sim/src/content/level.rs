@@ -1,0 +1,183 @@
+//! A level as typed values. A level file has the same keys.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Check, PropDef, RecipeDef, RoomDef, Section};
+use crate::data::{DataError, Id, ItemId, Ref, RoomId, Value};
+use crate::limits;
+use crate::num::Fx;
+
+pub(super) const DEFAULT_TICK_RATE: u32 = 60;
+
+/// A level made in code. [`Rules::compile`](crate::Rules::compile) checks it.
+///
+/// ```
+/// use tickwire_sim::props::{Door, Switch};
+/// use tickwire_sim::{Level, PropDef, Rules};
+///
+/// let mut level = Level::new("porch");
+/// level.props.push(PropDef::of::<Door>("door", |_| {}).at(3, 0));
+/// level.props.push(PropDef::of::<Switch>("lever", |_| {}).at(1, 0).output("door"));
+/// let content = Rules::standard().compile(&level)?;
+/// assert_eq!(content.props().len(), 2);
+/// # Ok::<(), tickwire_sim::LevelError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Level {
+    /// A name for people to read.
+    pub name: String,
+    /// Ticks in a second.
+    pub tick_rate: u32,
+    /// What every player starts as.
+    pub player: PlayerDef,
+    /// The rooms. With none, there is one open room.
+    pub rooms: Vec<RoomDef>,
+    /// The kinds of item.
+    pub items: Vec<ItemDef>,
+    /// The props.
+    pub props: Vec<PropDef>,
+    /// The recipes.
+    pub recipes: Vec<RecipeDef>,
+    sections: BTreeMap<&'static str, Result<Value, DataError>>,
+}
+
+impl Level {
+    /// An empty level at 60 ticks a second.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            tick_rate: DEFAULT_TICK_RATE,
+            player: PlayerDef::default(),
+            rooms: Vec::new(),
+            items: Vec::new(),
+            props: Vec::new(),
+            recipes: Vec::new(),
+            sections: BTreeMap::new(),
+        }
+    }
+
+    /// Sets a content section, replacing what it held.
+    pub fn set_section<S: Section>(&mut self, section: &S) {
+        self.sections.insert(S::NAME, Value::of(section));
+    }
+
+    /// The level as a file would hold it.
+    pub fn to_value(&self) -> Result<Value, DataError> {
+        let props = self.props.iter().map(PropDef::to_value).collect::<Result<_, _>>().map(Value::List);
+        let own = [
+            ("name", Value::of(&self.name)),
+            ("tick_rate", Value::of(&self.tick_rate)),
+            ("player", Value::of(&self.player)),
+            ("room", Value::of(&self.rooms)),
+            ("item", Value::of(&self.items)),
+            ("prop", props),
+            ("recipe", Value::of(&self.recipes)),
+        ];
+        let entries = own.into_iter().chain(self.sections.clone()).map(|(key, value)| Ok((key.into(), value?)));
+        entries.collect::<Result<_, _>>().map(Value::Table)
+    }
+}
+
+/// What every player starts as: the `[player]` table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PlayerDef {
+    /// Inventory slots.
+    pub slots: u16,
+    /// Items given on first joining.
+    pub items: BTreeMap<Ref<ItemId>, u32>,
+    /// Skill levels; any other skill is at 0.
+    pub skills: BTreeMap<Id, u32>,
+    /// The rooms whose spawn points the seats take, in turn. Empty means all rooms, in the order written.
+    pub start: Vec<Ref<RoomId>>,
+    /// Walking speed, in metres a second.
+    pub speed: Fx,
+    /// Speed while crouched.
+    pub crouch_speed: Fx,
+    /// The width of the player's box.
+    pub width: Fx,
+    /// Its height.
+    pub height: Fx,
+    /// Its height while crouched.
+    pub crouch_height: Fx,
+    /// The highest edge that walking steps up.
+    pub step: Fx,
+    /// Downward acceleration, in metres a second squared.
+    pub gravity: Fx,
+    /// How far away a prop can be used.
+    pub reach: Fx,
+}
+
+impl Default for PlayerDef {
+    fn default() -> Self {
+        Self {
+            slots: 32,
+            items: BTreeMap::new(),
+            skills: BTreeMap::new(),
+            start: Vec::new(),
+            speed: Fx::int(4),
+            crouch_speed: Fx::int(2),
+            width: Fx::milli(600),
+            height: Fx::milli(1800),
+            crouch_height: Fx::ONE,
+            step: Fx::milli(400),
+            gravity: Fx::milli(9810),
+            reach: Fx::milli(2500),
+        }
+    }
+}
+
+impl PlayerDef {
+    pub(super) fn check(&self, check: &mut Check<'_>) {
+        for (key, amount) in [("width", self.width), ("height", self.height), ("crouch_height", self.crouch_height)] {
+            check.range(key, amount, Fx::milli(10), Fx::int(8));
+        }
+        let amounts = [("speed", self.speed), ("crouch_speed", self.crouch_speed), ("step", self.step)];
+        for (key, amount) in amounts.into_iter().chain([("gravity", self.gravity), ("reach", self.reach)]) {
+            check.length(key, amount);
+        }
+        check.range("slots", self.slots, 0, limits::SLOTS);
+    }
+}
+
+/// A kind of item: an `[[item]]` entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ItemDef {
+    /// Its id.
+    pub id: String,
+    /// A name for players to read.
+    pub name: String,
+    /// How many fit in a slot.
+    pub stack: u32,
+}
+
+impl Default for ItemDef {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
+impl ItemDef {
+    /// An item that stacks to 100.
+    pub fn new(id: &str) -> Self {
+        Self { id: id.into(), name: String::new(), stack: 100 }
+    }
+
+    /// Sets how many fit in a slot.
+    #[must_use]
+    pub fn stack(self, stack: u32) -> Self {
+        Self { stack, ..self }
+    }
+
+    pub(super) fn check(&self, check: &mut Check<'_>) {
+        check.range("stack", self.stack, 1, u32::MAX);
+    }
+}

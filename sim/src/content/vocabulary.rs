@@ -1,0 +1,89 @@
+//! What the compiler needs from the rules: how to read each kind of prop and each content section.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::Any;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Check, Content, Traits, Wire};
+use crate::data::{Path, Problem, PropId, Reading, Value, to_sparse_value};
+
+/// A kind's settings or a section, with its type set aside.
+pub(crate) type Settings = Box<dyn Any + Send + Sync>;
+
+/// Content of a game's own, under its own top-level key of the level file. The content hash covers it.
+///
+/// Give the type `#[serde(default)]`. Fields that equal the default's are left out of the hash, so a later version of
+/// the game can add one. Use [`Ref`](crate::Ref) to mention items, props, rooms and recipes.
+pub trait Section: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// Its key in the level file, in lower case.
+    const NAME: &str;
+
+    /// Reports what is wrong beyond its shape.
+    fn check(&self, _check: &mut Check<'_>) {}
+}
+
+/// Reads typed settings, and gives them with their canonical form.
+type Read = fn(&Reading<'_>, &Path, &Value, &'static [&'static str]) -> Option<(Settings, Value)>;
+
+fn read<T: Default + Serialize + DeserializeOwned + Send + Sync + 'static>(
+    reading: &Reading<'_>,
+    path: &Path,
+    value: &Value,
+    shared_keys: &'static [&'static str],
+) -> Option<(Settings, Value)> {
+    let typed: T = reading.read_sharing(path, value, shared_keys)?;
+    let canonical = to_sparse_value(&typed, reading.names());
+    let canonical = canonical.map_err(|cause| reading.report(Problem::error(path.clone(), cause))).ok()?;
+    Some((Box::new(typed), canonical))
+}
+
+#[derive(Clone)]
+pub(crate) struct KindWords {
+    pub(crate) name: &'static str,
+    pub(crate) traits: Traits,
+    pub(super) read: Read,
+    pub(super) default: fn() -> Settings,
+    pub(super) ports: fn(&Settings) -> Vec<&[Wire]>,
+    pub(crate) starts: fn(&Settings) -> bool,
+    pub(super) check: fn(&Settings, PropId, &mut Check<'_>),
+}
+
+impl KindWords {
+    pub(crate) fn new<Def: Default + Serialize + DeserializeOwned + Send + Sync + 'static>(
+        name: &'static str,
+        traits: Traits,
+        ports: fn(&Settings) -> Vec<&[Wire]>,
+        starts: fn(&Settings) -> bool,
+        check: fn(&Settings, PropId, &mut Check<'_>),
+    ) -> Self {
+        Self { name, traits, read: read::<Def>, default: || Box::new(Def::default()), ports, starts, check }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct SectionWords {
+    pub(crate) name: &'static str,
+    pub(super) read: Read,
+    pub(super) default: fn() -> Settings,
+    pub(super) check: fn(&Content, &mut Check<'_>),
+}
+
+impl SectionWords {
+    pub(crate) fn new<S: Section>() -> Self {
+        let check = |content: &Content, check: &mut Check<'_>| content.section::<S>().check(check);
+        Self { name: S::NAME, read: read::<S>, default: || Box::new(S::default()), check }
+    }
+}
+
+pub(crate) struct Vocabulary<'a> {
+    pub(crate) rules: Arc<dyn Any + Send + Sync>,
+    pub(crate) kinds: &'a [KindWords],
+    pub(crate) sections: &'a [SectionWords],
+    /// Names that the rules use as tags.
+    pub(crate) words: Vec<&'a str>,
+    pub(crate) has_skills: bool,
+}

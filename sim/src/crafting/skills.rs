@@ -1,0 +1,57 @@
+//! Skills, which recipes can ask for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{ActorId, Tag};
+use crate::store::Table;
+use crate::tick::{Ctx, View};
+
+/// How skilled actors are. Replace it with [`RulesBuilder::skills`](crate::RulesBuilder::skills).
+pub trait Skills: Send + Sync + 'static {
+    /// An actor's level in a skill.
+    fn level(&self, view: &View, actor: ActorId, skill: &str) -> u32;
+
+    /// Whether an actor is skilled enough.
+    fn meets(&self, view: &View, actor: ActorId, skill: &str, level: u32) -> bool {
+        self.level(view, actor, skill) >= level
+    }
+}
+
+/// The built-in [`Skills`]: what [`Ctx::set_skill`] last said, else for a player what `[player]` says, else 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SkillLevels;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SkillLevel {
+    level: u32,
+}
+
+impl Table for SkillLevel {
+    const NAME: &str = "skill";
+    const TRAVELS: bool = true;
+    const SAVED: bool = true;
+    type Key = (ActorId, Tag);
+}
+
+impl Skills for SkillLevels {
+    fn level(&self, view: &View, actor: ActorId, skill: &str) -> u32 {
+        let tag = Tag::new(skill);
+        let mut authored = view.content().player().skills.iter().filter(|_| matches!(actor, ActorId::Player(_)));
+        let authored = || authored.find(|(id, _)| id.tag() == tag).map_or(0, |(_, level)| *level);
+        view.get::<SkillLevel>((actor, tag)).map_or_else(authored, |set| set.level)
+    }
+}
+
+impl View {
+    /// An actor's level in a skill, or `None` if the game has no skills.
+    pub fn skill(&self, actor: impl Into<ActorId>, skill: &str) -> Option<u32> {
+        self.rules.registry().skills.as_ref().map(|skills| skills.level(self, actor.into(), skill))
+    }
+}
+
+impl Ctx<'_> {
+    /// Sets an actor's level for the built-in [`SkillLevels`].
+    pub fn set_skill(&mut self, actor: ActorId, skill: &str, level: u32) {
+        self.set((actor, Tag::new(skill)), SkillLevel { level });
+    }
+}

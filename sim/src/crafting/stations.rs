@@ -1,0 +1,32 @@
+//! Whether an actor is at a station.
+
+use crate::data::ActorId;
+use crate::prop::{PropRef, PropState};
+use crate::props::Station;
+use crate::tick::View;
+
+/// Decides who is at which station. Replace it with [`RulesBuilder::stations`](crate::RulesBuilder::stations).
+///
+/// A timed craft asks again whenever its crafter moves, and when it ends.
+pub trait Stations: Send + Sync + 'static {
+    /// Whether an actor is at a station of a type.
+    fn is_at(&self, view: &View, actor: ActorId, station: &str) -> bool;
+}
+
+/// The built-in [`Stations`]: a working station prop of that type is in reach.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StationsInReach;
+
+impl Stations for StationsInReach {
+    fn is_at(&self, view: &View, actor: ActorId, station: &str) -> bool {
+        let Some((room, bounds)) = view.actor_bounds(actor) else { return false };
+        let reach = view.content().player().reach;
+        let serves = |prop: &PropRef<'_>| {
+            prop.as_kind::<Station>().is_some_and(|found| found.def.station.as_deref() == Some(station))
+                && prop.is_enabled()
+                && prop.state() == PropState::Closed
+                && view.offset_to(actor, room, &prop.bounds()).is_some_and(|offset| offset.is_within(reach))
+        };
+        !view.find_props(&view.content.grids.props, room, &bounds.grown(reach), serves).is_empty()
+    }
+}

@@ -1,0 +1,104 @@
+//! The checks before a verb acts. Prompts and commands both run them, so an option is enabled exactly when its command
+//! would pass.
+//!
+//! In order: the authority; the target exists, supports the verb, is in reach and in sight; the actor can act; the
+//! target works; the verb's gate.
+
+use alloc::vec::Vec;
+
+use super::{Choice, Offer, Request, Verb};
+use crate::content::Activation;
+use crate::data::{ActorId, PropId, Tag};
+use crate::space::Few;
+use crate::tick::{Command, Refusal, View};
+
+/// An [`Authority`]'s answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Skip the built-in checks. The verb's own gate still runs.
+    Allowed,
+    /// Refuse the command.
+    Denied,
+    /// No opinion: run the built-in checks.
+    Unavailable,
+}
+
+/// Has the first word on every command. It sees only the world, so it answers alike on all peers.
+pub trait Authority: Send + Sync + 'static {
+    /// Judges a command.
+    fn judge(&self, view: &View, actor: ActorId, command: &Command) -> Verdict;
+}
+
+impl View {
+    /// Whether the built-in checks are skipped.
+    pub(super) fn authorise(&self, actor: ActorId, command: &Command) -> Result<bool, Refusal> {
+        Refusal::Absent.unless(self.actor(actor).is_some())?;
+        match self.rules.registry().authority.as_ref().map(|authority| authority.judge(self, actor, command)) {
+            Some(Verdict::Denied) => Err(Refusal::Denied),
+            verdict => Ok(verdict == Some(Verdict::Allowed)),
+        }
+    }
+
+    /// Refuses an actor who cannot do anything now.
+    pub fn can_act(&self, actor: ActorId) -> Result<(), Refusal> {
+        Refusal::Absent.unless(self.actor(actor).is_some())
+    }
+
+    /// Whether a request's command would pass now.
+    pub fn check(&self, request: &Request) -> Result<(), Refusal> {
+        let Request { actor, verb, target, detail } = *request;
+        self.check_verb(request, self.authorise(actor, &Command::Verb { verb, target, detail })?)
+    }
+
+    pub(super) fn check_verb(&self, request: &Request, allowed: bool) -> Result<(), Refusal> {
+        let handler = self.rules.registry().verb(request.verb).ok_or(Refusal::NotSupported);
+        if !allowed {
+            let target = self.prop(request.target).ok_or(Refusal::NoTarget)?;
+            let offer = self.offer_of(handler?, request).ok_or(Refusal::NotSupported)?;
+            self.reaches(request.actor, target.id(), offer.range)?;
+            self.can_act(request.actor)?;
+            self.is_working(request.target)?;
+        }
+        handler?.gate(self, request)
+    }
+
+    /// Refuses a prop that is out of reach or out of sight. With no `range`, reach is the player's.
+    pub fn reaches(&self, actor: ActorId, prop: PropId, range: Option<crate::Fx>) -> Result<(), Refusal> {
+        let target = self.prop(prop).ok_or(Refusal::NoTarget)?;
+        let (room, bounds) = (target.room().ok_or(Refusal::OutOfReach)?, target.bounds());
+        let reach = range.unwrap_or(self.content.player().reach);
+        Refusal::OutOfReach
+            .unless(self.offset_to(actor, room, &bounds).is_some_and(|offset| offset.is_within(reach)))?;
+        Refusal::OutOfSight.unless(self.sees(actor, room, &bounds, Some(prop)))
+    }
+
+    fn offer_of<'a>(&'a self, handler: &'a dyn Verb, request: &Request) -> Option<Offer<'a>> {
+        self.prop(request.target).filter(|target| target.activation() == Activation::Action)?;
+        handler.offer(self, request)
+    }
+
+    /// What a prop offers an actor, highest priority first, with ties in the order that they were authored.
+    pub fn options(&self, actor: impl Into<ActorId>, target: PropId) -> Vec<Choice<'_>> {
+        let (actor, mut options) = (actor.into(), Vec::new());
+        self.visit_offers(actor, target, |offer| {
+            options.push(Choice { offer, refusal: self.check(&Request::new(actor, offer.verb, target)).err() });
+        });
+        options.sort_by_key(|choice| core::cmp::Reverse(choice.offer.priority));
+        options
+    }
+
+    /// The kind's verbs in its order, then the game's own in theirs.
+    pub(super) fn visit_offers<'a>(&'a self, actor: ActorId, target: PropId, mut visit: impl FnMut(Offer<'a>)) {
+        let (Some(prop), registry) = (self.prop(target), self.rules.registry()) else { return };
+        let mut verbs = Few::<Tag>::new();
+        prop.behaviour().offers(&prop, &mut |offer| verbs.push(offer.verb));
+        let own = verbs.len();
+        for &(verb, ..) in &registry.verbs {
+            if !verbs[..own].contains(&verb) {
+                verbs.push(verb);
+            }
+        }
+        let offered = |verb: Tag| self.offer_of(registry.verb(verb)?, &Request::new(actor, verb, target));
+        verbs.into_iter().filter_map(offered).filter(|offer| offer.listed).for_each(&mut visit);
+    }
+}

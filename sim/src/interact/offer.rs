@@ -1,0 +1,79 @@
+//! What a target offers, and how a prompt shows it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::Tag;
+use crate::num::{Duration, Fx};
+use crate::tick::Refusal;
+
+/// How an option ranks against others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Priority {
+    Low,
+    #[default]
+    Normal,
+    High,
+    Emergency,
+}
+
+/// How the interact button runs an option.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// On a press.
+    #[default]
+    Press,
+    /// After being held this long.
+    Hold(Duration),
+}
+
+/// A verb that a target supports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offer<'a> {
+    /// The verb.
+    pub verb: Tag,
+    /// What a prompt says.
+    pub label: &'a str,
+    /// How it ranks.
+    pub priority: Priority,
+    /// How the interact button runs it.
+    pub mode: Mode,
+    /// How far away it works, if not at the player's reach.
+    pub range: Option<Fx>,
+    /// False for a second name for what another offer does, which a prompt need not show.
+    pub listed: bool,
+}
+
+impl<'a> Offer<'a> {
+    /// An offer of normal priority that runs on a press.
+    pub const fn new(verb: Tag, label: &'a str) -> Self {
+        Self { verb, label, priority: Priority::Normal, mode: Mode::Press, range: None, listed: true }
+    }
+
+    /// Marks it as a second name for what another offer does.
+    #[must_use]
+    pub const fn unlisted(self) -> Self {
+        Self { listed: false, ..self }
+    }
+}
+
+/// An offer, and whether its command would pass now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice<'a> {
+    /// The offer.
+    pub offer: Offer<'a>,
+    /// Why it is disabled, if it is.
+    pub refusal: Option<Refusal>,
+}
+
+impl Choice<'_> {
+    /// Whether its command would pass.
+    pub const fn is_enabled(&self) -> bool {
+        self.refusal.is_none()
+    }
+}

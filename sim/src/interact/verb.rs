@@ -1,0 +1,107 @@
+//! Verbs. Each has one handler, with a pure gate and an action.
+
+use super::Offer;
+use crate::data::{ActorId, PropId, Tag};
+use crate::prop::{Call, PropState};
+use crate::tick::{Ctx, Refusal, View};
+
+/// The built-in verbs.
+#[allow(missing_docs)]
+pub mod verbs {
+    use crate::data::Tag;
+
+    pub const USE: Tag = Tag::new("use");
+    pub const INSPECT: Tag = Tag::new("inspect");
+    pub const LOOT: Tag = Tag::new("loot");
+    pub const EQUIP: Tag = Tag::new("equip");
+    pub const RELOAD: Tag = Tag::new("reload");
+    pub const OPEN: Tag = Tag::new("open");
+    pub const TALK: Tag = Tag::new("talk");
+
+    pub(crate) const NAMES: [&str; 7] = ["use", "inspect", "loot", "equip", "reload", "open", "talk"];
+}
+
+/// An actor's wish to apply a verb to a prop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// Who asks.
+    pub actor: ActorId,
+    /// The verb.
+    pub verb: Tag,
+    /// The prop.
+    pub target: PropId,
+    /// What the verb needs besides. Zero for nothing.
+    pub detail: u32,
+}
+
+impl Request {
+    /// A request with no detail.
+    pub const fn new(actor: ActorId, verb: Tag, target: PropId) -> Self {
+        Self { actor, verb, target, detail: 0 }
+    }
+
+    /// The detail that names one of a prop's slots and a count; a count of zero means all.
+    pub const fn slot_detail(slot: u16, count: u16) -> u32 {
+        (count as u32) << 16 | slot.saturating_add(1) as u32
+    }
+
+    /// The slot that the detail names.
+    pub const fn slot(&self) -> Option<u32> {
+        (self.detail & 0xffff).checked_sub(1)
+    }
+
+    /// The count that the detail names.
+    pub fn count(&self) -> Option<u32> {
+        Some(self.detail >> 16).filter(|&count| count > 0)
+    }
+
+    pub(crate) fn means_slot(&self, slot: u32) -> bool {
+        self.slot().is_none_or(|named| named == slot)
+    }
+}
+
+/// What a verb does. Add or replace one with [`RulesBuilder::verb`](crate::RulesBuilder::verb).
+///
+/// Each method's default leaves it to the target's kind; call [`KindDecides`] to do that after checks of your own.
+pub trait Verb: Send + Sync + 'static {
+    /// The offer, if the target supports the verb for this actor.
+    fn offer<'a>(&'a self, view: &'a View, request: &Request) -> Option<Offer<'a>> {
+        let (target, mut found) = (view.prop(request.target)?, None);
+        target
+            .behaviour()
+            .offers(&target, &mut |offer| found = found.or((offer.verb == request.verb).then_some(offer)));
+        found
+    }
+
+    /// Whether it would work now. An authority's "allowed" does not skip this.
+    fn gate(&self, view: &View, request: &Request) -> Result<(), Refusal> {
+        let target = view.prop(request.target).ok_or(Refusal::NoTarget)?;
+        KindDecides.offer(view, request).ok_or(Refusal::NotSupported)?;
+        view.is_working(request.target)?;
+        target.behaviour().gate(&target, request)
+    }
+
+    /// Carries it out. The gate has just passed.
+    fn act(&self, ctx: &mut Ctx<'_>, request: &Request) {
+        ctx.tell(request.target, Call::Act(request));
+    }
+}
+
+/// The handler of every built-in verb, and of any that a level makes up: the target's kind decides.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KindDecides;
+
+impl Verb for KindDecides {}
+
+impl View {
+    /// Refuses a prop that is gone, depleted, broken or disabled.
+    pub fn is_working(&self, prop: PropId) -> Result<(), Refusal> {
+        let prop = self.prop(prop).ok_or(Refusal::NoTarget)?;
+        match prop.state() {
+            PropState::Depleted => Err(Refusal::Depleted),
+            PropState::Broken => Err(Refusal::Broken),
+            _ => Refusal::Disabled.unless(prop.is_enabled()),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The trait through which every rule reaches an actor's items, and the checked operations on top of it.
+
+use alloc::vec::Vec;
+
+use super::Stack;
+use crate::data::{ActorId, ItemId};
+use crate::tick::{Ctx, Happening, View};
+
+/// What actors carry. Replace it with [`RulesBuilder::inventory`](crate::RulesBuilder::inventory).
+///
+/// The rules ask [`fits`](Self::fits) and [`count`](Self::count) first, so the methods that change things never fail.
+pub trait Inventory: Send + Sync + 'static {
+    /// Visits each filled slot, in order.
+    fn slots(&self, view: &View, actor: ActorId, visit: &mut dyn FnMut(u16, &Stack));
+
+    /// How many of an item there are, whatever their data.
+    fn count(&self, view: &View, actor: ActorId, item: ItemId) -> u64 {
+        let mut total = 0;
+        self.slots(view, actor, &mut |_, stack| total += if stack.item == item { stack.count.into() } else { 0 });
+        total
+    }
+
+    /// Whether all of `additions` would fit, once `removals` had been taken.
+    fn fits(&self, view: &View, actor: ActorId, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool;
+
+    /// Takes items that are there.
+    fn take(&self, ctx: &mut Ctx<'_>, actor: ActorId, item: ItemId, count: u32);
+
+    /// Takes items that are there, from one slot.
+    fn take_from(&self, ctx: &mut Ctx<'_>, actor: ActorId, slot: u16, count: u32);
+
+    /// Adds items that fit.
+    fn add(&self, ctx: &mut Ctx<'_>, actor: ActorId, stack: Stack);
+}
+
+impl View {
+    /// An actor's filled slots, in order.
+    pub fn inventory(&self, actor: impl Into<ActorId>) -> Vec<(u16, Stack)> {
+        let mut slots = Vec::new();
+        self.rules.registry().inventory.slots(self, actor.into(), &mut |slot, stack| slots.push((slot, stack.clone())));
+        slots
+    }
+
+    /// How many of an item an actor carries.
+    pub fn count(&self, actor: impl Into<ActorId>, item: ItemId) -> u64 {
+        self.rules.registry().inventory.count(self, actor.into(), item)
+    }
+
+    /// Whether all of `additions` would fit in an actor's inventory, once `removals` had been taken.
+    pub fn fits(&self, actor: ActorId, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+        additions.is_empty() || self.rules.registry().inventory.fits(self, actor, removals, additions)
+    }
+
+    /// How many of a stack would fit in an actor's inventory.
+    pub fn room_for(&self, actor: ActorId, stack: &Stack) -> u32 {
+        let fits = |count: u32| self.fits(actor, &[], &[stack.times(count)]);
+        if fits(stack.count) {
+            return stack.count;
+        }
+        let (mut enough, mut too_many) = (0, stack.count);
+        while too_many - enough > 1 {
+            let middle = enough.midpoint(too_many);
+            *(if fits(middle) { &mut enough } else { &mut too_many }) = middle;
+        }
+        enough
+    }
+}
+
+impl Ctx<'_> {
+    /// Adds a whole stack to an actor's inventory, or none of it. Says which.
+    pub fn give(&mut self, actor: ActorId, stack: Stack) -> bool {
+        let fits = self.fits(actor, &[], core::slice::from_ref(&stack));
+        if fits && stack.count > 0 {
+            self.emit(Happening::ItemsGained { actor, item: stack.item, count: stack.count });
+            self.rules.inventory.add(self, actor, stack);
+        }
+        fits
+    }
+
+    /// Adds a whole stack to an actor's inventory, or if it does not fit drops it at the actor's feet.
+    pub fn give_or_drop(&mut self, actor: ActorId, stack: Stack) {
+        if !self.give(actor, stack.clone()) {
+            // Only an actor who is not in the world has no feet, and the rules give nothing to those.
+            let _ = self.drop_at_feet(actor, stack);
+        }
+    }
+
+    /// Takes so many of an item from an actor, or none. Says which.
+    pub fn take(&mut self, actor: ActorId, item: ItemId, count: u32) -> bool {
+        let enough = self.count(actor, item) >= u64::from(count);
+        if enough && count > 0 {
+            self.emit(Happening::ItemsLost { actor, item, count });
+            self.rules.inventory.take(self, actor, item, count);
+        }
+        enough
+    }
+}

@@ -1,0 +1,25 @@
+//! The sizes that Tickwire is built and tested for.
+//!
+//! A level past a limit is refused when it is compiled. A running world that meets one emits
+//! [`LimitReached`](crate::Happening::LimitReached) and goes on.
+
+/// Seats in a match.
+pub const SEATS: usize = 32;
+/// Props in a level.
+pub const PROPS: usize = 1_000_000;
+/// Recipes in a level. Rooms and items have the same limit.
+pub const RECIPES: usize = 65_536;
+/// Slots in an inventory.
+pub const SLOTS: u16 = 4096;
+/// Ticks in a second.
+pub const TICK_RATE: u32 = 1000;
+/// How far from the origin a level may place anything, and its greatest size or speed, in metres.
+pub const METRES: i32 = 1_000_000;
+/// Signals delivered in one tick. The rest wait for the next.
+pub const SIGNALS_PER_TICK: usize = 4096;
+/// Signals that are delayed or waiting. More are dropped.
+pub const PENDING_SIGNALS: usize = 65_536;
+/// Spawned props in a world, and as many of the game's own actors. Piles of dropped items are never refused.
+pub const SPAWNED: usize = 65_536;
+/// Crafts in a row from one command.
+pub const CRAFTS_IN_A_ROW: u16 = 1000;

@@ -1,0 +1,112 @@
+//! A kind of prop with its types set aside, so that the rules can hold all kinds in one list.
+
+use alloc::vec::Vec;
+
+use super::{Phase, Prop, PropKind, PropRef, PropState};
+use crate::content::{Content, KindWords, Placed, Settings};
+use crate::data::{PropId, Thing};
+use crate::interact::{Offer, Request};
+use crate::num::Fx;
+use crate::signals::Signal;
+use crate::tick::{Ctx, Refusal, View};
+
+/// One of the handlers that can change a prop.
+#[derive(Clone, Copy)]
+pub(crate) enum Call<'a> {
+    Act(&'a Request),
+    Signal(&'a Signal),
+    InputChanged,
+    Timer(u32),
+    Start,
+    Enter(Thing),
+    Leave(Thing),
+    Force(PropState),
+}
+
+pub(crate) trait AnyKind: Send + Sync {
+    fn phase(&self, prop: &PropRef<'_>) -> Phase;
+    fn blocks(&self, prop: &PropRef<'_>) -> bool;
+    fn progress(&self, prop: &PropRef<'_>) -> Fx;
+    fn follows_inputs(&self, prop: &PropRef<'_>) -> bool;
+    fn offers<'a>(&self, prop: &PropRef<'a>, offer: &mut dyn FnMut(Offer<'a>));
+    fn gate(&self, prop: &PropRef<'_>, request: &Request) -> Result<(), Refusal>;
+    /// Runs a handler, and gives the kind's own phase before and after it.
+    fn call(&self, ctx: &mut Ctx<'_>, id: PropId, placed: &Placed, call: Call<'_>) -> [Phase; 2];
+    fn forget(&self, ctx: &mut Ctx<'_>, id: PropId);
+}
+
+#[inline]
+fn def_of<K: PropKind>(settings: &Settings) -> &K::Def {
+    settings.downcast_ref().expect("a prop's settings were read by its own kind")
+}
+
+#[inline]
+pub(super) fn load<'a, K: PropKind>(view: &View, content: &'a Content, id: PropId, placed: &Placed) -> Prop<'a, K> {
+    let def = def_of::<K>(&content.settings[placed.settings as usize]);
+    let state = view.get::<K::State>(id).cloned().unwrap_or_else(|| K::initial(def));
+    Prop { id, def, state, placed: *placed }
+}
+
+pub(crate) fn words_of<K: PropKind>() -> KindWords {
+    fn ports<K: PropKind>(settings: &Settings) -> Vec<&[crate::content::Wire]> {
+        K::ports(def_of::<K>(settings))
+    }
+    KindWords::new::<K::Def>(
+        K::NAME,
+        K::TRAITS,
+        ports::<K>,
+        |settings| K::starts(def_of::<K>(settings)),
+        |settings, prop, check| K::check(def_of::<K>(settings), prop, check),
+    )
+}
+
+impl<K: PropKind> AnyKind for K {
+    fn phase(&self, prop: &PropRef<'_>) -> Phase {
+        PropKind::phase(self, &prop.load())
+    }
+
+    fn blocks(&self, prop: &PropRef<'_>) -> bool {
+        K::TRAITS.may_block && PropKind::blocks(self, &prop.load())
+    }
+
+    fn progress(&self, prop: &PropRef<'_>) -> Fx {
+        PropKind::progress(self, prop.view, &prop.load())
+    }
+
+    fn follows_inputs(&self, prop: &PropRef<'_>) -> bool {
+        K::follows_inputs(def_of::<K>(&prop.view.content.settings[prop.placed.settings as usize]))
+    }
+
+    fn offers<'a>(&self, prop: &PropRef<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        PropKind::offers(self, prop.view, &prop.load(), offer);
+    }
+
+    fn gate(&self, prop: &PropRef<'_>, request: &Request) -> Result<(), Refusal> {
+        PropKind::gate(self, prop.view, &prop.load(), request)
+    }
+
+    fn call(&self, ctx: &mut Ctx<'_>, id: PropId, placed: &Placed, call: Call<'_>) -> [Phase; 2] {
+        let mut prop = load::<K>(ctx, ctx.content(), id, placed);
+        let (state, phase) = (prop.state.clone(), PropKind::phase(self, &prop));
+        match call {
+            Call::Act(request) => self.act(ctx, &mut prop, request),
+            Call::Signal(signal) => self.signal(ctx, &mut prop, signal),
+            Call::InputChanged => self.input_changed(ctx, &mut prop),
+            Call::Timer(code) => self.timer(ctx, &mut prop, code),
+            Call::Start => self.start(ctx, &mut prop),
+            Call::Enter(thing) => self.enter(ctx, &mut prop, thing),
+            Call::Leave(thing) => self.leave(ctx, &mut prop, thing),
+            Call::Force(state) => self.force(ctx, &mut prop, state),
+        }
+        let phases = [phase, PropKind::phase(self, &prop)];
+        // A spawned prop that removed itself must leave no record behind.
+        if prop.state != state && ctx.locate(id).is_some() {
+            if prop.state == K::initial(prop.def) { self.forget(ctx, id) } else { ctx.set(id, prop.state) }
+        }
+        phases
+    }
+
+    fn forget(&self, ctx: &mut Ctx<'_>, id: PropId) {
+        ctx.remove::<K::State>(id);
+    }
+}

@@ -1,0 +1,89 @@
+//! One prop, as its kind's handlers see it.
+
+use super::{PropKind, PropState, Status};
+use crate::content::Placed;
+use crate::data::{PropId, RoomId};
+use crate::num::{Bounds, Vec3};
+use crate::signals::{ON_EMPTY, OUTPUTS, OWN_PORTS};
+use crate::tick::{Ctx, Happening, Refusal, View};
+
+/// A prop with its settings and a copy of its state, which is stored when a handler returns.
+pub struct Prop<'a, K: PropKind> {
+    /// Its id.
+    pub id: PropId,
+    /// What the level says of it.
+    pub def: &'a K::Def,
+    /// Its state.
+    pub state: K::State,
+    pub(super) placed: Placed,
+}
+
+impl<K: PropKind> Prop<'_, K> {
+    /// Its room.
+    pub fn room(&self) -> RoomId {
+        self.placed.room
+    }
+
+    /// The middle of its underside.
+    pub fn position(&self) -> Vec3 {
+        self.placed.at
+    }
+
+    /// Its box.
+    pub fn bounds(&self) -> Bounds {
+        self.placed.bounds()
+    }
+
+    /// Whether it answers to actors and signals.
+    pub fn is_enabled(&self, view: &View) -> bool {
+        view.read::<Status>(self.id).is_enabled(&self.placed)
+    }
+
+    /// Refuses as depleted when all its charges are spent.
+    pub fn has_charge(&self, view: &View) -> Result<(), Refusal> {
+        let spent = self.placed.charges.is_some() && view.read::<Status>(self.id).charges_left(&self.placed) == Some(0);
+        Refusal::Depleted.unless(!spent)
+    }
+
+    /// Spends a charge and fires `outputs`, then `on_empty` if that was the last. With no charge left it does
+    /// nothing, and says so.
+    pub fn activate(&self, ctx: &mut Ctx<'_>) -> bool {
+        self.activate_with(ctx, false)
+    }
+
+    pub(crate) fn activate_with(&self, ctx: &mut Ctx<'_>, unlocking: bool) -> bool {
+        if self.has_charge(ctx).is_err() {
+            return false;
+        }
+        ctx.emit(Happening::Activated { prop: self.id });
+        ctx.fire_port(self.id, &self.placed, OUTPUTS, unlocking);
+        if self.placed.charges.is_some() {
+            let left = ctx.update(self.id, |status: &mut Status| {
+                status.charges_spent += 1;
+                status.charges_left(&self.placed)
+            });
+            if left == Some(0) {
+                ctx.fire_port(self.id, &self.placed, ON_EMPTY, unlocking);
+                if K::TRAITS.depletes {
+                    self.deplete(ctx);
+                }
+            }
+        }
+        true
+    }
+
+    /// Fires one of the lists of wires that [`PropKind::ports`] gives, by its place there.
+    pub fn fire(&self, ctx: &mut Ctx<'_>, port: u16) {
+        ctx.fire_port(self.id, &self.placed, OWN_PORTS.saturating_add(port), false);
+    }
+
+    /// Makes it depleted, which is final.
+    pub fn deplete(&self, ctx: &mut Ctx<'_>) {
+        ctx.update(self.id, |status: &mut Status| status.ended = Some(PropState::Depleted));
+    }
+
+    /// Makes it broken, which is final. A broken prop does not block.
+    pub fn break_down(&self, ctx: &mut Ctx<'_>) {
+        ctx.update(self.id, |status: &mut Status| status.ended = Some(PropState::Broken));
+    }
+}

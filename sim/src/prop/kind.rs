@@ -1,0 +1,203 @@
+//! The trait behind every kind of prop.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Prop;
+use crate::content::{Action, Check, PropDef, Traits, Wire};
+use crate::data::{NoNames, PropId, Thing, to_sparse_value};
+use crate::interact::{Offer, Request, verbs};
+use crate::num::Fx;
+use crate::signals::Signal;
+use crate::store::Table;
+use crate::tick::{Ctx, Refusal, View};
+
+/// The five states that every prop is in one of. For a switch or a plate, on is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PropState {
+    /// Closed, off or waiting.
+    Closed,
+    /// Open, or on.
+    Open,
+    /// Closed, and not to be opened as it is.
+    Locked,
+    /// Destroyed. This is final, unless forced.
+    Broken,
+    /// Used up. This is final, unless forced.
+    Depleted,
+}
+
+impl PropState {
+    /// All five.
+    pub const ALL: [Self; 5] = [Self::Closed, Self::Open, Self::Locked, Self::Broken, Self::Depleted];
+
+    /// Its name in files and reports.
+    pub const fn name(self) -> &'static str {
+        ["closed", "open", "locked", "broken", "depleted"][self as usize]
+    }
+
+    /// The state with a richer name on top.
+    pub const fn called(self, name: &'static str) -> Phase {
+        Phase { state: self, name }
+    }
+}
+
+impl fmt::Display for PropState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A prop's state, and its kind's finer name for it: a door that is `opening` is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phase {
+    /// One of the five states.
+    pub state: PropState,
+    /// The finer name.
+    pub name: &'static str,
+}
+
+impl Phase {
+    /// Open and called `on`, or closed and called `off`.
+    pub const fn on_or_off(on: bool) -> Self {
+        if on { PropState::Open.called("on") } else { PropState::Closed.called("off") }
+    }
+}
+
+impl From<PropState> for Phase {
+    fn from(state: PropState) -> Self {
+        state.called(state.name())
+    }
+}
+
+/// The state of a kind that has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NoState;
+
+impl Table for NoState {
+    const NAME: &str = "no state";
+    type Key = PropId;
+}
+
+/// A kind of prop: its keys in the level file, its state, and what it does.
+///
+/// Handlers change [`Prop::state`], and it is stored when they return. Charges, enabling, removal, wires and the
+/// event for a change of state are handled for every kind. A broken or depleted prop's handlers are not called.
+#[allow(unused_variables)]
+pub trait PropKind: Sized + Send + Sync + 'static {
+    /// Its `kind` in the level file, in lower case.
+    const NAME: &str;
+    /// What is true of all its props.
+    const TRAITS: Traits = Traits::ACTION;
+    /// Its own keys in the level file. Give the type `#[serde(default)]`.
+    type Def: Default + Serialize + DeserializeOwned + Send + Sync + 'static;
+    /// What changes. A prop whose state is as the level had it stores nothing.
+    type State: Table<Key = PropId> + Default;
+
+    /// The state that the level gives a prop.
+    fn initial(def: &Self::Def) -> Self::State {
+        Self::State::default()
+    }
+
+    /// The lists of wires among its own keys. [`Prop::fire`] takes a place in this list.
+    fn ports(def: &Self::Def) -> Vec<&[Wire]> {
+        Vec::new()
+    }
+
+    /// Reports what is wrong with a prop's settings, beyond their shape.
+    fn check(def: &Self::Def, prop: PropId, check: &mut Check<'_>) {}
+
+    /// Whether [`start`](Self::start) is to be called. Props that say no cost nothing when a world starts.
+    fn starts(def: &Self::Def) -> bool {
+        false
+    }
+
+    /// Whether [`input_changed`](Self::input_changed) is to be called.
+    fn follows_inputs(def: &Self::Def) -> bool {
+        false
+    }
+
+    /// Its state and phase, from its own record alone.
+    fn phase(&self, prop: &Prop<'_, Self>) -> Phase {
+        PropState::Closed.into()
+    }
+
+    /// Whether it blocks movement and sight now. Only asked of a [blocking](Traits::blocking) kind.
+    fn blocks(&self, prop: &Prop<'_, Self>) -> bool {
+        false
+    }
+
+    /// A number from 0 to 1 to draw it by, such as how far open it is.
+    fn progress(&self, view: &View, prop: &Prop<'_, Self>) -> Fx {
+        Fx::int((self.phase(prop).state == PropState::Open).into())
+    }
+
+    /// The verbs that it supports, whether or not they would pass the gate now.
+    fn offers<'a>(&self, view: &'a View, prop: &Prop<'a, Self>, offer: &mut dyn FnMut(Offer<'a>)) {}
+
+    /// Whether a verb that it offers would work now.
+    fn gate(&self, view: &View, prop: &Prop<'_, Self>, request: &Request) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// Carries out a verb that has passed the gate. By default it activates.
+    fn act(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, request: &Request) {
+        prop.activate(ctx);
+    }
+
+    /// Handles a signal. By default, actuate and open activate it, and reset puts its state back.
+    ///
+    /// It is told of enable and disable after they take effect, and of remove before. While disabled it gets only
+    /// those and reset.
+    fn signal(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, signal: &Signal) {
+        match signal.action {
+            Action::Actuate | Action::Open => drop(prop.activate(ctx)),
+            Action::Reset => prop.state = Self::initial(prop.def),
+            _ => {}
+        }
+    }
+
+    /// A prop that is wired to it went on or off.
+    fn input_changed(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
+
+    /// A timer from [`Ctx::wake_prop`] is due.
+    fn timer(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, code: u32) {}
+
+    /// The world has started, or the prop has been spawned.
+    fn start(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
+
+    /// Something entered it, and it is a trigger. By default an actor uses it, and a body actuates it.
+    fn enter(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, thing: Thing) {
+        let mut usable = false;
+        self.offers(ctx, prop, &mut |offer| usable |= offer.verb == verbs::USE);
+        match thing {
+            _ if !prop.is_enabled(ctx) => {}
+            Thing::Actor(actor) if usable => {
+                let request = Request::new(actor, verbs::USE, prop.id);
+                if self.gate(ctx, prop, &request).is_ok() {
+                    self.act(ctx, prop, &request);
+                }
+            }
+            _ => ctx.signal(prop.id, Action::Actuate, 0),
+        }
+    }
+
+    /// Something left it, and it is a trigger.
+    fn leave(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, thing: Thing) {}
+
+    /// Puts it in a state as nearly as it can, without activating. See [`Ctx::force`].
+    fn force(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, state: PropState) {}
+}
+
+impl PropDef {
+    /// A prop of kind `K`, whose own keys `set` changes from their defaults.
+    pub fn of<K: PropKind>(id: &str, set: impl FnOnce(&mut K::Def)) -> Self {
+        let mut def = K::Def::default();
+        set(&mut def);
+        Self { id: Some(id.into()), kind: K::NAME.into(), settings: to_sparse_value(&def, &NoNames), ..Self::default() }
+    }
+}

@@ -1,0 +1,142 @@
+//! Any prop, read-only, whatever its kind.
+
+use alloc::borrow::Cow;
+use alloc::format;
+
+use super::erased::load;
+use super::{AnyKind, Phase, Prop, PropKind, PropState, Status};
+use crate::content::{Activation, Placed};
+use crate::data::{PropId, RoomId};
+use crate::num::{Bounds, Fx, Vec3};
+use crate::space::Spawned;
+use crate::tick::View;
+
+/// A prop that is in the world.
+#[derive(Clone, Copy)]
+pub struct PropRef<'a> {
+    pub(super) view: &'a View,
+    id: PropId,
+    pub(crate) placed: Placed,
+    pub(super) status: Status,
+}
+
+impl View {
+    /// A prop, unless it has been removed, is a template, or never was.
+    #[inline]
+    pub fn prop(&self, id: PropId) -> Option<PropRef<'_>> {
+        let (placed, status) = (self.locate(id)?, self.read::<Status>(id));
+        (!status.removed).then_some(PropRef { view: self, id, placed, status })
+    }
+
+    /// The prop that the level gave an id, in any letter case.
+    pub fn find_prop(&self, id: &str) -> Option<PropRef<'_>> {
+        self.prop(self.content.find_prop(id)?)
+    }
+
+    /// Every prop in the world: the level's in order of id, then spawned ones.
+    pub fn props(&self) -> impl Iterator<Item = PropRef<'_>> {
+        self.content.props().chain(self.iter::<Spawned>().map(|(id, _)| id)).filter_map(|id| self.prop(id))
+    }
+}
+
+impl<'a> PropRef<'a> {
+    #[inline]
+    pub(crate) fn behaviour(&self) -> &'a dyn AnyKind {
+        &*self.view.rules.registry().kinds[usize::from(self.placed.kind)]
+    }
+
+    #[inline]
+    pub(super) fn load<K: PropKind>(&self) -> Prop<'a, K> {
+        load(self.view, &self.view.content, self.id, &self.placed)
+    }
+
+    /// Its handle.
+    pub const fn id(&self) -> PropId {
+        self.id
+    }
+
+    /// Its id in the level, or for a spawned prop `#` and its handle in hex.
+    pub fn name(&self) -> Cow<'a, str> {
+        self.view.content.prop_id(self.id).map_or_else(|| format!("#{:x}", self.id.0).into(), Cow::from)
+    }
+
+    /// Its kind's name.
+    pub fn kind(&self) -> &'static str {
+        self.view.rules.registry().kind_words[usize::from(self.placed.kind)].name
+    }
+
+    /// The template that it was spawned from, if it was.
+    pub fn template(&self) -> Option<PropId> {
+        if let Spawned::Template(template) = *self.view.get(self.id)? { Some(template) } else { None }
+    }
+
+    /// Its settings and state, if it is of kind `K`.
+    pub fn as_kind<K: PropKind>(&self) -> Option<Prop<'a, K>> {
+        let settings = &self.view.content.settings[self.placed.settings as usize];
+        (settings.is::<K::Def>() && self.kind() == K::NAME).then(|| self.load())
+    }
+
+    /// Its room, or `None` for logic that has no place.
+    pub fn room(&self) -> Option<RoomId> {
+        self.placed.has_place.then_some(self.placed.room)
+    }
+
+    /// The middle of its underside.
+    pub const fn position(&self) -> Vec3 {
+        self.placed.at
+    }
+
+    /// Its box.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.placed.bounds()
+    }
+
+    /// What sets it off.
+    pub const fn activation(&self) -> Activation {
+        self.placed.activation
+    }
+
+    /// Whether it answers to actors and signals.
+    pub fn is_enabled(&self) -> bool {
+        self.status.is_enabled(&self.placed)
+    }
+
+    /// How many more times it can activate, if there is a limit.
+    pub fn charges_left(&self) -> Option<u32> {
+        self.status.charges_left(&self.placed)
+    }
+
+    /// Which of the five states it is in.
+    pub fn state(&self) -> PropState {
+        self.phase().state
+    }
+
+    /// Its state, with its kind's finer name for it.
+    pub fn phase(&self) -> Phase {
+        self.status.ended.map_or_else(|| self.behaviour().phase(self), Phase::from)
+    }
+
+    /// Whether it is open or on. A depleted prop keeps the value that it had, and a broken one counts as on.
+    pub fn is_on(&self) -> bool {
+        is_on(self.behaviour().phase(self), self.status.ended)
+    }
+
+    /// Whether it blocks movement and sight.
+    pub fn blocks(&self) -> bool {
+        self.status.ended != Some(PropState::Broken) && self.behaviour().blocks(self)
+    }
+
+    /// A number from 0 to 1 to draw it by: how far open a door is, or how far a timer has run.
+    pub fn progress(&self) -> Fx {
+        self.behaviour().progress(self)
+    }
+
+    pub(crate) fn follows_inputs(&self) -> bool {
+        self.behaviour().follows_inputs(self)
+    }
+}
+
+pub(super) fn is_on(own: Phase, ended: Option<PropState>) -> bool {
+    own.state == PropState::Open || ended == Some(PropState::Broken)
+}

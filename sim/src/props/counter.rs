@@ -1,0 +1,76 @@
+//! Counters activate when they have been signalled so many times. Actuate and open count up, and close counts down.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Check, Ctx, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Traits, View};
+
+/// The `counter` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Counter;
+
+/// A counter's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CounterDef {
+    /// The count at which it activates.
+    pub count: u32,
+    /// Whether it then goes back to zero, and not stay at the count until reset.
+    pub repeat: bool,
+}
+
+impl Default for CounterDef {
+    fn default() -> Self {
+        Self { count: 1, repeat: false }
+    }
+}
+
+/// A counter's state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CounterState {
+    /// How far it has counted.
+    pub value: u32,
+}
+
+state_table!(CounterState, "counter");
+
+type This<'a> = Prop<'a, Counter>;
+
+impl PropKind for Counter {
+    const NAME: &str = "counter";
+    const TRAITS: Traits = Traits::LOGIC;
+    type Def = CounterDef;
+    type State = CounterState;
+
+    fn check(def: &CounterDef, _: PropId, check: &mut Check<'_>) {
+        check.range("count", def.count, 1, u32::MAX);
+    }
+
+    fn phase(&self, counter: &This<'_>) -> Phase {
+        Phase::on_or_off(counter.state.value >= counter.def.count)
+    }
+
+    fn progress(&self, _: &View, counter: &This<'_>) -> Fx {
+        Fx::ratio(counter.state.value.into(), counter.def.count.into()).min(Fx::ONE)
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, counter: &mut This<'_>, signal: &Signal) {
+        let (value, CounterDef { count, repeat }) = (counter.state.value, counter.def);
+        counter.state.value = match signal.action {
+            Action::Reset => 0,
+            _ if counter.has_charge(ctx).is_err() => value,
+            Action::Actuate | Action::Open if value == count - 1 => {
+                counter.activate(ctx);
+                if *repeat { 0 } else { *count }
+            }
+            Action::Actuate | Action::Open if value < *count => value + 1,
+            Action::Close => value.saturating_sub(1),
+            _ => value,
+        };
+    }
+
+    fn force(&self, _: &mut Ctx<'_>, counter: &mut This<'_>, state: PropState) {
+        counter.state.value = if state == PropState::Open { counter.def.count } else { 0 };
+    }
+}

@@ -1,0 +1,297 @@
+//! Doors open when used and may close after a delay, but never on an occupant. A door blocks until it is fully open.
+//!
+//! Timers run before commands, so a door due to close on tick N is closing when tick N's commands see it.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Action, ActorId, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropKind, PropState, Ref, Refusal, Request, Signal,
+    TimerId, Traits, Vec3, View, Wire, verbs,
+};
+
+const ON_OPEN: u16 = 0;
+const ON_CLOSE: u16 = 1;
+/// How often a door that is waiting for its occupant to leave looks again.
+const RETRY: Duration = Duration::millis(100);
+
+/// The `door` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Door;
+
+/// A door's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct DoorDef {
+    /// Whether it starts open.
+    pub open: bool,
+    /// Whether it starts locked, though it has no `key`.
+    pub locked: bool,
+    /// The item that unlocks it. A closed door that has one starts locked.
+    pub key: Option<Ref<ItemId>>,
+    /// Whether unlocking uses the key up.
+    pub spend_key: bool,
+    /// How long it takes to open.
+    pub open_time: Duration,
+    /// How long it takes to close.
+    pub close_time: Duration,
+    /// How long it stays fully open before closing by itself; zero for never.
+    pub auto_close: Duration,
+    /// Wires fired when it begins to open.
+    pub on_open: Vec<Wire>,
+    /// Wires fired when it begins to close.
+    pub on_close: Vec<Wire>,
+}
+
+impl Default for DoorDef {
+    fn default() -> Self {
+        Self {
+            open: false,
+            locked: false,
+            key: None,
+            spend_key: false,
+            open_time: Duration::millis(500),
+            close_time: Duration::millis(500),
+            auto_close: Duration::ZERO,
+            on_open: Vec::new(),
+            on_close: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Stage {
+    #[default]
+    Closed,
+    Opening,
+    Open,
+    Closing,
+    Locked,
+}
+
+/// A door's state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DoorState {
+    phase: Stage,
+    /// The end of its swing, or while it is open the time to close.
+    timer: Option<TimerId>,
+    /// It was told to lock before it was shut.
+    locks_when_shut: bool,
+}
+
+state_table!(DoorState, "door");
+
+type This<'a> = Prop<'a, Door>;
+
+impl This<'_> {
+    fn is_open(&self) -> bool {
+        matches!(self.state.phase, Stage::Opening | Stage::Open)
+    }
+
+    /// How far open it is, worked out from when its swing ends.
+    fn openness(&self, view: &View) -> Fx {
+        let swung =
+            |time: Duration| self.state.timer.map_or(Fx::ONE, |end| end.progress(view, view.content().ticks(time)));
+        match self.state.phase {
+            Stage::Closed | Stage::Locked => Fx::ZERO,
+            Stage::Open => Fx::ONE,
+            Stage::Opening => swung(self.def.open_time),
+            Stage::Closing => Fx::ONE - swung(self.def.close_time),
+        }
+    }
+
+    fn is_occupied(&self, view: &View) -> bool {
+        self.state.phase == Stage::Open && view.is_occupied(self.room(), &self.bounds())
+    }
+
+    fn wait(&mut self, ctx: &mut Ctx<'_>, ticks: u32) {
+        ctx.cancel(&mut self.state.timer);
+        self.state.timer = (ticks > 0).then(|| ctx.wake_prop(self.id, ticks, 0));
+    }
+
+    /// Starts the part of a swing that is left, or ends it at once if that takes no time.
+    fn swing(&mut self, ctx: &mut Ctx<'_>, phase: Stage, time: Duration, share: Fx) {
+        let ticks = share.round_scaled(i32::try_from(ctx.content().ticks(time)).unwrap_or(i32::MAX)) as u32;
+        self.state.phase = phase;
+        self.wait(ctx, ticks);
+        if ticks == 0 {
+            self.come_to_rest(ctx);
+        }
+    }
+
+    fn come_to_rest(&mut self, ctx: &mut Ctx<'_>) {
+        if self.is_open() {
+            self.state.phase = Stage::Open;
+            self.wait(ctx, ctx.content().ticks(self.def.auto_close));
+        } else {
+            let locks = core::mem::take(&mut self.state.locks_when_shut);
+            self.state.phase = if locks { Stage::Locked } else { Stage::Closed };
+        }
+    }
+
+    fn open(&mut self, ctx: &mut Ctx<'_>) {
+        match self.state.phase {
+            Stage::Open if !self.state.locks_when_shut => self.come_to_rest(ctx),
+            Stage::Closed | Stage::Closing if !self.state.locks_when_shut && self.activate(ctx) => {
+                self.swing(ctx, Stage::Opening, self.def.open_time, Fx::ONE - self.openness(ctx));
+                self.fire(ctx, ON_OPEN);
+            }
+            _ => {}
+        }
+    }
+
+    /// Closes now, or as soon as its occupant has left.
+    fn shut(&mut self, ctx: &mut Ctx<'_>) {
+        if self.is_occupied(ctx) {
+            self.wait(ctx, ctx.content().ticks(RETRY));
+        } else if self.is_open() {
+            self.swing(ctx, Stage::Closing, self.def.close_time, self.openness(ctx));
+            self.fire(ctx, ON_CLOSE);
+        }
+    }
+
+    fn close(&mut self, ctx: &mut Ctx<'_>) {
+        if self.is_open() && self.activate(ctx) {
+            self.shut(ctx);
+        }
+    }
+
+    fn is_locked(&self) -> bool {
+        self.state.phase == Stage::Locked || (self.state.locks_when_shut && !self.is_open())
+    }
+
+    fn unlock(&mut self) {
+        self.state.locks_when_shut = false;
+        if self.state.phase == Stage::Locked {
+            self.state.phase = Stage::Closed;
+        }
+    }
+
+    fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
+        self.def.key.as_ref().map(Ref::get).filter(|&key| view.count(actor, key) > 0)
+    }
+
+    /// Jumps to a resting phase. With an occupant, it stays open until it can close.
+    fn jump_to(&mut self, ctx: &mut Ctx<'_>, phase: Stage) {
+        self.state.locks_when_shut = phase == Stage::Locked;
+        if phase != Stage::Open && self.is_occupied(ctx) {
+            return self.shut(ctx);
+        }
+        self.swing(ctx, phase, Duration::ZERO, Fx::ZERO);
+    }
+}
+
+impl PropKind for Door {
+    const NAME: &str = "door";
+    const TRAITS: Traits = Traits::ACTION.blocking().sized(Vec3::new(Fx::ONE, Fx::ONE, Fx::int(3)));
+    type Def = DoorDef;
+    type State = DoorState;
+
+    fn initial(def: &DoorDef) -> DoorState {
+        let shut = if def.locked || def.key.is_some() { Stage::Locked } else { Stage::Closed };
+        DoorState { phase: if def.open { Stage::Open } else { shut }, ..DoorState::default() }
+    }
+
+    fn ports(def: &DoorDef) -> Vec<&[Wire]> {
+        vec![&def.on_open, &def.on_close]
+    }
+
+    fn check(def: &DoorDef, _: crate::PropId, check: &mut crate::Check<'_>) {
+        if def.open && def.locked {
+            check.error("locked", "a door cannot start both open and locked");
+        }
+        if def.spend_key && def.key.is_none() {
+            check.error("spend_key", "this door has no `key` to spend");
+        }
+    }
+
+    fn starts(def: &DoorDef) -> bool {
+        def.open && !def.auto_close.is_zero()
+    }
+
+    fn start(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>) {
+        door.come_to_rest(ctx);
+    }
+
+    fn phase(&self, door: &This<'_>) -> Phase {
+        match door.state.phase {
+            Stage::Closed => PropState::Closed.into(),
+            Stage::Opening => PropState::Open.called("opening"),
+            Stage::Open => PropState::Open.into(),
+            Stage::Closing => PropState::Closed.called("closing"),
+            Stage::Locked => PropState::Locked.into(),
+        }
+    }
+
+    fn blocks(&self, door: &This<'_>) -> bool {
+        door.state.phase != Stage::Open
+    }
+
+    fn progress(&self, view: &View, door: &This<'_>) -> Fx {
+        door.openness(view)
+    }
+
+    fn offers<'a>(&self, _: &'a View, door: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        let label = match door.state.phase {
+            Stage::Locked => "Unlock",
+            Stage::Opening | Stage::Open => "Close",
+            _ => "Open",
+        };
+        offer(Offer::new(verbs::USE, label));
+        offer(Offer::new(verbs::OPEN, "Open").unlisted());
+    }
+
+    fn gate(&self, view: &View, door: &This<'_>, request: &Request) -> Result<(), Refusal> {
+        door.has_charge(view)?;
+        Refusal::Locked.unless(!door.is_locked() || door.key_held_by(view, request.actor).is_some())?;
+        Refusal::Obstructed.unless(request.verb == verbs::OPEN || !door.is_occupied(view))
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, request: &Request) {
+        if door.is_open() && request.verb != verbs::OPEN {
+            return door.close(ctx);
+        }
+        if door.is_locked() {
+            if let Some(key) = door.key_held_by(ctx, request.actor).filter(|_| door.def.spend_key) {
+                ctx.take(request.actor, key, 1);
+            }
+            door.unlock();
+        }
+        door.open(ctx);
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, signal: &Signal) {
+        match signal.action {
+            Action::Actuate if door.is_open() => door.close(ctx),
+            Action::Actuate | Action::Open => door.open(ctx),
+            Action::Close => door.close(ctx),
+            Action::Lock if door.state.phase == Stage::Closed => door.state.phase = Stage::Locked,
+            Action::Lock if door.state.phase != Stage::Locked => {
+                door.state.locks_when_shut = true;
+                door.shut(ctx);
+            }
+            Action::Unlock => door.unlock(),
+            Action::Reset => door.jump_to(ctx, Self::initial(door.def).phase),
+            Action::Remove => ctx.cancel(&mut door.state.timer),
+            _ => {}
+        }
+    }
+
+    fn timer(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, _: u32) {
+        door.state.timer = None;
+        if door.state.phase == Stage::Open { door.shut(ctx) } else { door.come_to_rest(ctx) }
+    }
+
+    fn force(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, state: PropState) {
+        match state {
+            PropState::Open => door.jump_to(ctx, Stage::Open),
+            PropState::Closed => door.jump_to(ctx, Stage::Closed),
+            PropState::Locked => door.jump_to(ctx, Stage::Locked),
+            PropState::Broken | PropState::Depleted => ctx.cancel(&mut door.state.timer),
+        }
+    }
+}

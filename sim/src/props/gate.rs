@@ -1,0 +1,184 @@
+//! Gates combine their inputs: the props with a wire that actuates or opens them.
+//!
+//! An ordinary gate remembers which inputs have signalled, and activates once, until reset. A live gate follows
+//! whether its inputs are on now, and activates on each change.
+
+use alloc::collections::BTreeSet;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Check, Ctx, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Table, Traits, View, Wire};
+
+const ON_OPEN: u16 = 0;
+const ON_CLOSE: u16 = 1;
+
+/// The `gate` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Gate;
+
+/// How many of a gate's inputs it needs, when it has no `count`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GateMode {
+    /// Every input.
+    #[default]
+    All,
+    /// Any one.
+    Any,
+}
+
+/// A gate's keys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GateDef {
+    /// Whether it needs all of its inputs or any.
+    pub mode: GateMode,
+    /// How many inputs it needs, in place of `mode`.
+    pub count: Option<u32>,
+    /// Whether it follows its inputs, and not their signals.
+    pub live: bool,
+    /// The inputs of a live gate that count while they are off.
+    pub invert: BTreeSet<Ref<PropId>>,
+    /// Wires fired when it goes on.
+    pub on_open: Vec<Wire>,
+    /// Wires fired when a live gate goes off.
+    pub on_close: Vec<Wire>,
+}
+
+/// A gate's state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GateState {
+    on: bool,
+}
+
+state_table!(GateState, "gate");
+
+/// An input that has signalled a gate.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Latch;
+
+impl Table for Latch {
+    const NAME: &str = "gate latch";
+    const SAVED: bool = true;
+    /// The gate, and the input.
+    type Key = (PropId, PropId);
+}
+
+type This<'a> = Prop<'a, Gate>;
+
+/// The level's entry for a prop: itself, or the template that it is a copy of.
+fn authored(view: &View, prop: PropId) -> PropId {
+    view.prop(prop).and_then(|found| found.template()).unwrap_or(prop)
+}
+
+impl This<'_> {
+    fn needed(&self, view: &View) -> usize {
+        match (self.def.count, self.def.mode) {
+            (Some(count), _) => count as usize,
+            (None, GateMode::All) => view.content().inputs(self.id).len().max(1),
+            (None, GateMode::Any) => 1,
+        }
+    }
+
+    fn turn(&mut self, ctx: &mut Ctx<'_>, on: bool) {
+        if self.state.on != on && self.activate(ctx) {
+            self.state.on = on;
+            self.fire(ctx, if on { ON_OPEN } else { ON_CLOSE });
+        }
+    }
+
+    fn inputs_suffice(&self, view: &View) -> bool {
+        let is_on = |input: PropId| view.prop(input).is_some_and(|prop| prop.is_on());
+        let counts = |&input: &PropId| is_on(input) != self.def.invert.contains(&Ref::found(input));
+        view.content().inputs(self.id).filter(counts).count() >= self.needed(view)
+    }
+
+    fn latch(&mut self, ctx: &mut Ctx<'_>, input: PropId) {
+        ctx.set((self.id, input), Latch);
+        let latched = ctx.range::<Latch>((self.id, PropId::FIRST)..=(self.id, PropId::LAST));
+        // A saved game can hold a latch from a wire that the level no longer has.
+        if latched.filter(|&((gate, input), _)| ctx.content().is_input(input, gate)).count() >= self.needed(ctx) {
+            self.turn(ctx, true);
+        }
+    }
+
+    fn clear(&mut self, ctx: &mut Ctx<'_>) {
+        ctx.remove_range::<Latch>((self.id, PropId::FIRST)..=(self.id, PropId::LAST));
+        self.state.on = false;
+    }
+}
+
+impl PropKind for Gate {
+    const NAME: &str = "gate";
+    const TRAITS: Traits = Traits::LOGIC;
+    type Def = GateDef;
+    type State = GateState;
+
+    fn ports(def: &GateDef) -> Vec<&[Wire]> {
+        vec![&def.on_open, &def.on_close]
+    }
+
+    fn check(def: &GateDef, gate: PropId, check: &mut Check<'_>) {
+        let content = check.content();
+        let inputs = content.inputs(gate).len();
+        match def.count {
+            Some(0) => check.error("count", "`count` must be at least 1"),
+            Some(count) if count as usize > inputs => {
+                check.warn("count", format_args!("this gate needs {count} inputs, but only {inputs} are wired to it"));
+            }
+            _ => {}
+        }
+        if !def.live && !def.invert.is_empty() {
+            check.error("invert", "only a live gate can invert its inputs; add `live = true`");
+        }
+        for stray in def.invert.iter().map(Ref::get).filter(|&input| !content.is_input(input, gate)) {
+            let name = content.prop_id(stray).unwrap_or_default();
+            check.error("invert", format_args!("`{name}` is not wired to this gate"));
+        }
+    }
+
+    fn starts(def: &GateDef) -> bool {
+        def.live
+    }
+
+    fn follows_inputs(def: &GateDef) -> bool {
+        def.live
+    }
+
+    /// What its inputs say at the start is no change, so it fires nothing.
+    fn start(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
+        gate.state.on = gate.inputs_suffice(ctx);
+    }
+
+    fn phase(&self, gate: &This<'_>) -> Phase {
+        Phase::on_or_off(gate.state.on)
+    }
+
+    fn input_changed(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
+        if gate.is_enabled(ctx) {
+            gate.turn(ctx, gate.inputs_suffice(ctx));
+        }
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, signal: &Signal) {
+        match (signal.action, signal.from.map(|from| authored(ctx, from))) {
+            (Action::Enable, _) if gate.def.live => self.input_changed(ctx, gate),
+            _ if gate.def.live => {}
+            (Action::Reset | Action::Remove, _) => gate.clear(ctx),
+            _ if gate.state.on => {}
+            (Action::Actuate | Action::Open, Some(input)) => gate.latch(ctx, input),
+            (Action::Actuate | Action::Open, None) => gate.turn(ctx, true),
+            (Action::Close, Some(input)) => drop(ctx.remove::<Latch>((gate.id, input))),
+            _ => {}
+        }
+    }
+
+    fn force(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, state: PropState) {
+        gate.clear(ctx);
+        gate.state.on = state == PropState::Open;
+    }
+}

@@ -1,0 +1,92 @@
+//! Plain props: verbs, labels and wires that a designer writes with no code.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::is_default;
+use crate::{Ctx, Fx, Id, NoState, Offer, Priority, Prop, PropKind, Request, Traits, View, Wire, verbs};
+
+/// The `plain` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain;
+
+/// A plain prop's keys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PlainDef {
+    /// What can be done with it. With none, it can be used.
+    pub verbs: Vec<VerbDef>,
+}
+
+/// One verb of a plain prop. A file may write just the verb.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct VerbDef {
+    /// A built-in verb, or any other word.
+    pub verb: Id,
+    /// The prompt, if not the verb itself.
+    #[serde(default)]
+    pub label: Option<String>,
+    /// How it ranks against other options.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priority: Priority,
+    /// How far away it works, if not at the player's reach.
+    #[serde(default)]
+    pub range: Option<Fx>,
+    /// Wires fired for this verb alone, after the prop's `outputs`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Wire>,
+}
+
+impl From<&str> for VerbDef {
+    fn from(verb: &str) -> Self {
+        Self { verb: verb.into(), label: None, priority: Priority::default(), range: None, outputs: Vec::new() }
+    }
+}
+
+type This<'a> = Prop<'a, Plain>;
+
+impl PropKind for Plain {
+    const NAME: &str = "plain";
+    const TRAITS: Traits = Traits::ACTION.depleting();
+    type Def = PlainDef;
+    type State = NoState;
+
+    fn ports(def: &PlainDef) -> Vec<&[Wire]> {
+        def.verbs.iter().map(|verb| &verb.outputs[..]).collect()
+    }
+
+    fn check(def: &PlainDef, _: crate::PropId, check: &mut crate::Check<'_>) {
+        check.range("verbs", def.verbs.len(), 0, 256);
+        for (index, verb) in def.verbs.iter().enumerate().take(256) {
+            let mut check = check.at("verbs", index);
+            check.length("range", verb.range.unwrap_or_default());
+            if def.verbs[..index].iter().any(|earlier| earlier.verb == verb.verb) {
+                check.error("", format_args!("the verb `{}` is listed twice", verb.verb));
+            }
+        }
+    }
+
+    fn offers<'a>(&self, _: &'a View, prop: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        if prop.def.verbs.is_empty() {
+            offer(Offer::new(verbs::USE, "Use"));
+        }
+        for VerbDef { verb, label, priority, range, .. } in &prop.def.verbs {
+            offer(Offer {
+                priority: *priority,
+                range: *range,
+                ..Offer::new(verb.tag(), label.as_deref().unwrap_or(verb))
+            });
+        }
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, prop: &mut This<'_>, request: &Request) {
+        prop.activate(ctx);
+        if let Some(port) = prop.def.verbs.iter().position(|own| own.verb.tag() == request.verb) {
+            prop.fire(ctx, port as u16);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Timer props activate when their time is up. Actuate and open start one afresh, and close stops it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Ctx, Duration, Fx, Phase, Prop, PropKind, PropState, Signal, TimerId, Traits, View};
+
+/// The `timer` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Timer;
+
+/// A timer's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TimerDef {
+    /// How long it runs; at least one tick.
+    pub time: Duration,
+    /// Whether it starts again each time.
+    pub repeat: bool,
+    /// Whether it runs from the start, and again when enabled or reset.
+    pub running: bool,
+}
+
+impl Default for TimerDef {
+    fn default() -> Self {
+        Self { time: Duration::millis(1000), repeat: false, running: false }
+    }
+}
+
+/// A timer's state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TimerState {
+    running: Option<TimerId>,
+}
+
+state_table!(TimerState, "timer prop");
+
+type This<'a> = Prop<'a, Timer>;
+
+impl This<'_> {
+    fn run(&mut self, ctx: &mut Ctx<'_>, running: bool) {
+        ctx.cancel(&mut self.state.running);
+        if running && self.is_enabled(ctx) && self.has_charge(ctx).is_ok() {
+            self.state.running = Some(ctx.wake_prop(self.id, ctx.content().ticks(self.def.time), 0));
+        }
+    }
+}
+
+impl PropKind for Timer {
+    const NAME: &str = "timer";
+    const TRAITS: Traits = Traits::LOGIC;
+    type Def = TimerDef;
+    type State = TimerState;
+
+    fn starts(def: &TimerDef) -> bool {
+        def.running
+    }
+
+    fn start(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>) {
+        timer.run(ctx, true);
+    }
+
+    fn phase(&self, timer: &This<'_>) -> Phase {
+        if timer.state.running.is_some() {
+            PropState::Open.called("running")
+        } else {
+            PropState::Closed.called("stopped")
+        }
+    }
+
+    fn progress(&self, view: &View, timer: &This<'_>) -> Fx {
+        timer.state.running.map_or(Fx::ZERO, |running| running.progress(view, view.content().ticks(timer.def.time)))
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, signal: &Signal) {
+        match signal.action {
+            Action::Actuate | Action::Open => timer.run(ctx, true),
+            Action::Close | Action::Disable | Action::Remove => timer.run(ctx, false),
+            Action::Enable | Action::Reset => timer.run(ctx, timer.def.running),
+            _ => {}
+        }
+    }
+
+    fn timer(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, _: u32) {
+        timer.state.running = None;
+        timer.activate(ctx);
+        timer.run(ctx, timer.def.repeat);
+    }
+
+    fn force(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, state: PropState) {
+        timer.run(ctx, state == PropState::Open);
+    }
+}

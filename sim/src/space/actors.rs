@@ -1,0 +1,114 @@
+//! Actors: players and the game's own, as upright boxes.
+
+use serde::{Deserialize, Serialize};
+
+use super::index::{ActorCell, refile};
+use crate::data::{ActorId, RoomId};
+use crate::num::{Angle, Bounds, Fx, Vec3};
+use crate::store::Table;
+use crate::tick::{Ctx, View};
+
+/// No actor is wider, which bounds how far a query must look for one.
+pub(super) const WIDEST: Fx = Fx::int(8);
+
+/// Where an actor is, and how it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Actor {
+    /// Its room.
+    pub room: RoomId,
+    /// The middle of its feet.
+    pub position: Vec3,
+    /// Its speed upward, in metres a second: negative in a fall, and zero on the ground.
+    pub rise: Fx,
+    /// Which way it faces.
+    pub facing: Angle,
+    /// How far up it looks, in 256ths of a turn.
+    pub pitch: i8,
+    /// Whether it crouches.
+    pub crouched: bool,
+}
+
+impl Table for Actor {
+    const NAME: &str = "actor";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl Actor {
+    /// An actor standing still and facing along +x.
+    pub fn standing(room: RoomId, position: Vec3) -> Self {
+        Self { room, position, rise: Fx::ZERO, facing: Angle(0), pitch: 0, crouched: false }
+    }
+}
+
+/// The size of one of the game's own actors. Players have the level's.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Build {
+    pub(crate) width: Fx,
+    pub(crate) height: Fx,
+}
+
+impl Table for Build {
+    const NAME: &str = "build";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl View {
+    /// An actor that is in the world.
+    #[inline]
+    pub fn actor(&self, actor: impl Into<ActorId>) -> Option<&Actor> {
+        self.get(actor.into())
+    }
+
+    /// Every actor in the world: players by identity, then the game's own.
+    pub fn actors(&self) -> impl Iterator<Item = (ActorId, &Actor)> {
+        self.iter()
+    }
+
+    /// An actor's room and box.
+    pub fn actor_bounds(&self, actor: ActorId) -> Option<(RoomId, Bounds)> {
+        self.actor(actor).map(|state| (state.room, self.box_of(actor, state)))
+    }
+
+    /// Where an actor sees from: nine tenths of the way up.
+    pub fn eye(&self, actor: ActorId) -> Option<Vec3> {
+        self.actor_bounds(actor).map(|(_, bounds)| eye_in(&bounds))
+    }
+
+    #[inline]
+    pub(crate) fn box_of(&self, actor: ActorId, state: &Actor) -> Bounds {
+        let player = self.content.player();
+        let own = matches!(actor, ActorId::Npc(_)).then(|| self.get::<Build>(actor)).flatten();
+        let (width, height) = own.map_or((player.width, player.height), |build| (build.width, build.height));
+        let height = if state.crouched { height.min(player.crouch_height) } else { height };
+        Bounds::standing(state.position, Vec3::new(width, width, height))
+    }
+}
+
+pub(super) fn eye_in(bounds: &Bounds) -> Vec3 {
+    Vec3 { z: bounds.max.z - (bounds.max.z - bounds.min.z).per(10), ..bounds.base() }
+}
+
+impl Ctx<'_> {
+    /// Changes an actor that is in the world, with no check for collisions. Triggers notice later in the tick.
+    pub fn place_actor(&mut self, actor: ActorId, state: Actor) {
+        if let Some(&old) = self.actor(actor) {
+            self.replace_actor(actor, Some(old), Some(state));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn replace_actor(&mut self, actor: ActorId, old: Option<Actor>, new: Option<Actor>) {
+        let place = |state: Option<Actor>| state.map(|state| (state.room, state.position));
+        match new {
+            Some(state) => self.set(actor, state),
+            None => drop(self.remove::<Actor>(actor)),
+        }
+        if place(old) != place(new) || old.map(|state| state.crouched) != new.map(|state| state.crouched) {
+            refile::<ActorCell>(&mut self.view.store, actor, place(old), place(new));
+            self.scratch.moved.push(actor.into());
+        }
+    }
+}

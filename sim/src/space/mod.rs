@@ -1,0 +1,20 @@
+//! Where things are, what is near what, and moving without passing through anything.
+//!
+//! What a level placed is in its content's grids. What has moved or been spawned is in an index that rewinds with the
+//! store. Every query that lists things lists them in order of id.
+
+mod actors;
+mod index;
+mod movement;
+mod places;
+mod queries;
+mod triggers;
+
+pub use actors::Actor;
+pub(crate) use actors::Build;
+pub(crate) use index::{ActorCell, PropCell};
+pub use movement::{Movement, Walking};
+pub(crate) use places::{Placement, Spawned};
+pub(crate) use queries::Few;
+pub use queries::Hit;
+pub(crate) use triggers::{Inside, MovedLate};

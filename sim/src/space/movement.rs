@@ -1,0 +1,139 @@
+//! Walking, falling and sliding.
+//!
+//! A move is swept along x, then y, then z, and stops at the first face in its way, so nothing tunnels at any speed.
+//! A box that starts inside an obstacle ignores it, and can walk out. Actors do not block each other.
+
+use smallvec::SmallVec;
+
+use super::Actor;
+use crate::data::{ActorId, PropId, RoomId};
+use crate::num::{Axis, Bounds, Fx, Vec3};
+use crate::tick::{Button, Ctx, Input, View};
+
+/// Turns a player's held controls into motion. Replace it with [`RulesBuilder::movement`](crate::RulesBuilder::movement).
+pub trait Movement: Send + Sync + 'static {
+    /// Runs once a tick for each player who is free to move.
+    fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input);
+}
+
+/// The built-in movement: walk, face and crouch at the speeds in `[player]`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Walking;
+
+impl Movement for Walking {
+    fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input) {
+        let Some(&old) = ctx.actor(actor) else { return };
+        let mut state = Actor { crouched: input.holds(Button::Crouch), ..old };
+        if let Some(facing) = input.facing() {
+            (state.facing, state.pitch) = (facing, input.pitch());
+        }
+        if old.crouched && !state.crouched {
+            let (low, mut above) = (ctx.box_of(actor, &old), ctx.box_of(actor, &state));
+            above.min.z = low.max.z;
+            state.crouched = above.min.z < above.max.z && !ctx.is_free(state.room, &above);
+        }
+        let player = ctx.content().player();
+        let speed = if state.crouched { player.crouch_speed } else { player.speed };
+        let state = ctx.walked(actor, state, input.movement() * speed);
+        ctx.replace_actor(actor, Some(old), Some(state));
+    }
+}
+
+/// What a box could meet on one move.
+pub(crate) struct Surroundings {
+    obstacles: SmallVec<[Bounds; 8]>,
+    ground: Fx,
+}
+
+impl Surroundings {
+    #[inline]
+    pub(crate) fn gather(view: &View, room: RoomId, start: &Bounds, area: &Bounds, itself: Option<PropId>) -> Self {
+        let mut obstacles = SmallVec::new();
+        view.visit_obstacles(room, area, |prop, obstacle| {
+            if (prop.is_none() || prop != itself) && !obstacle.overlaps(start) {
+                obstacles.push(obstacle);
+            }
+        });
+        Self { obstacles, ground: view.content.room(room).floor }
+    }
+
+    /// How much of `wanted` a box can move along an axis.
+    #[inline]
+    fn clip(&self, bounds: &Bounds, axis: Axis, wanted: Fx) -> Fx {
+        let in_line =
+            |obstacle: &&Bounds| Axis::ALL.into_iter().all(|a| a == axis || bounds.overlaps_along(obstacle, a));
+        let floor = if axis == Axis::Z { (self.ground - bounds.min.z).min(Fx::ZERO) } else { -Fx::MAX };
+        self.obstacles.iter().filter(in_line).fold(wanted.max(floor), |allowed, obstacle| {
+            if obstacle.min[axis] >= bounds.max[axis] {
+                allowed.min(obstacle.min[axis] - bounds.max[axis])
+            } else {
+                allowed.max((obstacle.max[axis] - bounds.min[axis]).min(Fx::ZERO))
+            }
+        })
+    }
+
+    /// How much of `motion` a box can make, having already moved by `so_far`. The result includes `so_far`.
+    #[inline]
+    pub(crate) fn slide(&self, start: &Bounds, mut so_far: Vec3, motion: Vec3) -> Vec3 {
+        for axis in Axis::ALL {
+            if motion[axis] != Fx::ZERO {
+                let allowed = self.clip(&start.shifted(so_far), axis, motion[axis]);
+                so_far[axis] += allowed;
+            }
+        }
+        so_far
+    }
+}
+
+const fn up(metres: Fx) -> Vec3 {
+    Vec3::new(Fx::ZERO, Fx::ZERO, metres)
+}
+
+impl View {
+    /// How much of `motion` a box can make, sliding along solids, the ground and props that block.
+    pub fn slide(&self, room: RoomId, bounds: &Bounds, motion: Vec3) -> Vec3 {
+        let area = bounds.joined(&bounds.shifted(motion));
+        Surroundings::gather(self, room, bounds, &area, None).slide(bounds, Vec3::ZERO, motion)
+    }
+
+    fn walked(&self, actor: ActorId, mut state: Actor, velocity: Vec3) -> Actor {
+        let (player, rate) = (self.content.player(), self.content.tick_rate());
+        let stride = Vec3::flat(velocity.x.per(rate), velocity.y.per(rate));
+        let on_the_ground = state.rise == Fx::ZERO && state.position.z <= self.content.room(state.room).floor;
+        if on_the_ground && stride == Vec3::ZERO {
+            return state;
+        }
+        let rise = state.rise - player.gravity.per(rate);
+        let (start, fall) = (self.box_of(actor, &state), up(rise.per(rate)));
+        let mut area = start.joined(&start.shifted(stride + fall));
+        area.max.z += player.step;
+        let around = Surroundings::gather(self, state.room, &start, &area, None);
+        if on_the_ground && around.obstacles.is_empty() {
+            return Actor { position: state.position + stride, ..state };
+        }
+
+        let mut moved = around.slide(&start, Vec3::ZERO, stride);
+        if moved != stride && state.rise == Fx::ZERO {
+            let lifted = around.slide(&start, Vec3::ZERO, up(player.step));
+            let over = around.slide(&start, lifted, stride - lifted);
+            if over.x.abs() + over.y.abs() > moved.x.abs() + moved.y.abs() {
+                moved = over;
+            }
+        }
+        let fallen = around.slide(&start, moved, fall);
+        state.rise = if fallen == moved + fall { rise } else { Fx::ZERO };
+        state.position = state.position + fallen;
+        state
+    }
+}
+
+impl Ctx<'_> {
+    /// Moves an actor for one tick at a velocity on the ground, in metres a second. It slides along what blocks it,
+    /// steps up low edges and falls. Call it once a tick for an actor, with zero to only let it fall.
+    pub fn walk(&mut self, actor: ActorId, velocity: Vec3) {
+        if let Some(&old) = self.actor(actor) {
+            let state = self.walked(actor, old, velocity);
+            self.replace_actor(actor, Some(old), Some(state));
+        }
+    }
+}

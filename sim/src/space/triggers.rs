@@ -1,0 +1,94 @@
+//! Which triggers each thing is in. Only what moved this tick is looked at, in order of id.
+//!
+//! A thing leaves its old triggers before it enters new ones, each in order of id and in a chain of its own.
+
+use serde::{Deserialize, Serialize};
+
+use super::Few;
+use crate::content::Activation;
+use crate::data::{PropId, Thing};
+use crate::prop::Call;
+use crate::store::Table;
+use crate::tick::{Cause, Ctx, Happening, View};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inside;
+
+impl Table for Inside {
+    const NAME: &str = "inside";
+    const SAVED: bool = true;
+    type Key = (Thing, PropId);
+}
+
+/// Something that moved after the last tick's triggers had run.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MovedLate;
+
+impl Table for MovedLate {
+    const NAME: &str = "moved late";
+    const SAVED: bool = true;
+    type Key = Thing;
+}
+
+impl View {
+    /// What is inside a trigger, in order of id.
+    pub fn occupants(&self, trigger: PropId) -> impl Iterator<Item = Thing> {
+        self.iter::<Inside>().filter(move |((_, prop), _)| *prop == trigger).map(|((thing, _), _)| thing)
+    }
+
+    fn triggers_touching(&self, thing: Thing) -> Few<PropId> {
+        let place = match thing {
+            Thing::Actor(actor) => self.actor_bounds(actor),
+            Thing::Prop(prop) => {
+                self.prop(prop).filter(|body| body.placed.moves).and_then(|body| Some((body.room()?, body.bounds())))
+            }
+        };
+        let Some((room, bounds)) = place else { return Few::new() };
+        self.find_props(&self.content.grids.triggers, room, &bounds, |prop| {
+            prop.activation() == Activation::Trigger && Thing::Prop(prop.id()) != thing
+        })
+    }
+}
+
+impl Ctx<'_> {
+    /// Handles everything that has moved. What moves as a result, through a teleporter say, waits a tick.
+    pub(crate) fn run_triggers(&mut self, mut also: impl FnMut(&mut Self, Thing)) {
+        if self.store.count::<MovedLate>() > 0 {
+            self.scratch.moved.extend(self.view.iter::<MovedLate>().map(|(thing, _)| thing));
+            self.remove_range::<MovedLate>(Thing::FIRST..=Thing::LAST);
+        }
+        self.scratch.moved.sort_unstable();
+        self.scratch.moved.dedup();
+        let count = self.scratch.moved.len();
+        for at in 0..count {
+            let thing = self.scratch.moved[at];
+            self.cross_triggers(thing);
+            also(self, thing);
+        }
+        self.scratch.moved.drain(..count);
+    }
+
+    pub(crate) fn hold_moves_over(&mut self) {
+        while let Some(thing) = self.scratch.moved.pop() {
+            self.set(thing, MovedLate);
+        }
+    }
+
+    fn cross_triggers(&mut self, thing: Thing) {
+        let now = self.triggers_touching(thing);
+        let keys = (thing, PropId::FIRST)..=(thing, PropId::LAST);
+        let before: Few<PropId> = self.range::<Inside>(keys).map(|((_, prop), _)| prop).collect();
+        for &prop in before.iter().filter(|prop| now.binary_search(prop).is_err()) {
+            self.begin(Cause::Movement, thing.actor());
+            self.remove::<Inside>((thing, prop));
+            self.emit(Happening::Exited { prop, thing });
+            self.tell(prop, Call::Leave(thing));
+        }
+        for &prop in now.iter().filter(|prop| before.binary_search(prop).is_err()) {
+            self.begin(Cause::Movement, thing.actor());
+            self.set((thing, prop), Inside);
+            self.emit(Happening::Entered { prop, thing });
+            self.tell(prop, Call::Enter(thing));
+        }
+    }
+}

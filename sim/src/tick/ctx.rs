@@ -1,0 +1,134 @@
+//! The context of a tick in progress: the only way to change a world.
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use core::ops::{Deref, RangeInclusive};
+
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Event, Happening, View};
+use crate::content::Content;
+use crate::data::{ActorId, PropId, Thing};
+use crate::num::Moment;
+use crate::rules::Registry;
+use crate::signals::Queued;
+use crate::store::{Quick, Table};
+
+/// All that follows, without delay, from one command, timer or trigger.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Chain {
+    begun: Moment,
+    number: u32,
+}
+
+/// Working memory for one tick. It is kept only for its capacity, and for the events that the tick leaves.
+#[derive(Clone, Default)]
+pub(crate) struct Scratch {
+    pub(crate) events: Vec<Event>,
+    pub(crate) signals: VecDeque<Queued>,
+    /// What has already happened once in a chain: a prop, and which of its wires or flips.
+    pub(crate) done: HashSet<(Chain, PropId, u32), Quick>,
+    pub(crate) moved: Vec<Thing>,
+    pub(crate) dropped_signals: bool,
+    chains: u32,
+}
+
+impl Scratch {
+    pub(crate) fn clear(&mut self) {
+        // Clearing a set costs its capacity, so one signal storm must not tax every tick after it.
+        if self.done.capacity() > 1024 && self.done.len() < self.done.capacity() / 16 {
+            self.done = HashSet::default();
+        }
+        self.done.clear();
+        self.events.clear();
+        self.dropped_signals = false;
+        self.chains = 0;
+    }
+}
+
+/// A tick in progress. Handlers get one, read the world through it as a [`View`], and change the world with it.
+pub struct Ctx<'a> {
+    pub(crate) view: &'a mut View,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) content: &'a Content,
+    pub(crate) rules: &'a Registry,
+    pub(crate) cause: Cause,
+    pub(crate) by: Option<ActorId>,
+    pub(crate) chain: Chain,
+}
+
+impl Deref for Ctx<'_> {
+    type Target = View;
+    #[inline]
+    fn deref(&self) -> &View {
+        self.view
+    }
+}
+
+impl<'a> Ctx<'a> {
+    /// The level. Unlike [`View::content`], it can be held while the world is changed.
+    #[inline]
+    pub fn content(&self) -> &'a Content {
+        self.content
+    }
+
+    /// The actor who started what is being handled, however many wires and delays ago.
+    pub fn by(&self) -> Option<ActorId> {
+        self.by
+    }
+
+    /// Stores a record.
+    #[inline]
+    pub fn set<T: Table>(&mut self, key: T::Key, record: T) {
+        self.view.store.set(key, record);
+    }
+
+    /// Stores a record, or removes it if it equals the default, so that what is untouched takes no room.
+    #[inline]
+    pub fn write<T: Table + Default>(&mut self, key: T::Key, record: T) {
+        if record == T::default() { drop(self.remove::<T>(key)) } else { self.set(key, record) }
+    }
+
+    /// Changes a record, or the default if there is none, and [`write`](Self::write)s it back.
+    pub fn update<T: Table + Default, R>(&mut self, key: T::Key, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut record = self.read(key);
+        let result = change(&mut record);
+        self.write(key, record);
+        result
+    }
+
+    /// Takes a record out.
+    #[inline]
+    pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
+        self.view.store.remove(key)
+    }
+
+    /// Takes out every record whose key is in a range.
+    pub fn remove_range<T: Table>(&mut self, keys: RangeInclusive<T::Key>) {
+        while let Some(key) = self.store.last_key::<T>(keys.clone()) {
+            self.remove::<T>(key);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn emit(&mut self, what: Happening) {
+        self.scratch.events.push(Event { tick: self.view.tick, by: self.by, cause: self.cause, what });
+    }
+
+    /// Begins a new chain.
+    #[inline]
+    pub(crate) fn begin(&mut self, cause: Cause, by: Option<ActorId>) {
+        self.scratch.chains += 1;
+        (self.cause, self.by, self.chain) = (cause, by, Chain { begun: self.now(), number: self.scratch.chains });
+    }
+
+    /// Runs `work` in a chain of its own, then goes back to the chain that was running.
+    pub(crate) fn apart<R>(&mut self, cause: Cause, by: Option<ActorId>, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = (self.cause, self.by, self.chain);
+        self.begin(cause, by);
+        let result = work(self);
+        (self.cause, self.by, self.chain) = outer;
+        result
+    }
+}

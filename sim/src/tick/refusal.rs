@@ -1,0 +1,103 @@
+//! Why a command was not carried out. A refused command changes nothing.
+
+use core::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// How a command ended, in the large.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It was carried out.
+    Success,
+    /// The actor could try, and it did not work.
+    Failed,
+    /// The actor could not try.
+    Denied,
+    /// It means nothing for that target.
+    NotSupported,
+}
+
+macro_rules! refusals {
+    ($($variant:ident $name:literal $outcome:ident $message:literal,)*) => {
+        /// Why a command was not carried out. It displays as a sentence for a player.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Refusal {
+            $(#[doc = $message] $variant,)*
+            /// A reason of the game's own.
+            Game {
+                /// Its name in scripts and reports, such as `no_mana`.
+                name: &'static str,
+                /// A sentence for a player.
+                message: &'static str,
+            },
+        }
+
+        impl Refusal {
+            /// Every reason that is built in.
+            pub const BUILT_IN: &[Self] = &[$(Self::$variant),*];
+
+            const fn parts(self) -> (&'static str, Outcome, &'static str) {
+                match self {
+                    $(Self::$variant => ($name, Outcome::$outcome, $message),)*
+                    Self::Game { name, message } => (name, Outcome::Failed, message),
+                }
+            }
+        }
+    };
+}
+
+refusals! {
+    Malformed "malformed" NotSupported "That is not a command.",
+    NotSupported "not_supported" NotSupported "That cannot be done with it.",
+    NoTarget "no_target" Failed "There is no such thing.",
+    Denied "denied" Denied "That is not allowed.",
+    OutOfReach "out_of_reach" Denied "It is too far away.",
+    OutOfSight "out_of_sight" Denied "Something is in the way.",
+    Absent "absent" Denied "You are not here.",
+    Busy "busy" Denied "You are busy.",
+    Disabled "disabled" Failed "It does not respond.",
+    Depleted "depleted" Failed "It is used up.",
+    Broken "broken" Failed "It is broken.",
+    Locked "locked" Failed "It is locked.",
+    Obstructed "obstructed" Failed "Someone or something is in the way.",
+    Empty "empty" Failed "There is nothing there.",
+    InventoryFull "inventory_full" Failed "There is no room to carry it.",
+    RecipeNotFound "recipe_not_found" Failed "There is no such recipe.",
+    WrongStation "wrong_station" Failed "That needs another station.",
+    InsufficientIngredients "insufficient_ingredients" Failed "Some ingredients are missing.",
+    InsufficientSkill "insufficient_skill" Failed "That needs more skill.",
+}
+
+impl Refusal {
+    /// Its name in scripts and reports, such as `out_of_reach`.
+    pub const fn name(self) -> &'static str {
+        self.parts().0
+    }
+
+    /// Which of the three ways not to succeed it is.
+    pub const fn outcome(self) -> Outcome {
+        self.parts().1
+    }
+
+    /// `Ok` if `condition` holds, else this refusal.
+    #[inline]
+    pub const fn unless(self, condition: bool) -> Result<(), Self> {
+        if condition { Ok(()) } else { Err(self) }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.parts().2)
+    }
+}
+
+impl core::error::Error for Refusal {}
+
+impl Serialize for Refusal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

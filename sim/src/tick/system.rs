@@ -1,0 +1,28 @@
+//! A game's own rules, run at fixed points of the tick.
+
+use super::Ctx;
+use crate::data::{ActorId, Thing};
+
+/// Rules that belong to no prop or command. Systems run in the order that they were added.
+///
+/// A system keeps no state of its own: `&self` is for settings, and all that changes goes in a [`Table`](crate::Table).
+#[allow(unused_variables)]
+pub trait System: Send + Sync + 'static {
+    /// Its name, which its timers are filed under.
+    fn name(&self) -> &'static str;
+
+    /// Runs once, at tick 0, after the starting players have joined.
+    fn start(&self, ctx: &mut Ctx<'_>) {}
+
+    /// Runs every tick, after players' commands and movement and before triggers and signals.
+    fn tick(&self, ctx: &mut Ctx<'_>) {}
+
+    /// Runs when a timer from [`Ctx::wake_system`] is due.
+    fn timer(&self, ctx: &mut Ctx<'_>, owner: Thing, code: u32) {}
+
+    /// Runs when an actor has entered the world.
+    fn arrived(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}
+
+    /// Runs when an actor is about to leave the world, so that what it holds can be released.
+    fn leaving(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}
+}

@@ -1,0 +1,89 @@
+//! A world, read-only. Nothing reached from here can draw a roll or change state.
+
+use alloc::sync::Arc;
+use core::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::Content;
+use crate::num::{Moment, Tick};
+use crate::rules::Rules;
+use crate::store::{Store, Table};
+
+/// How much play time came before tick 0. Only a world begun from a saved game has this record.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Clock {
+    pub(crate) earlier_ticks: u64,
+}
+
+impl Table for Clock {
+    const NAME: &str = "clock";
+    type Key = ();
+}
+
+/// Every query about a world. Both [`World`](crate::World) and [`Ctx`](crate::Ctx) dereference to it.
+#[derive(Clone)]
+pub struct View {
+    pub(crate) content: Arc<Content>,
+    pub(crate) rules: Rules,
+    pub(crate) store: Store,
+    pub(crate) tick: Tick,
+    pub(crate) seed: u64,
+    /// A copy of [`Clock`], which never changes in a running world.
+    pub(crate) earlier_ticks: u64,
+}
+
+impl View {
+    /// The level.
+    #[inline]
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+
+    /// The rules that the level was compiled with.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The last tick that was run, or inside a step the tick that it produces.
+    #[inline]
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The same instant as [`tick`](Self::tick), in the form that state should hold.
+    #[inline]
+    pub fn now(&self) -> Moment {
+        Moment(self.tick.saturating_add(self.earlier_ticks))
+    }
+
+    /// The seed of all dice.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The record under a key.
+    ///
+    /// # Panics
+    /// Here and in every accessor, if the table was not added to the rules.
+    #[inline]
+    pub fn get<T: Table>(&self, key: T::Key) -> Option<&T> {
+        self.store.get(key)
+    }
+
+    /// The record under a key, or the default if there is none. The counterpart of [`Ctx::write`](crate::Ctx::write).
+    #[inline]
+    pub fn read<T: Table + Default>(&self, key: T::Key) -> T {
+        self.get(key).cloned().unwrap_or_default()
+    }
+
+    /// All of a table's records, in key order.
+    pub fn iter<T: Table>(&self) -> impl Iterator<Item = (T::Key, &T)> {
+        self.store.iter()
+    }
+
+    /// The records whose keys are in a range, in key order.
+    pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
+        self.store.range(keys)
+    }
+}

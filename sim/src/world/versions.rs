@@ -1,0 +1,59 @@
+//! The versions that everything stored or sent carries, so that a mismatch is refused by name and never mistaken for
+//! a desync.
+
+use alloc::string::String;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the built-in rules. It rises when the same inputs would give another state.
+pub const RULES_VERSION: u32 = 1;
+
+/// Whose rules made something.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Versions {
+    /// The version of the built-in rules.
+    pub rules: u32,
+    /// The game's id.
+    pub game: String,
+    /// The version of the game's own rules.
+    pub game_version: u32,
+    /// A label for the build, for people to read. It is never compared.
+    pub build: String,
+}
+
+/// Why this build cannot run something.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum VersionMismatch {
+    /// It is from another game.
+    #[error("it is from the game {theirs:?}, and this is {ours:?}")]
+    Game { theirs: String, ours: String },
+    /// It is from another version of the game.
+    #[error("it is from version {theirs} of the game, and this is version {ours}")]
+    GameVersion { theirs: u32, ours: u32 },
+    /// It is from another version of the built-in rules.
+    #[error("it needs rules version {theirs}, and this build has version {ours}")]
+    Rules { theirs: u32, ours: u32 },
+}
+
+impl Versions {
+    pub(crate) fn current(game: &str, game_version: u32) -> Self {
+        let build = concat!("tickwire ", env!("CARGO_PKG_VERSION")).into();
+        Self { rules: RULES_VERSION, game: game.into(), game_version, build }
+    }
+
+    /// Whether these rules can run what `theirs` made.
+    pub fn accept(&self, theirs: &Self) -> Result<(), VersionMismatch> {
+        if theirs.game != self.game {
+            Err(VersionMismatch::Game { theirs: theirs.game.clone(), ours: self.game.clone() })
+        } else if theirs.rules != self.rules {
+            Err(VersionMismatch::Rules { theirs: theirs.rules, ours: self.rules })
+        } else if theirs.game_version != self.game_version {
+            Err(VersionMismatch::GameVersion { theirs: theirs.game_version, ours: self.game_version })
+        } else {
+            Ok(())
+        }
+    }
+}
