@@ -35,6 +35,7 @@ mod num;
 
 mod dice;
 
+pub mod compact;
 mod data;
 
 mod store;
@@ -74,10 +75,10 @@ pub use num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
 pub use prop::{NoState, Phase, Prop, PropKind, PropRef, PropState};
 pub use rules::{Rules, RulesBuilder, RulesError};
 pub use signals::{Signal, TimerId};
-pub use space::{Actor, Hit, Movement, Walking};
+pub use space::{Actor, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
 pub use store::{Key, Record, Schema, SchemaError, Store, Table};
 pub use tick::{
     Button, Cause, Command, Control, Ctx, Event, EventId, Happening, Input, ItemList, Limit, Outcome, Refusal, System,
     View,
 };
-pub use world::{RULES_VERSION, RewindError, SnapshotError, VersionMismatch, Versions, World};
+pub use world::{Arrival, RULES_VERSION, RewindError, SnapshotError, VersionMismatch, Versions, World};

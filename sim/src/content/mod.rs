@@ -194,6 +194,11 @@ impl Content {
         self.ids.name(Space::Prop, prop.0)
     }
 
+    /// Where the level put a prop. Logic with no position, and a template, have no place.
+    pub fn place_of(&self, prop: PropId) -> Option<(RoomId, Vec3)> {
+        self.placed(prop).filter(|placed| placed.has_place && !placed.template).map(|placed| (placed.room, placed.at))
+    }
+
     /// All the wires that leave a prop of the level.
     pub fn wires(&self, prop: PropId) -> impl Iterator<Item = &Wire> {
         let run = self.placed(prop).map_or(0..0, Placed::wires);

@@ -18,6 +18,7 @@ macro_rules! state_table {
 mod counter;
 mod door;
 mod gate;
+mod passage;
 mod pickup;
 mod pile;
 mod plain;
@@ -30,6 +31,7 @@ mod timer;
 pub use counter::*;
 pub use door::*;
 pub use gate::*;
+pub use passage::*;
 pub use pickup::*;
 pub use pile::*;
 pub use plain::*;
@@ -44,6 +46,8 @@ pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
         .kind(Counter)
         .kind(Door)
         .kind(Gate)
+        .kind(Passage::<false>)
+        .kind(Passage::<true>)
         .kind(Pickup)
         .kind(Pile)
         .kind(Plain)

@@ -6,7 +6,7 @@ use super::index::{ActorCell, refile};
 use crate::data::{ActorId, RoomId};
 use crate::num::{Angle, Bounds, Fx, Vec3};
 use crate::store::Table;
-use crate::tick::{Ctx, View};
+use crate::tick::{Ctx, Happening, View};
 
 /// No actor is wider, which bounds how far a query must look for one.
 pub(super) const WIDEST: Fx = Fx::int(8);
@@ -96,6 +96,14 @@ impl Ctx<'_> {
     pub fn place_actor(&mut self, actor: ActorId, state: Actor) {
         if let Some(&old) = self.actor(actor) {
             self.replace_actor(actor, Some(old), Some(state));
+        }
+    }
+
+    /// [`place_actor`](Self::place_actor), with an event that tells a game to snap and not to interpolate.
+    pub fn teleport(&mut self, actor: ActorId, state: Actor) {
+        if self.actor(actor).is_some() {
+            self.place_actor(actor, state);
+            self.emit(Happening::Teleported { actor, room: state.room });
         }
     }
 

@@ -8,6 +8,7 @@ mod index;
 mod movement;
 mod places;
 mod queries;
+mod route;
 mod triggers;
 
 pub use actors::Actor;
@@ -17,4 +18,5 @@ pub use movement::{Movement, Walking};
 pub(crate) use places::{Placement, Spawned};
 pub(crate) use queries::Few;
 pub use queries::Hit;
+pub use route::{Route, RouteQuery, Waypoint};
 pub(crate) use triggers::{Inside, MovedLate};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Few;
 use crate::content::Activation;
 use crate::data::{PropId, Thing};
-use crate::prop::Call;
+use crate::prop::{Call, PropRef};
 use crate::store::Table;
 use crate::tick::{Cause, Ctx, Happening, View};
 
@@ -68,6 +68,15 @@ impl Ctx<'_> {
         self.scratch.moved.drain(..count);
     }
 
+    /// Counts a thing as already inside some of the triggers that it touches, so that they do not fire.
+    pub(crate) fn arrive_inside(&mut self, thing: Thing, quiet: impl Fn(&PropRef<'_>) -> bool) {
+        for prop in self.triggers_touching(thing) {
+            if self.prop(prop).is_some_and(|found| quiet(&found)) {
+                self.set((thing, prop), Inside);
+            }
+        }
+    }
+
     pub(crate) fn hold_moves_over(&mut self) {
         while let Some(thing) = self.scratch.moved.pop() {
             self.set(thing, MovedLate);
@@ -85,6 +94,10 @@ impl Ctx<'_> {
             self.tell(prop, Call::Leave(thing));
         }
         for &prop in now.iter().filter(|prop| before.binary_search(prop).is_err()) {
+            // An earlier trigger may have sent it somewhere else.
+            if !self.triggers_touching(thing).contains(&prop) || self.get::<Inside>((thing, prop)).is_some() {
+                continue;
+            }
             self.begin(Cause::Movement, thing.actor());
             self.set((thing, prop), Inside);
             self.emit(Happening::Entered { prop, thing });

@@ -177,7 +177,6 @@ impl Store {
         let wanted = |info: &Info| match scope {
             Scope::All => true,
             Scope::Travelling => info.travels,
-            Scope::Saved => info.saved,
         };
         self.filled().iter().filter(|(info, _)| wanted(info)).try_for_each(|(_, c)| c.describe(names, &mut records))?;
         Ok(records)
@@ -194,5 +193,4 @@ impl Store {
 pub(crate) enum Scope {
     All,
     Travelling,
-    Saved,
 }

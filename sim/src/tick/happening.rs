@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Command, Control, Refusal};
 use crate::content::Action;
-use crate::data::{ActorId, ItemId, PropId, RecipeId, Tag, Thing};
+use crate::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing};
 use crate::prop::PropState;
 
 /// Items with their counts.
@@ -104,6 +104,8 @@ happenings! {
     "entered" Entered { prop: PropId, thing: Thing } of prop;
     /// Something left a trigger's box.
     "exited" Exited { prop: PropId, thing: Thing } of prop;
+    /// An actor jumped to another place.
+    "teleported" Teleported { actor: ActorId, room: RoomId } of actor;
     /// Items went into an inventory.
     "items_gained" ItemsGained { actor: ActorId, item: ItemId, count: u32 } of actor;
     /// Items came out of an inventory.

@@ -4,6 +4,7 @@ mod seats;
 mod snapshot;
 mod step;
 mod tables;
+mod travel;
 mod versions;
 
 use alloc::sync::Arc;
@@ -12,6 +13,7 @@ use core::ops::Deref;
 
 pub use self::snapshot::SnapshotError;
 pub(crate) use self::tables::{WORDS, add_built_in_tables};
+pub use self::travel::Arrival;
 pub use self::versions::{RULES_VERSION, VersionMismatch, Versions};
 use crate::content::{Content, Digest};
 use crate::data::{DataError, PlayerId};
@@ -59,7 +61,7 @@ impl World {
     /// [`ControlRefused`](crate::Happening::ControlRefused) in [`events`](Self::events).
     pub fn new(content: Arc<Content>, seed: u64, players: impl IntoIterator<Item = PlayerId>) -> Self {
         let mut world = Self::empty(content, seed, 0);
-        world.open(players);
+        world.open(players.into_iter().zip(0..=u8::MAX).map(|(player, seat)| Control::Join { seat, player }).collect());
         world
     }
 
@@ -75,10 +77,8 @@ impl World {
         Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY }
     }
 
-    fn open(&mut self, players: impl IntoIterator<Item = PlayerId>) {
-        let seats = players.into_iter().zip(0..=u8::MAX).map(|(player, seat)| Control::Join { seat, player });
-        let seats: Vec<Control> = seats.collect();
-        self.with_ctx(|ctx| ctx.run_start(&seats));
+    fn open(&mut self, joins: Vec<Control>) {
+        self.with_ctx(|ctx| ctx.run_start(&joins));
         self.view.store.amend();
     }
 

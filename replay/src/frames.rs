@@ -1,0 +1,100 @@
+//! A run of ticks as bytes. Each input is written as the bytes in which it differs from that seat's last held controls.
+//!
+//! A run starts from idle inputs, so it can be read without the runs before it.
+
+use tickwire_sim::compact::{put, put_varint, take, take_varint};
+use tickwire_sim::limits::SEATS;
+use tickwire_sim::{Control, DataError, Digest, Input, Tick, World};
+
+/// The most ticks in one run.
+pub(crate) const MAX_RUN: usize = 1024;
+
+/// What went into one tick, and a check of what came out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The tick that these inputs produce.
+    pub tick: Tick,
+    /// The inputs by seat. Idle ones at the end are left out.
+    pub inputs: Vec<Input>,
+    /// The control commands.
+    pub controls: Vec<Control>,
+    /// The first four bytes of the tick's hash.
+    pub check: [u8; 4],
+    /// The whole hash, which only a frame made from a world has.
+    pub(crate) hash: Option<Digest>,
+}
+
+impl Frame {
+    /// The frame for the step that `world` has just made.
+    pub fn new(world: &World, inputs: &[Input], controls: &[Control]) -> Self {
+        let hash = world.hash();
+        let inputs = trimmed(&inputs[..inputs.len().min(SEATS)]);
+        Self { tick: world.tick(), inputs, controls: controls.to_vec(), check: check_of(hash), hash: Some(hash) }
+    }
+}
+
+pub(crate) fn check_of(hash: Digest) -> [u8; 4] {
+    hash.0.as_chunks::<4>().0[0]
+}
+
+fn trimmed(inputs: &[Input]) -> Vec<Input> {
+    inputs[..inputs.iter().rposition(|input| *input != Input::default()).map_or(0, |last| last + 1)].to_vec()
+}
+
+/// A bit for each place where two rows differ.
+fn differing<T: PartialEq>(old: &[T], new: &[T]) -> u64 {
+    old.iter().zip(new).enumerate().map(|(at, (old, new))| u64::from(old != new) << at).sum()
+}
+
+fn places(mask: u64) -> impl Iterator<Item = usize> {
+    (0..(u64::BITS - mask.leading_zeros()) as usize).filter(move |at| mask >> at & 1 == 1)
+}
+
+pub(crate) fn encode(frames: &[Frame]) -> Result<Vec<u8>, DataError> {
+    let (mut out, mut held) = (Vec::new(), [Input::default(); SEATS]);
+    put_varint(&mut out, frames.first().map_or(0, |first| first.tick));
+    for frame in frames {
+        let now: [Input; SEATS] = std::array::from_fn(|seat| frame.inputs.get(seat).copied().unwrap_or_default());
+        let seats = differing(&held, &now);
+        put_varint(&mut out, seats << 1 | u64::from(!frame.controls.is_empty()));
+        for seat in places(seats) {
+            let bytes = differing(&held[seat].0, &now[seat].0);
+            put_varint(&mut out, bytes);
+            out.extend(places(bytes).map(|at| now[seat].0[at]));
+            held[seat] = now[seat].held();
+        }
+        if !frame.controls.is_empty() {
+            put(&mut out, &frame.controls)?;
+        }
+        out.extend(frame.check);
+    }
+    Ok(out)
+}
+
+pub(crate) fn decode(mut bytes: &[u8]) -> Result<Vec<Frame>, DataError> {
+    let invalid = |what: &str| DataError::Invalid(what.into());
+    let (first, mut frames, mut held) = (take_varint(&mut bytes)?, Vec::new(), [Input::default(); SEATS]);
+    let mut seats_used = 0;
+    while !bytes.is_empty() {
+        let tick = first.checked_add(frames.len() as Tick).filter(|_| frames.len() < MAX_RUN);
+        let (tick, flags) = (tick.ok_or_else(|| invalid("it holds too many ticks"))?, take_varint(&mut bytes)?);
+        for seat in places(flags >> 1) {
+            let input = held.get_mut(seat).ok_or_else(|| invalid("it names a seat past the limit"))?;
+            for at in places(take_varint(&mut bytes)?) {
+                *input.0.get_mut(at).ok_or_else(|| invalid("an input is too wide"))? = take(&mut bytes)?;
+            }
+            seats_used = seats_used.max(seat + 1);
+        }
+        let controls = if flags & 1 == 1 { take(&mut bytes)? } else { Vec::new() };
+        frames.push(Frame {
+            tick,
+            inputs: trimmed(&held[..seats_used]),
+            controls,
+            check: take(&mut bytes)?,
+            hash: None,
+        });
+        held[..seats_used].iter_mut().for_each(|input| *input = input.held());
+    }
+    Ok(frames)
+}

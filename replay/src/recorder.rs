@@ -1,0 +1,99 @@
+//! Writes a replay, a block at a time, never going back over what it has written.
+
+use std::io::{self, Write};
+
+use tickwire_sim::compact::{put, put_varint};
+use tickwire_sim::{Digest, Tick, Value, World};
+
+use crate::block::{self, BlockWriter};
+use crate::frames::{self, Frame};
+
+/// How much play lies between keyframes.
+const KEYFRAME_SECONDS: Tick = 30;
+
+/// Records confirmed ticks to any sink. What it has written is at most one second of play behind.
+///
+/// After an error it writes nothing more, so the sink keeps a replay that is good up to its last whole block.
+pub struct Recorder<W: Write> {
+    blocks: BlockWriter<W>,
+    pending: Vec<Frame>,
+    ticks_per_second: u32,
+    last: (Tick, Digest),
+    last_keyframe: Tick,
+    failed: bool,
+}
+
+impl<W: Write> Recorder<W> {
+    /// Begins a replay whose start state is `world` as it is now.
+    pub fn new(sink: W, world: &World) -> io::Result<Self> {
+        let mut blocks = BlockWriter::new(sink)?;
+        blocks.write(block::HEADER, &Value::of(world.rules().versions()).map_err(io::Error::other)?.to_bytes())?;
+        let last = (world.tick(), world.hash());
+        let mut recorder =
+            Self { blocks, pending: Vec::new(), ticks_per_second: 1, last, last_keyframe: 0, failed: false };
+        recorder.begin_segment(world).map(|()| recorder)
+    }
+
+    /// Changes level: `world`, at the tick last recorded, is the start state of what follows.
+    pub fn begin_segment(&mut self, world: &World) -> io::Result<()> {
+        self.expect_tick(world.tick(), self.last.0)?;
+        self.flush()?;
+        self.write(block::LEVEL, &block::pack(world.content().to_bytes())?)?;
+        (self.ticks_per_second, self.last.1) = (world.content().tick_rate(), world.hash());
+        self.keyframe(world)
+    }
+
+    /// Adds the next tick.
+    pub fn record(&mut self, frame: &Frame) -> io::Result<()> {
+        self.expect_tick(frame.tick, self.last.0 + 1)?;
+        let hash = frame.hash.ok_or_else(|| io::Error::other("a frame to record must come from Frame::new"))?;
+        self.last = (frame.tick, hash);
+        self.pending.push(frame.clone());
+        if self.pending.len() >= self.ticks_per_second as usize { self.flush() } else { Ok(()) }
+    }
+
+    /// Whether enough play has passed that a [`keyframe`](Self::keyframe) would make seeking quicker.
+    pub fn wants_keyframe(&self) -> bool {
+        self.last.0 - self.last_keyframe >= KEYFRAME_SECONDS * Tick::from(self.ticks_per_second)
+    }
+
+    /// Stores the state at the tick last recorded, for seeking to start from.
+    pub fn keyframe(&mut self, world: &World) -> io::Result<()> {
+        self.expect_tick(world.tick(), self.last.0)?;
+        self.flush()?;
+        self.last_keyframe = world.tick();
+        let mut payload = Vec::new();
+        put_varint(&mut payload, world.tick());
+        payload.extend(block::pack(&world.snapshot())?);
+        self.write(block::KEYFRAME, &payload)
+    }
+
+    /// Marks the replay as complete, and gives the sink back.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush()?;
+        let mut payload = Vec::new();
+        put(&mut payload, &self.last).map_err(io::Error::other)?;
+        self.write(block::END, &payload).map(|()| self.blocks.sink)
+    }
+
+    fn expect_tick(&self, given: Tick, wanted: Tick) -> io::Result<()> {
+        let message = || format!("the recorder was given tick {given} where it needs tick {wanted}");
+        if given == wanted { Ok(()) } else { Err(io::Error::new(io::ErrorKind::InvalidInput, message())) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let payload = frames::encode(&self.pending).map_err(io::Error::other)?;
+        self.pending.clear();
+        self.write(block::FRAMES, &payload)
+    }
+
+    fn write(&mut self, kind: u8, payload: &[u8]) -> io::Result<()> {
+        if self.failed {
+            return Err(io::Error::other("recording stopped at an earlier error"));
+        }
+        self.blocks.write(kind, payload).inspect_err(|_| self.failed = true)
+    }
+}

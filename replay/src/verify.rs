@@ -1,0 +1,40 @@
+//! Runs a whole replay again and compares every tick.
+
+use std::io::Read;
+
+use tickwire_sim::{Digest, Rules, Tick};
+
+use crate::{Playback, ReplayError};
+
+/// How far a replay was good.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The last tick that matched, and its hash. `None` if not even the start state could be read.
+    pub reached: Option<(Tick, Digest)>,
+    /// Whether the replay stops without its end marker. What it has may still be good.
+    pub truncated: bool,
+    /// What stopped it, if anything did.
+    pub error: Option<ReplayError>,
+}
+
+impl Verification {
+    /// The first tick that ran differently from the recording.
+    pub fn first_bad_tick(&self) -> Option<Tick> {
+        if let Some(ReplayError::Mismatch { tick }) = self.error { Some(tick) } else { None }
+    }
+}
+
+/// Runs a replay from its start to its end, or to the first thing wrong. Wrap a file in a `BufReader`.
+pub fn verify(rules: &Rules, source: impl Read) -> Verification {
+    let mut playback = match Playback::open(rules, source) {
+        Ok(playback) => playback,
+        Err(error) => {
+            let truncated = matches!(error, ReplayError::CutBeforeStart { .. });
+            return Verification { reached: None, truncated, error: Some(error) };
+        }
+    };
+    let error = std::iter::from_fn(|| playback.step().transpose()).find_map(Result::err);
+    let reached = Some((playback.world().tick(), playback.world().hash()));
+    Verification { reached, truncated: error.is_none() && !playback.is_complete(), error }
+}

@@ -1,0 +1,99 @@
+//! Teleporters move an actor within a room, and portals move one to another room.
+//!
+//! An actor who arrives on either has not entered it, and so is not sent back until it has stepped off and on again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Action, Actor, ActorId, Check, Content, Ctx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request, RoomId,
+    Signal, Traits, Vec3, View, verbs,
+};
+
+/// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage<const WITHIN_ROOM: bool>;
+
+/// The `portal` kind.
+pub type Portal = Passage<false>;
+/// The `teleporter` kind.
+pub type Teleporter = Passage<true>;
+
+/// A portal's or teleporter's keys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PassageDef {
+    /// The prop to arrive at.
+    pub to: Option<Ref<PropId>>,
+    /// The room to arrive in, in place of `to`: at `to_point`, or else at its first spawn point.
+    pub to_room: Option<Ref<RoomId>>,
+    /// The point to arrive at, in place of `to`.
+    pub to_point: Option<Vec3>,
+}
+
+impl PassageDef {
+    /// Where a compiled one in the room `from` leads.
+    pub fn destination(&self, content: &Content, from: RoomId) -> Option<(RoomId, Vec3)> {
+        let (room, point) = match &self.to {
+            Some(prop) => content.place_of(prop.get())?,
+            None => {
+                let room = self.to_room.as_ref().map_or(from, Ref::get);
+                (room, self.to_point.or(content.room(room).spawn.first().copied()).unwrap_or_default())
+            }
+        };
+        Some((room, Vec3 { z: point.z.max(content.room(room).floor), ..point }))
+    }
+}
+
+impl<const WITHIN_ROOM: bool> Prop<'_, Passage<WITHIN_ROOM>> {
+    fn send(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+        let Some((&state, (room, position))) = ctx.actor(actor).zip(self.def.destination(ctx.content(), self.room()))
+        else {
+            return;
+        };
+        if self.activate(ctx) {
+            ctx.teleport(actor, Actor { room, position, rise: crate::Fx::ZERO, ..state });
+            ctx.arrive_inside(actor.into(), |prop| [Portal::NAME, Teleporter::NAME].contains(&prop.kind()));
+        }
+    }
+}
+
+impl<const WITHIN_ROOM: bool> PropKind for Passage<WITHIN_ROOM> {
+    const NAME: &str = if WITHIN_ROOM { "teleporter" } else { "portal" };
+    const TRAITS: Traits = Traits::TRIGGER;
+    type Def = PassageDef;
+    type State = NoState;
+
+    fn check(def: &PassageDef, prop: PropId, check: &mut Check<'_>) {
+        let from = check.content().place_of(prop).map(|(room, _)| room);
+        let by_place = def.to_room.is_some() || def.to_point.is_some();
+        check.point("to_point", def.to_point.unwrap_or_default());
+        match def.destination(check.content(), from.unwrap_or_default()) {
+            _ if def.to.is_some() == by_place => check.error("", "give either `to`, or `to_room` and `to_point`"),
+            None => check.error("to", "that prop has no position to arrive at"),
+            Some((room, _)) if WITHIN_ROOM && from.is_some_and(|from| from != room) => {
+                check.error("kind", "a teleporter stays in its room; use a portal to change rooms");
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn offers<'a>(&self, _: &'a View, _: &Prop<'a, Self>, offer: &mut dyn FnMut(Offer<'a>)) {
+        offer(Offer::new(verbs::USE, "Enter"));
+    }
+
+    fn gate(&self, view: &View, passage: &Prop<'_, Self>, _: &Request) -> Result<(), Refusal> {
+        passage.has_charge(view)
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, passage: &mut Prop<'_, Self>, request: &Request) {
+        passage.send(ctx, request.actor);
+    }
+
+    /// Actuating it sends whoever started the signal.
+    fn signal(&self, ctx: &mut Ctx<'_>, passage: &mut Prop<'_, Self>, signal: &Signal) {
+        if let Some(actor) = signal.by.filter(|_| signal.action == Action::Actuate) {
+            passage.send(ctx, actor);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Changing level. The players keep their seats, and tables marked to travel go with them, matched by string id.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::World;
+use crate::content::Content;
+use crate::data::DataError;
+use crate::store::{Record, Scope, Table};
+use crate::tick::{Attempts, Clock, Control};
+
+/// A world in a new level, and what could not be brought to it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// The world.
+    pub world: World,
+    /// Each record that the level has no place for, such as a stack of an item that it lacks, and why.
+    pub left_behind: Vec<(Record, DataError)>,
+}
+
+impl World {
+    /// The start of the next level, at this tick and with this seed.
+    pub fn travel(&self, content: Arc<Content>) -> Result<Arrival, DataError> {
+        let mut world = Self::empty(content, self.seed, self.tick);
+        world.set_clock(self.earlier_ticks);
+        let left_behind = world.put_all(self.store.records(&*self.content, Scope::Travelling)?);
+        world.open(self.seats().map(|(seat, player)| Control::Join { seat, player }).collect());
+        Ok(Arrival { world, left_behind })
+    }
+
+    pub(super) fn set_clock(&mut self, earlier_ticks: u64) {
+        self.view.earlier_ticks = earlier_ticks;
+        if earlier_ticks > 0 {
+            self.view.store.set((), Clock { earlier_ticks });
+        }
+    }
+
+    /// A count of rolls by a prop or at a recipe that is not here is no loss, so it is not reported.
+    pub(super) fn put_all(&mut self, records: Vec<Record>) -> Vec<(Record, DataError)> {
+        let mut put = |record: Record| self.view.store.put(&*self.view.content, &record).err().map(|why| (record, why));
+        records.into_iter().filter_map(&mut put).filter(|(record, _)| record.table != Attempts::NAME).collect()
+    }
+}
