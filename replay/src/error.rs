@@ -12,7 +12,7 @@ use crate::FORMAT_VERSION;
 #[allow(missing_docs)]
 pub enum ReplayError {
     /// The source failed.
-    #[error("{0}")]
+    #[error("cannot read it: {0}")]
     Io(#[from] io::Error),
     /// There are no bytes at all.
     #[error("the file is empty")]

@@ -32,6 +32,11 @@ impl Frame {
         let inputs = trimmed(&inputs[..inputs.len().min(SEATS)]);
         Self { tick: world.tick(), inputs, controls: controls.to_vec(), check: check_of(hash), hash: Some(hash) }
     }
+
+    /// The tick's whole hash. A frame read from a file has only its [`check`](Self::check).
+    pub fn hash(&self) -> Option<Digest> {
+        self.hash
+    }
 }
 
 pub(crate) fn check_of(hash: Digest) -> [u8; 4] {

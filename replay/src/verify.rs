@@ -25,14 +25,18 @@ impl Verification {
     }
 }
 
+/// A replay that could not be begun.
+impl From<ReplayError> for Verification {
+    fn from(error: ReplayError) -> Self {
+        Self { reached: None, truncated: matches!(error, ReplayError::CutBeforeStart { .. }), error: Some(error) }
+    }
+}
+
 /// Runs a replay from its start to its end, or to the first thing wrong. Wrap a file in a `BufReader`.
 pub fn verify(rules: &Rules, source: impl Read) -> Verification {
     let mut playback = match Playback::open(rules, source) {
         Ok(playback) => playback,
-        Err(error) => {
-            let truncated = matches!(error, ReplayError::CutBeforeStart { .. });
-            return Verification { reached: None, truncated, error: Some(error) };
-        }
+        Err(error) => return error.into(),
     };
     let error = std::iter::from_fn(|| playback.step().transpose()).find_map(Result::err);
     let reached = Some((playback.world().tick(), playback.world().hash()));

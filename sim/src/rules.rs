@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use crate::content::{self, Content, KindWords, Level, LevelError, Placed, Section, SectionWords, Vocabulary};
 use crate::crafting::{SkillLevels, Skills, Stations, StationsInReach};
-use crate::data::{Tag, Value};
+use crate::data::{PropId, Tag, Value};
 use crate::interact::{Authority, KindDecides, Verb, verbs};
 use crate::items::{Inventory, Slots};
 use crate::prop::{self, AnyKind, PropKind};
@@ -107,6 +107,11 @@ impl Rules {
     /// The names of the kinds of prop.
     pub fn kinds(&self) -> impl Iterator<Item = &'static str> {
         self.0.kind_words.iter().map(|words| words.name)
+    }
+
+    /// The kind of one of a level's props, templates included.
+    pub fn kind_of(&self, content: &Content, prop: PropId) -> Option<&'static str> {
+        self.0.kind_words.get(usize::from(content.placed(prop)?.kind)).map(|words| words.name)
     }
 
     /// The names of the verbs that have a handler. A level's plain props may make up more.

@@ -132,7 +132,14 @@ dense_id!(
 #[serde(rename = "tickwire::Prop")]
 pub struct PropId(pub(crate) u64);
 
+impl RecipeId {
+    /// A handle that no level has.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 impl PropId {
+    /// A handle that no world has.
+    pub const NONE: Self = Self(Self::SPAWNED_BIT - 1);
     pub(crate) const SPAWNED_BIT: u64 = 1 << 63;
     pub(crate) const FIRST: Self = Self(0);
     pub(crate) const LAST: Self = Self(u64::MAX);

@@ -33,6 +33,11 @@ impl View {
         self.prop(self.content.find_prop(id)?)
     }
 
+    /// The level's props that have been removed, in order of id.
+    pub fn removed_props(&self) -> impl Iterator<Item = PropId> {
+        self.iter::<Status>().filter(|(_, status)| status.removed).map(|(id, _)| id)
+    }
+
     /// Every prop in the world: the level's in order of id, then spawned ones.
     pub fn props(&self) -> impl Iterator<Item = PropRef<'_>> {
         self.content.props().chain(self.iter::<Spawned>().map(|(id, _)| id)).filter_map(|id| self.prop(id))

@@ -2,7 +2,9 @@
 
 use crate::space::{Placement, Spawned};
 use crate::tick::Happening;
-use crate::{ActorId, Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, Stack, Tag, View, verbs};
+use crate::{
+    ActorId, Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, RoomId, Stack, Tag, View, verbs,
+};
 
 /// The `pile` kind. Only the rules make them.
 #[derive(Clone, Copy, Debug)]
@@ -36,14 +38,25 @@ impl PropKind for Pile {
     }
 }
 
+impl View {
+    fn pile_handle(&self, actor: ActorId, room: RoomId) -> PropId {
+        let mut dice = self.stream(actor.into(), &[b"pile", self.content.room(room).id.as_bytes()]).dice(0);
+        PropId(dice.bits() | PropId::SPAWNED_BIT)
+    }
+
+    /// An actor's pile in a room, if it has one there.
+    pub fn pile_of(&self, actor: impl Into<ActorId>, room: RoomId) -> Option<PropId> {
+        self.prop(self.pile_handle(actor.into(), room)).map(|pile| pile.id())
+    }
+}
+
 impl Ctx<'_> {
     /// Puts items on an actor's pile in its room, and brings the pile to its feet. No limit stops it.
     ///
     /// An actor that is not in the world has no feet: then the items are handed back.
     pub fn drop_at_feet(&mut self, actor: ActorId, stack: Stack) -> Result<PropId, Stack> {
         let Some(&crate::Actor { room, position, .. }) = self.actor(actor) else { return Err(stack) };
-        let mut dice = self.stream(actor.into(), &[b"pile", self.content.room(room).id.as_bytes()]).dice(0);
-        let pile = PropId(dice.bits() | PropId::SPAWNED_BIT);
+        let pile = self.pile_handle(actor, room);
         if !self.move_prop(pile, room, position) {
             self.spawn_as(pile, Spawned::Kind(Tag::new(Pile::NAME)), Placement { room, position });
         }

@@ -1,0 +1,73 @@
+//! Bots that play any level through the same queries and inputs that a person's client would use.
+//!
+//! A bot picks the errand that it has run least often, walks there, and opens doors on the way. It only reads the
+//! world and keeps its own dice, so it can sit on one peer and be wrong about a predicted tick without harm.
+
+mod errands;
+mod journey;
+
+use std::collections::BTreeMap;
+
+use tickwire_sim::{ActorId, Dice, Input, View};
+
+use self::errands::Errand;
+use self::journey::{Journey, Stride};
+
+/// Plays one seat.
+pub struct Bot {
+    seat: u8,
+    dice: Dice,
+    /// How often each errand has been tried.
+    tries: BTreeMap<Errand, u32>,
+    journey: Option<(Errand, Journey)>,
+    /// Ticks to stand still, so that the last command has taken effect before the next choice.
+    rest: u32,
+}
+
+impl Bot {
+    /// A bot for a seat. The same seed and the same worlds give the same inputs.
+    pub fn new(seed: u64, seat: u8) -> Self {
+        Self { seat, dice: Dice::new(seed, "bot", "play", seat.into()), tries: BTreeMap::new(), journey: None, rest: 0 }
+    }
+
+    /// The input for the next tick.
+    pub fn think(&mut self, view: &View) -> Input {
+        let Some(actor) = view.player_in(self.seat).map(ActorId::from) else { return Input::default() };
+        if self.rest > 0 || view.crafting(actor).is_some() {
+            self.rest = self.rest.saturating_sub(1);
+            return Input::default();
+        }
+        let Some((errand, journey)) = &mut self.journey else {
+            self.set_out(view, actor);
+            return Input::default();
+        };
+        let command = match journey.stride(view, actor) {
+            Stride::Going(input) => return input,
+            Stride::Arrived => errand.command(view, actor, &mut self.dice),
+            Stride::Lost => None,
+        };
+        self.journey = None;
+        self.pause(view);
+        command.map_or_else(Input::default, |command| Input::default().with(command))
+    }
+
+    fn pause(&mut self, view: &View) {
+        let quarter_second = view.content().tick_rate().div_ceil(4);
+        self.rest = 4 + self.dice.below(quarter_second);
+    }
+
+    fn set_out(&mut self, view: &View, actor: ActorId) {
+        let score = |&(errand, effort): &(Errand, u32)| {
+            self.tries
+                .get(&errand)
+                .map_or(0, |tries| tries.saturating_mul(30))
+                .saturating_add(effort + self.dice.below(12))
+        };
+        let errand = errands::possible(view, actor).into_iter().min_by_key(score).map_or(Errand::Wander, |best| best.0);
+        *self.tries.entry(errand).or_default() += 1;
+        self.journey = errand.journey(view, actor, &mut self.dice).map(|journey| (errand, journey));
+        if self.journey.is_none() {
+            self.pause(view);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The command line, as a function of a game's rules.
+//!
+//! ```no_run
+//! use tickwire_harness::cli::Game;
+//! use tickwire_sim::Rules;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let rules = Rules::builder("my-game", 1).build().unwrap();
+//!     Game::new(rules).main()
+//! }
+//! ```
+
+mod check;
+mod demo;
+mod inspect;
+mod output;
+mod report;
+mod run;
+mod state;
+mod verify;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tickwire_sim::Rules;
+
+use self::report::{Failure, Report, Status, note};
+use crate::files::{self, Diagnostics, Loaded, Source};
+
+/// The name that stands for the embedded level.
+const BUILTIN: &str = "builtin";
+
+/// Deterministic lockstep simulation: play, record, verify and inspect matches.
+///
+/// LEVEL is a TOML or JSON file, or `builtin` for the embedded level. The exit status is 0 if all is well, 1 for a
+/// desync, a mismatch or a failed expectation, and 2 for bad usage or an unusable file.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true)]
+struct Arguments {
+    /// Print one JSON object on standard output, whatever the exit status
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Have bots play through real ggrs peers on a simulated network, then verify the replay
+    Demo(demo::Options),
+    /// List every error and warning in a level
+    Check(check::Options),
+    /// Run a level offline, from a script or with bots
+    Run(run::Options),
+    /// Run replays again and compare every tick
+    Verify(verify::Options),
+    /// Show a replay's header, or its state at a tick
+    Inspect(inspect::Options),
+}
+
+/// A game, as the command line needs it.
+pub struct Game {
+    rules: Rules,
+    builtin: &'static str,
+}
+
+impl Game {
+    /// A game with these rules. The program is named after their game id.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, builtin: files::BUILTIN_LEVEL }
+    }
+
+    /// Sets the text of the level that `builtin` stands for.
+    #[must_use]
+    pub fn with_level(self, builtin: &'static str) -> Self {
+        Self { builtin, ..self }
+    }
+
+    /// Runs the command that the process was started with.
+    pub fn main(&self) -> ExitCode {
+        let words: Vec<OsString> = std::env::args_os().collect();
+        let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
+        let (report, json) =
+            match parser.try_get_matches_from(&words).and_then(|found| Arguments::from_arg_matches(&found)) {
+                Ok(Arguments { json, command }) => (self.run(&command).unwrap_or_else(Report::from), json),
+                Err(usage) => (Report::usage(&usage), words.iter().any(|word| word == "--json")),
+            };
+        report.print(json)
+    }
+
+    fn run(&self, command: &Command) -> Result<Report, Failure> {
+        match command {
+            Command::Demo(options) => demo::demo(self, options),
+            Command::Check(options) => Ok(check::check(self, options)),
+            Command::Run(options) => run::run(self, options),
+            Command::Verify(options) => Ok(verify::verify(self, options)),
+            Command::Inspect(options) => inspect::inspect(self, options),
+        }
+    }
+
+    fn program(&self) -> &str {
+        &self.rules.versions().game
+    }
+
+    /// How to run this program again, for a hint.
+    fn invocation(&self) -> String {
+        let under_cargo = std::env::var_os("CARGO_MANIFEST_DIR").is_some() && self.program() == "tickwire";
+        if under_cargo { "cargo run --release --".into() } else { self.program().into() }
+    }
+
+    fn try_load(&self, level: &Path) -> Result<Loaded, Diagnostics> {
+        if level.as_os_str().eq_ignore_ascii_case(BUILTIN) {
+            files::compile_level(&self.rules, Source::new(BUILTIN, self.builtin))
+        } else {
+            files::load_level(&self.rules, level)
+        }
+    }
+
+    /// Loads a level to play, printing its warnings.
+    fn load(&self, level: &Path) -> Result<std::sync::Arc<tickwire_sim::Content>, Failure> {
+        let Loaded { content, warnings } = self.try_load(level)?;
+        if !warnings.is_empty() {
+            note(format_args!("{warnings}\n"));
+        }
+        Ok(content)
+    }
+}

@@ -1,0 +1,68 @@
+//! Files that commands write. Each is built beside its final name and renamed when whole, so a command that fails or
+//! is killed never leaves half a file in place of a good one.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+
+pub(super) struct Output {
+    path: PathBuf,
+    /// Where it is being written, unless that is `path` itself: a device or a pipe cannot be renamed over.
+    partial: Option<PathBuf>,
+}
+
+impl Output {
+    pub(super) fn create(path: &Path) -> Result<(Self, File), Failure> {
+        let is_special = fs::metadata(path).is_ok_and(|found| !found.is_file());
+        // Writing through a link keeps the link.
+        let path = if path.is_symlink() && !is_special {
+            path.canonicalize().unwrap_or_else(|_| path.into())
+        } else {
+            path.into()
+        };
+        let output = Self {
+            partial: (!is_special).then(|| path.with_added_extension(format!("{}.partial", std::process::id()))),
+            path,
+        };
+        let file =
+            File::create(output.partial.as_ref().unwrap_or(&output.path)).map_err(|cause| output.failure(&cause))?;
+        Ok((output, file))
+    }
+
+    pub(super) fn failure(&self, cause: &io::Error) -> Failure {
+        Failure::about(&self.path, format_args!("cannot write it: {cause}"))
+    }
+
+    /// Gives the file its name. Flush it first.
+    pub(super) fn keep(mut self) -> Result<(), Failure> {
+        self.partial
+            .as_ref()
+            .map_or(Ok(()), |partial| fs::rename(partial, &self.path))
+            .map_err(|cause| self.failure(&cause))?;
+        self.partial = None;
+        Ok(())
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        if let Some(partial) = &self.partial {
+            let _ = fs::remove_file(partial);
+        }
+    }
+}
+
+/// Refuses to write a file that the same command reads, or writes under another option.
+pub(super) fn refuse_clashes(inputs: &[Option<&Path>], outputs: &[Option<&Path>]) -> Result<(), Failure> {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
+    let mut taken: Vec<PathBuf> = inputs.iter().flatten().map(|path| real(path)).collect();
+    for path in outputs.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
+        if taken.contains(&real(path)) {
+            return Err(Failure::about(path, "this command already uses that file, and writing here would destroy it"));
+        }
+        taken.push(real(path));
+    }
+    Ok(())
+}

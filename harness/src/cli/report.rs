@@ -1,0 +1,133 @@
+//! What a command has to say, as text and as JSON. Results go to standard output and diagnostics to standard error.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write as _};
+use std::path::Path;
+use std::process::ExitCode;
+
+use serde_json::{Value as Json, json};
+
+use crate::files::{Diagnostic, Diagnostics};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    Fine = 0,
+    /// A desync, a mismatch or a failed expectation.
+    Failed = 1,
+    /// Bad usage, or a file that cannot be used.
+    Unusable = 2,
+}
+
+/// Why a command could not do its work.
+pub(super) struct Failure {
+    pub(super) status: Status,
+    /// As standard error shows it.
+    printed: String,
+    message: String,
+    problems: Diagnostics,
+}
+
+impl Failure {
+    pub(super) fn new(message: impl Display) -> Self {
+        let (printed, message) = (format!("error: {message}"), message.to_string());
+        Self { status: Status::Unusable, printed, message, problems: Diagnostics::default() }
+    }
+
+    pub(super) fn about(file: &Path, cause: impl Display) -> Self {
+        Diagnostic::about(file, &cause).into()
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(problem: Diagnostic) -> Self {
+        Diagnostics::from(problem).into()
+    }
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(problems: Diagnostics) -> Self {
+        let first = problems.iter().min_by_key(|problem| problem.severity).map(|problem| {
+            let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+            format!("{}{line}: {}", problem.file, problem.message)
+        });
+        Self { status: Status::Unusable, printed: problems.to_string(), message: first.unwrap_or_default(), problems }
+    }
+}
+
+pub(super) fn problems_json(problems: &[Diagnostic]) -> Json {
+    let one = |p: &Diagnostic| json!({ "severity": p.severity.to_string(), "file": p.file, "line": p.line, "message": p.message });
+    problems.iter().map(one).collect()
+}
+
+pub(super) struct Report {
+    pub(super) status: Status,
+    pub(super) json: Json,
+    text: String,
+}
+
+impl Report {
+    pub(super) fn new(status: Status, json: Json) -> Self {
+        Self { status, json, text: String::new() }
+    }
+
+    /// Adds one line. Whatever a level or a replay put in it stays on that line.
+    pub(super) fn line(&mut self, line: impl Display) {
+        let _ = writeln!(self.text, "{}", line.to_string().replace('\n', "\\n"));
+    }
+
+    pub(super) fn usage(usage: &clap::Error) -> Self {
+        let text = usage.render().to_string();
+        if !usage.use_stderr() {
+            return Self { status: Status::Fine, json: json!({ "ok": true, "help": text }), text };
+        }
+        let message = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ");
+        Failure { printed: text.trim_end().into(), ..Failure::new(message.trim_start_matches("error: ")) }.into()
+    }
+
+    pub(super) fn print(mut self, as_json: bool) -> ExitCode {
+        self.json["ok"] = (self.status == Status::Fine).into();
+        let text =
+            if as_json { format!("{}\n", escaped(&self.json.to_string(), true)) } else { escaped(&self.text, false) };
+        match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+            // A reader that has seen enough, such as `head`, is no failure of ours.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                note(format_args!("error: cannot write the result: {cause}"));
+                ExitCode::from(Status::Unusable as u8)
+            }
+            _ => ExitCode::from(self.status as u8),
+        }
+    }
+}
+
+impl From<Failure> for Report {
+    fn from(failure: Failure) -> Self {
+        note(&failure.printed);
+        Self::new(failure.status, json!({ "error": failure.message, "problems": problems_json(&failure.problems) }))
+    }
+}
+
+/// Prints progress or a diagnostic.
+pub(super) fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", escaped(&message.to_string(), false));
+}
+
+/// Spells out whatever could steer a terminal, so that text from a file stays text.
+fn escaped(text: &str, as_json: bool) -> String {
+    let reorders = |letter: char| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let _ = match (letter.is_control() && letter != '\n') || reorders(letter) {
+            false => safe.write_char(letter),
+            true if as_json => write!(safe, "\\u{:04x}", u32::from(letter)),
+            true => write!(safe, "{}", letter.escape_default()),
+        };
+    }
+    safe
+}
+
+/// A count with its noun: "1 tick", "1,800 ticks".
+pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let digits = count.try_into().unwrap_or(u64::MAX).to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if digits == "1" { "" } else { "s" })
+}

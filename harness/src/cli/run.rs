@@ -1,0 +1,194 @@
+//! `run`: a level offline, from a script, with bots, or both.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tickwire_replay::{Frame, Recorder};
+use tickwire_sim::limits::SEATS;
+use tickwire_sim::{Content, Control, Input, Tick, World};
+
+use super::output::{Output, refuse_clashes};
+use super::report::{counted, problems_json};
+use super::{Failure, Game, Report, Status, note, state};
+use crate::bots::Bot;
+use crate::files::{Diagnostics, Source};
+use crate::script::{Script, refusals};
+use crate::synctest::SyncTest;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// A level file, or `builtin`
+    level: PathBuf,
+    /// How many ticks to run [default: to the script's last line]
+    #[arg(long, required_unless_present = "script")]
+    ticks: Option<Tick>,
+    /// A script of commands and expectations
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Seats for the script to play [default: 1, or 0 with bots and no script]
+    #[arg(long)]
+    players: Option<u8>,
+    /// Seats for bots to play, after the players'
+    #[arg(long, default_value_t = 0)]
+    bots: u8,
+    /// The seed of all dice
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Write each tick's hash, one `TICK HASH` line a tick
+    #[arg(long, value_name = "FILE")]
+    hashes: Option<PathBuf>,
+    /// Show the players, the props and every refusal at the end
+    #[arg(long)]
+    state: bool,
+    /// Print every event as it happens, on standard error
+    #[arg(long)]
+    events: bool,
+    /// On each tick, rewind this many, run again and compare; also restore from bytes and audit the hash
+    #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u16).range(..=600))]
+    synctest: Option<u16>,
+}
+
+/// The files that a run writes as it goes.
+struct Logs {
+    replay: Option<(Output, Recorder<File>)>,
+    hashes: Option<(Output, BufWriter<File>)>,
+}
+
+fn written<T>(log: &mut Option<(Output, T)>, write: impl FnOnce(&mut T) -> io::Result<()>) -> Result<(), Failure> {
+    log.as_mut().map_or(Ok(()), |(output, sink)| write(sink).map_err(|cause| output.failure(&cause)))
+}
+
+impl Logs {
+    fn open(options: &Options, world: &World) -> Result<Self, Failure> {
+        let [replay, hashes] = [&options.record, &options.hashes].map(Option::as_deref);
+        refuse_clashes(&[Some(&options.level), options.script.as_deref()], &[replay, hashes])?;
+        let recorder = |(output, file): (Output, File)| match Recorder::new(file, world) {
+            Ok(recorder) => Ok((output, recorder)),
+            Err(cause) => Err(output.failure(&cause)),
+        };
+        let replay = replay.map(|path| Output::create(path).and_then(recorder)).transpose()?;
+        let hashes = hashes.map(Output::create).transpose()?.map(|(output, file)| (output, BufWriter::new(file)));
+        Ok(Self { replay, hashes })
+    }
+
+    fn add(&mut self, world: &World, inputs: &[Input], controls: &[Control]) -> Result<(), Failure> {
+        written(&mut self.hashes, |log| writeln!(log, "{} {}", world.tick(), world.hash()))?;
+        written(&mut self.replay, |recorder| {
+            recorder.record(&Frame::new(world, inputs, controls))?;
+            if recorder.wants_keyframe() { recorder.keyframe(world) } else { Ok(()) }
+        })
+    }
+
+    fn finish(mut self) -> Result<(), Failure> {
+        written(&mut self.hashes, BufWriter::flush)?;
+        if let Some((output, recorder)) = self.replay {
+            recorder.finish().map_err(|cause| output.failure(&cause))?;
+            output.keep()?;
+        }
+        self.hashes.map_or(Ok(()), |(output, _)| output.keep())
+    }
+}
+
+fn read_script(game: &Game, path: &Path, content: &Content, players: u8) -> Result<Script, Failure> {
+    let script = Script::parse(Source::read(path)?, &game.rules, content, players)?;
+    if !script.warnings().is_empty() {
+        note(format_args!("{}\n", script.warnings()));
+    }
+    Ok(script)
+}
+
+fn print_events(world: &World) {
+    for event in world.events() {
+        let what = world.content().describe(&event.what).unwrap_or_default();
+        let fields = what.entries().first().map(|(_, fields)| fields.to_string()).unwrap_or_default();
+        note(format_args!("{} {} {fields}", event.tick, event.what.name()));
+    }
+}
+
+pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
+    let players = options.players.unwrap_or((options.bots == 0 || options.script.is_some()).into());
+    let seats = players.checked_add(options.bots).filter(|&seats| usize::from(seats) <= SEATS);
+    let seats =
+        seats.ok_or_else(|| Failure::new(format_args!("--players and --bots can come to {SEATS} seats at most")))?;
+    let content = game.load(&options.level)?;
+    let mut script = options.script.as_ref().map(|path| read_script(game, path, &content, players)).transpose()?;
+    let script_end = script.as_ref().map_or(0, Script::last_tick);
+    let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
+    let mut world = World::with_seats(content, options.seed, seats);
+    let (mut logs, mut synctest) =
+        (Logs::open(options, &world)?, options.synctest.map(|depth| SyncTest::new(depth.into())));
+    let (mut failures, mut refused, mut fault) = (Vec::new(), Vec::new(), None);
+
+    loop {
+        failures.extend(script.iter().flat_map(|script| script.failures(&world)));
+        let seat_of = |(actor, refusal)| Some((world.tick(), world.seat_of(actor)?, refusal));
+        refused.extend(refusals(&world).filter(|_| options.state).filter_map(seat_of));
+        if options.events {
+            print_events(&world);
+        }
+        if world.tick() >= options.ticks.unwrap_or(script_end) || fault.is_some() {
+            break;
+        }
+        let (mut inputs, controls) = script.as_mut().map(|script| script.next(&world)).unwrap_or_default();
+        inputs.resize(inputs.len().max(seats.into()), Input::default());
+        bots.iter_mut().for_each(|(seat, bot)| inputs[usize::from(*seat)] = bot.think(&world));
+        match &mut synctest {
+            Some(synctest) => fault = synctest.step(&mut world, &inputs, &controls).err(),
+            None => drop(world.step(&inputs, &controls)),
+        }
+        if fault.is_none() {
+            logs.add(&world, &inputs, &controls)?;
+        }
+    }
+    logs.finish()?;
+
+    let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
+    let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
+    state::tick_and_hash(&mut report, &world);
+    if options.state {
+        state::state(&mut report, &world);
+        list_refusals(&mut report, &refused);
+    }
+    if let Some(script) = script {
+        tally(&mut report, &script, world.tick(), &failures.into_iter().collect());
+    }
+    match (fault, options.synctest) {
+        (Some(fault), _) => {
+            report.json["error"] = fault.to_string().into();
+            report.line(format_args!("sync test failed: {fault}"));
+        }
+        (None, Some(depth)) => report.line(format_args!("sync test passed, rewinding {}", counted(depth, "tick"))),
+        (None, None) => {}
+    }
+    Ok(report)
+}
+
+fn list_refusals(report: &mut Report, refused: &[(Tick, u8, tickwire_sim::Refusal)]) {
+    report.json["refusals"] =
+        refused.iter().map(|(tick, seat, why)| json!({ "tick": tick, "player": seat, "reason": why })).collect();
+    if !refused.is_empty() {
+        report.line("refusals");
+    }
+    refused.iter().for_each(|(tick, seat, why)| report.line(format_args!("  tick {tick} p{seat} {}", why.name())));
+}
+
+fn tally(report: &mut Report, script: &Script, tick: Tick, failures: &Diagnostics) {
+    let (checked, all) = (script.expectations_until(tick), script.expectations_until(Tick::MAX));
+    if !failures.is_empty() {
+        note(format_args!("{failures}\n"));
+    }
+    if script.last_tick() > tick {
+        let (end, unchecked) = (script.last_tick(), counted(all - checked, "expectation"));
+        note(format_args!(
+            "warning: the run stopped at tick {tick} and the script goes on to tick {end}: {unchecked} not checked"
+        ));
+    }
+    if all > 0 {
+        report.line(format_args!("{} of {} met", checked - failures.len(), counted(all, "expectation")));
+    }
+}

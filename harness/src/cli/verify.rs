@@ -1,0 +1,87 @@
+//! `verify`: runs replays again, on all cores, and compares every tick.
+
+use std::fs::File;
+use std::io::{self, BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use serde_json::json;
+use tickwire_replay::{ReplayError, Verification};
+
+use super::{Failure, Game, Report, Status, note};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// Replay files
+    #[arg(required = true)]
+    replays: Vec<PathBuf>,
+}
+
+pub(super) fn open(path: &Path) -> io::Result<BufReader<File>> {
+    File::open(path).map(BufReader::new)
+}
+
+pub(super) fn status_of(error: &ReplayError) -> Status {
+    if matches!(error, ReplayError::Mismatch { .. }) { Status::Failed } else { Status::Unusable }
+}
+
+pub(super) fn failure(path: &Path, error: impl Into<ReplayError>) -> Failure {
+    let error = error.into();
+    let mut failure = Failure::about(path, &error);
+    failure.status = status_of(&error);
+    failure
+}
+
+pub(super) fn verify_file(game: &Game, path: &Path) -> Verification {
+    open(path).map_or_else(|cause| ReplayError::from(cause).into(), |file| tickwire_replay::verify(&game.rules, file))
+}
+
+pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
+    let results: Vec<OnceLock<Verification>> = replays.iter().map(|_| OnceLock::new()).collect();
+    let (taken, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        while let Some((path, result)) =
+            Some(taken.fetch_add(1, Ordering::Relaxed)).and_then(|at| replays.get(at).zip(results.get(at)))
+        {
+            result.get_or_init(|| verify_file(game, path));
+            if replays.len() > 1 && io::stderr().is_terminal() {
+                note(format_args!(
+                    "[{}/{}] {}",
+                    done.fetch_add(1, Ordering::Relaxed) + 1,
+                    replays.len(),
+                    path.display()
+                ));
+            }
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| (0..cores.min(replays.len())).for_each(|_| drop(scope.spawn(work))));
+
+    let (mut report, mut listed) = (Report::new(Status::Fine, json!({})), Vec::new());
+    for (path, result) in replays.iter().zip(results.iter().filter_map(OnceLock::get)) {
+        let (name, (tick, hash)) =
+            (path.display(), result.reached.map(|(tick, hash)| (tick, hash.to_string())).unzip());
+        let reached = result.reached.map(|(tick, hash)| format!("tick {tick}  hash {hash}"));
+        report.line(match (&result.error, reached) {
+            (None, Some(reached)) if result.truncated => {
+                format!("{name}: cut short, and ok as far as it goes: {reached}")
+            }
+            (None, Some(reached)) => format!("{name}: ok  {reached}"),
+            (_, Some(reached)) => format!("{name}: FAILED after {reached}"),
+            (_, None) => format!("{name}: FAILED"),
+        });
+        if let Some(error) = &result.error {
+            note(format_args!("error: {name}: {error}"));
+            report.status = report.status.max(status_of(error));
+        }
+        listed.push(json!({
+            "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,
+            "truncated": result.truncated, "first_bad_tick": result.first_bad_tick(),
+            "error": result.error.as_ref().map(ToString::to_string),
+        }));
+    }
+    report.json["replays"] = listed.into();
+    report
+}

@@ -1,0 +1,153 @@
+//! Merges a level's files into one value, and finds the line behind any place in it.
+//!
+//! Top-level lists are joined, the including file's entries first. Tables are merged. Any other key that two files set
+//! differently is an error, except `name`. A file that is included twice counts once.
+
+use std::path::{Path, PathBuf};
+
+use tickwire_sim::{Problem, Step, Value};
+
+use super::parse::{Spot, parse};
+use super::{Diagnostic, MAX_FILE_BYTES, Source};
+
+const MAX_FILES: usize = 1024;
+const MAX_INCLUDE_DEPTH: usize = 32;
+
+pub(super) struct Merged {
+    sources: Vec<Source>,
+    /// Each file's real path, so that two spellings of it are known for one.
+    seen: Vec<PathBuf>,
+    level: (Value, Spot),
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+impl Merged {
+    pub(super) fn gather(source: Source) -> Result<Self, Diagnostic> {
+        let mut merged =
+            Self { sources: Vec::new(), seen: Vec::new(), level: (Value::Table(Vec::new()), Spot::default()) };
+        merged.add(source, &mut Vec::new())?;
+        if merged.level.0.entries().is_empty() {
+            return Err(merged.sources[0].error(0..0, "the level is empty; give it at least a `name`"));
+        }
+        Ok(merged)
+    }
+
+    pub(super) fn value(&self) -> &Value {
+        &self.level.0
+    }
+
+    fn error(&self, spot: &Spot, message: impl std::fmt::Display) -> Diagnostic {
+        self.sources[spot.file as usize].error(spot.span(), message)
+    }
+
+    /// `open` is the chain of files that led here.
+    fn add(&mut self, source: Source, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+        let (value, spot) = parse(&source, self.sources.len() as u32)?;
+        let Value::Table(entries) = value else { return Err(source.error(spot.span(), "a level is a table of keys")) };
+        let (folder, path) = (source.path.parent().unwrap_or(Path::new("")).to_owned(), real(&source.path));
+        self.sources.push(source);
+        self.seen.push(path.clone());
+        let entries = entries.into_iter().zip(spot.parts);
+        let (includes, own): (Vec<_>, Vec<_>) = entries.partition(|((key, _), _)| key.eq_ignore_ascii_case("include"));
+        let mut level = std::mem::take(&mut self.level);
+        merge(&self.sources, &mut level.0, &mut level.1, own, true)?;
+        self.level = level;
+
+        open.push(path);
+        for ((_, names), spot) in &includes {
+            let one = (!matches!(names, Value::List(_))).then_some((names, spot));
+            for (name, spot) in one.into_iter().chain(names.items().iter().zip(&spot.parts)) {
+                let name = name.as_text().ok_or_else(|| self.error(spot, "expected a file's path in quotes"))?;
+                self.include(&folder.join(name.replace('\\', "/")), spot, open)?;
+            }
+        }
+        open.pop();
+        Ok(())
+    }
+
+    fn include(&mut self, path: &Path, spot: &Spot, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+        let name = path.display();
+        if open.contains(&real(path)) {
+            return Err(self.error(spot, format_args!("including `{name}` here makes a loop; remove this include")));
+        } else if self.seen.contains(&real(path)) {
+            return Ok(());
+        } else if open.len() >= MAX_INCLUDE_DEPTH || self.sources.len() >= MAX_FILES {
+            return Err(self.error(spot, format_args!("a level can have {MAX_FILES} files, {MAX_INCLUDE_DEPTH} deep")));
+        }
+        let source = Source::read(path).map_err(|fault| match fault.line {
+            None => self.error(spot, format_args!("`{name}`: {}", fault.message)),
+            Some(_) => fault,
+        })?;
+        if self.sources.iter().chain([&source]).map(|file| file.text().len()).sum::<usize>() > MAX_FILE_BYTES {
+            return Err(
+                self.error(spot, format_args!("the level's files come to more than {} MiB", MAX_FILE_BYTES >> 20))
+            );
+        }
+        self.add(source, open)
+    }
+
+    /// The deepest part of a path that was written.
+    fn spot_of(&self, path: &[Step]) -> &Spot {
+        let (mut value, mut spot) = (&self.level.0, &self.level.1);
+        for step in path {
+            let part = match step {
+                Step::Index(index) => value.items().get(*index).map(|item| (*index, item)),
+                Step::Key(key) => {
+                    let at =
+                        |same: fn(&str, &str) -> bool| value.entries().iter().rposition(|entry| same(&entry.0, key));
+                    at(|a, b| a == b).or_else(|| at(str::eq_ignore_ascii_case)).map(|at| (at, &value.entries()[at].1))
+                }
+            };
+            let Some((at, inner)) = part else { break };
+            (value, spot) = (inner, &spot.parts[at]);
+        }
+        spot
+    }
+
+    pub(super) fn locate(&self, problem: &Problem) -> Diagnostic {
+        let (spot, mut message) = (self.spot_of(&problem.path.0), problem.message.clone());
+        if let Some(first) = problem.first.as_ref().map(|first| self.spot_of(&first.0)) {
+            message += &format!(" (the first is at {})", self.sources[first.file as usize].place(first.span().start));
+        }
+        self.sources[spot.file as usize].diagnostic(problem.severity, spot.span(), message)
+    }
+}
+
+fn merge(
+    sources: &[Source],
+    into: &mut Value,
+    into_spot: &mut Spot,
+    entries: Vec<((String, Value), Spot)>,
+    is_top: bool,
+) -> Result<(), Diagnostic> {
+    let Value::Table(table) = into else { return Ok(()) };
+    // Only earlier files' keys are merged with. A key that one file gives twice is the compiler's to report.
+    let earlier = table.len();
+    for ((key, value), spot) in entries {
+        let Some(at) = table[..earlier].iter().position(|entry| entry.0.eq_ignore_ascii_case(&key)) else {
+            table.push((key, value));
+            into_spot.parts.push(spot);
+            continue;
+        };
+        let old_spot = &mut into_spot.parts[at];
+        match (&mut table[at].1, value) {
+            (Value::List(old), Value::List(new)) if is_top => {
+                old.extend(new);
+                old_spot.parts.extend(spot.parts);
+            }
+            (old @ Value::Table(_), Value::Table(new)) => {
+                merge(sources, old, old_spot, new.into_iter().zip(spot.parts).collect(), false)?;
+            }
+            (old, new) if old.to_bytes() == new.to_bytes() || (is_top && key.eq_ignore_ascii_case("name")) => {}
+            _ => {
+                let first = sources[old_spot.file as usize].place(old_spot.span().start);
+                let message = format!("`{key}` is already set to something else, at {first}; keep one of them");
+                return Err(sources[spot.file as usize].error(spot.span(), message));
+            }
+        }
+    }
+    Ok(())
+}

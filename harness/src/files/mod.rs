@@ -1,0 +1,46 @@
+//! Level files: TOML or JSON, with `include`, and every problem reported at its line.
+
+mod diagnostic;
+mod include;
+mod parse;
+mod source;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tickwire_sim::{Content, Problem, Rules};
+
+pub use self::diagnostic::{Diagnostic, Diagnostics};
+use self::include::Merged;
+pub use self::source::Source;
+
+/// The largest level or script file, and the most that a level's files can come to, in bytes.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+
+/// The text of the embedded level.
+pub const BUILTIN_LEVEL: &str = include_str!("../../levels/foundry.toml");
+
+/// A level that compiled.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The level.
+    pub content: Arc<Content>,
+    /// What is odd about it.
+    pub warnings: Diagnostics,
+}
+
+/// Reads, checks and compiles a level file and all that it includes.
+pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
+    compile_level(rules, Source::read(path)?)
+}
+
+/// Checks and compiles a level's text. It is JSON if it begins with `{` or is named `.json`, and otherwise TOML.
+pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
+    let merged = Merged::gather(source)?;
+    let locate = |problems: &[Problem]| problems.iter().map(|problem| merged.locate(problem)).collect();
+    match rules.compile_value(merged.value()) {
+        Ok(content) => Ok(Loaded { warnings: locate(content.warnings()), content }),
+        Err(error) => Err(locate(&error.problems)),
+    }
+}

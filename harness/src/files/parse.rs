@@ -1,0 +1,137 @@
+//! TOML and JSON as a [`Value`], with where each part of it was written.
+//!
+//! Numbers go from their decimal text straight to fixed point, so no float ever decides a level.
+
+use std::ops::Range;
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use tickwire_sim::{Fx, Value};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Diagnostic, Source};
+
+/// Deeper nesting could be compiled but not read back from a replay.
+const MAX_DEPTH: usize = 32;
+
+/// Where a value was written, with the same for each of its items or entries. An entry's place is its key's.
+#[derive(Clone, Default)]
+pub(super) struct Spot {
+    pub(super) file: u32,
+    start: u32,
+    end: u32,
+    pub(super) parts: Vec<Spot>,
+}
+
+impl Spot {
+    pub(super) fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+type Parsed = Result<(Value, Spot), Diagnostic>;
+
+pub(super) fn parse(source: &Source, file: u32) -> Parsed {
+    let (text, reader) = (source.text(), Reader { source, file });
+    let named_json = source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    if named_json || text.trim_start().starts_with('{') {
+        let strict = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &strict);
+        let parsed = parsed.map_err(|error| source.error(error.range().start..error.range().end, error.kind()))?;
+        parsed.value.map_or_else(|| reader.table(0..0, []), |value| reader.json(&value, 0))
+    } else {
+        let table =
+            DeTable::parse(text).map_err(|error| source.error(error.span().unwrap_or(0..0), error.message()))?;
+        reader.toml_table(0..0, table.into_inner(), 0)
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    file: u32,
+}
+
+impl Reader<'_> {
+    fn spot(&self, span: Range<usize>, parts: Vec<Spot>) -> Spot {
+        Spot { file: self.file, start: span.start as u32, end: span.end as u32, parts }
+    }
+
+    fn leaf(&self, span: Range<usize>, value: Option<Value>) -> Parsed {
+        let wrong = || self.source.error(span.clone(), "expected a number between -2147483647 and 2147483647");
+        Ok((value.ok_or_else(wrong)?, self.spot(span, Vec::new())))
+    }
+
+    fn list(&self, span: Range<usize>, items: impl Iterator<Item = Parsed>) -> Parsed {
+        let (values, parts) = items.collect::<Result<(Vec<_>, Vec<_>), _>>()?;
+        Ok((Value::List(values), self.spot(span, parts)))
+    }
+
+    fn table(&self, span: Range<usize>, entries: impl IntoIterator<Item = (String, Range<usize>, Parsed)>) -> Parsed {
+        let (mut values, mut parts) = (Vec::new(), Vec::new());
+        for (key, key_span, parsed) in entries {
+            let (value, spot) = parsed?;
+            let is_plain = !matches!(value, Value::List(_) | Value::Table(_));
+            parts.push(self.spot(key_span.start..if is_plain { spot.span().end } else { key_span.end }, spot.parts));
+            values.push((key, value));
+        }
+        Ok((Value::Table(values), self.spot(span, parts)))
+    }
+
+    fn deeper(&self, span: &Range<usize>, depth: usize) -> Result<usize, Diagnostic> {
+        let too_deep = || self.source.error(span.clone(), format_args!("this nests more than {MAX_DEPTH} deep"));
+        Some(depth + 1).filter(|&depth| depth <= MAX_DEPTH).ok_or_else(too_deep)
+    }
+
+    fn toml_table(&self, span: Range<usize>, table: DeTable<'_>, depth: usize) -> Parsed {
+        self.table(
+            span,
+            table.into_iter().map(|(key, value)| (key.get_ref().to_string(), key.span(), self.toml(value, depth))),
+        )
+    }
+
+    fn toml(&self, value: Spanned<DeValue<'_>>, depth: usize) -> Parsed {
+        let span = value.span();
+        let depth = self.deeper(&span, depth)?;
+        match value.into_inner() {
+            DeValue::String(text) => self.leaf(span, Some(Value::Text(text.into()))),
+            DeValue::Boolean(flag) => self.leaf(span, Some(Value::Bool(flag))),
+            DeValue::Integer(whole) => self.leaf(span, integer(whole.as_str(), whole.radix())),
+            DeValue::Float(number) => self.leaf(span, decimal(number.as_str())),
+            DeValue::Datetime(_) => Err(self.source.error(span, "a level has no dates; put this in quotes")),
+            DeValue::Array(items) => self.list(span, items.into_iter().map(|item| self.toml(item, depth))),
+            DeValue::Table(table) => self.toml_table(span, table, depth),
+        }
+    }
+
+    fn json(&self, value: &ast::Value<'_>, depth: usize) -> Parsed {
+        let span = value.start()..value.end();
+        let depth = self.deeper(&span, depth)?;
+        match value {
+            ast::Value::NullKeyword(_) => self.leaf(span, Some(Value::Null)),
+            ast::Value::StringLit(text) => self.leaf(span, Some(Value::Text(text.value.to_string()))),
+            ast::Value::BooleanLit(flag) => self.leaf(span, Some(Value::Bool(flag.value))),
+            ast::Value::NumberLit(number) => {
+                self.leaf(span, integer(number.value, 10).or_else(|| decimal(number.value)))
+            }
+            ast::Value::Array(array) => self.list(span, array.elements.iter().map(|item| self.json(item, depth))),
+            ast::Value::Object(object) => {
+                // A generator's null stands for a key that it has no value for.
+                let given = object.properties.iter().filter(|entry| !matches!(entry.value, ast::Value::NullKeyword(_)));
+                let entry = |entry: &ast::ObjectProp<'_>| {
+                    (entry.name.as_str().into(), entry.name.start()..entry.name.end(), self.json(&entry.value, depth))
+                };
+                self.table(span, given.map(entry))
+            }
+        }
+    }
+}
+
+fn integer(digits: &str, radix: u32) -> Option<Value> {
+    let whole = i128::from_str_radix(digits, radix).ok();
+    whole.filter(|whole| (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(whole)).map(Value::Int)
+}
+
+fn decimal(text: &str) -> Option<Value> {
+    text.parse::<Fx>().ok().map(Value::Number).or_else(|| integer(text.strip_suffix(".0")?, 10))
+}

@@ -1,0 +1,98 @@
+//! A text file as people really save it: with or without a byte-order mark, in UTF-8 or UTF-16, with any line ending.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use tickwire_sim::Severity;
+
+use super::{Diagnostic, MAX_FILE_BYTES};
+
+/// Some text, and the name that messages give it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(super) path: PathBuf,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Text from memory. Any `include` is found relative to `name`.
+    pub fn new(name: impl Into<PathBuf>, text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { path: name.into(), text, line_starts }
+    }
+
+    /// Text from a file.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let whole = |message: &dyn Display| Diagnostic::about(path, message);
+        let too_large = || whole(&format_args!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
+        let unreadable = |cause: io::Error| whole(&format_args!("cannot read it: {cause}"));
+        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES as u64) {
+            return Err(too_large());
+        }
+        if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        if bytes.starts_with(b"TWREPLAY") {
+            return Err(whole(&"this is a replay; use it with `verify` or `inspect`"));
+        }
+        decode(&bytes).map(|text| Self::new(path, &text)).map_err(|good| {
+            let good = Self::new(path, &good);
+            good.error(good.text.len()..good.text.len(), "the text here is not UTF-8; save the file as UTF-8")
+        })
+    }
+
+    /// The text, with `\n` for every line ending.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that a byte is on, counting from 1.
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The file's name and a byte's line, as `name:line`.
+    pub(crate) fn place(&self, offset: usize) -> String {
+        format!("{}:{}", self.path.display(), self.line_of(offset))
+    }
+
+    pub(crate) fn error(&self, span: Range<usize>, message: impl Display) -> Diagnostic {
+        self.diagnostic(Severity::Error, span, message)
+    }
+
+    pub(crate) fn diagnostic(&self, severity: Severity, span: Range<usize>, message: impl Display) -> Diagnostic {
+        const CONTEXT: usize = 200;
+        let start = self.text.floor_char_boundary(span.start);
+        let line = self.line_of(start);
+        let line_end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
+        // A generated level can be one line of many megabytes, so only the neighbourhood is kept.
+        let from = self.text.ceil_char_boundary(self.line_starts[line - 1].max(start.saturating_sub(CONTEXT)));
+        let to = self.text.floor_char_boundary(line_end.min(start + CONTEXT));
+        let end = self.text.floor_char_boundary(span.end.clamp(start, to));
+        let excerpt = Some((self.text[from..to].to_owned(), start - from..end - from));
+        Diagnostic { severity, line: Some(line), excerpt, ..Diagnostic::about(&self.path, &message) }
+    }
+}
+
+/// The text, or as much of it as was good.
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let wide = |units: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = units.as_chunks();
+        let mut text = String::new();
+        let whole = char::decode_utf16(pairs.iter().copied().map(unit)).all(|c| c.map(|c| text.push(c)).is_ok());
+        if whole && odd.is_empty() { Ok(text) } else { Err(text) }
+    };
+    match bytes {
+        [0xff, 0xfe, units @ ..] => wide(units, u16::from_le_bytes),
+        [0xfe, 0xff, units @ ..] => wide(units, u16::from_be_bytes),
+        _ => str::from_utf8(bytes)
+            .map(String::from)
+            .map_err(|bad| String::from_utf8_lossy(&bytes[..bad.valid_up_to()]).into()),
+    }
+}

@@ -1,0 +1,100 @@
+//! A network in memory, with seeded loss, delay, reordering and duplicates. Its time moves only when told to.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tickwire_sim::{Chance, Dice};
+
+use super::Transport;
+
+/// How bad a simulated network is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// The chance that a datagram is lost.
+    pub loss: Chance,
+    /// The chance that one arrives twice.
+    pub duplicates: Chance,
+    /// The mean delay, one way.
+    pub latency: Duration,
+    /// How far each delay can be from the mean, either way. Datagrams overtake each other by it.
+    pub jitter: Duration,
+}
+
+impl Conditions {
+    /// A network that loses a share of datagrams, from 0 to 1, and delays the rest by a time that varies by a quarter.
+    pub fn new(loss: f64, latency_ms: u32) -> Self {
+        let (loss, latency) =
+            (Chance::per_million((loss * 1e6).round() as u32), Duration::from_millis(latency_ms.into()));
+        Self { loss, duplicates: Chance::NEVER, latency, jitter: latency / 4 }
+    }
+}
+
+struct Wires {
+    conditions: Conditions,
+    dice: Dice,
+    now: Duration,
+    sent: u64,
+    /// By receiver, arrival time and order of sending: the sender and the bytes.
+    in_flight: BTreeMap<(usize, Duration, u64), (usize, Vec<u8>)>,
+}
+
+/// A simulated network. Its addresses are numbers.
+#[derive(Clone)]
+pub struct Network(Arc<Mutex<Wires>>);
+
+impl Network {
+    /// A network at time zero.
+    pub fn new(conditions: Conditions, seed: u64) -> Self {
+        let dice = Dice::new(seed, "network", "weather", 0);
+        Self(Arc::new(Mutex::new(Wires { conditions, dice, now: Duration::ZERO, sent: 0, in_flight: BTreeMap::new() })))
+    }
+
+    fn wires(&self) -> MutexGuard<'_, Wires> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The transport for the peer at an address.
+    pub fn endpoint(&self, address: usize) -> Endpoint {
+        Endpoint { network: self.clone(), address }
+    }
+
+    /// Moves time on.
+    pub fn pass(&self, time: Duration) {
+        self.wires().now += time;
+    }
+
+    /// Changes how it treats datagrams from now on.
+    pub fn set_conditions(&self, conditions: Conditions) {
+        self.wires().conditions = conditions;
+    }
+}
+
+/// One peer's end of a [`Network`].
+pub struct Endpoint {
+    network: Network,
+    address: usize,
+}
+
+impl Transport for Endpoint {
+    type Address = usize;
+
+    fn send(&mut self, to: &usize, datagram: &[u8]) {
+        let wires = &mut *self.network.wires();
+        let Conditions { loss, duplicates, latency, jitter } = wires.conditions;
+        let copies = if wires.dice.hits(loss) { 0 } else { 1 + u8::from(wires.dice.hits(duplicates)) };
+        for _ in 0..copies {
+            let delay = latency.saturating_sub(jitter) + jitter * wires.dice.below(2001) / 1000;
+            wires.sent += 1;
+            wires.in_flight.insert((*to, wires.now + delay, wires.sent), (self.address, datagram.to_vec()));
+        }
+    }
+
+    fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
+        let wires = &mut *self.network.wires();
+        let (&first, _) =
+            wires.in_flight.range((self.address, Duration::ZERO, 0)..=(self.address, wires.now, u64::MAX)).next()?;
+        wires.in_flight.remove(&first)
+    }
+}

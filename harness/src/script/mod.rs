@@ -1,0 +1,89 @@
+//! Scripts: what each seat does on which tick, and what must then be true. Designers test their levels with them.
+
+mod actions;
+mod expect;
+mod parse;
+mod words;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use tickwire_sim::{Content, Control, Input, Rules, Tick, World};
+
+use self::actions::{Act, Held};
+use self::expect::Expectation;
+pub use self::expect::refusals;
+use crate::files::{Diagnostic, Diagnostics, Source};
+
+enum Step {
+    Seat(u8, Act),
+    Control(Control),
+    Expect(Expectation),
+}
+
+/// A script, checked against its level, and how far it has been played.
+pub struct Script {
+    source: Source,
+    /// Each tick's steps in the order written, with where each is.
+    steps: BTreeMap<Tick, Vec<(Step, Range<usize>)>>,
+    warnings: Diagnostics,
+    held: BTreeMap<u8, Held>,
+}
+
+impl Script {
+    /// Reads a script for a level that starts with `players` seats taken, reporting every bad line.
+    pub fn parse(source: Source, rules: &Rules, content: &Content, players: u8) -> Result<Self, Diagnostics> {
+        parse::parse(source, rules, content, players)
+    }
+
+    /// What is odd about it.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// The last tick that it mentions.
+    pub fn last_tick(&self) -> Tick {
+        self.steps.keys().next_back().copied().unwrap_or(0)
+    }
+
+    /// How many expectations it has up to and including a tick.
+    pub fn expectations_until(&self, tick: Tick) -> usize {
+        self.steps.range(..=tick).flat_map(|(_, steps)| steps).filter(|step| matches!(step.0, Step::Expect(_))).count()
+    }
+
+    /// The inputs by seat and the control commands for the world's next tick. Call it once for each tick, in order.
+    pub fn next(&mut self, world: &World) -> (Vec<Input>, Vec<Control>) {
+        let (mut commands, mut controls) = (BTreeMap::new(), Vec::new());
+        for (step, _) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
+            match step {
+                Step::Seat(seat, act) => {
+                    commands.extend(act.apply(self.held.entry(*seat).or_default(), world, *seat).map(|c| (*seat, c)));
+                }
+                Step::Control(control) => {
+                    if let Control::Leave { seat } = control {
+                        self.held.remove(seat);
+                    }
+                    controls.push(*control);
+                }
+                Step::Expect(_) => {}
+            }
+        }
+        let input = |seat: u8| {
+            let held = self.held.get(&seat).map(|held| held.input).unwrap_or_default();
+            commands.get(&seat).map_or(held, |&command| held.with(command))
+        };
+        (self.held.keys().next_back().map_or_else(Vec::new, |&last| (0..=last).map(input).collect()), controls)
+    }
+
+    /// The expectations for the world's tick that do not hold.
+    pub fn failures(&self, world: &World) -> Vec<Diagnostic> {
+        let failure = |(step, span): &(Step, Range<usize>)| match step {
+            Step::Expect(expectation) => {
+                let found = expectation.check(world).err()?;
+                Some(self.source.error(span.clone(), format_args!("not so at tick {}: {found}", world.tick())))
+            }
+            _ => None,
+        };
+        self.steps.get(&world.tick()).into_iter().flatten().filter_map(failure).collect()
+    }
+}
