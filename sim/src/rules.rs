@@ -33,6 +33,8 @@ pub enum RulesError {
     BadName(&'static str),
 }
 
+type VerbEntry = (Tag, &'static str, Option<Box<dyn Verb>>);
+
 pub(crate) struct Registry {
     pub(crate) versions: Versions,
     pub(crate) schema: Arc<Schema>,
@@ -40,7 +42,7 @@ pub(crate) struct Registry {
     pub(crate) kind_words: Vec<KindWords>,
     sections: Vec<SectionWords>,
     /// The verbs whose handler is not the default. One with none has been removed.
-    pub(crate) verbs: Vec<(Tag, &'static str, Option<Box<dyn Verb>>)>,
+    pub(crate) verbs: Vec<VerbEntry>,
     pub(crate) systems: Vec<(Tag, Box<dyn System>)>,
     pub(crate) authority: Option<Box<dyn Authority>>,
     pub(crate) movement: Box<dyn Movement>,

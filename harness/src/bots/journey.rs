@@ -68,7 +68,8 @@ impl Journey {
         }
         let input = Input::default().walking(self.heading);
         // Asking once in a while gives a delayed input time to land.
-        let shut = through.and_then(|door| view.prop(door)).filter(|door| !door.is_on() && view.tick() % 12 == 0);
+        let shut =
+            through.and_then(|door| view.prop(door)).filter(|door| !door.is_on() && view.tick().is_multiple_of(12));
         Stride::Going(match shut.map(|door| opening(actor, &door)).filter(|request| view.check(request).is_ok()) {
             Some(request) => input.with(Command::verb(request.verb, request.target)),
             None => input,

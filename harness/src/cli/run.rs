@@ -139,7 +139,7 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         bots.iter_mut().for_each(|(seat, bot)| inputs[usize::from(*seat)] = bot.think(&world));
         match &mut synctest {
             Some(synctest) => fault = synctest.step(&mut world, &inputs, &controls).err(),
-            None => drop(world.step(&inputs, &controls)),
+            None => _ = world.step(&inputs, &controls),
         }
         if fault.is_none() {
             logs.add(&world, &inputs, &controls)?;

@@ -57,7 +57,7 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| (0..cores.min(replays.len())).for_each(|_| drop(scope.spawn(work))));
+    thread::scope(|scope| (0..cores.min(replays.len())).for_each(|_| _ = scope.spawn(work)));
 
     let (mut report, mut listed) = (Report::new(Status::Fine, json!({})), Vec::new());
     for (path, result) in replays.iter().zip(results.iter().filter_map(OnceLock::get)) {

@@ -85,6 +85,15 @@ impl Ctx<'_> {
         }
     }
 
+    /// [`take`](Self::take), for items that are used up and go nowhere.
+    pub fn spend(&mut self, actor: ActorId, item: ItemId, count: u32) -> bool {
+        let taken = self.take(actor, item, count);
+        if taken {
+            self.emit(Happening::ItemsSpent { actor, item, count });
+        }
+        taken
+    }
+
     /// Takes so many of an item from an actor, or none. Says which.
     pub fn take(&mut self, actor: ActorId, item: ItemId, count: u32) -> bool {
         let enough = self.count(actor, item) >= u64::from(count);

@@ -30,7 +30,7 @@ fn filled(view: &View, actor: ActorId) -> impl Iterator<Item = (u16, &Stack)> {
 }
 
 fn put(ctx: &mut Ctx<'_>, actor: ActorId, slot: u16, stack: Stack) {
-    if stack.count == 0 { drop(ctx.remove::<Slot>((actor, slot))) } else { ctx.set((actor, slot), Slot(stack)) }
+    if stack.count == 0 { _ = ctx.remove::<Slot>((actor, slot)) } else { ctx.set((actor, slot), Slot(stack)) }
 }
 
 impl Inventory for Slots {

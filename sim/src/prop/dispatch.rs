@@ -56,7 +56,7 @@ impl Ctx<'_> {
         };
         self.emit(Happening::Signalled { prop, action });
         match action {
-            Action::Remove => drop(self.remove_prop(prop)),
+            Action::Remove => _ = self.remove_prop(prop),
             Action::Enable | Action::Disable if enabled == (action == Action::Enable) => {}
             Action::Enable | Action::Disable => {
                 self.update(prop, |status: &mut Status| status.enabled = Some(!enabled).filter(|&now| now != authored));

@@ -155,7 +155,7 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     /// those and reset.
     fn signal(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, signal: &Signal) {
         match signal.action {
-            Action::Actuate | Action::Open => drop(prop.activate(ctx)),
+            Action::Actuate | Action::Open => _ = prop.activate(ctx),
             Action::Reset => prop.state = Self::initial(prop.def),
             _ => {}
         }

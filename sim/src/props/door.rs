@@ -257,7 +257,7 @@ impl PropKind for Door {
         }
         if door.is_locked() {
             if let Some(key) = door.key_held_by(ctx, request.actor).filter(|_| door.def.spend_key) {
-                ctx.take(request.actor, key, 1);
+                ctx.spend(request.actor, key, 1);
             }
             door.unlock();
         }

@@ -172,7 +172,7 @@ impl PropKind for Gate {
             _ if gate.state.on => {}
             (Action::Actuate | Action::Open, Some(input)) => gate.latch(ctx, input),
             (Action::Actuate | Action::Open, None) => gate.turn(ctx, true),
-            (Action::Close, Some(input)) => drop(ctx.remove::<Latch>((gate.id, input))),
+            (Action::Close, Some(input)) => _ = ctx.remove::<Latch>((gate.id, input)),
             _ => {}
         }
     }

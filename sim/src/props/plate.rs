@@ -92,7 +92,7 @@ impl PropKind for Plate {
     fn signal(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, signal: &Signal) {
         match signal.action {
             Action::Actuate | Action::Open => plate.press(ctx),
-            Action::Enable | Action::Disable => drop(plate.settle(ctx)),
+            Action::Enable | Action::Disable => _ = plate.settle(ctx),
             _ => {}
         }
     }

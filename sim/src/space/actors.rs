@@ -112,7 +112,7 @@ impl Ctx<'_> {
         let place = |state: Option<Actor>| state.map(|state| (state.room, state.position));
         match new {
             Some(state) => self.set(actor, state),
-            None => drop(self.remove::<Actor>(actor)),
+            None => _ = self.remove::<Actor>(actor),
         }
         if place(old) != place(new) || old.map(|state| state.crouched) != new.map(|state| state.crouched) {
             refile::<ActorCell>(&mut self.view.store, actor, place(old), place(new));

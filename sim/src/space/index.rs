@@ -59,7 +59,7 @@ pub(super) fn refile<F: Filing>(
 ) {
     let (from, to) = (from.map(cell), to.map(cell));
     if from != to {
-        from.into_iter().for_each(|cell| drop(store.remove::<F>((cell, id))));
+        from.into_iter().for_each(|cell| _ = store.remove::<F>((cell, id)));
         to.into_iter().for_each(|cell| store.set((cell, id), F::default()));
     }
 }
@@ -88,9 +88,9 @@ impl View {
         let actors: Vec<_> = self.iter::<Actor>().map(|(id, at)| (id, (at.room, at.position))).collect();
         let props: Vec<_> = self.iter::<Placement>().map(|(id, at)| (id, (at.room, at.position))).collect();
         let stale: Vec<_> = self.iter::<ActorCell>().map(|(key, _)| key).collect();
-        stale.into_iter().for_each(|key| drop(self.store.remove::<ActorCell>(key)));
+        stale.into_iter().for_each(|key| _ = self.store.remove::<ActorCell>(key));
         let stale: Vec<_> = self.iter::<PropCell>().map(|(key, _)| key).collect();
-        stale.into_iter().for_each(|key| drop(self.store.remove::<PropCell>(key)));
+        stale.into_iter().for_each(|key| _ = self.store.remove::<PropCell>(key));
         actors.into_iter().for_each(|(id, place)| refile::<ActorCell>(&mut self.store, id, None, Some(place)));
         props.into_iter().for_each(|(id, place)| refile::<PropCell>(&mut self.store, id, None, Some(place)));
     }

@@ -75,7 +75,7 @@ impl Ctx<'_> {
         let old = self.get::<Placement>(prop).copied();
         match new {
             Some(placement) => self.set(prop, placement),
-            None => drop(self.remove::<Placement>(prop)),
+            None => _ = self.remove::<Placement>(prop),
         }
         let place = |placement: Option<Placement>| placement.map(|at| (at.room, at.position));
         refile::<PropCell>(&mut self.view.store, prop, place(old), place(new));

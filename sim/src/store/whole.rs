@@ -85,7 +85,7 @@ impl<T: Table> Whole for Column<T> {
     fn put(&mut self, names: &dyn Names, record: &Record, sum: &mut Sum) -> Result<(), DataError> {
         let key = Reading::new(names).strictly(&record.key)?;
         match &record.value {
-            Value::Null => drop(self.remove(key, sum)),
+            Value::Null => _ = self.remove(key, sum),
             value => self.set(key, Reading::new(names).strictly(value)?, sum),
         }
         Ok(())

@@ -87,7 +87,7 @@ impl<'a> Ctx<'a> {
     /// Stores a record, or removes it if it equals the default, so that what is untouched takes no room.
     #[inline]
     pub fn write<T: Table + Default>(&mut self, key: T::Key, record: T) {
-        if record == T::default() { drop(self.remove::<T>(key)) } else { self.set(key, record) }
+        if record == T::default() { _ = self.remove::<T>(key) } else { self.set(key, record) }
     }
 
     /// Changes a record, or the default if there is none, and [`write`](Self::write)s it back.

@@ -110,6 +110,8 @@ happenings! {
     "items_gained" ItemsGained { actor: ActorId, item: ItemId, count: u32 } of actor;
     /// Items came out of an inventory.
     "items_lost" ItemsLost { actor: ActorId, item: ItemId, count: u32 } of actor;
+    /// Items were used up, other than by crafting: a key in its lock, say.
+    "items_spent" ItemsSpent { actor: ActorId, item: ItemId, count: u32 } of actor;
     /// Items fell onto an actor's pile.
     "items_dropped" ItemsDropped { actor: ActorId, pile: PropId, item: ItemId, count: u32 } of actor;
     /// A timed craft began.

@@ -1,13 +1,6 @@
 //! What one seat sends for one tick: 32 bytes, of which every pattern is safe.
 //!
-//! | Bytes | Hold |
-//! |---|---|
-//! | 0-3 | Movement along x and y: two `i16`, with 16,384 for full speed |
-//! | 4-5 | Facing, a `u16` angle |
-//! | 6 | Pitch, an `i8` in 256ths of a turn |
-//! | 7 | Buttons, and in the top bit whether facing and pitch are set |
-//! | 8-13 | The game's own held controls |
-//! | 14-31 | A command in the compact form, with 1 added to its first byte, then zeros |
+//! The manual's page on formats has the layout.
 
 use core::fmt;
 

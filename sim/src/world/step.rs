@@ -68,7 +68,7 @@ impl<'a> Ctx<'a> {
     fn run_commands(&mut self, seated: &Seated, inputs: &[Input]) {
         for &(seat, actor) in seated {
             match inputs.get(usize::from(seat)).and_then(Input::command) {
-                Some(Ok(command)) => drop(self.command(actor, command)),
+                Some(Ok(command)) => _ = self.command(actor, command),
                 Some(Err(refusal)) => {
                     self.begin(Cause::Command, Some(actor));
                     self.emit(Happening::Refused { actor, command: None, refusal });

@@ -1,0 +1,12 @@
+//! Tests through the public API and the binary. They are one crate, so that they link once.
+
+mod cli;
+mod driver;
+mod extending;
+mod level_files;
+mod limits;
+mod properties;
+mod published_data;
+mod rules;
+mod scenario;
+mod scripts;

@@ -1,0 +1,171 @@
+use tickwire_sim::*;
+
+use crate::scenario::*;
+
+fn level(slots: u8, items: &str, recipe: &str) -> String {
+    format!(
+        "player = {{ slots = {slots}, items = {{ {items} }}, skills = {{ smithing = 2 }} }}
+         item = [{{ id = 'a', stack = 10 }}, {{ id = 'b', stack = 10 }}, {{ id = 'c', stack = 10 }}, {{ id = 'd', stack = 10 }}]
+         prop = [{{ id = 'forge', kind = 'station', station = 'Forge', at = [2, 0] }}]
+         recipe = [{{ id = 'r', {recipe} }}]"
+    )
+}
+
+fn bench(slots: u8, items: &str, recipe: &str) -> Scenario {
+    Scenario::new(&level(slots, items, recipe), 2)
+}
+
+#[test]
+fn rows_for_one_item_add_up_and_a_catalyst_stays() {
+    let recipe = "inputs = [{ item = 'a', count = 2 }, 'a', { item = 'a', consumed = false }], outputs = ['b']";
+    bench(4, "a = 3", recipe).is_refused("p0 craft r", Refusal::InsufficientIngredients);
+    bench(4, "a = 4", recipe).does("p0 craft r").expect("p0 has a 1; p0 has b 1");
+}
+
+#[test]
+fn a_row_with_alternatives_takes_the_first_of_which_enough_is_left_after_the_plain_rows() {
+    let recipe = "inputs = [{ alternatives = ['a', 'b', 'c'], count = 2 }, { item = 'a', count = 2 }]";
+    bench(4, "a = 4, b = 2", recipe).does("p0 craft r").expect("p0 has a 0; p0 has b 2");
+    bench(4, "a = 3, b = 1, c = 2", recipe).does("p0 craft r").expect("p0 has a 1; p0 has b 1; p0 has c 0");
+}
+
+#[test]
+fn an_item_may_be_both_input_and_output() {
+    bench(1, "a = 9", "inputs = [{ item = 'a', count = 4 }], outputs = [{ item = 'a', count = 5 }]")
+        .does("p0 craft r")
+        .expect("p0 has a 10");
+}
+
+#[test]
+fn a_chance_of_one_always_comes_and_zero_never() {
+    let mut game = bench(30, "", "outputs = [{ item = 'a', chance = 1 }, { item = 'b', chance = 0 }]");
+    game.does("p0 craft r 200").expect("p0 has a 200; p0 has b 0");
+}
+
+#[test]
+fn can_craft_lists_every_problem_and_the_command_gives_the_first() {
+    let recipe = "station = 'lab', skill = { smithing = 3 }, inputs = [{ item = 'a', count = 2 }, 'b'], outputs = [{ item = 'c', count = 11 }]";
+    let mut game = bench(1, "a = 1", recipe);
+    let check = game.world.can_craft(P0, game.world.content().find_recipe("r").unwrap());
+    let reasons: Vec<_> = check.problems.iter().map(|problem| problem.refusal().name()).collect();
+    assert_eq!(
+        reasons,
+        [
+            "wrong_station",
+            "insufficient_ingredients",
+            "insufficient_ingredients",
+            "insufficient_skill",
+            "inventory_full"
+        ]
+    );
+    assert_eq!(game.act("p0 craft r"), check.status());
+    game.is_refused("p0 craft nothing", Refusal::RecipeNotFound);
+}
+
+#[test]
+fn room_is_checked_for_the_certain_outputs_together_after_the_inputs_are_gone() {
+    bench(2, "a = 12", "inputs = [{ item = 'a', count = 2 }], outputs = ['b']").does("p0 craft r");
+    bench(2, "a = 12", "inputs = [{ item = 'a', count = 2 }], outputs = ['b', 'c']")
+        .is_refused("p0 craft r", Refusal::InventoryFull);
+    bench(1, "", "outputs = [{ item = 'b', count = 6 }, { item = 'b', count = 5 }]")
+        .is_refused("p0 craft r", Refusal::InventoryFull);
+}
+
+#[test]
+fn a_bonus_that_does_not_fit_drops_in_one_pile_that_anyone_can_loot() {
+    let mut game = bench(1, "", "outputs = [{ item = 'b', chance = 0.999999 }, 'a']");
+    game.does("p0 craft r 3").walk(0, 0, 1, 15).does("p0 craft r").expect("p0 has a 4; p0 has b 0");
+    let piles: Vec<_> = game.world.props().filter(|prop| prop.kind() == "pile").map(|pile| pile.position()).collect();
+    assert_eq!(piles, [game.position(0)]);
+    game.is_refused("p0 loot pile.p0", Refusal::InventoryFull).does("p1 loot pile.p0 0 1").expect("p1 has b 1");
+    game.does("p1 loot pile.p0").expect("p1 has b 4").is_refused("p1 loot pile.p0", Refusal::NoTarget);
+}
+
+#[test]
+fn a_failed_craft_consumes_nothing_and_draws_no_roll_and_success_lists_what_came() {
+    let mut game =
+        bench(4, "a = 3", "inputs = [{ item = 'a', count = 2 }], outputs = ['b', { item = 'c', chance = 0 }]");
+    let b = game.does("p0 craft r").world.content().find_item("b").unwrap();
+    assert!(
+        game.events.iter().any(|e| matches!(&e.what, Happening::Crafted { produced, .. } if **produced == [(b, 1)]))
+    );
+    let before = game.world.records();
+    game.is_refused("p0 craft r", Refusal::InsufficientIngredients);
+    assert_eq!((game.world.records(), game.seen("craft_failed")), (before, 1));
+}
+
+const TIMED: &str = "station = 'forge', time = '20t', inputs = ['a'], outputs = ['b']";
+
+#[test]
+fn a_timed_craft_reports_progress_and_consumes_when_it_ends() {
+    let mut game = bench(4, "a = 1", TIMED);
+    game.does("p0 craft r").is_refused("p0 craft r", Refusal::Busy).wait(4);
+    assert_eq!(game.world.crafting(P0).unwrap().progress, fx("0.25"));
+    game.wait(14).expect("p0 has a 1").wait(1).expect("p0 has a 0; p0 has b 1");
+}
+
+#[test]
+fn cancelling_or_leaving_the_station_costs_nothing() {
+    let mut game = bench(4, "a = 1", TIMED);
+    game.does("p0 craft r; p1 craft r").does("p0 cancel").walk(1, -1, 0, 8).walk(1, 1, 0, 8).wait(20);
+    assert_eq!(game.expect("p0 has a 1; p1 has a 1; p1 has b 0").seen("craft_cancelled"), 2);
+}
+
+#[test]
+fn a_timed_craft_checks_again_when_it_ends() {
+    let thief = rules_with(|ctx| _ = ctx.tick() == 9 && ctx.take(P0, ctx.content().find_item("a").unwrap(), 1));
+    let mut game = Scenario::with_rules(&thief, &level(4, "a = 1", TIMED), 1);
+    game.does("p0 craft r").wait(20).expect("p0 refused insufficient_ingredients; p0 has b 0");
+}
+
+#[test]
+fn several_in_a_row_stop_at_the_first_failure() {
+    let mut game = bench(4, "a = 2", TIMED);
+    game.does("p0 craft r 5")
+        .wait(20)
+        .expect("p0 has b 1")
+        .wait(20)
+        .expect("p0 has b 2; p0 refused insufficient_ingredients");
+    assert!(game.world.crafting(P0).is_none());
+}
+
+#[test]
+fn skills_are_zero_unless_set_and_pass_with_a_warning_when_the_game_has_none() {
+    let needs = |skill| level(4, "", &format!("skill = {{ {skill} = 2 }}"));
+    Scenario::new(&needs("smithing"), 1).does("p0 craft r");
+    let teacher = rules_with(|ctx| ctx.set_skill(P0, "Baking", 2));
+    Scenario::with_rules(&teacher, &needs("baking"), 1)
+        .is_refused("p0 craft r", Refusal::InsufficientSkill)
+        .does("p0 craft r");
+    let mut unskilled = Scenario::with_rules(&game().without_skills().build().unwrap(), &needs("baking"), 1);
+    assert!(unskilled.does("p0 craft r").world.content().warnings()[0].message.contains("no skills"));
+}
+
+#[test]
+fn a_game_may_decide_who_is_at_a_station() {
+    struct Everywhere;
+    impl Stations for Everywhere {
+        fn is_at(&self, _: &View, _: ActorId, station: &str) -> bool {
+            station == "field_kit"
+        }
+    }
+    let rules = game().stations(Everywhere).build().unwrap();
+    Scenario::with_rules(&rules, &level(4, "", "station = 'field_kit'"), 1).does("p0 craft r");
+    Scenario::with_rules(&rules, &level(4, "", "station = 'forge'"), 1).is_refused("p0 craft r", Refusal::WrongStation);
+}
+
+#[test]
+fn recipes_from_code_are_listed_by_id_category_and_station() {
+    let mut level = Level::new("book");
+    level.recipes = vec![
+        RecipeDef::new("Mend").category(Category::Repair).station("forge"),
+        RecipeDef::new("brew").station("lab").named("Brew", "Bubbles."),
+        RecipeDef::new("whittle"),
+    ];
+    let content = Rules::standard().compile(&level).unwrap();
+    let ids =
+        |list: &mut dyn Iterator<Item = (RecipeId, &RecipeDef)>| list.map(|(_, r)| r.id.clone()).collect::<Vec<_>>();
+    assert_eq!(ids(&mut content.recipes()), ["brew", "mend", "whittle"]);
+    assert_eq!(ids(&mut content.recipes_in(Category::Repair)), ["mend"]);
+    assert_eq!(ids(&mut content.recipes_at("FORGE")), ["mend", "whittle"]);
+}

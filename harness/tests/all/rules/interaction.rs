@@ -1,0 +1,149 @@
+use tickwire_sim::*;
+
+use crate::scenario::*;
+
+const HALL: &str = "
+room = [{ id = 'hall', spawn = [[0, 0]], solids = [{ from = [-9, 1], to = [9, 1.2] }] }, { id = 'cellar' }]
+prop = [
+    { id = 'edge', kind = 'switch', room = 'hall', at = [-2.5, 0] },
+    { id = 'far', kind = 'switch', room = 'hall', at = [2.51, 0] },
+    { id = 'wide', kind = 'switch', room = 'hall', at = [0, -4], size = [1, 4] },
+    { id = 'walled', kind = 'switch', room = 'hall', at = [0, 2] },
+    { id = 'sunk', kind = 'switch', room = 'hall', at = [0, 1.1] },
+    { id = 'below', kind = 'switch', room = 'cellar', at = [0, 0] },
+    { id = 'remote', kind = 'switch', room = 'hall', at = [1, 0], activation = 'indirect' },
+    { id = 'asleep', kind = 'switch', room = 'hall', at = [1, 0], enabled = false },
+    { id = 'once', kind = 'switch', room = 'hall', at = [1, 0], charges = 1 },
+    { id = 'mat', kind = 'plate', room = 'hall', at = [0, -2] },
+    { id = 'altar', kind = 'plain', room = 'hall', at = [5, 0], verbs = ['inspect', { verb = 'Pray', label = 'Kneel', priority = 'high', range = 6, outputs = ['remote'] }] },
+]";
+
+#[test]
+fn reach_runs_to_the_nearest_point_in_the_same_room_whichever_way_one_faces() {
+    let mut game = Scenario::new(HALL, 1);
+    game.does("p0 use edge").does("p0 use wide").is_refused("p0 use far", Refusal::OutOfReach);
+    game.is_refused("p0 use below", Refusal::OutOfReach);
+}
+
+#[test]
+fn a_wall_hides_what_is_behind_it_but_not_what_is_set_into_it() {
+    Scenario::new(HALL, 1).is_refused("p0 use walled", Refusal::OutOfSight).does("p0 use sunk");
+}
+
+#[test]
+fn only_action_props_take_commands() {
+    Scenario::new(HALL, 1)
+        .is_refused("p0 use remote", Refusal::NotSupported)
+        .is_refused("p0 use mat", Refusal::NotSupported);
+}
+
+#[test]
+fn the_checks_come_in_their_stated_order() {
+    let mut game = Scenario::new(HALL, 1);
+    let nothing = Request::new(P0, verbs::TALK, PropId::NONE);
+    assert_eq!(game.world.check(&nothing), Err(Refusal::NoTarget));
+    game.is_refused("p0 talk far", Refusal::NotSupported).is_refused("p0 use asleep", Refusal::Disabled);
+    game.does("p0 use once").is_refused("p0 use once", Refusal::Depleted);
+    game.walk(0, -1, 0, 60).is_refused("p0 use once", Refusal::OutOfReach);
+}
+
+#[test]
+fn each_refusal_has_an_outcome_a_name_and_a_message() {
+    let outcomes = [Refusal::Locked, Refusal::OutOfReach, Refusal::NotSupported].map(Refusal::outcome);
+    assert_eq!(outcomes, [Outcome::Failed, Outcome::Denied, Outcome::NotSupported]);
+    assert_eq!((Refusal::Locked.name(), Refusal::Locked.to_string().as_str()), ("locked", "It is locked."));
+}
+
+#[test]
+fn options_give_labels_in_order_of_priority_with_the_reason_when_disabled() {
+    let mut game = Scenario::new(HALL, 1);
+    let options = game.world.options(P0, game.prop("altar").id());
+    let seen: Vec<_> = options.iter().map(|c| (c.offer.label, c.offer.priority, c.offer.mode, c.refusal)).collect();
+    assert_eq!(
+        seen,
+        [
+            ("Kneel", Priority::High, Mode::Press, None),
+            ("inspect", Priority::Normal, Mode::Press, Some(Refusal::OutOfReach))
+        ]
+    );
+    game.does("p0 pray altar").expect("remote is on");
+}
+
+#[test]
+fn a_command_that_is_not_one_is_refused_as_malformed() {
+    let mut game = Scenario::new(HALL, 1);
+    let mut trailing = Input::default().with(Command::CancelCraft);
+    trailing.0[31] = 1;
+    for input in [Input([0xff; 32]), trailing] {
+        game.step(&[input], &[]);
+        game.expect("p0 refused malformed");
+    }
+}
+
+struct Always(Verdict);
+
+impl Authority for Always {
+    fn judge(&self, _: &View, _: ActorId, _: &Command) -> Verdict {
+        self.0
+    }
+}
+
+#[test]
+fn an_authority_can_skip_the_built_in_checks_but_never_the_gate() {
+    let judged = |verdict| Scenario::with_rules(&game().authority(Always(verdict)).build().unwrap(), HALL, 1);
+    judged(Verdict::Allowed).does("p0 use below").does("p0 use once").is_refused("p0 use once", Refusal::Depleted);
+    judged(Verdict::Denied).is_refused("p0 use edge", Refusal::Denied);
+    judged(Verdict::Unavailable).does("p0 use edge").is_refused("p0 use far", Refusal::OutOfReach);
+}
+
+const TIRED: Refusal = Refusal::Game { name: "tired", message: "Not now." };
+
+/// Resets any prop, on even ticks.
+struct Kick;
+
+impl Verb for Kick {
+    fn offer<'a>(&'a self, _: &'a View, request: &Request) -> Option<Offer<'a>> {
+        Some(Offer::new(request.verb, "Kick"))
+    }
+
+    fn gate(&self, view: &View, _: &Request) -> Result<(), Refusal> {
+        TIRED.unless(view.tick().is_multiple_of(2))
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, request: &Request) {
+        ctx.signal(request.target, Action::Reset, 0);
+    }
+}
+
+#[test]
+fn a_game_adds_replaces_and_removes_verbs() {
+    let rules = game().verb("kick", Kick).verb("talk", Kick).without_verb("pray").build().unwrap();
+    let mut game = Scenario::with_rules(&rules, HALL, 1);
+    game.does("p0 use edge")
+        .does("p0 kick edge")
+        .expect("edge is off")
+        .is_refused("p0 kick edge", TIRED)
+        .does("p0 talk edge");
+    game.is_refused("p0 pray altar", Refusal::NotSupported);
+    assert_eq!(game.world.options(P0, game.prop("edge").id()).len(), 3);
+}
+
+#[test]
+fn of_players_grabbing_one_thing_the_seat_whose_turn_it_is_gets_it() {
+    let level = "item = [{ id = 'gem' }]\nprop = [{ id = 'gem', kind = 'pickup', at = [1, 0], item = 'gem' }]";
+    for tick in 1..=6 {
+        let mut game = Scenario::new(level, 3);
+        game.wait(tick - 1).is_refused("p0 use gem; p1 use gem; p2 use gem", Refusal::Depleted);
+        (0..3).for_each(|seat| _ = game.expect(&format!("p{seat} has gem {}", u8::from(seat == tick % 3))));
+    }
+}
+
+#[test]
+fn an_events_identity_does_not_shift_when_another_player_acts() {
+    let ids = |lines| {
+        let mut game = Scenario::new(HALL, 2);
+        EventId::of(game.does(lines).world.events()).into_iter().filter(|id| id.origin == Some(P0)).collect::<Vec<_>>()
+    };
+    assert_eq!(ids("p0 use edge"), ids("p0 use edge; p1 use edge"));
+    assert_eq!(ids("p0 use edge").len(), 3);
+}

@@ -1,0 +1,71 @@
+use tickwire_sim::*;
+
+use crate::scenario::*;
+
+#[test]
+fn a_player_who_rejoins_in_another_seat_has_their_place_and_items() {
+    let mut game = Scenario::new(VAULT, 2);
+    game.does("p0 use pickup.die").walk(0, 1, 0, 15).does("p0 leave").does("p0 join 77").does("p5 join 0");
+    game.expect("p5 has reloading_die 1; p5 has scrap 4; p5 at 1 0; p0 has reloading_die 0; p0 has scrap 4");
+}
+
+#[test]
+fn a_taken_seat_a_present_player_and_an_empty_seat_are_refused() {
+    let mut game = Scenario::new(VAULT, 1);
+    game.does("p0 join 9").does("p1 join 0").does("p3 leave");
+    game.step(&[], &[Control::Join { seat: 32, player: PlayerId(5) }]);
+    assert_eq!((game.seen("control_refused"), game.world.seats().count()), (4, 1));
+}
+
+#[test]
+fn a_leaver_steps_off_plates_and_stops_crafting_on_that_tick() {
+    let mut game =
+        Scenario::new("prop = [{ id = 'plate', kind = 'plate', at = [0, 0] }]\nrecipe = [{ id = 'nap', time = 9 }]", 1);
+    game.expect("plate is on").does("p0 craft nap").does("p0 leave").expect("plate is off");
+    assert_eq!(game.seen("craft_cancelled"), 1);
+    assert!(game.world.records().unwrap().iter().all(|record| record.table != "timer"));
+}
+
+#[test]
+fn default_all_zero_and_absent_inputs_are_the_same_and_change_nothing() {
+    let content = compile(&Rules::standard(), VAULT);
+    let ends = [&[][..], &[Input::default(); 2], &[Input([0; 32]); 40]].map(|inputs| {
+        let mut world = World::with_seats(content.clone(), 1, 2);
+        let before = world.records();
+        assert!(world.step(inputs, &[]).is_empty() && world.records() == before);
+        world.hash()
+    });
+    assert_eq!(ends, [ends[0]; 3]);
+}
+
+#[test]
+fn two_worlds_interleaved_equal_each_one_alone() {
+    let content = compile(&Rules::standard(), tickwire_harness::files::BUILTIN_LEVEL);
+    let fresh = |seed| (World::with_seats(content.clone(), seed, 1), tickwire_harness::bots::Bot::new(seed, 0));
+    let tick = |(world, bot): &mut (World, tickwire_harness::bots::Bot)| _ = world.step(&[bot.think(world)], &[]);
+    let (mut a, mut b, mut alone) = (fresh(1), fresh(2), fresh(1));
+    (0..600).for_each(|_| [&mut a, &mut b].into_iter().for_each(tick));
+    (0..600).for_each(|_| tick(&mut alone));
+    assert_eq!(a.0.hash(), alone.0.hash());
+}
+
+#[test]
+fn rewinding_past_the_journal_is_an_error_that_changes_nothing() {
+    let mut world = World::with_seats(compile(&Rules::standard(), VAULT), 1, 1);
+    world.set_history(4);
+    (0..10).for_each(|_| _ = world.step(&[], &[]));
+    let hash = world.hash();
+    assert_eq!(world.rewind_to(5).unwrap_err().oldest, 6);
+    assert!(world.rewind_to(11).is_err() && world.hash() == hash && world.rewind_to(6).is_ok());
+}
+
+#[test]
+fn a_snapshot_is_refused_by_name_when_it_does_not_belong() {
+    let content = compile(&Rules::standard(), VAULT);
+    let bytes = World::with_seats(content.clone(), 1, 1).snapshot();
+    let error = |content, bytes: &[u8]| World::restore(content, bytes).unwrap_err();
+    assert_eq!(error(content.clone(), b"hello"), SnapshotError::NotASnapshot);
+    assert_eq!(error(content, &bytes[..bytes.len() - 1]), SnapshotError::Damaged);
+    assert!(matches!(error(compile(&Rules::standard(), "name = 'x'"), &bytes), SnapshotError::OtherLevel { .. }));
+    assert!(matches!(error(compile(&game().build().unwrap(), VAULT), &bytes), SnapshotError::Version(_)));
+}

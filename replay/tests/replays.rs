@@ -1,0 +1,157 @@
+//! Recording, verifying and seeking, and what becomes of a file that is cut or damaged.
+
+use std::io::{self, Cursor, Write};
+
+use tickwire_replay::{Frame, Playback, Recorder, ReplayError, summarise, verify};
+use tickwire_sim::props::Switch;
+use tickwire_sim::{
+    Command, Control, Dice, Digest, Fx, Input, ItemDef, Level, PlayerId, PropDef, Record, Rules, Value, Vec3, World,
+    verbs,
+};
+
+fn world(name: &str) -> World {
+    let mut level = Level::new(name);
+    level.tick_rate = 10;
+    level.items.push(ItemDef::new("coin"));
+    level.player.items.insert("coin".into(), name.len() as u32);
+    level.props.push(PropDef::of::<Switch>("lever", |_| {}).at(1, 0));
+    World::with_seats(Rules::standard().compile(&level).unwrap(), 5, 2)
+}
+
+/// Plays and records, and gives each tick's hash.
+fn play(recorder: &mut Recorder<impl Write>, world: &mut World, ticks: u64) -> io::Result<Vec<Digest>> {
+    let mut dice = Dice::new(1, "test", "inputs", 0);
+    let tick = |_| {
+        let way = Vec3::flat(Fx::int(dice.below(3) as i32 - 1), Fx::ZERO);
+        let pull = Command::verb(verbs::USE, world.content().find_prop("lever").unwrap());
+        let noise = Input(std::array::from_fn(|_| dice.bits() as u8));
+        let inputs =
+            [Input::default().walking(way).with(pull), if world.tick() % 16 == 3 { noise } else { Input::default() }];
+        let controls = if world.tick() == 7 { vec![Control::Join { seat: 4, player: PlayerId(99) }] } else { vec![] };
+        world.step(&inputs, &controls);
+        recorder.record(&Frame::new(world, &inputs, &controls))?;
+        if recorder.wants_keyframe() {
+            recorder.keyframe(world)?;
+        }
+        Ok(world.hash())
+    };
+    (0..ticks).map(tick).collect()
+}
+
+/// The replay, and the hash of each tick from 0.
+fn recorded(ticks: u64) -> (Vec<u8>, Vec<Digest>) {
+    let mut world = world("first");
+    let (mut recorder, start) = (Recorder::new(Vec::new(), &world).unwrap(), world.hash());
+    let hashes = play(&mut recorder, &mut world, ticks).unwrap();
+    (recorder.finish().unwrap(), [vec![start], hashes].concat())
+}
+
+#[test]
+fn a_replay_verifies_to_the_hash_that_was_played() {
+    let (bytes, hashes) = recorded(700);
+    let result = verify(&Rules::standard(), &bytes[..]);
+    assert!(result.error.is_none() && !result.truncated, "{result:?}");
+    assert_eq!(result.reached, Some((700, hashes[700])));
+    assert_eq!(summarise(&bytes[..]).unwrap().last_hash, Some(hashes[700]));
+}
+
+#[test]
+fn a_cut_at_any_byte_verifies_up_to_the_last_whole_block() {
+    let ((bytes, hashes), rules, mut furthest) = (recorded(45), Rules::standard(), None);
+    for length in 0..bytes.len() {
+        let result = verify(&rules, &bytes[..length]);
+        match (result.reached, &result.error) {
+            (Some((tick, hash)), None) => assert!(result.truncated && hash == hashes[tick as usize], "{length}"),
+            (None, Some(ReplayError::Empty | ReplayError::CutBeforeStart { .. })) => assert_eq!(furthest, None),
+            other => panic!("cut at {length}: {other:?}"),
+        }
+        furthest = result.reached.map(|(tick, _)| tick);
+    }
+    assert_eq!(furthest, Some(45));
+}
+
+#[test]
+fn a_flipped_bit_anywhere_is_damage_and_never_a_cut() {
+    let ((bytes, _), rules) = (recorded(25), Rules::standard());
+    for bit in 0..bytes.len() * 8 {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let result = verify(&rules, &damaged[..]);
+        match result.error {
+            Some(ReplayError::Damaged { offset, .. }) => assert!(offset <= bit as u64 / 8 && !result.truncated),
+            Some(ReplayError::NotAReplay { .. } | ReplayError::FormatTooNew { .. }) => assert!(bit / 8 < 12),
+            other => panic!("bit {bit}: {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn bytes_after_the_end_are_damage() {
+    let bytes = [recorded(5).0, vec![0]].concat();
+    assert!(matches!(
+        verify(&Rules::standard(), &bytes[..]).error,
+        Some(ReplayError::Damaged { last_good: Some(5), .. })
+    ));
+}
+
+#[test]
+fn state_changed_outside_a_tick_is_a_mismatch_on_the_next() {
+    let mut world = world("first");
+    let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
+    let good = play(&mut recorder, &mut world, 12).unwrap();
+    let slot = world.records().unwrap().into_iter().find(|record| record.table == "slot").unwrap();
+    world.plant_fault(&Record { value: Value::Null, ..slot }).unwrap();
+    play(&mut recorder, &mut world, 5).unwrap();
+    let result = verify(&Rules::standard(), &recorder.finish().unwrap()[..]);
+    assert_eq!((result.first_bad_tick(), result.reached), (Some(13), Some((12, good[11]))));
+}
+
+#[test]
+fn another_game_or_version_is_refused_by_name() {
+    let (bytes, _) = recorded(3);
+    for (rules, words) in
+        [(Rules::builder("chess", 1), "this is \"chess\""), (Rules::builder("tickwire", 2), "this is version 2")]
+    {
+        let result = verify(&rules.build().unwrap(), &bytes[..]);
+        assert_eq!(result.first_bad_tick(), None);
+        assert!(result.error.unwrap().to_string().contains(words));
+    }
+}
+
+#[test]
+fn one_replay_holds_several_levels_and_seeks_across_them() {
+    let mut first = world("first");
+    let (mut recorder, mut hashes) = (Recorder::new(Vec::new(), &first).unwrap(), vec![first.hash()]);
+    hashes.extend(play(&mut recorder, &mut first, 650).unwrap());
+    let mut second = first.travel(world("the second").content().clone()).unwrap().world;
+    assert_eq!(
+        second.count(PlayerId(0), second.content().find_item("coin").unwrap()),
+        5,
+        "items travel, and are not given again"
+    );
+    assert_eq!(second.seats().count(), 3);
+    recorder.begin_segment(&second).unwrap();
+    hashes[650] = second.hash();
+    hashes.extend(play(&mut recorder, &mut second, 400).unwrap());
+    let bytes = recorder.finish().unwrap();
+
+    assert_eq!(verify(&Rules::standard(), &bytes[..]).reached, Some((1050, hashes[1050])));
+    assert_eq!(summarise(&bytes[..]).unwrap().segments.iter().map(|s| s.first_tick).collect::<Vec<_>>(), [0, 650]);
+    let (mut playback, mut dice) =
+        (Playback::open(&Rules::standard(), Cursor::new(bytes)).unwrap(), Dice::new(1, "a", "b", 0));
+    for tick in (0..40).map(|_| dice.below(1051).into()).chain([1050, 0, 650, 649, 300, 950]) {
+        playback.seek(tick).unwrap();
+        assert_eq!(playback.world().hash(), hashes[tick as usize], "tick {tick}");
+    }
+    assert!(matches!(playback.seek(1051), Err(ReplayError::NoSuchTick { last: 1050, .. })));
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_leaves_a_replay_that_verifies() {
+    let (mut disk, mut world) = ([0; 1500], world("first"));
+    let mut recorder = Recorder::new(&mut disk[..], &world).unwrap();
+    assert!(play(&mut recorder, &mut world, 500).is_err());
+    assert!(recorder.finish().is_err());
+    let result = verify(&Rules::standard(), &disk[..]);
+    assert!(result.truncated && result.reached.unwrap().0 + 10 >= world.tick(), "{result:?}");
+}

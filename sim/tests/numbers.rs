@@ -1,0 +1,123 @@
+//! Fixed point, angles, durations and dice.
+#![allow(clippy::disallowed_types)]
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tickwire_sim::{Angle, Bounds, Chance, Dice, Duration, Fx, Vec3, philox};
+
+fn number() -> impl Strategy<Value = Fx> {
+    prop_oneof![any::<i64>(), -(100_i64 << 32)..100 << 32, Just(0), Just(i64::MIN), Just(i64::MAX)]
+        .prop_map(Fx::from_bits)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+    #[test]
+    fn negating_an_operand_negates_the_result(a in number(), b in number()) {
+        prop_assert_eq!(-a * b, -(a * b));
+        prop_assert_eq!(-a / b, -(a / b));
+        prop_assert_eq!(-a + -b, -(a + b));
+        prop_assert_eq!((-a).half(), -a.half());
+        prop_assert_eq!((-a).per(60), -a.per(60));
+    }
+
+    #[test]
+    fn a_number_prints_as_text_that_parses_back(a in number()) {
+        prop_assert_eq!(a.to_string().parse(), Ok(a));
+    }
+
+    #[test]
+    fn thousandths_equal_their_decimal(n in -5_000_000..5_000_000_i32) {
+        let text = format!("{}{}.{:03}", if n < 0 { "-" } else { "" }, n.abs() / 1000, n.abs() % 1000);
+        prop_assert_eq!(Ok(Fx::milli(n)), text.parse());
+    }
+
+    #[test]
+    fn clamping_never_lengthens_past_the_limit(x in number(), y in number()) {
+        let clamped = Vec3::flat(x.half(), y.half()).clamp_length(Fx::ONE);
+        prop_assert!(clamped.length() <= Fx::ONE + Fx::from_bits(2));
+    }
+}
+
+#[test]
+fn arithmetic_saturates_and_division_by_zero_is_defined() {
+    assert_eq!(Fx::MAX + Fx::ONE, Fx::MAX);
+    assert_eq!(-Fx::MAX - Fx::ONE, -Fx::MAX);
+    assert_eq!(Fx::MAX * Fx::int(-2), -Fx::MAX);
+    assert_eq!([3, 0, -3].map(|n| Fx::int(n) / Fx::ZERO), [Fx::MAX, Fx::ZERO, -Fx::MAX]);
+    assert_eq!([-4, 0, 9].map(|n| Fx::int(n).sqrt()), [Fx::ZERO, Fx::ZERO, Fx::int(3)]);
+}
+
+#[test]
+fn friction_stops_both_directions() {
+    for start in [100, -100] {
+        assert_eq!((0..400).fold(Fx::int(start), |speed, _| speed * Fx::milli(900)), Fx::ZERO);
+    }
+}
+
+#[test]
+fn trigonometry_is_within_its_stated_error_at_every_angle() {
+    for step in 0..=u16::MAX {
+        let (angle, radians) = (Angle(step), f64::from(step) / 65536.0 * std::f64::consts::TAU);
+        assert!((angle.sin().to_f64() - radians.sin()).abs() < 1e-8, "sin {step}");
+        assert!((angle.cos().to_f64() - radians.cos()).abs() < 1e-8, "cos {step}");
+        assert!(Angle::of(angle.direction()).between(angle) <= Angle(1), "atan {step}");
+        assert_eq!(Angle(step.wrapping_neg()).sin(), -angle.sin());
+    }
+}
+
+#[test]
+fn durations_round_to_the_nearest_tick_and_never_to_none() {
+    let cases =
+        [("1.5s", 90), ("250ms", 15), ("30t", 30), ("2", 120), ("0", 0), ("1ms", 1), ("0.025s", 2), (" 1 S ", 60)];
+    for (text, ticks) in cases {
+        assert_eq!(text.parse::<Duration>().map(|duration| duration.to_ticks(60)), Ok(ticks), "{text}");
+    }
+    for text in ["", "-1s", "1.5t", "soon", "1m"] {
+        assert!(text.parse::<Duration>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_line_is_stopped_by_a_corner_but_not_by_a_face_that_it_runs_along() {
+    let point = |x, y| Vec3::new(Fx::int(x), Fx::int(y), Fx::ONE);
+    let block = Bounds::between(Vec3::ZERO, Vec3::new(Fx::int(2), Fx::int(2), Fx::int(3)));
+    assert_eq!(block.entry(point(-2, 1), point(2, 1)), Some(Fx::milli(500)));
+    assert_eq!(block.entry(point(-1, 1), point(1, -1)), Some(Fx::milli(500)));
+    assert_eq!(block.entry(point(-2, 2), point(4, 2)), None);
+    assert_eq!(block.entry(point(-2, 1), point(0, 1)), None);
+}
+
+/// The known answers that Philox's authors publish for 4x32 with ten rounds.
+#[test]
+fn the_generator_gives_its_published_answers() {
+    assert_eq!(philox([0; 4], [0; 2]), [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8]);
+    assert_eq!(philox([!0; 4], [!0; 2]), [0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd]);
+    let pi = philox([0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344], [0xa4093822, 0x299f31d0]);
+    assert_eq!(pi, [0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1]);
+}
+
+/// Taking a remainder alone would put half of these draws in the lowest third.
+#[test]
+fn a_wide_range_is_sampled_without_bias() {
+    let mut dice = Dice::new(1, "a", "b", 0);
+    let low = (0..30_000).filter(|_| dice.below(3 << 30) < 1 << 30).count();
+    assert!((9_670..10_330).contains(&low), "{low}");
+}
+
+#[test]
+fn certain_always_comes_and_never_never_does() {
+    let mut dice = Dice::new(1, "a", "b", 0);
+    assert!((0..10_000).all(|_| dice.hits(Chance::CERTAIN) && !dice.hits(Chance::NEVER)));
+    for parts in (0..=1_000_000).step_by(997) {
+        assert_eq!(Chance::try_from(Fx::from(Chance::per_million(parts))), Ok(Chance::per_million(parts)));
+    }
+}
+
+#[test]
+fn each_part_of_a_rolls_identity_changes_it() {
+    let rolls = [(1, "ab", "c", 0), (2, "ab", "c", 0), (1, "a", "bc", 0), (1, "ab", "d", 0), (1, "ab", "c", 1)];
+    let bits: std::collections::BTreeSet<u64> = rolls.map(|(s, r, p, n)| Dice::new(s, r, p, n).bits()).into();
+    assert_eq!(bits.len(), rolls.len());
+}
