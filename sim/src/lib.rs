@@ -51,17 +51,19 @@ mod space;
 mod signals;
 
 mod crafting;
+mod health;
 mod interact;
 mod items;
 mod prop;
 pub mod props;
+mod scripting;
 
 mod rules;
 mod world;
 
 pub use content::{
-    Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, PlayerDef, Product,
-    PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
+    Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, Mode, PlayerDef,
+    Priority, Product, PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
 };
 pub use crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
 pub use data::{
@@ -69,16 +71,24 @@ pub use data::{
     Value, did_you_mean,
 };
 pub use dice::{Chance, Dice, philox};
-pub use interact::{Authority, Choice, KindDecides, Mode, Offer, Priority, Request, Verb, Verdict, verbs};
-pub use items::{Inventory, ItemData, Slots, Stack};
+pub use health::{Damage, DamageRule, Health};
+pub use interact::{
+    Authority, Choice, Detection, DetectorState, Hiding, HidingStage, Interaction, KindDecides, Menu, MenuEntry, Offer,
+    Request, Verb, Verdict, verbs,
+};
+pub use items::{Equipment, Inventory, ItemData, LootRow, Slots, Stack, Worn};
 pub use num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
 pub use prop::{NoState, Phase, Prop, PropKind, PropRef, PropState};
 pub use rules::{Rules, RulesBuilder, RulesError};
+pub use scripting::{Condition, Effect, Hook, On, ScriptDef, Scripts};
 pub use signals::{Signal, TimerId};
-pub use space::{Actor, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
+pub use space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
 pub use store::{Key, Record, Schema, SchemaError, Store, Table};
 pub use tick::{
     Button, Cause, Command, Control, Ctx, Event, EventId, Happening, Input, ItemList, Limit, Outcome, Refusal, System,
     View,
 };
-pub use world::{Arrival, RULES_VERSION, RewindError, SnapshotError, VersionMismatch, Versions, World};
+pub use world::{
+    Arrival, RULES_VERSION, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry, VersionMismatch, Versions,
+    World,
+};

@@ -6,17 +6,18 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::content::{self, Content, KindWords, Level, LevelError, Placed, Section, SectionWords, Vocabulary};
+use crate::content::{self, Check, Content, KindWords, Level, LevelError, Placed, Section, SectionWords, Vocabulary};
 use crate::crafting::{SkillLevels, Skills, Stations, StationsInReach};
 use crate::data::{PropId, Tag, Value};
+use crate::health::DamageRule;
 use crate::interact::{Authority, KindDecides, Verb, verbs};
-use crate::items::{Inventory, Slots};
+use crate::items::{Equipment, Inventory, NamedPlaces, Slots};
 use crate::prop::{self, AnyKind, PropKind};
-use crate::props;
+use crate::props::{self, Payload, PuzzleCheck};
 use crate::space::{Movement, Walking};
 use crate::store::{Schema, SchemaError, Table};
 use crate::tick::System;
-use crate::world::{self, Versions};
+use crate::world::{self, SavedGame, Versions};
 
 /// Why a set of rules cannot be built.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +34,7 @@ pub enum RulesError {
     BadName(&'static str),
 }
 
+type Migration = Box<dyn Fn(&mut SavedGame) + Send + Sync>;
 type VerbEntry = (Tag, &'static str, Option<Box<dyn Verb>>);
 
 pub(crate) struct Registry {
@@ -49,12 +51,25 @@ pub(crate) struct Registry {
     pub(crate) inventory: Box<dyn Inventory>,
     pub(crate) skills: Option<Box<dyn Skills>>,
     pub(crate) stations: Box<dyn Stations>,
+    pub(crate) equipment: Box<dyn Equipment>,
+    pub(crate) damage: Option<Box<dyn DamageRule>>,
+    payloads: Vec<(Tag, Box<dyn Payload>)>,
+    puzzle_checks: Vec<(Tag, Box<dyn PuzzleCheck>)>,
+    pub(crate) migration: Option<Migration>,
 }
 
 impl Registry {
     #[inline]
     pub(crate) fn verb(&self, verb: Tag) -> Option<&dyn Verb> {
         self.verbs.iter().find(|entry| entry.0 == verb).map_or(Some(&KindDecides), |entry| entry.2.as_deref())
+    }
+
+    pub(crate) fn payload(&self, name: Tag) -> Option<&dyn Payload> {
+        self.payloads.iter().find(|entry| entry.0 == name).map(|entry| &*entry.1)
+    }
+
+    pub(crate) fn puzzle_check(&self, name: Tag) -> Option<&dyn PuzzleCheck> {
+        self.puzzle_checks.iter().find(|entry| entry.0 == name).map(|entry| &*entry.1)
     }
 
     pub(crate) fn bare_prop(&self, kind: Tag) -> Option<Placed> {
@@ -88,6 +103,11 @@ impl Rules {
             inventory: Box::new(Slots),
             skills: Some(Box::new(SkillLevels)),
             stations: Box::new(StationsInReach),
+            equipment: Box::new(NamedPlaces),
+            damage: None,
+            payloads: Vec::new(),
+            puzzle_checks: Vec::new(),
+            migration: None,
         };
         props::add_built_in_kinds(world::add_built_in_tables(RulesBuilder { registry, error: None }))
     }
@@ -119,7 +139,7 @@ impl Rules {
     /// The names of the verbs that have a handler. A level's plain props may make up more.
     pub fn verbs(&self) -> impl Iterator<Item = &'static str> {
         let added = self.0.verbs.iter().map(|entry| entry.1).filter(|name| !verbs::NAMES.contains(name));
-        verbs::NAMES.into_iter().chain(added).filter(|name| self.0.verb(Tag::new(name)).is_some())
+        verbs::NAMES.iter().copied().chain(added).filter(|name| self.0.verb(Tag::new(name)).is_some())
     }
 
     /// Checks and compiles a level made in code.
@@ -131,7 +151,7 @@ impl Rules {
     pub fn compile_value(&self, level: &Value) -> Result<Arc<Content>, LevelError> {
         let registry = &self.0;
         let systems = registry.systems.iter().map(|(_, system)| system.name());
-        let words = self.kinds().chain(self.verbs()).chain(systems).chain(world::WORDS).collect();
+        let words = self.kinds().chain(self.verbs()).chain(systems).chain(world::WORDS.iter().copied()).collect();
         let (kinds, sections, has_skills) = (&registry.kind_words, &registry.sections, registry.skills.is_some());
         content::compile(level, &Vocabulary { rules: registry.clone(), kinds, sections, words, has_skills })
     }
@@ -139,6 +159,13 @@ impl Rules {
     /// Compiles what [`Content::to_bytes`] gave.
     pub fn load(&self, level: &[u8]) -> Result<Arc<Content>, LevelError> {
         self.compile_value(&Value::from_bytes(level).map_err(LevelError::whole)?)
+    }
+}
+
+impl Check<'_> {
+    /// The rules that the level is being compiled with.
+    pub fn rules(&self) -> Rules {
+        Rules::of(self.content())
     }
 }
 
@@ -254,6 +281,38 @@ impl RulesBuilder {
     /// Replaces who counts as being at a station.
     pub fn stations(mut self, stations: impl Stations) -> Self {
         self.registry.stations = Box::new(stations);
+        self
+    }
+
+    /// Replaces the equipment.
+    pub fn equipment(mut self, equipment: impl Equipment) -> Self {
+        self.registry.equipment = Box::new(equipment);
+        self
+    }
+
+    /// Sets the rule that all damage goes through. With none, a blow does its full amount.
+    pub fn damage(mut self, rule: impl DamageRule) -> Self {
+        self.registry.damage = Some(Box::new(rule));
+        self
+    }
+
+    /// Adds something that a pickup's `payload` key can name.
+    pub fn payload(mut self, name: &'static str, payload: impl Payload) -> Self {
+        let taken = self.registry.payload(Tag::new(name)).is_some();
+        self.registry.payloads.push((Tag::new(name), Box::new(payload)));
+        self.named("payload", name, taken)
+    }
+
+    /// Adds something that a puzzle's `check` key can name.
+    pub fn puzzle_check(mut self, name: &'static str, check: impl PuzzleCheck) -> Self {
+        let taken = self.registry.puzzle_check(Tag::new(name)).is_some();
+        self.registry.puzzle_checks.push((Tag::new(name), Box::new(check)));
+        self.named("puzzle check", name, taken)
+    }
+
+    /// Sets the hook that every saved game passes through as it is loaded.
+    pub fn migration(mut self, migrate: impl Fn(&mut SavedGame) + Send + Sync + 'static) -> Self {
+        self.registry.migration = Some(Box::new(migrate));
         self
     }
 

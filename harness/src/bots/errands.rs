@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickwire_sim::props::Station;
-use tickwire_sim::{
-    Activation, ActorId, Bounds, Command, CraftProblem, Dice, Fx, PropId, PropRef, RecipeId, Vec3, View,
-};
+use tickwire_sim::{Activation, ActorId, Bounds, CraftProblem, Dice, Fx, PropId, PropRef, RecipeId, Thing, Vec3, View};
 
 use super::Journey;
 
@@ -21,6 +19,7 @@ pub(super) enum Errand {
     StepOn(PropId),
     /// A recipe, and the station to go to if it is not at one.
     Craft(RecipeId, Option<PropId>),
+    Attack(Thing),
     Wander,
 }
 
@@ -43,6 +42,11 @@ pub(super) fn possible(view: &View, actor: ActorId) -> Vec<(Errand, u32)> {
             errands.extend(errand_at(view, actor, &prop).map(|(errand, reluctance)| (errand, metres + reluctance)));
         }
     }
+    let enemies = view
+        .actors_in(room, &bounds.grown(Fx::int(SIGHT_METRES[1])))
+        .into_iter()
+        .filter(|other| matches!(other, ActorId::Npc(_)));
+    errands.extend(enemies.take(ENOUGH_PROPS).map(|enemy| (Errand::Attack(enemy.into()), 0)));
     let book = view.content().recipes().len();
     let first =
         (view.tick() as usize).wrapping_mul(RECIPES_AT_ONCE).checked_rem(book).filter(|_| book > RECIPES_AT_ONCE);
@@ -69,6 +73,8 @@ fn errand_at(view: &View, actor: ActorId, prop: &PropRef<'_>) -> Option<(Errand,
         _ => 0,
     };
     match prop.activation() {
+        _ if view.health(prop.id()).is_some() => Some((Errand::Attack(prop.id().into()), 0)),
+        _ if prop.carrier().is_some_and(|carrier| carrier != actor) => None,
         Activation::Action if !view.options(actor, prop.id()).is_empty() => Some((Errand::Use(prop.id()), reluctance)),
         Activation::Trigger => Some((Errand::StepOn(prop.id()), reluctance)),
         _ => None,
@@ -80,7 +86,13 @@ impl Errand {
         let (feet, reach) = (view.actor(actor)?.position, view.content().player().reach);
         let spot = |at: Vec3| Bounds::between(at, at);
         let (goal, within) = match self {
-            Self::Use(prop) | Self::Craft(_, Some(prop)) => (view.prop(prop)?.bounds(), reach.half()),
+            Self::Use(prop) if view.prop(prop)?.carrier().is_some() => {
+                return Some(Journey::staying(view.actor(actor)?.room));
+            }
+            Self::Attack(Thing::Actor(other)) => (view.actor_bounds(other)?.1, reach.half()),
+            Self::Use(prop) | Self::Craft(_, Some(prop)) | Self::Attack(Thing::Prop(prop)) => {
+                (view.prop(prop)?.bounds(), reach.half())
+            }
             Self::StepOn(prop) => (view.prop(prop)?.bounds(), Fx::milli(100)),
             Self::Craft(_, None) => return Some(Journey::staying(view.actor(actor)?.room)),
             Self::Wander => {
@@ -89,19 +101,5 @@ impl Errand {
             }
         };
         Journey::plan(view, actor, goal, within)
-    }
-
-    /// What to do on arriving. With nothing enabled it tries all the same, as a person would.
-    pub(super) fn command(self, view: &View, actor: ActorId, dice: &mut Dice) -> Option<Command> {
-        match self {
-            Self::Use(prop) => {
-                let options = view.options(actor, prop);
-                let enabled: Vec<_> = options.iter().filter(|choice| choice.is_enabled()).collect();
-                let choice = enabled.get(dice.below(enabled.len() as u32) as usize).copied().or(options.first())?;
-                Some(Command::verb(choice.offer.verb, prop))
-            }
-            Self::Craft(recipe, _) => Some(Command::Craft { recipe, count: 1 + (dice.below(4) / 3) as u16 }),
-            Self::StepOn(_) | Self::Wander => None,
-        }
     }
 }

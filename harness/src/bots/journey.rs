@@ -37,7 +37,9 @@ impl Journey {
     pub(super) fn plan(view: &View, actor: ActorId, goal: Bounds, within: Fx) -> Option<Self> {
         let can_open = |door: &PropRef<'_>| {
             door.is_on()
-                || (door.activation() == Activation::Action && KindDecides.gate(view, &opening(actor, door)).is_ok())
+                || (door.kind() == "door"
+                    && door.activation() == Activation::Action
+                    && KindDecides.gate(view, &opening(actor, door)).is_ok())
         };
         let mut query = RouteQuery::new(goal, within);
         (query.can_pass, query.budget) = (&can_open, 4000);

@@ -5,13 +5,17 @@
 
 mod errands;
 mod journey;
+mod visit;
 
 use std::collections::BTreeMap;
 
-use tickwire_sim::{ActorId, Dice, Input, View};
+use tickwire_sim::{ActorId, Dice, Fx, Input, View};
 
 use self::errands::Errand;
 use self::journey::{Journey, Stride};
+
+/// The most commands that a bot gives on one errand.
+const PERSISTENCE: u32 = 12;
 
 /// Plays one seat.
 pub struct Bot {
@@ -20,6 +24,8 @@ pub struct Bot {
     /// How often each errand has been tried.
     tries: BTreeMap<Errand, u32>,
     journey: Option<(Errand, Journey)>,
+    /// How many commands it has given since arriving.
+    steps: u32,
     /// Ticks to stand still, so that the last command has taken effect before the next choice.
     rest: u32,
 }
@@ -27,27 +33,44 @@ pub struct Bot {
 impl Bot {
     /// A bot for a seat. The same seed and the same worlds give the same inputs.
     pub fn new(seed: u64, seat: u8) -> Self {
-        Self { seat, dice: Dice::new(seed, "bot", "play", seat.into()), tries: BTreeMap::new(), journey: None, rest: 0 }
+        Self {
+            seat,
+            dice: Dice::new(seed, "bot", "play", seat.into()),
+            tries: BTreeMap::new(),
+            journey: None,
+            steps: 0,
+            rest: 0,
+        }
     }
 
     /// The input for the next tick.
     pub fn think(&mut self, view: &View) -> Input {
         let Some(actor) = view.player_in(self.seat).map(ActorId::from) else { return Input::default() };
-        if self.rest > 0 || view.crafting(actor).is_some() {
-            self.rest = self.rest.saturating_sub(1);
+        let holding = view.interaction(actor).is_some_and(|interaction| interaction.progress.is_some());
+        let climbing_in = view.hiding(actor).is_some_and(|hiding| hiding.progress(view) < Fx::ONE);
+        if holding || climbing_in || view.crafting(actor).is_some() || view.is_dead(actor) {
+            return Input::default();
+        } else if self.rest > 0 {
+            self.rest -= 1;
             return Input::default();
         }
-        let Some((errand, journey)) = &mut self.journey else {
-            self.set_out(view, actor);
-            return Input::default();
+        let command = match (visit::wind_up(view, actor, &mut self.dice), &mut self.journey) {
+            (Some(command), _) => Some(command),
+            (None, None) => {
+                self.set_out(view, actor);
+                return Input::default();
+            }
+            (None, Some((errand, journey))) => match journey.stride(view, actor) {
+                Stride::Going(input) => return input,
+                Stride::Arrived if self.steps < PERSISTENCE => {
+                    visit::next(*errand, view, actor, self.steps, &mut self.dice)
+                }
+                Stride::Arrived | Stride::Lost => None,
+            },
         };
-        let command = match journey.stride(view, actor) {
-            Stride::Going(input) => return input,
-            Stride::Arrived => errand.command(view, actor, &mut self.dice),
-            Stride::Lost => None,
-        };
-        self.journey = None;
         self.pause(view);
+        self.steps += 1;
+        self.journey.take_if(|_| command.is_none());
         command.map_or_else(Input::default, |command| Input::default().with(command))
     }
 
@@ -64,6 +87,7 @@ impl Bot {
                 .saturating_add(effort + self.dice.below(12))
         };
         let errand = errands::possible(view, actor).into_iter().min_by_key(score).map_or(Errand::Wander, |best| best.0);
+        self.steps = 0;
         *self.tries.entry(errand).or_default() += 1;
         self.journey = errand.journey(view, actor, &mut self.dice).map(|journey| (errand, journey));
         if self.journey.is_none() {

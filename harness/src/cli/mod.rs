@@ -16,6 +16,7 @@ mod inspect;
 mod output;
 mod report;
 mod run;
+mod saves;
 mod state;
 mod verify;
 

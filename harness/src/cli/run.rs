@@ -11,7 +11,7 @@ use tickwire_sim::{Content, Control, Input, Tick, World};
 
 use super::output::{Output, refuse_clashes};
 use super::report::{counted, problems_json};
-use super::{Failure, Game, Report, Status, note, state};
+use super::{Failure, Game, Report, Status, note, saves, state};
 use crate::bots::Bot;
 use crate::files::{Diagnostics, Source};
 use crate::script::{Script, refusals};
@@ -42,6 +42,12 @@ pub(super) struct Options {
     /// Write each tick's hash, one `TICK HASH` line a tick
     #[arg(long, value_name = "FILE")]
     hashes: Option<PathBuf>,
+    /// Start from a saved game, with its seed
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    load: Option<PathBuf>,
+    /// Write a saved game at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Show the players, the props and every refusal at the end
     #[arg(long)]
     state: bool,
@@ -66,7 +72,9 @@ fn written<T>(log: &mut Option<(Output, T)>, write: impl FnOnce(&mut T) -> io::R
 impl Logs {
     fn open(options: &Options, world: &World) -> Result<Self, Failure> {
         let [replay, hashes] = [&options.record, &options.hashes].map(Option::as_deref);
-        refuse_clashes(&[Some(&options.level), options.script.as_deref()], &[replay, hashes])?;
+        let [script, load, save] = [&options.script, &options.load, &options.save].map(Option::as_deref);
+        refuse_clashes(&[Some(&options.level), script], &[replay, hashes, save])?;
+        refuse_clashes(&[load], &[replay, hashes])?;
         let recorder = |(output, file): (Output, File)| match Recorder::new(file, world) {
             Ok(recorder) => Ok((output, recorder)),
             Err(cause) => Err(output.failure(&cause)),
@@ -119,7 +127,10 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let mut script = options.script.as_ref().map(|path| read_script(game, path, &content, players)).transpose()?;
     let script_end = script.as_ref().map_or(0, Script::last_tick);
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
-    let mut world = World::with_seats(content, options.seed, seats);
+    let mut world = match &options.load {
+        Some(path) => saves::load(path, content, seats)?,
+        None => World::with_seats(content, options.seed, seats),
+    };
     let (mut logs, mut synctest) =
         (Logs::open(options, &world)?, options.synctest.map(|depth| SyncTest::new(depth.into())));
     let (mut failures, mut refused, mut fault) = (Vec::new(), Vec::new(), None);
@@ -146,6 +157,7 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         }
     }
     logs.finish()?;
+    options.save.iter().try_for_each(|path| saves::save(path, &world))?;
 
     let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
     let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
@@ -179,6 +191,7 @@ fn list_refusals(report: &mut Report, refused: &[(Tick, u8, tickwire_sim::Refusa
 
 fn tally(report: &mut Report, script: &Script, tick: Tick, failures: &Diagnostics) {
     let (checked, all) = (script.expectations_until(tick), script.expectations_until(Tick::MAX));
+    report.json["unchecked"] = (all - checked).into();
     if !failures.is_empty() {
         note(format_args!("{failures}\n"));
     }

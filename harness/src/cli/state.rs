@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
-use tickwire_sim::{PlayerId, PropState, Value, World};
+use tickwire_sim::{ActorId, PlayerId, PropState, Value, World};
 
 use super::Report;
 
@@ -33,8 +33,14 @@ pub(super) fn state(report: &mut Report, world: &World) {
             if items.is_empty() { "nothing".into() } else { carried.join(", ") }
         ));
         players.resize(seat.into(), Json::Null);
+        let health = world.health(ActorId::from(player)).map_or(0, |health| health.left);
+        let equipped: Vec<&str> =
+            world.equipment(player).iter().map(|(_, worn)| &*world.content().item(worn.stack.item).id).collect();
+        if !equipped.is_empty() || health < world.content().player().health {
+            report.line(format_args!("    health {health}, equipped [{}]", equipped.join(", ")));
+        }
         let position = [at.x, at.y, at.z].map(|metres| metres.to_f64());
-        players.push(json!({ "identity": player.0, "room": room, "position": position, "items": items }));
+        players.push(json!({ "identity": player.0, "room": room, "position": position, "items": items, "health": health, "equipped": equipped }));
     }
     report.json["players"] = players.into();
 

@@ -38,7 +38,9 @@ impl Source {
         if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        if bytes.starts_with(b"TWREPLAY") {
+        if bytes.starts_with(b"TWSAVE") {
+            return Err(whole(&"this is a saved game; use it with `run --load`"));
+        } else if bytes.starts_with(b"TWREPLAY") {
             return Err(whole(&"this is a replay; use it with `verify` or `inspect`"));
         }
         decode(&bytes).map(|text| Self::new(path, &text)).map_err(|good| {

@@ -2,12 +2,34 @@
 
 use tickwire_sim::limits::CRAFTS_IN_A_ROW;
 use tickwire_sim::{
-    Angle, Button, Command, Fx, Input, PropId, RecipeId, Request, Rules, Tag, Vec3, World, did_you_mean,
+    ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Vec3, View, did_you_mean, verbs,
 };
 
+use super::targets::{Slot, Target};
 use super::words::{Fault, Words};
 
-const KEYWORDS: [&str; 8] = ["move", "face", "crouch", "stand", "craft", "cancel", "join", "leave"];
+const KEYWORDS: &[&str] = &[
+    "move",
+    "face",
+    "crouch",
+    "stand",
+    "press",
+    "release",
+    "peek",
+    "unpeek",
+    "craft",
+    "cancel",
+    "attack",
+    "unequip",
+    "drop",
+    "give",
+    "move_slot",
+    "select",
+    "choose",
+    "close",
+    "join",
+    "leave",
+];
 
 /// A seat's held controls.
 #[derive(Default)]
@@ -17,35 +39,23 @@ pub(super) struct Held {
     faces: bool,
 }
 
-/// A prop as a script names it. Spawned props have no id, so they are found when the line is played.
-#[derive(Clone, Copy)]
-pub(super) enum Target {
-    /// A prop of the level, or the nearest copy of a template.
-    Prop(PropId),
-    /// The pile of the player in a seat, in the actor's room.
-    Pile(u8),
-}
-
-impl Target {
-    fn find(self, world: &World, seat: u8) -> Option<PropId> {
-        let actor = world.player_in(seat)?;
-        match self {
-            Self::Pile(owner) => world.pile_of(world.player_in(owner)?, world.actor(actor)?.room),
-            Self::Prop(prop) if prop == PropId::NONE || world.prop(prop).is_some() => Some(prop),
-            Self::Prop(template) => {
-                let copies = world.props().filter(|copy| copy.template() == Some(template)).map(|copy| copy.id());
-                copies.filter_map(|copy| Some((world.distance_to(actor.into(), copy)?, copy))).min().map(|near| near.1)
-            }
-        }
-    }
-}
+/// Makes a command from the world as it is when the line is played.
+type Late = Box<dyn Fn(&View, ActorId) -> Command + Send + Sync>;
 
 pub(super) enum Act {
     Move(Vec3),
     Face(Angle, i8),
     Hold(Button, bool),
-    Verb(Tag, Target, u32),
-    Command(Command),
+    Craft(Command),
+    Command(Late),
+}
+
+fn late(command: impl Fn(&View, ActorId) -> Command + Send + Sync + 'static) -> Act {
+    Act::Command(Box::new(command))
+}
+
+fn fixed(command: Command) -> Act {
+    late(move |_, _| command)
 }
 
 impl Act {
@@ -55,11 +65,11 @@ impl Act {
             Self::Move(_) => "`move` lines".into(),
             Self::Face(..) => "`face` lines".into(),
             Self::Hold(button, _) => format!("lines for the {button:?} button").to_ascii_lowercase(),
-            Self::Verb(..) | Self::Command(_) => "commands".into(),
+            Self::Craft(_) | Self::Command(_) => "commands".into(),
         }
     }
 
-    pub(super) fn apply(&self, held: &mut Held, world: &World, seat: u8) -> Option<Command> {
+    pub(super) fn apply(&self, held: &mut Held, view: &View, actor: ActorId) -> Option<Command> {
         held.input = match *self {
             Self::Move(direction) if held.faces || direction == Vec3::ZERO => held.input.walking(direction),
             Self::Move(direction) => held.input.looking(Angle::of(direction)).walking(direction),
@@ -68,10 +78,8 @@ impl Act {
                 held.input.looking(facing).pitched(pitch)
             }
             Self::Hold(button, down) => held.input.holding(button, down),
-            Self::Verb(verb, target, detail) => {
-                return Some(Command::Verb { verb, target: target.find(world, seat).unwrap_or(PropId::NONE), detail });
-            }
-            Self::Command(command) => return Some(command),
+            Self::Craft(command) => return Some(command),
+            Self::Command(ref command) => return Some(command(view, actor)),
         };
         None
     }
@@ -79,6 +87,9 @@ impl Act {
     /// A name that the level lacks goes in `unknown` and is sent all the same, so that the refusal can be tested.
     pub(super) fn parse(words: &mut Words<'_>, rules: &Rules, unknown: &mut Option<Fault>) -> Result<Self, Fault> {
         let word = words.word("a command such as `use`")?;
+        let names_item = words
+            .peek()
+            .is_some_and(|next| words.content.find_prop(&next).is_none() && words.content.find_item(&next).is_some());
         Ok(match word.as_str() {
             "move" => Self::Move(Vec3::flat(words.number("a number for x")?, words.number("a number for y")?)),
             "face" => {
@@ -87,23 +98,57 @@ impl Act {
                 Self::Face(Angle::degrees(facing), pitch as i8)
             }
             "crouch" | "stand" => Self::Hold(Button::Crouch, word == "crouch"),
-            "cancel" => Self::Command(Command::CancelCraft),
-            "craft" => Self::Command(craft(words, unknown)?),
+            "press" | "release" => Self::Hold(Button::Interact, word == "press"),
+            "peek" | "unpeek" => Self::Hold(Button::Peek, word == "peek"),
+            "craft" => Self::Craft(craft(words, unknown)?),
+            "cancel" => fixed(Command::Cancel),
+            "close" => fixed(Command::Close),
+            "select" => fixed(Command::Select { steps: words.number("how many entries to move by")? }),
+            "choose" => fixed(Command::Choose { index: words.optional("an entry's number")? }),
+            "reload" if words.peek().is_none() => fixed(Command::Reload),
+            "unequip" => fixed(Command::Unequip { place: Tag::new(&words.word("a place such as `hand`")?) }),
+            "attack" => Target::parse(words, unknown)
+                .map(|target| late(move |view, me| Command::Attack { target: target.thing(view, me) }))?,
+            "equip" if names_item => {
+                Slot::parse(words).map(|slot| late(move |view, me| Command::Equip { slot: slot.of_actor(view, me) }))?
+            }
+            "drop" | "give" | "move_slot" => handling(&word, words)?,
             verb if rules.verbs().any(|known| known == verb) || words.content.word(Tag::new(verb)) == Some(verb) => {
-                let target = target(words, unknown)?;
-                let (slot, count) = (words.optional("a slot's number")?, words.optional("a count")?);
-                Self::Verb(
-                    Tag::new(verb),
-                    target,
-                    slot.map_or(0, |slot| Request::slot_detail(slot, count.unwrap_or(0))),
-                )
+                verb_command(Tag::new(verb), words, unknown)?
             }
             _ => {
-                let hint = did_you_mean(&word, rules.verbs().chain(KEYWORDS).map(|name| -> &str { name }));
+                let hint =
+                    did_you_mean(&word, rules.verbs().chain(KEYWORDS.iter().copied()).map(|name| -> &str { name }));
                 return Err(words.fault(format_args!("`{word}` is not a command{hint}")));
             }
         })
     }
+}
+
+fn verb_command(verb: Tag, words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Act, Fault> {
+    let target = Target::parse(words, unknown)?;
+    let (slot, count) = (words.peek().map(|_| Slot::parse(words)).transpose()?, words.optional("a count")?);
+    let is_own_slot = [verbs::DEPOSIT, verbs::SELL].contains(&verb);
+    Ok(late(move |view, actor| {
+        let target = target.prop(view, actor);
+        let slot = slot.map(|slot| if is_own_slot { slot.of_actor(view, actor) } else { slot.of_prop(view, target) });
+        Command::Verb { verb, target, detail: slot.map_or(0, |slot| Request::slot_detail(slot, count.unwrap_or(0))) }
+    }))
+}
+
+fn handling(word: &str, words: &mut Words<'_>) -> Result<Act, Fault> {
+    let receiver =
+        (word == "give").then(|| words.word("a seat such as p1").and_then(|seat| words.as_seat(&seat))).transpose()?;
+    let slot = Slot::parse(words)?;
+    if word == "move_slot" {
+        let to = words.number("the slot to move to")?;
+        return Ok(late(move |view, actor| Command::MoveSlot { from: slot.of_actor(view, actor), to }));
+    }
+    let count = words.optional("a count")?.unwrap_or(0);
+    Ok(late(move |view, actor| match (receiver, slot.of_actor(view, actor)) {
+        (Some(seat), slot) => Command::Give { to: view.player_in(seat).map_or(actor, ActorId::from), slot, count },
+        (None, slot) => Command::Drop { slot, count },
+    }))
 }
 
 fn craft(words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Command, Fault> {
@@ -116,17 +161,5 @@ fn craft(words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Command, 
     match words.optional(&what)?.unwrap_or(1) {
         count @ 1..=CRAFTS_IN_A_ROW => Ok(Command::Craft { recipe, count }),
         count => Err(words.fault(format_args!("expected {what}, but found `{count}`"))),
-    }
-}
-
-fn target(words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Target, Fault> {
-    let name = words.word("a prop's id")?;
-    match (words.as_prop(&name), name.strip_prefix("pile.")) {
-        (Ok(prop), _) => Ok(Target::Prop(prop)),
-        (Err(_), Some(seat)) => words.as_seat(seat).map(Target::Pile),
-        (Err(fault), None) => {
-            *unknown = Some(fault);
-            Ok(Target::Prop(PropId::NONE))
-        }
     }
 }

@@ -7,12 +7,32 @@ use tickwire_sim::{
 use super::words::{Fault, Words};
 
 /// The phases of the built-in kinds, for suggestions. A game's kinds may have others.
-const PHASES: [&str; 7] = ["opening", "closing", "on", "off", "running", "stopped", "removed"];
+const PHASES: &[&str] = &[
+    "opening",
+    "closing",
+    "barricaded",
+    "on",
+    "off",
+    "running",
+    "stopped",
+    "idle",
+    "active",
+    "paused",
+    "cleared",
+    "solved",
+    "failed",
+    "turning",
+    "damaged",
+    "static",
+    "removed",
+];
 
 pub(super) enum Expectation {
     /// A prop's state or phase.
     Prop(PropId, String),
     Player(u8, Fact),
+    /// One of the world's facts, and its value.
+    World(String, i32),
 }
 
 pub(super) enum Fact {
@@ -20,6 +40,9 @@ pub(super) enum Fact {
     Refused(Option<String>),
     Succeeded,
     In(RoomId),
+    Health(u32),
+    Targets(Option<PropId>),
+    Wields(ItemId),
     /// A point on the ground, and how far from it will do.
     At(Vec3, Fx),
 }
@@ -42,6 +65,9 @@ impl Expectation {
     /// With `strict`, the rules are the built-in ones, so any other phase or reason is a slip.
     pub(super) fn parse(words: &mut Words<'_>, strict: bool) -> Result<Self, Fault> {
         let subject = words.word("a prop's id or a seat")?;
+        if subject == "fact" && words.peek().is_none_or(|next| next != "is") {
+            return Ok(Self::World(words.word("a fact's name")?, words.number("a whole number")?));
+        }
         let known = |words: &mut Words<'_>, what: &str, names: Vec<&'static str>| {
             let word = words.word(what)?;
             if strict && !names.contains(&&*word) {
@@ -54,17 +80,26 @@ impl Expectation {
         {
             let prop = words.as_prop(&subject)?;
             words.one_of("`is`", &["is"])?;
-            let states = PropState::ALL.map(PropState::name).into_iter().chain(PHASES).collect();
+            let states = PropState::ALL.map(PropState::name).into_iter().chain(PHASES.iter().copied()).collect();
             return Ok(Self::Prop(prop, known(words, "a state", states)?));
         }
         let seat = words.as_seat(&subject)?;
-        let fact = match words.one_of("something to expect", &["has", "refused", "succeeded", "in", "at"])? {
+        let fact = match words.one_of(
+            "something to expect",
+            &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields"],
+        )? {
             "has" => Fact::Has(words.item()?, words.number("a count")?),
             "refused" if words.peek().is_none() => Fact::Refused(None),
             "refused" => {
                 Fact::Refused(Some(known(words, "a reason", Refusal::BUILT_IN.iter().map(|r| r.name()).collect())?))
             }
             "succeeded" => Fact::Succeeded,
+            "health" => Fact::Health(words.number("a whole number")?),
+            "wields" => Fact::Wields(words.item()?),
+            "targets" => match words.word("a prop's id, or `nothing`")? {
+                name if name == "nothing" => Fact::Targets(None),
+                name => Fact::Targets(Some(words.as_prop(&name)?)),
+            },
             "in" => Fact::In(words.room()?),
             _ => {
                 let point = Vec3::flat(words.number("a number for x")?, words.number("a number for y")?);
@@ -83,6 +118,7 @@ impl Expectation {
                 let name = world.content().prop_id(*id).unwrap_or_default();
                 (wanted == phase.name || wanted == phase.state.name(), format!("{name} is {}{finer}", phase.state))
             }
+            Self::World(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
             Self::Player(seat, fact) => {
                 let player = world.player_in(*seat).ok_or_else(|| format!("nobody is in seat {seat}"))?;
                 let (holds, found) = fact.check(world, player.into());
@@ -112,6 +148,25 @@ impl Fact {
             }
             (Self::Refused(wanted), _) => {
                 (reasons.iter().any(|found| wanted.as_ref().is_none_or(|w| w == found)), ending)
+            }
+            (Self::Health(wanted), _) => {
+                let left = world.health(actor).map_or(0, |health| health.left);
+                (left == *wanted, format!("has {left} health"))
+            }
+            (Self::Targets(wanted), _) => {
+                let target = world.detection(actor).target;
+                (
+                    target == *wanted,
+                    format!(
+                        "targets {}",
+                        target.and_then(|prop| world.prop(prop)).map_or("nothing".into(), |prop| prop.name())
+                    ),
+                )
+            }
+            (Self::Wields(item), _) => {
+                let worn: Vec<&str> =
+                    world.equipment(actor).iter().map(|(_, worn)| &*content.item(worn.stack.item).id).collect();
+                (worn.contains(&&*content.item(*item).id), format!("has equipped [{}]", worn.join(", ")))
             }
             (Self::Succeeded, _) => (succeeded, ending),
             (Self::In(room), Some(state)) => (state.room == *room, format!("is in {}", content.room(state.room).id)),

@@ -3,12 +3,13 @@
 mod actions;
 mod expect;
 mod parse;
+mod targets;
 mod words;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tickwire_sim::{Content, Control, Input, Rules, Tick, World};
+use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Tick, World};
 
 use self::actions::{Act, Held};
 use self::expect::Expectation;
@@ -57,7 +58,8 @@ impl Script {
         for (step, _) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
             match step {
                 Step::Seat(seat, act) => {
-                    commands.extend(act.apply(self.held.entry(*seat).or_default(), world, *seat).map(|c| (*seat, c)));
+                    let actor = world.player_in(*seat).unwrap_or(PlayerId((*seat).into())).into();
+                    commands.extend(act.apply(self.held.entry(*seat).or_default(), world, actor).map(|c| (*seat, c)));
                 }
                 Step::Control(control) => {
                     if let Control::Leave { seat } = control {

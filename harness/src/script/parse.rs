@@ -101,7 +101,7 @@ fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> 
                     .error(span.clone(), format!("p{seat} has two {what} on tick {tick}; the other is on line {line}")),
             );
         }
-        let is_craft = matches!(act, Act::Command(_));
+        let is_craft = matches!(act, Act::Craft(_));
         let (severity, refusal) =
             if is_craft { (Severity::Warning, Refusal::RecipeNotFound) } else { (Severity::Error, Refusal::NoTarget) };
         if let Some((span, message)) = unknown.as_ref().filter(|_| !expected.contains(&(*tick, *seat, refusal.name())))

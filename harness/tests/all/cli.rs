@@ -96,6 +96,11 @@ fn a_run_its_replay_and_its_hash_log_agree() {
 }
 
 #[test]
+fn a_run_that_stops_before_its_script_says_how_much_went_unchecked() {
+    assert_eq!(Sandbox::with_vault().json(&words(&RUN_VAULT.replace("500", "50")), 0)["unchecked"], 4);
+}
+
+#[test]
 fn check_counts_what_a_level_has() {
     let check = Sandbox::with_vault().json(&words("check vault.toml"), 0);
     assert_eq!(check["props"], json!({ "door": 2, "gate": 1, "pickup": 1, "station": 1, "switch": 2 }));

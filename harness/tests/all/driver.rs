@@ -159,7 +159,7 @@ fn a_stalled_peer_loses_no_correction_and_each_command_runs_exactly_once() {
     let mut think = |seat: u8, world: &World| {
         let gives = world.tick() < 300 && world.tick() % 3 == u64::from(seat) % 3;
         given += usize::from(gives);
-        if gives { Input::default().with(Command::CancelCraft) } else { Input::default() }
+        if gives { Input::default().with(Command::Cancel) } else { Input::default() }
     };
     table.run(150, |_| true, &mut think);
     table.run(200, |seat| seat != 2, &mut think);
@@ -219,7 +219,7 @@ fn a_world_and_a_driver_can_move_between_threads() {
 #[test]
 fn bots_play_the_embedded_level_to_its_end() {
     let (mut world, mut think, mut used) = (foundry(0, 4), bots(0), BTreeSet::new());
-    for _ in 0..9000 {
+    for _ in 0..30_000 {
         let inputs = [0, 1, 2, 3].map(|seat| think(seat, &world));
         world.step(&inputs, &[]);
         used.extend(world.events().iter().filter_map(|event| match event.what {
@@ -233,8 +233,16 @@ fn bots_play_the_embedded_level_to_its_end() {
         "door.store",
         "gate.power",
         "lift.down",
-        "plate.vault",
-        "hoard.silver",
+        "nest",
+        "crate",
+        "trader",
+        "locker",
+        "sign",
+        "valve",
+        "keypad",
+        "chest",
+        "bell",
+        "chute",
         "smelt",
         "sift",
         "forge_blade",

@@ -146,7 +146,14 @@ fn a_games_own_actor_uses_props_and_presses_plates() {
     let rules = rules_with(|ctx| {
         let npc = ctx.actors().map(|(id, _)| id).find(|id| matches!(id, ActorId::Npc(_)));
         match (ctx.tick(), npc) {
-            (1, _) => _ = ctx.spawn_actor(P0, RoomId::default(), Vec3::flat(5.into(), 0.into()), Fx::ONE, Fx::ONE),
+            (1, _) => {
+                _ = ctx.spawn_actor(
+                    P0,
+                    RoomId::default(),
+                    Vec3::flat(5.into(), 0.into()),
+                    Build::new(Fx::ONE, Fx::ONE, 1),
+                )
+            }
             (2, Some(npc)) => {
                 ctx.command(npc, Command::verb(verbs::USE, ctx.content().find_prop("s").unwrap())).unwrap()
             }

@@ -110,6 +110,7 @@ fn each_kind_of_mistake_names_its_cause() {
         ("tick_rate = 0", "from 1 to 1000"),
         ("[prop]\nid = 'a'", "begin each with [[prop]]"),
         ("prop = [{ id = 'a' }]", "`kind` is missing"),
+        ("prop = [{ kind = 'lever' }]", "did you mean `switch`?"),
         ("prop = [{ kind = 3 }]", "expected text in quotes, but found 3"),
         ("prop = [{ kind = 'door' }]", "needs a position"),
         ("prop = [{ kind = 'door', at = [1] }]", "[x, y] or [x, y, z]"),

@@ -1,11 +1,12 @@
 //! Collects what is wrong with one part of a level, each problem under the key that it concerns.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
 use super::Content;
-use crate::data::{Path, Problem};
+use crate::data::{Id, Path, Problem};
 use crate::limits;
 use crate::num::{Axis, Fx, Vec3};
 
@@ -50,6 +51,35 @@ impl<'a> Check<'a> {
             self.error(key, format!("`{key}` must be at least {least}, but is {value}"));
         } else if value > most {
             self.error(key, format!("`{key}` must be at most {most}, but is {value}"));
+        }
+    }
+
+    /// Needs exactly one of some keys to be given.
+    pub fn exactly_one(&mut self, keys: &[(&str, bool)]) {
+        let names = |given: bool| keys.iter().filter(|key| key.1 == given).map(|key| key.0).collect::<Vec<_>>();
+        match names(true)[..] {
+            [_] => {}
+            [] => self.error("", format!("this needs one of the keys {}", names(false).join(", "))),
+            [first, second, ..] => self.error(second, format!("give either `{first}` or `{second}`, not both")),
+        }
+    }
+
+    /// Needs `key`, if it is given, to come with another.
+    pub fn only_with(&mut self, key: &str, is_given: bool, other: &str, other_is_given: bool) {
+        if is_given && !other_is_given {
+            self.error(key, format!("`{key}` needs `{other}` beside it"));
+        }
+    }
+
+    /// Needs the ids of a list's entries to differ.
+    pub fn distinct<'i>(&mut self, noun: &str, ids: impl Iterator<Item = &'i Id>) {
+        let mut seen = BTreeMap::new();
+        for (index, id) in ids.enumerate() {
+            let (first, path) = (*seen.entry(id).or_insert(index), |at: usize| self.path.clone().index(at).key("id"));
+            if first != index {
+                let message = format!("two {noun}s have the id `{id}`; rename one");
+                self.problems.push(Problem { first: Some(path(first)), ..Problem::error(path(index), message) });
+            }
         }
     }
 

@@ -231,6 +231,7 @@ fn read(
         warnings: Vec::new(),
         props: Vec::new(),
         settings: Vec::new(),
+        prompts: Vec::new(),
         wires: Vec::new(),
         sources: Vec::new(),
         starters: Vec::new(),

@@ -9,7 +9,7 @@ use core::num::NonZeroU32;
 use super::canonical::Canonical;
 use super::compile::{List, written_id};
 use super::ids::Ids;
-use super::{Activation, Check, Content, Grid, KindWords, Placed, PropDef, Settings, Traits, Vocabulary, Wire};
+use super::{Activation, Check, Content, Grid, KindWords, Placed, Prompt, PropDef, Settings, Traits, Vocabulary, Wire};
 use crate::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Value, did_you_mean, to_sparse_value};
 use crate::num::{Fx, Vec3};
 
@@ -34,13 +34,24 @@ pub(super) struct PropReader<'a> {
     /// Where each kind's settings with these canonical bytes already are.
     shared: BTreeMap<(u16, Vec<u8>), u32>,
     wires: Vec<(u16, Wire)>,
+    prompts: Vec<Prompt>,
 }
 
 impl<'a> PropReader<'a> {
     pub(super) fn new(reading: &'a Reading<'a>, vocabulary: &Vocabulary<'a>, ids: &'a Ids, rooms: usize) -> Self {
         let kinds = vocabulary.kinds;
         let settings = kinds.iter().map(|kind| (kind.default)()).collect();
-        Self { reading, kinds, ids, rooms, props: Vec::new(), settings, shared: BTreeMap::new(), wires: Vec::new() }
+        Self {
+            reading,
+            kinds,
+            ids,
+            rooms,
+            props: Vec::new(),
+            settings,
+            shared: BTreeMap::new(),
+            wires: Vec::new(),
+            prompts: alloc::vec![Prompt::default()],
+        }
     }
 
     /// Reads the next prop in order of id, and says whether it could.
@@ -63,7 +74,12 @@ impl<'a> PropReader<'a> {
         let written = Id::fold(written.as_text()?);
         let found = names().position(|name| name == written);
         if found.is_none() {
-            self.fault(path, "kind", format_args!("unknown kind `{written}`{}", did_you_mean(&written, names())));
+            let meant = self
+                .kinds
+                .iter()
+                .find(|kind| kind.also_called.contains(&&*written))
+                .map_or(&*written, |kind| kind.name);
+            self.fault(path, "kind", format_args!("unknown kind `{written}`{}", did_you_mean(meant, names())));
         }
         found.map(|index| index as u16)
     }
@@ -78,6 +94,11 @@ impl<'a> PropReader<'a> {
         let mut def = def?;
 
         let mut placed = self.place(path, &def, kind);
+        let prompt = Prompt { label: def.label.clone(), priority: def.priority, input: def.input, range: def.range };
+        if prompt != Prompt::default() {
+            placed.prompt = self.prompts.len() as u32;
+            self.prompts.push(prompt);
+        }
         placed.first_wire = self.wires.len() as u32;
         let ports = [&def.outputs[..], &def.on_empty[..]].into_iter().chain((words.ports)(&settings));
         self.wires.extend(ports.zip(0..).flat_map(|(wires, port)| wires.iter().map(move |wire| (port, wire.clone()))));
@@ -128,7 +149,8 @@ impl<'a> PropReader<'a> {
     }
 
     pub(super) fn finish(self, content: &mut Content) {
-        let Self { kinds, rooms, mut props, settings, mut wires, .. } = self;
+        let Self { kinds, rooms, mut props, settings, mut wires, prompts, .. } = self;
+        content.prompts = prompts;
         let kind = |prop: &Placed| &kinds[usize::from(prop.kind)];
         let grid = |wanted: &dyn Fn(&Placed) -> bool| {
             let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));
@@ -167,6 +189,7 @@ pub(super) fn check_props(
     for (((path, _), id), prop) in entries.filter_map(|(entry, &readable)| readable.then_some(entry)) {
         let mut check = Check { content, path, problems };
         check.point("at", prop.at);
+        check.length("range", content.prompts[prop.prompt as usize].range.unwrap_or_default());
         [prop.size.x, prop.size.y, prop.size.z].into_iter().for_each(|side| check.length("size", side));
         let wires = &content.wires[prop.wires()];
         if prop.charges.is_none() && wires.iter().any(|(port, _)| *port == 1) {

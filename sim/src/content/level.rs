@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Check, PropDef, RecipeDef, RoomDef, Section};
 use crate::data::{DataError, Id, ItemId, Ref, RoomId, Value};
 use crate::limits;
-use crate::num::Fx;
+use crate::num::{Duration, Fx};
 
 pub(super) const DEFAULT_TICK_RATE: u32 = 60;
 
@@ -112,6 +112,24 @@ pub struct PlayerDef {
     pub gravity: Fx,
     /// How far away a prop can be used.
     pub reach: Fx,
+    /// The full width of the detector's cone, in degrees.
+    pub cone: Fx,
+    /// The time between the detector's scans.
+    pub scan: Duration,
+    /// The most time between the two presses of a double tap.
+    pub double_tap: Duration,
+    /// How long a menu or display stays open; zero for ever.
+    pub interaction_timeout: Duration,
+    /// Health when unhurt.
+    pub health: u32,
+    /// The damage of an attack with no weapon.
+    pub damage: u32,
+    /// How long a dead player waits; zero for until the game says.
+    pub respawn: Duration,
+    /// How long an actor is in combat after a blow.
+    pub combat_time: Duration,
+    /// Whether being in combat blocks interaction.
+    pub block_in_combat: bool,
 }
 
 impl Default for PlayerDef {
@@ -129,6 +147,15 @@ impl Default for PlayerDef {
             step: Fx::milli(400),
             gravity: Fx::milli(9810),
             reach: Fx::milli(2500),
+            cone: Fx::int(180),
+            scan: Duration::millis(100),
+            double_tap: Duration::millis(300),
+            interaction_timeout: Duration::millis(60_000),
+            health: 100,
+            damage: 25,
+            respawn: Duration::millis(3000),
+            combat_time: Duration::millis(5000),
+            block_in_combat: false,
         }
     }
 }
@@ -142,6 +169,8 @@ impl PlayerDef {
         for (key, amount) in amounts.into_iter().chain([("gravity", self.gravity), ("reach", self.reach)]) {
             check.length(key, amount);
         }
+        check.range("cone", self.cone, Fx::ZERO, Fx::int(360));
+        check.range("health", self.health, 1, u32::MAX);
         check.range("slots", self.slots, 0, limits::SLOTS);
     }
 }
@@ -157,6 +186,20 @@ pub struct ItemDef {
     pub name: String,
     /// How many fit in a slot.
     pub stack: u32,
+    /// What a vendor asks for one.
+    pub value: u32,
+    /// The place that it is equipped in, such as `hand`, if it can be.
+    pub equip: Option<Id>,
+    /// The damage of an attack while it is equipped; zero if it is no weapon.
+    pub damage: u32,
+    /// What sort of damage, for the game to read.
+    pub damage_kind: Option<Id>,
+    /// How far away it hits, if not at the player's reach.
+    pub range: Option<Fx>,
+    /// The item that it fires.
+    pub ammo: Option<Ref<ItemId>>,
+    /// How many of those it holds.
+    pub magazine: u32,
 }
 
 impl Default for ItemDef {
@@ -168,7 +211,18 @@ impl Default for ItemDef {
 impl ItemDef {
     /// An item that stacks to 100.
     pub fn new(id: &str) -> Self {
-        Self { id: id.into(), name: String::new(), stack: 100 }
+        Self {
+            id: id.into(),
+            name: String::new(),
+            stack: 100,
+            value: 1,
+            equip: None,
+            damage: 0,
+            damage_kind: None,
+            range: None,
+            ammo: None,
+            magazine: 1,
+        }
     }
 
     /// Sets how many fit in a slot.
@@ -179,5 +233,9 @@ impl ItemDef {
 
     pub(super) fn check(&self, check: &mut Check<'_>) {
         check.range("stack", self.stack, 1, u32::MAX);
+        check.range("magazine", self.magazine, 1, u32::MAX);
+        check.length("range", self.range.unwrap_or_default());
+        check.only_with("damage", self.damage > 0, "equip", self.equip.is_some());
+        check.only_with("ammo", self.ammo.is_some(), "equip", self.equip.is_some());
     }
 }

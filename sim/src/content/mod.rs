@@ -10,6 +10,7 @@ mod compile_props;
 mod grid;
 mod ids;
 mod level;
+mod prompt;
 mod prop;
 mod recipe;
 mod room;
@@ -30,6 +31,8 @@ pub(crate) use self::compile::{KEYS, compile};
 pub(crate) use self::grid::{Grid, cell_of};
 use self::ids::Ids;
 pub use self::level::{ItemDef, Level, PlayerDef};
+pub(crate) use self::prompt::Prompt;
+pub use self::prompt::{Mode, Priority};
 pub(crate) use self::prop::Placed;
 pub use self::prop::{Action, Activation, PropDef, Traits, Wire};
 pub use self::recipe::{Category, Ingredient, Product, RecipeDef};
@@ -81,6 +84,8 @@ pub struct Content {
     pub(crate) props: Vec<Placed>,
     /// Kinds' settings, shared between props that have the same. The first are each kind's defaults.
     pub(crate) settings: Vec<Settings>,
+    /// What props put in place of their kinds' offers. The first changes nothing.
+    pub(crate) prompts: Vec<Prompt>,
     /// Each prop's wires in a run, with the port that each leaves from.
     pub(crate) wires: Vec<(u16, Wire)>,
     /// (target, source) for every wire that feeds its target, sorted and without repeats.
@@ -197,6 +202,11 @@ impl Content {
     /// Where the level put a prop. Logic with no position, and a template, have no place.
     pub fn place_of(&self, prop: PropId) -> Option<(RoomId, Vec3)> {
         self.placed(prop).filter(|placed| placed.has_place && !placed.template).map(|placed| (placed.room, placed.at))
+    }
+
+    /// Whether a prop is only a pattern for copies.
+    pub fn is_template(&self, prop: PropId) -> bool {
+        self.placed(prop).is_some_and(|placed| placed.template)
     }
 
     /// All the wires that leave a prop of the level.

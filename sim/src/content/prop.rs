@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Mode, Priority, is_default};
 use crate::data::{DataError, PropId, Ref, RoomId, Value};
 use crate::num::{Bounds, Duration, Fx, Vec3};
 
@@ -125,6 +125,12 @@ impl Traits {
     /// Something that only signals reach, and that needs no place.
     pub const LOGIC: Self = Self { activation: Activation::Indirect, needs_place: false, ..Self::ACTION };
 
+    /// Sets what sets off a prop that does not say.
+    #[must_use]
+    pub const fn activated_by(self, activation: Activation) -> Self {
+        Self { activation, ..self }
+    }
+
     /// Sets the size of a prop that gives none.
     #[must_use]
     pub const fn sized(self, size: Vec3) -> Self {
@@ -172,6 +178,14 @@ pub struct PropDef {
     pub enabled: bool,
     /// Whether it is only a pattern, for copies to be spawned from.
     pub template: bool,
+    /// Its prompt, if not its kind's.
+    pub label: Option<String>,
+    /// How its options rank, if not as its kind says.
+    pub priority: Option<Priority>,
+    /// How the interact button runs them, if not as its kind says.
+    pub input: Option<Mode>,
+    /// How far away it works, if not at the player's reach.
+    pub range: Option<Fx>,
     /// Wires fired on each activation.
     pub outputs: Vec<Wire>,
     /// Wires fired when the last charge is spent.
@@ -196,6 +210,10 @@ impl Default for PropDef {
             charges: None,
             enabled: true,
             template: false,
+            label: None,
+            priority: None,
+            input: None,
+            range: None,
             outputs: Vec::new(),
             on_empty: Vec::new(),
             settings: no_settings(),
@@ -204,8 +222,23 @@ impl Default for PropDef {
 }
 
 impl PropDef {
-    pub(crate) const KEYS: &[&str] =
-        &["id", "kind", "room", "at", "size", "activation", "charges", "enabled", "template", "outputs", "on_empty"];
+    pub(crate) const KEYS: &[&str] = &[
+        "id",
+        "kind",
+        "room",
+        "at",
+        "size",
+        "activation",
+        "charges",
+        "enabled",
+        "template",
+        "label",
+        "priority",
+        "input",
+        "range",
+        "outputs",
+        "on_empty",
+    ];
 
     /// Places it on the ground.
     #[must_use]
@@ -257,6 +290,7 @@ pub(crate) struct Placed {
     pub(crate) size: Vec3,
     pub(crate) room: RoomId,
     pub(crate) settings: u32,
+    pub(crate) prompt: u32,
     pub(crate) first_wire: u32,
     pub(crate) wire_count: u32,
     pub(crate) charges: Option<NonZeroU32>,
@@ -277,6 +311,7 @@ impl Placed {
             size: traits.size,
             room: RoomId(0),
             settings: kind.into(),
+            prompt: 0,
             first_wire: 0,
             wire_count: 0,
             charges: None,

@@ -44,6 +44,7 @@ fn read<T: Default + Serialize + DeserializeOwned + Send + Sync + 'static>(
 #[derive(Clone)]
 pub(crate) struct KindWords {
     pub(crate) name: &'static str,
+    pub(super) also_called: &'static [&'static str],
     pub(crate) traits: Traits,
     pub(super) read: Read,
     pub(super) default: fn() -> Settings,
@@ -55,12 +56,22 @@ pub(crate) struct KindWords {
 impl KindWords {
     pub(crate) fn new<Def: Default + Serialize + DeserializeOwned + Send + Sync + 'static>(
         name: &'static str,
+        also_called: &'static [&'static str],
         traits: Traits,
         ports: fn(&Settings) -> Vec<&[Wire]>,
         starts: fn(&Settings) -> bool,
         check: fn(&Settings, PropId, &mut Check<'_>),
     ) -> Self {
-        Self { name, traits, read: read::<Def>, default: || Box::new(Def::default()), ports, starts, check }
+        Self {
+            name,
+            also_called,
+            traits,
+            read: read::<Def>,
+            default: || Box::new(Def::default()),
+            ports,
+            starts,
+            check,
+        }
     }
 }
 

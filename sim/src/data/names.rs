@@ -87,7 +87,7 @@ pub fn did_you_mean<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -
     let known: Vec<&str> = known.into_iter().collect();
     match nearest(wrong, known.iter().copied()) {
         Some(name) => format!("; did you mean `{name}`?"),
-        None if (1..=32).contains(&known.len()) => format!("; the choices are {}", known.join(", ")),
+        None if (1..=48).contains(&known.len()) => format!("; the choices are {}", known.join(", ")),
         None => String::new(),
     }
 }

@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 
 use super::{Choice, Offer, Request, Verb};
 use crate::content::Activation;
-use crate::data::{ActorId, PropId, Tag};
+use crate::data::{ActorId, PropId, RoomId, Tag};
+use crate::num::{Bounds, Fx};
 use crate::space::Few;
 use crate::tick::{Command, Refusal, View};
 
@@ -39,9 +40,19 @@ impl View {
         }
     }
 
-    /// Refuses an actor who cannot do anything now.
+    /// Refuses an actor who is absent, dead or hiding.
+    pub fn is_up_and_about(&self, actor: ActorId) -> Result<(), Refusal> {
+        Refusal::Absent.unless(self.actor(actor).is_some())?;
+        Refusal::Dead.unless(!self.is_dead(actor))?;
+        Refusal::Hidden.unless(self.hiding(actor).is_none())
+    }
+
+    /// Refuses an actor who cannot begin an interaction: one who is not up and about, is already in one, or is in
+    /// combat where the level says that blocks it.
     pub fn can_act(&self, actor: ActorId) -> Result<(), Refusal> {
-        Refusal::Absent.unless(self.actor(actor).is_some())
+        self.is_up_and_about(actor)?;
+        Refusal::Busy.unless(self.interaction(actor).is_none())?;
+        Refusal::InCombat.unless(!(self.content.player().block_in_combat && self.is_in_combat(actor)))
     }
 
     /// Whether a request's command would pass now.
@@ -56,20 +67,54 @@ impl View {
             let target = self.prop(request.target).ok_or(Refusal::NoTarget)?;
             let offer = self.offer_of(handler?, request).ok_or(Refusal::NotSupported)?;
             self.reaches(request.actor, target.id(), offer.range)?;
-            self.can_act(request.actor)?;
+            // What an actor has open, or is hiding in, is the one thing that it can still use.
+            let is_within = self.hiding(request.actor).is_some_and(|hiding| hiding.spot == request.target);
+            if !is_within && !self.has_open(request.actor, request.target) {
+                self.can_act(request.actor)?;
+            }
             self.is_working(request.target)?;
         }
         handler?.gate(self, request)
     }
 
     /// Refuses a prop that is out of reach or out of sight. With no `range`, reach is the player's.
-    pub fn reaches(&self, actor: ActorId, prop: PropId, range: Option<crate::Fx>) -> Result<(), Refusal> {
+    pub fn reaches(&self, actor: ActorId, prop: PropId, range: Option<Fx>) -> Result<(), Refusal> {
         let target = self.prop(prop).ok_or(Refusal::NoTarget)?;
-        let (room, bounds) = (target.room().ok_or(Refusal::OutOfReach)?, target.bounds());
+        match target.carrier() {
+            Some(carrier) => Refusal::OutOfReach.unless(carrier == actor),
+            None if self.hiding(actor).is_some_and(|hiding| hiding.spot == prop) => Ok(()),
+            None => {
+                self.reaches_box(actor, target.room().ok_or(Refusal::OutOfReach)?, &target.bounds(), Some(prop), range)
+            }
+        }
+    }
+
+    pub(crate) fn reaches_box(
+        &self,
+        actor: ActorId,
+        room: RoomId,
+        target: &Bounds,
+        prop: Option<PropId>,
+        range: Option<Fx>,
+    ) -> Result<(), Refusal> {
         let reach = range.unwrap_or(self.content.player().reach);
         Refusal::OutOfReach
-            .unless(self.offset_to(actor, room, &bounds).is_some_and(|offset| offset.is_within(reach)))?;
-        Refusal::OutOfSight.unless(self.sees(actor, room, &bounds, Some(prop)))
+            .unless(self.offset_to(actor, room, target).is_some_and(|offset| offset.is_within(reach)))?;
+        Refusal::OutOfSight.unless(self.sees(actor, room, target, prop))
+    }
+
+    pub(super) fn offer_for(&self, request: &Request) -> Option<Offer<'_>> {
+        self.rules.registry().verb(request.verb)?.offer(self, request)
+    }
+
+    /// The enabled option of highest priority, or with none enabled the first of highest priority.
+    pub(super) fn top_choice(&self, actor: ActorId, target: PropId) -> Option<Choice<'_>> {
+        let (mut top, rank) = (None::<Choice<'_>>, |choice: &Choice<'_>| (choice.is_enabled(), choice.offer.priority));
+        self.visit_offers(actor, target, |offer| {
+            let choice = Choice { offer, refusal: self.check(&Request::new(actor, offer.verb, target)).err() };
+            top = top.filter(|top| rank(top) >= rank(&choice)).or(Some(choice));
+        });
+        top
     }
 
     fn offer_of<'a>(&'a self, handler: &'a dyn Verb, request: &Request) -> Option<Offer<'a>> {
@@ -91,7 +136,7 @@ impl View {
     pub(super) fn visit_offers<'a>(&'a self, actor: ActorId, target: PropId, mut visit: impl FnMut(Offer<'a>)) {
         let (Some(prop), registry) = (self.prop(target), self.rules.registry()) else { return };
         let mut verbs = Few::<Tag>::new();
-        prop.behaviour().offers(&prop, &mut |offer| verbs.push(offer.verb));
+        prop.behaviour().offers(&prop, &mut |offer| verbs.extend(offer.listed.then_some(offer.verb)));
         let own = verbs.len();
         for &(verb, ..) in &registry.verbs {
             if !verbs[..own].contains(&verb) {

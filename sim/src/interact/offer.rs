@@ -1,34 +1,9 @@
 //! What a target offers, and how a prompt shows it.
 
-use serde::{Deserialize, Serialize};
-
+use super::{Mode, Priority};
 use crate::data::Tag;
-use crate::num::{Duration, Fx};
+use crate::num::Fx;
 use crate::tick::Refusal;
-
-/// How an option ranks against others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[allow(missing_docs)]
-pub enum Priority {
-    Low,
-    #[default]
-    Normal,
-    High,
-    Emergency,
-}
-
-/// How the interact button runs an option.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Mode {
-    /// On a press.
-    #[default]
-    Press,
-    /// After being held this long.
-    Hold(Duration),
-}
 
 /// A verb that a target supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,12 +21,20 @@ pub struct Offer<'a> {
     pub range: Option<Fx>,
     /// False for a second name for what another offer does, which a prompt need not show.
     pub listed: bool,
+    /// Whether a hold begins again while the button stays down.
+    pub repeats: bool,
 }
 
 impl<'a> Offer<'a> {
     /// An offer of normal priority that runs on a press.
     pub const fn new(verb: Tag, label: &'a str) -> Self {
-        Self { verb, label, priority: Priority::Normal, mode: Mode::Press, range: None, listed: true }
+        Self { verb, label, priority: Priority::Normal, mode: Mode::Press, range: None, listed: true, repeats: false }
+    }
+
+    /// Sets how it ranks.
+    #[must_use]
+    pub const fn priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
     }
 
     /// Marks it as a second name for what another offer does.

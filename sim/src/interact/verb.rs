@@ -17,8 +17,18 @@ pub mod verbs {
     pub const RELOAD: Tag = Tag::new("reload");
     pub const OPEN: Tag = Tag::new("open");
     pub const TALK: Tag = Tag::new("talk");
+    pub const DEPOSIT: Tag = Tag::new("deposit");
+    pub const BUY: Tag = Tag::new("buy");
+    pub const SELL: Tag = Tag::new("sell");
+    pub const LOWER: Tag = Tag::new("lower");
+    pub const ENTER: Tag = Tag::new("enter");
+    pub const TURN: Tag = Tag::new("turn");
+    pub const HINT: Tag = Tag::new("hint");
 
-    pub(crate) const NAMES: [&str; 7] = ["use", "inspect", "loot", "equip", "reload", "open", "talk"];
+    pub(crate) const NAMES: &[&str] = &[
+        "use", "inspect", "loot", "equip", "reload", "open", "talk", "deposit", "buy", "sell", "lower", "enter",
+        "turn", "hint",
+    ];
 }
 
 /// An actor's wish to apply a verb to a prop.
@@ -71,7 +81,14 @@ pub trait Verb: Send + Sync + 'static {
         target
             .behaviour()
             .offers(&target, &mut |offer| found = found.or((offer.verb == request.verb).then_some(offer)));
-        found
+        let (offer, own) = (found?, &view.content.prompts[target.placed.prompt as usize]);
+        Some(Offer {
+            label: own.label.as_deref().unwrap_or(offer.label),
+            priority: own.priority.unwrap_or(offer.priority),
+            mode: own.input.unwrap_or(offer.mode),
+            range: offer.range.or(own.range),
+            ..offer
+        })
     }
 
     /// Whether it would work now. An authority's "allowed" does not skip this.

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Stack;
-use crate::data::PropId;
-use crate::interact::Request;
+use crate::data::{PropId, Tag};
+use crate::interact::{MenuEntry, Request};
 use crate::store::Table;
-use crate::tick::{Ctx, Refusal, View};
+use crate::tick::{Ctx, Happening, Refusal, View};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stocked(Stack);
@@ -30,6 +30,18 @@ impl View {
             wanted.map(|(slot, held)| (slot, held.times(held.count.min(request.count().unwrap_or(u32::MAX)))));
         let mut fitting = limited.map(|(slot, stack)| (slot, stack.times(self.room_for(request.actor, &stack))));
         fitting.find(|(_, stack)| stack.count > 0)
+    }
+
+    /// Lists what a prop holds as menu entries, each for `count` of one slot; zero means all of it.
+    pub fn list_contents<'a>(&'a self, prop: PropId, verb: Tag, count: u16, entry: &mut dyn FnMut(MenuEntry<'a>)) {
+        for (slot, stack) in self.contents(prop).filter_map(|(slot, stack)| Some((u16::try_from(slot).ok()?, stack))) {
+            let item = self.content.item(stack.item);
+            entry(MenuEntry::new(
+                if item.name.is_empty() { &item.id } else { &item.name },
+                verb,
+                Request::slot_detail(slot, count),
+            ));
+        }
     }
 
     /// The gate for [`Ctx::loot`]: there is something to take, and at least one of it fits.
@@ -71,6 +83,10 @@ impl Ctx<'_> {
     }
 
     pub(crate) fn clear_contents(&mut self, prop: PropId) {
-        self.remove_range::<Stocked>((prop, 0)..=(prop, u32::MAX));
+        while let Some(key) = self.store.last_key::<Stocked>((prop, 0)..=(prop, u32::MAX)) {
+            if let Some(Stocked(Stack { item, count, .. })) = self.remove(key) {
+                self.emit(Happening::ItemsDiscarded { holder: prop.into(), item, count });
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::Stack;
 use crate::data::{ActorId, ItemId};
-use crate::tick::{Ctx, Happening, View};
+use crate::tick::{Ctx, Happening, Refusal, View};
 
 /// What actors carry. Replace it with [`RulesBuilder::inventory`](crate::RulesBuilder::inventory).
 ///
@@ -31,6 +31,11 @@ pub trait Inventory: Send + Sync + 'static {
 
     /// Adds items that fit.
     fn add(&self, ctx: &mut Ctx<'_>, actor: ActorId, stack: Stack);
+
+    /// Moves a stack to another slot, or refuses and changes nothing. By default slots cannot be rearranged.
+    fn move_slot(&self, _ctx: &mut Ctx<'_>, _actor: ActorId, _from: u16, _to: u16) -> Result<(), Refusal> {
+        Err(Refusal::NotSupported)
+    }
 }
 
 impl View {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Inventory, Stack};
 use crate::data::{ActorId, ItemId};
 use crate::store::Table;
-use crate::tick::{Ctx, View};
+use crate::tick::{Ctx, Refusal, View};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Slot(Stack);
@@ -74,6 +74,22 @@ impl Inventory for Slots {
         if let Some(Slot(held)) = ctx.get((actor, slot)) {
             put(ctx, actor, slot, held.times(held.count.saturating_sub(count)));
         }
+    }
+
+    fn move_slot(&self, ctx: &mut Ctx<'_>, actor: ActorId, from: u16, to: u16) -> Result<(), Refusal> {
+        Refusal::Malformed.unless(to < ctx.content().player().slots && to != from)?;
+        let [moving, there] = [from, to].map(|slot| ctx.get::<Slot>((actor, slot)).map(|held| held.0.clone()));
+        let moving = moving.ok_or(Refusal::Empty)?;
+        let there = there.unwrap_or_else(|| moving.times(0));
+        let merged = moving.count.min(ctx.content().item(moving.item).stack.saturating_sub(there.count));
+        let (left, arrived) = if there.merges_with(&moving) && merged > 0 {
+            (moving.times(moving.count - merged), there.times(there.count + merged))
+        } else {
+            (there, moving)
+        };
+        put(ctx, actor, from, left);
+        put(ctx, actor, to, arrived);
+        Ok(())
     }
 
     fn add(&self, ctx: &mut Ctx<'_>, actor: ActorId, stack: Stack) {

@@ -3,14 +3,17 @@
 use super::reference::is_on;
 use super::{Call, Phase, PropState, Status};
 use crate::content::Action;
-use crate::data::PropId;
-use crate::signals::{Message, Signal};
+use crate::data::{PropId, Thing};
+use crate::health::{Damage, Wounds};
+use crate::scripting::Hook;
+use crate::signals::{Message, ON_EMPTY, Signal};
 use crate::tick::{Ctx, Happening};
 
 impl Ctx<'_> {
     /// Runs a handler, unless the prop is gone, broken or depleted.
     pub(crate) fn tell(&mut self, id: PropId, call: Call<'_>) {
-        let Some((placed, before)) = self.prop(id).map(|prop| (prop.placed, prop.status.ended)) else { return };
+        let Some((placed, status)) = self.prop(id).map(|prop| (prop.placed, prop.status)) else { return };
+        let before = status.ended;
         if let Call::Force(state) = call {
             self.update(id, |status: &mut Status| match state {
                 PropState::Broken | PropState::Depleted => status.ended = Some(state),
@@ -21,10 +24,17 @@ impl Ctx<'_> {
             return;
         }
         let [own_before, own_after] = self.rules.kinds[usize::from(placed.kind)].call(self, id, &placed, call);
-        let after = self.read::<Status>(id).ended;
+        let now = self.read::<Status>(id);
+        if now.charges_left(&placed) == Some(0) && status.charges_left(&placed) > Some(0) {
+            self.fire_port(id, &placed, ON_EMPTY, false);
+        }
+        let after = now.ended;
         let (from, to) = (before.map_or(own_before, Phase::from), after.map_or(own_after, Phase::from));
         if from != to {
             self.emit(Happening::PropChanged { prop: id, from: from.state, to: to.state, phase: to.name });
+        }
+        if from.state != to.state {
+            self.raise(Hook::Changed(self.prop(id).and_then(|prop| prop.template()).unwrap_or(id)));
         }
         if is_on(own_before, before) != is_on(own_after, after) {
             self.notify_followers(id, &placed);
@@ -36,17 +46,18 @@ impl Ctx<'_> {
         self.tell(prop, Call::Force(state));
     }
 
-    pub(crate) fn deliver(&mut self, message: &Message) {
+    /// Says how much of the budget it took beyond the message itself.
+    pub(crate) fn deliver(&mut self, message: &Message) -> usize {
         match message {
-            Message::InputChanged(signal) => self.tell(signal.to, Call::InputChanged),
+            Message::Hook { hook, .. } => return self.answer(*hook),
+            Message::InputChanged(signal) => self.tell(signal.to, Call::InputChanged(signal.from)),
             Message::Signal(signal) => self.deliver_signal(signal),
             Message::Unlocking(signal) => {
-                if self.prop(signal.to).is_some_and(|target| target.state() == PropState::Locked) {
-                    self.deliver_signal(&Signal { action: Action::Unlock, ..*signal });
-                }
+                self.deliver_signal(&Signal { action: Action::Unlock, ..*signal });
                 self.deliver_signal(signal);
             }
         }
+        0
     }
 
     fn deliver_signal(&mut self, signal: &Signal) {
@@ -63,6 +74,15 @@ impl Ctx<'_> {
                 self.emit(Happening::Enabled { prop, enabled: !enabled });
                 self.tell(prop, Call::Signal(signal));
             }
+            Action::Damage if self.health(prop).is_some() => {
+                self.damage(Damage::new(
+                    signal.from.map(Thing::Prop),
+                    prop,
+                    signal.amount.unwrap_or(u32::MAX),
+                    Damage::SIGNAL,
+                ));
+            }
+            Action::Reset if self.remove::<Wounds>(prop.into()).is_some() => self.tell(prop, Call::Signal(signal)),
             _ if enabled || action == Action::Reset => self.tell(prop, Call::Signal(signal)),
             _ => {}
         }

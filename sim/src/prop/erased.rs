@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::{Phase, Prop, PropKind, PropRef, PropState};
 use crate::content::{Content, KindWords, Placed, Settings};
-use crate::data::{PropId, Thing};
-use crate::interact::{Offer, Request};
+use crate::data::{ActorId, PropId, Thing};
+use crate::interact::{MenuEntry, Offer, Request};
 use crate::num::Fx;
 use crate::signals::Signal;
 use crate::tick::{Ctx, Refusal, View};
@@ -15,9 +15,10 @@ use crate::tick::{Ctx, Refusal, View};
 pub(crate) enum Call<'a> {
     Act(&'a Request),
     Signal(&'a Signal),
-    InputChanged,
+    InputChanged(Option<PropId>),
     Timer(u32),
     Start,
+    Destroyed,
     Enter(Thing),
     Leave(Thing),
     Force(PropState),
@@ -26,6 +27,9 @@ pub(crate) enum Call<'a> {
 pub(crate) trait AnyKind: Send + Sync {
     fn phase(&self, prop: &PropRef<'_>) -> Phase;
     fn blocks(&self, prop: &PropRef<'_>) -> bool;
+    fn health(&self, prop: &PropRef<'_>) -> Option<u32>;
+    fn carrier(&self, prop: &PropRef<'_>) -> Option<ActorId>;
+    fn menu<'a>(&self, prop: &PropRef<'a>, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>));
     fn progress(&self, prop: &PropRef<'_>) -> Fx;
     fn follows_inputs(&self, prop: &PropRef<'_>) -> bool;
     fn offers<'a>(&self, prop: &PropRef<'a>, offer: &mut dyn FnMut(Offer<'a>));
@@ -53,6 +57,7 @@ pub(crate) fn words_of<K: PropKind>() -> KindWords {
     }
     KindWords::new::<K::Def>(
         K::NAME,
+        K::ALSO_CALLED,
         K::TRAITS,
         ports::<K>,
         |settings| K::starts(def_of::<K>(settings)),
@@ -67,6 +72,18 @@ impl<K: PropKind> AnyKind for K {
 
     fn blocks(&self, prop: &PropRef<'_>) -> bool {
         K::TRAITS.may_block && PropKind::blocks(self, &prop.load())
+    }
+
+    fn health(&self, prop: &PropRef<'_>) -> Option<u32> {
+        PropKind::health(self, &prop.load())
+    }
+
+    fn carrier(&self, prop: &PropRef<'_>) -> Option<ActorId> {
+        PropKind::carrier(self, &prop.load())
+    }
+
+    fn menu<'a>(&self, prop: &PropRef<'a>, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {
+        PropKind::menu(self, prop.view, &prop.load(), actor, entry);
     }
 
     fn progress(&self, prop: &PropRef<'_>) -> Fx {
@@ -91,8 +108,9 @@ impl<K: PropKind> AnyKind for K {
         match call {
             Call::Act(request) => self.act(ctx, &mut prop, request),
             Call::Signal(signal) => self.signal(ctx, &mut prop, signal),
-            Call::InputChanged => self.input_changed(ctx, &mut prop),
+            Call::InputChanged(input) => self.input_changed(ctx, &mut prop, input),
             Call::Timer(code) => self.timer(ctx, &mut prop, code),
+            Call::Destroyed => self.destroyed(ctx, &mut prop),
             Call::Start => self.start(ctx, &mut prop),
             Call::Enter(thing) => self.enter(ctx, &mut prop, thing),
             Call::Leave(thing) => self.leave(ctx, &mut prop, thing),

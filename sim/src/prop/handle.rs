@@ -4,7 +4,7 @@ use super::{PropKind, PropState, Status};
 use crate::content::Placed;
 use crate::data::{PropId, RoomId};
 use crate::num::{Bounds, Vec3};
-use crate::signals::{ON_EMPTY, OUTPUTS, OWN_PORTS};
+use crate::signals::{OUTPUTS, OWN_PORTS};
 use crate::tick::{Ctx, Happening, Refusal, View};
 
 /// A prop with its settings and a copy of its state, which is stored when a handler returns.
@@ -45,14 +45,14 @@ impl<K: PropKind> Prop<'_, K> {
         Refusal::Depleted.unless(!spent)
     }
 
-    /// Spends a charge and fires `outputs`, then `on_empty` if that was the last. With no charge left it does
-    /// nothing, and says so.
+    /// Spends a charge and fires `outputs`. If that was the last, `on_empty` fires when the handler returns. With no
+    /// charge left it does nothing, and says so.
     pub fn activate(&self, ctx: &mut Ctx<'_>) -> bool {
         self.activate_with(ctx, false)
     }
 
     pub(crate) fn activate_with(&self, ctx: &mut Ctx<'_>, unlocking: bool) -> bool {
-        if self.has_charge(ctx).is_err() {
+        if ctx.scratch.silenced || self.has_charge(ctx).is_err() {
             return false;
         }
         ctx.emit(Happening::Activated { prop: self.id });
@@ -62,11 +62,8 @@ impl<K: PropKind> Prop<'_, K> {
                 status.charges_spent += 1;
                 status.charges_left(&self.placed)
             });
-            if left == Some(0) {
-                ctx.fire_port(self.id, &self.placed, ON_EMPTY, unlocking);
-                if K::TRAITS.depletes {
-                    self.deplete(ctx);
-                }
+            if left == Some(0) && K::TRAITS.depletes {
+                self.deplete(ctx);
             }
         }
         true

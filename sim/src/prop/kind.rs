@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Prop;
-use crate::content::{Action, Check, PropDef, Traits, Wire};
-use crate::data::{NoNames, PropId, Thing, to_sparse_value};
-use crate::interact::{Offer, Request, verbs};
+use crate::content::{Action, Check, Content, PropDef, Traits, Wire};
+use crate::data::{ActorId, NoNames, PropId, Thing, to_sparse_value};
+use crate::interact::{MenuEntry, Offer, Request, verbs};
 use crate::num::Fx;
 use crate::signals::Signal;
 use crate::store::Table;
@@ -91,6 +91,8 @@ impl Table for NoState {
 pub trait PropKind: Sized + Send + Sync + 'static {
     /// Its `kind` in the level file, in lower case.
     const NAME: &str;
+    /// Other words that a designer may try for it, so that a level's error can suggest it.
+    const ALSO_CALLED: &[&str] = &[];
     /// What is true of all its props.
     const TRAITS: Traits = Traits::ACTION;
     /// Its own keys in the level file. Give the type `#[serde(default)]`.
@@ -131,6 +133,16 @@ pub trait PropKind: Sized + Send + Sync + 'static {
         false
     }
 
+    /// Its health when unhurt, if damage can destroy it now.
+    fn health(&self, prop: &Prop<'_, Self>) -> Option<u32> {
+        None
+    }
+
+    /// Who carries it, if anyone. It is then in that actor's reach and no other's.
+    fn carrier(&self, prop: &Prop<'_, Self>) -> Option<ActorId> {
+        None
+    }
+
     /// A number from 0 to 1 to draw it by, such as how far open it is.
     fn progress(&self, view: &View, prop: &Prop<'_, Self>) -> Fx {
         Fx::int((self.phase(prop).state == PropState::Open).into())
@@ -138,6 +150,9 @@ pub trait PropKind: Sized + Send + Sync + 'static {
 
     /// The verbs that it supports, whether or not they would pass the gate now.
     fn offers<'a>(&self, view: &'a View, prop: &Prop<'a, Self>, offer: &mut dyn FnMut(Offer<'a>)) {}
+
+    /// The entries of its menu, for an actor who has opened it with [`Ctx::toggle_open`].
+    fn menu<'a>(&self, view: &'a View, prop: &Prop<'a, Self>, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {}
 
     /// Whether a verb that it offers would work now.
     fn gate(&self, view: &View, prop: &Prop<'_, Self>, request: &Request) -> Result<(), Refusal> {
@@ -152,7 +167,7 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     /// Handles a signal. By default, actuate and open activate it, and reset puts its state back.
     ///
     /// It is told of enable and disable after they take effect, and of remove before. While disabled it gets only
-    /// those and reset.
+    /// those and reset. Damage comes here only if it has no health.
     fn signal(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, signal: &Signal) {
         match signal.action {
             Action::Actuate | Action::Open => _ = prop.activate(ctx),
@@ -161,8 +176,13 @@ pub trait PropKind: Sized + Send + Sync + 'static {
         }
     }
 
-    /// A prop that is wired to it went on or off.
-    fn input_changed(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
+    /// A prop that is wired to it went on or off. With no `input`, any may have.
+    fn input_changed(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, input: Option<PropId>) {}
+
+    /// Damage has used up its [`health`](Self::health). By default it breaks.
+    fn destroyed(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {
+        prop.break_down(ctx);
+    }
 
     /// A timer from [`Ctx::wake_prop`] is due.
     fn timer(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, code: u32) {}
@@ -199,5 +219,12 @@ impl PropDef {
         let mut def = K::Def::default();
         set(&mut def);
         Self { id: Some(id.into()), kind: K::NAME.into(), settings: to_sparse_value(&def, &NoNames), ..Self::default() }
+    }
+}
+
+impl Content {
+    /// What the level says of a prop, if its keys are those of kind `K`.
+    pub fn settings_of<K: PropKind>(&self, prop: PropId) -> Option<&K::Def> {
+        self.settings[self.placed(prop)?.settings as usize].downcast_ref()
     }
 }

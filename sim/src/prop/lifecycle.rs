@@ -6,6 +6,7 @@
 use super::{Call, Status};
 use crate::content::Action;
 use crate::data::{PropId, RoomId, Thing};
+use crate::health::Wounds;
 use crate::limits;
 use crate::num::Vec3;
 use crate::signals::{Fired, Signal};
@@ -52,6 +53,7 @@ impl Ctx<'_> {
         self.remove_range::<Fired>((prop, 0)..=(prop, u32::MAX));
         self.forget_rolls(prop.into());
         self.clear_contents(prop);
+        self.remove::<Wounds>(prop.into());
         self.replace_placement(prop, None);
         self.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
         self.remove::<Spawned>(prop);

@@ -6,7 +6,7 @@ use alloc::format;
 use super::erased::load;
 use super::{AnyKind, Phase, Prop, PropKind, PropState, Status};
 use crate::content::{Activation, Placed};
-use crate::data::{PropId, RoomId};
+use crate::data::{ActorId, PropId, RoomId};
 use crate::num::{Bounds, Fx, Vec3};
 use crate::space::Spawned;
 use crate::tick::View;
@@ -31,6 +31,11 @@ impl View {
     /// The prop that the level gave an id, in any letter case.
     pub fn find_prop(&self, id: &str) -> Option<PropRef<'_>> {
         self.prop(self.content.find_prop(id)?)
+    }
+
+    /// The spawned copies of a template, in order of id.
+    pub fn copies_of(&self, template: PropId) -> impl Iterator<Item = PropId> {
+        self.iter::<Spawned>().filter(move |(_, what)| **what == Spawned::Template(template)).map(|(copy, _)| copy)
     }
 
     /// The level's props that have been removed, in order of id.
@@ -135,6 +140,15 @@ impl<'a> PropRef<'a> {
     /// A number from 0 to 1 to draw it by: how far open a door is, or how far a timer has run.
     pub fn progress(&self) -> Fx {
         self.behaviour().progress(self)
+    }
+
+    /// Who carries it, if anyone.
+    pub fn carrier(&self) -> Option<ActorId> {
+        self.behaviour().carrier(self)
+    }
+
+    pub(crate) fn full_health(&self) -> Option<u32> {
+        self.behaviour().health(self)
     }
 
     pub(crate) fn follows_inputs(&self) -> bool {

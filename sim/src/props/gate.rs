@@ -53,11 +53,13 @@ pub struct GateDef {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GateState {
     on: bool,
+    /// How many latches it has, so that a signal need not count them.
+    latched: u32,
 }
 
 state_table!(GateState, "gate");
 
-/// An input that has signalled a gate.
+/// An input that has signalled a gate, or that a live gate last saw counting.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Latch;
 
@@ -91,24 +93,53 @@ impl This<'_> {
         }
     }
 
-    fn inputs_suffice(&self, view: &View) -> bool {
-        let is_on = |input: PropId| view.prop(input).is_some_and(|prop| prop.is_on());
-        let counts = |&input: &PropId| is_on(input) != self.def.invert.contains(&Ref::found(input));
-        view.content().inputs(self.id).filter(counts).count() >= self.needed(view)
+    fn set_latch(&mut self, ctx: &mut Ctx<'_>, input: PropId, latched: bool) {
+        match (latched, ctx.get::<Latch>((self.id, input)).is_some()) {
+            (true, false) => {
+                ctx.set((self.id, input), Latch);
+                self.state.latched = self.state.latched.saturating_add(1);
+            }
+            (false, true) => {
+                ctx.remove::<Latch>((self.id, input));
+                self.state.latched = self.state.latched.saturating_sub(1);
+            }
+            _ => {}
+        }
+    }
+
+    fn look_at(&mut self, ctx: &mut Ctx<'_>, input: PropId) {
+        let is_on = ctx.prop(input).is_some_and(|prop| prop.is_on());
+        self.set_latch(ctx, input, is_on != self.def.invert.contains(&Ref::found(input)));
+    }
+
+    fn seems_satisfied(&self, view: &View) -> bool {
+        self.state.latched as usize >= self.needed(view)
+    }
+
+    /// Counts from nothing, which is done only when it seems about to change. Other inputs of a live gate may have
+    /// changed too, and a saved game can hold a latch from a wire that the level no longer has.
+    fn is_satisfied(&mut self, ctx: &mut Ctx<'_>) -> bool {
+        let (content, all) = (ctx.content(), (self.id, PropId::FIRST)..=(self.id, PropId::LAST));
+        let stale =
+            ctx.range::<Latch>(all.clone()).map(|(key, _)| key).filter(|&(gate, input)| !content.is_input(input, gate));
+        stale.collect::<Vec<_>>().into_iter().for_each(|key| _ = ctx.remove::<Latch>(key));
+        if self.def.live {
+            content.inputs(self.id).for_each(|input| self.look_at(ctx, input));
+        }
+        self.state.latched = ctx.range::<Latch>(all).count() as u32;
+        self.seems_satisfied(ctx)
     }
 
     fn latch(&mut self, ctx: &mut Ctx<'_>, input: PropId) {
-        ctx.set((self.id, input), Latch);
-        let latched = ctx.range::<Latch>((self.id, PropId::FIRST)..=(self.id, PropId::LAST));
-        // A saved game can hold a latch from a wire that the level no longer has.
-        if latched.filter(|&((gate, input), _)| ctx.content().is_input(input, gate)).count() >= self.needed(ctx) {
+        self.set_latch(ctx, input, true);
+        if self.seems_satisfied(ctx) && self.has_charge(ctx).is_ok() && self.is_satisfied(ctx) {
             self.turn(ctx, true);
         }
     }
 
     fn clear(&mut self, ctx: &mut Ctx<'_>) {
         ctx.remove_range::<Latch>((self.id, PropId::FIRST)..=(self.id, PropId::LAST));
-        self.state.on = false;
+        self.state = GateState::default();
     }
 }
 
@@ -151,34 +182,39 @@ impl PropKind for Gate {
 
     /// What its inputs say at the start is no change, so it fires nothing.
     fn start(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
-        gate.state.on = gate.inputs_suffice(ctx);
+        gate.state.on = gate.is_satisfied(ctx);
     }
 
     fn phase(&self, gate: &This<'_>) -> Phase {
         Phase::on_or_off(gate.state.on)
     }
 
-    fn input_changed(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
-        if gate.is_enabled(ctx) {
-            gate.turn(ctx, gate.inputs_suffice(ctx));
+    fn input_changed(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, input: Option<PropId>) {
+        input.into_iter().for_each(|input| gate.look_at(ctx, input));
+        let may_change = input.is_none() || gate.seems_satisfied(ctx) != gate.state.on;
+        if may_change && gate.is_enabled(ctx) && gate.has_charge(ctx).is_ok() {
+            let on = gate.is_satisfied(ctx);
+            gate.turn(ctx, on);
         }
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, signal: &Signal) {
         match (signal.action, signal.from.map(|from| authored(ctx, from))) {
-            (Action::Enable, _) if gate.def.live => self.input_changed(ctx, gate),
+            (Action::Enable, _) if gate.def.live => self.input_changed(ctx, gate, None),
             _ if gate.def.live => {}
             (Action::Reset | Action::Remove, _) => gate.clear(ctx),
             _ if gate.state.on => {}
             (Action::Actuate | Action::Open, Some(input)) => gate.latch(ctx, input),
             (Action::Actuate | Action::Open, None) => gate.turn(ctx, true),
-            (Action::Close, Some(input)) => _ = ctx.remove::<Latch>((gate.id, input)),
+            (Action::Close, Some(input)) => gate.set_latch(ctx, input, false),
             _ => {}
         }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, state: PropState) {
-        gate.clear(ctx);
+        if !gate.def.live {
+            gate.clear(ctx);
+        }
         gate.state.on = state == PropState::Open;
     }
 }

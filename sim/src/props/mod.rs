@@ -15,31 +15,47 @@ macro_rules! state_table {
     };
 }
 
+mod breakable;
+mod container;
 mod counter;
+mod dial;
+mod display;
 mod door;
 mod gate;
+mod hiding_spot;
 mod passage;
 mod pickup;
 mod pile;
 mod plain;
 mod plate;
+mod puzzle;
 mod relay;
+mod spawner;
 mod station;
 mod switch;
 mod timer;
+mod vendor;
 
+pub use breakable::*;
+pub use container::*;
 pub use counter::*;
+pub use dial::*;
+pub use display::*;
 pub use door::*;
 pub use gate::*;
+pub use hiding_spot::*;
 pub use passage::*;
 pub use pickup::*;
 pub use pile::*;
 pub use plain::*;
 pub use plate::*;
+pub use puzzle::*;
 pub use relay::*;
+pub use spawner::*;
 pub use station::*;
 pub use switch::*;
 pub use timer::*;
+pub use vendor::*;
 
 pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
     rules
@@ -56,5 +72,15 @@ pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
         .kind(Station)
         .kind(Switch)
         .kind(Timer)
+        .kind(Breakable)
+        .kind(Container)
+        .kind(Dial)
+        .kind(Display)
+        .kind(HidingSpot)
+        .kind(Puzzle)
+        .kind(Spawner)
+        .kind(Vendor)
         .table::<Latch>()
+        .table::<Enemy>()
+        .table::<Brood>()
 }

@@ -1,9 +1,14 @@
-//! Pickups grant what they hold and are then depleted. If the collector cannot take it all, nothing changes.
+//! Pickups grant all that they hold and are then depleted. If the collector cannot take it all, nothing changes.
+//!
+//! One that would do its collector no good at all, such as healing for the unhurt, is left for someone who needs it.
+
+use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{
-    Action, ActorId, Check, Ctx, ItemData, ItemId, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
+    Action, ActorId, Check, Ctx, Id, ItemData, ItemId, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
     Signal, Stack, View, verbs,
 };
 
@@ -11,7 +16,16 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Pickup;
 
-/// A pickup's keys.
+/// A game's own sort of pickup. Add one with [`RulesBuilder::payload`](crate::RulesBuilder::payload).
+pub trait Payload: Send + Sync + 'static {
+    /// Whether an actor can take all of it. `data` is the pickup's key of that name.
+    fn gate(&self, view: &View, actor: ActorId, data: &ItemData) -> Result<(), Refusal>;
+
+    /// Grants it. The gate has just passed.
+    fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId, data: &ItemData);
+}
+
+/// A pickup's keys. It may hold several things at once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -20,20 +34,46 @@ pub struct PickupDef {
     pub item: Option<Ref<ItemId>>,
     /// How many.
     pub count: u32,
-    /// The game's own data on the item.
+    /// The game's own data, on the item or for `payload`.
     pub data: ItemData,
+    /// A key that it gives one of.
+    pub key: Option<Ref<ItemId>>,
+    /// The health that it gives back.
+    pub heal: u32,
+    /// What sort of healing, for the game to read.
+    pub heal_kind: Id,
+    /// The ability that it grants.
+    pub ability: Option<Id>,
+    /// That ability's tier.
+    pub tier: u32,
+    /// The conditions that it cures.
+    pub cures: Vec<Id>,
+    /// The name of the game's own [`Payload`].
+    pub payload: Option<Id>,
 }
 
 impl Default for PickupDef {
     fn default() -> Self {
-        Self { item: None, count: 1, data: ItemData::NONE }
+        Self {
+            item: None,
+            count: 1,
+            data: ItemData::NONE,
+            key: None,
+            heal: 0,
+            heal_kind: "health".into(),
+            ability: None,
+            tier: 1,
+            cures: Vec::new(),
+            payload: None,
+        }
     }
 }
 
 impl PickupDef {
     /// The items that a compiled pickup gives.
-    pub fn stack(&self) -> Option<Stack> {
-        self.item.as_ref().map(|item| Stack::new(item.get(), self.count).with_data(self.data.clone()))
+    pub fn stacks(&self) -> impl Iterator<Item = Stack> {
+        let item = self.item.as_ref().map(|item| Stack::new(item.get(), self.count).with_data(self.data.clone()));
+        item.into_iter().chain(self.key.as_ref().map(|key| Stack::new(key.get(), 1)))
     }
 }
 
@@ -41,14 +81,34 @@ type This<'a> = Prop<'a, Pickup>;
 
 impl This<'_> {
     fn suits(&self, view: &View, actor: ActorId) -> Result<(), Refusal> {
-        Refusal::InventoryFull.unless(view.fits(actor, &[], self.def.stack().as_slice()))
+        let (def, stacks) = (self.def, self.def.stacks().collect::<SmallVec<[Stack; 2]>>());
+        Refusal::InventoryFull.unless(view.fits(actor, &[], &stacks))?;
+        match def.payload.as_ref().and_then(|name| view.rules().registry().payload(name.tag())) {
+            Some(payload) => payload.gate(view, actor, &def.data),
+            None => Refusal::NotNeeded.unless(
+                !stacks.is_empty()
+                    || (def.heal > 0 && view.health(actor).is_some_and(|health| health.left < health.full))
+                    || def.ability.as_ref().is_some_and(|ability| view.ability(actor, ability) < def.tier)
+                    || def.cures.iter().any(|condition| view.has_condition(actor, condition)),
+            ),
+        }
     }
 
     fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
-        if let Some(stack) = self.def.stack() {
-            ctx.give(actor, stack);
+        let def = self.def;
+        if !self.activate(ctx) {
+            return;
         }
-        self.activate(ctx);
+        for stack in def.stacks() {
+            ctx.made(self.id, &stack);
+            ctx.give_or_drop(actor, stack);
+        }
+        ctx.heal(actor, def.heal, def.heal_kind.tag());
+        def.ability.iter().for_each(|ability| ctx.grant_ability(actor, ability, def.tier));
+        def.cures.iter().for_each(|condition| ctx.set_condition(actor, condition, false));
+        if let Some(payload) = def.payload.as_ref().and_then(|name| ctx.rules.payload(name.tag())) {
+            payload.grant(ctx, actor, &def.data);
+        }
         // With `charges` it can be taken that many times.
         if ctx.prop(self.id).and_then(|pickup| pickup.charges_left()).is_none_or(|left| left == 0) {
             self.deplete(ctx);
@@ -58,27 +118,60 @@ impl This<'_> {
 
 impl PropKind for Pickup {
     const NAME: &str = "pickup";
+    const ALSO_CALLED: &[&str] = &["item", "key"];
     type Def = PickupDef;
     type State = NoState;
 
     fn check(def: &PickupDef, _: PropId, check: &mut Check<'_>) {
         check.range("count", def.count, 1, u32::MAX);
-        if def.item.is_none() {
-            check.error("", "this pickup gives nothing; add `item`");
+        check.range("tier", def.tier, 1, u32::MAX);
+        if def.stacks().next().is_none()
+            && def.heal == 0
+            && def.ability.is_none()
+            && def.cures.is_empty()
+            && def.payload.is_none()
+        {
+            check.error("", "this pickup gives nothing; add `item`, `key`, `heal`, `ability`, `cures` or `payload`");
+        }
+        if let Some(name) = def.payload.as_ref().filter(|name| check.rules().registry().payload(name.tag()).is_none()) {
+            check.error("payload", format_args!("this game has no payload `{name}`"));
         }
     }
 
-    fn offers<'a>(&self, _: &'a View, _: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+    fn offers<'a>(&self, view: &'a View, pickup: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
         offer(Offer::new(verbs::USE, "Take"));
         offer(Offer::new(verbs::LOOT, "Take").unlisted());
+        if let Some(item) = &pickup.def.item {
+            offer(Offer {
+                listed: view.content().item(item.get()).equip.is_some(),
+                ..Offer::new(verbs::EQUIP, "Equip")
+            });
+            offer(Offer::new(verbs::RELOAD, "Reload").unlisted());
+        }
     }
 
     fn gate(&self, view: &View, pickup: &This<'_>, request: &Request) -> Result<(), Refusal> {
-        pickup.suits(view, request.actor)
+        match (request.verb, pickup.def.stacks().next()) {
+            (verbs::EQUIP, Some(stack)) => {
+                Refusal::NotSupported.unless(view.place_for(request.actor, &stack).is_some())?
+            }
+            (verbs::RELOAD, Some(stack)) => {
+                Refusal::NotNeeded.unless(view.reloadable(request.actor, |ammo| ammo == stack.item).is_some())?
+            }
+            _ => {}
+        }
+        pickup.has_charge(view).and_then(|()| pickup.suits(view, request.actor))
     }
 
+    /// `equip` and `reload` take it first, and then do what the commands of those names do.
     fn act(&self, ctx: &mut Ctx<'_>, pickup: &mut This<'_>, request: &Request) {
         pickup.grant(ctx, request.actor);
+        if request.verb == verbs::RELOAD {
+            _ = ctx.reload(request.actor);
+        } else if let Some(stack) = pickup.def.stacks().next().filter(|_| request.verb == verbs::EQUIP) {
+            let slot = ctx.inventory(request.actor).into_iter().find(|(_, held)| held.merges_with(&stack));
+            _ = slot.map(|(slot, _)| ctx.equip(request.actor, slot));
+        }
     }
 
     /// Actuating it hands it to whoever started the signal.

@@ -3,7 +3,8 @@
 use crate::space::{Placement, Spawned};
 use crate::tick::Happening;
 use crate::{
-    ActorId, Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, RoomId, Stack, Tag, View, verbs,
+    ActorId, Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, RoomId, Stack, Tag, Thing, Vec3,
+    View, verbs,
 };
 
 /// The `pile` kind. Only the rules make them.
@@ -39,14 +40,14 @@ impl PropKind for Pile {
 }
 
 impl View {
-    fn pile_handle(&self, actor: ActorId, room: RoomId) -> PropId {
-        let mut dice = self.stream(actor.into(), &[b"pile", self.content.room(room).id.as_bytes()]).dice(0);
+    fn pile_handle(&self, owner: Thing, room: RoomId) -> PropId {
+        let mut dice = self.stream(owner, &[b"pile", self.content.room(room).id.as_bytes()]).dice(0);
         PropId(dice.bits() | PropId::SPAWNED_BIT)
     }
 
     /// An actor's pile in a room, if it has one there.
     pub fn pile_of(&self, actor: impl Into<ActorId>, room: RoomId) -> Option<PropId> {
-        self.prop(self.pile_handle(actor.into(), room)).map(|pile| pile.id())
+        self.prop(self.pile_handle(Thing::Actor(actor.into()), room)).map(|pile| pile.id())
     }
 }
 
@@ -56,12 +57,17 @@ impl Ctx<'_> {
     /// An actor that is not in the world has no feet: then the items are handed back.
     pub fn drop_at_feet(&mut self, actor: ActorId, stack: Stack) -> Result<PropId, Stack> {
         let Some(&crate::Actor { room, position, .. }) = self.actor(actor) else { return Err(stack) };
-        let pile = self.pile_handle(actor, room);
+        Ok(self.heap(actor.into(), room, position, stack))
+    }
+
+    /// Puts items on the pile that something has in a room, and brings the pile to a place.
+    pub fn heap(&mut self, from: Thing, room: RoomId, position: Vec3, stack: Stack) -> PropId {
+        let pile = self.pile_handle(from, room);
         if !self.move_prop(pile, room, position) {
             self.spawn_as(pile, Spawned::Kind(Tag::new(Pile::NAME)), Placement { room, position });
         }
-        self.emit(Happening::ItemsDropped { actor, pile, item: stack.item, count: stack.count });
+        self.emit(Happening::ItemsDropped { from, pile, item: stack.item, count: stack.count });
         self.stock(pile, stack);
-        Ok(pile)
+        pile
     }
 }

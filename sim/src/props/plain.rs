@@ -6,7 +6,10 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::content::is_default;
-use crate::{Ctx, Fx, Id, NoState, Offer, Priority, Prop, PropKind, Request, Traits, View, Wire, verbs};
+use crate::{
+    ActorId, Check, Ctx, Fx, Id, MenuEntry, Mode, NoState, Offer, Priority, Prop, PropId, PropKind, Request, Traits,
+    View, Wire, verbs,
+};
 
 /// The `plain` kind.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +22,8 @@ pub struct Plain;
 pub struct PlainDef {
     /// What can be done with it. With none, it can be used.
     pub verbs: Vec<VerbDef>,
+    /// Whether using it opens a menu of those verbs.
+    pub menu: bool,
 }
 
 /// One verb of a plain prop. A file may write just the verb.
@@ -33,6 +38,9 @@ pub struct VerbDef {
     /// How it ranks against other options.
     #[serde(default, skip_serializing_if = "is_default")]
     pub priority: Priority,
+    /// How the interact button runs it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: Mode,
     /// How far away it works, if not at the player's reach.
     #[serde(default)]
     pub range: Option<Fx>,
@@ -43,7 +51,14 @@ pub struct VerbDef {
 
 impl From<&str> for VerbDef {
     fn from(verb: &str) -> Self {
-        Self { verb: verb.into(), label: None, priority: Priority::default(), range: None, outputs: Vec::new() }
+        Self {
+            verb: verb.into(),
+            label: None,
+            priority: Priority::default(),
+            input: Mode::Press,
+            range: None,
+            outputs: Vec::new(),
+        }
     }
 }
 
@@ -59,11 +74,14 @@ impl PropKind for Plain {
         def.verbs.iter().map(|verb| &verb.outputs[..]).collect()
     }
 
-    fn check(def: &PlainDef, _: crate::PropId, check: &mut crate::Check<'_>) {
+    fn check(def: &PlainDef, _: PropId, check: &mut Check<'_>) {
         check.range("verbs", def.verbs.len(), 0, 256);
         for (index, verb) in def.verbs.iter().enumerate().take(256) {
             let mut check = check.at("verbs", index);
             check.length("range", verb.range.unwrap_or_default());
+            if def.menu && verb.verb.tag() == verbs::USE {
+                check.error("", "`use` opens the menu, so it cannot be an entry too");
+            }
             if def.verbs[..index].iter().any(|earlier| earlier.verb == verb.verb) {
                 check.error("", format_args!("the verb `{}` is listed twice", verb.verb));
             }
@@ -71,19 +89,32 @@ impl PropKind for Plain {
     }
 
     fn offers<'a>(&self, _: &'a View, prop: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
-        if prop.def.verbs.is_empty() {
+        if prop.def.verbs.is_empty() || prop.def.menu {
             offer(Offer::new(verbs::USE, "Use"));
         }
-        for VerbDef { verb, label, priority, range, .. } in &prop.def.verbs {
+        for VerbDef { verb, label, priority, input, range, .. } in &prop.def.verbs {
             offer(Offer {
                 priority: *priority,
+                mode: *input,
+                listed: !prop.def.menu,
                 range: *range,
                 ..Offer::new(verb.tag(), label.as_deref().unwrap_or(verb))
             });
         }
     }
 
+    fn menu<'a>(&self, _: &'a View, prop: &This<'a>, _: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {
+        prop.def
+            .verbs
+            .iter()
+            .for_each(|own| entry(MenuEntry::new(own.label.as_deref().unwrap_or(&own.verb), own.verb.tag(), 0)));
+    }
+
     fn act(&self, ctx: &mut Ctx<'_>, prop: &mut This<'_>, request: &Request) {
+        if prop.def.menu && request.verb == verbs::USE {
+            ctx.toggle_open(request.actor, prop.id);
+            return;
+        }
         prop.activate(ctx);
         if let Some(port) = prop.def.verbs.iter().position(|own| own.verb.tag() == request.verb) {
             prop.fire(ctx, port as u16);

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Ctx, Phase, Prop, PropKind, PropState, Signal, Thing, Traits, Wire};
+use crate::{Action, Ctx, Damage, Phase, Prop, PropKind, PropState, Signal, Thing, Traits, Wire};
 
 const ON_ENTER: u16 = 0;
 const ON_LEAVE: u16 = 1;
@@ -27,6 +27,7 @@ pub struct PlateDef {
     /// Wires fired on entering, after `outputs`.
     pub on_enter: Vec<Wire>,
     /// Wires fired on leaving.
+    #[serde(alias = "on_exit")]
     pub on_leave: Vec<Wire>,
 }
 
@@ -63,6 +64,7 @@ impl This<'_> {
 
 impl PropKind for Plate {
     const NAME: &str = "plate";
+    const ALSO_CALLED: &[&str] = &["zone", "trigger"];
     const TRAITS: Traits = Traits::TRIGGER.depleting();
     type Def = PlateDef;
     type State = PlateState;
@@ -92,6 +94,16 @@ impl PropKind for Plate {
     fn signal(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, signal: &Signal) {
         match signal.action {
             Action::Actuate | Action::Open => plate.press(ctx),
+            Action::Damage => {
+                for thing in ctx.occupants(plate.id).collect::<Vec<_>>() {
+                    ctx.damage(Damage::new(
+                        Some(plate.id.into()),
+                        thing,
+                        signal.amount.unwrap_or(u32::MAX),
+                        Damage::SIGNAL,
+                    ));
+                }
+            }
             Action::Enable | Action::Disable => _ = plate.settle(ctx),
             _ => {}
         }

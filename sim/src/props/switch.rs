@@ -84,6 +84,7 @@ impl This<'_> {
 
 impl PropKind for Switch {
     const NAME: &str = "switch";
+    const ALSO_CALLED: &[&str] = &["lever", "button"];
     const TRAITS: Traits = Traits::ACTION.depleting();
     type Def = SwitchDef;
     type State = SwitchState;

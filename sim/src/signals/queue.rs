@@ -10,6 +10,7 @@ use crate::content::Action;
 use crate::data::{ActorId, PropId};
 use crate::limits::{PENDING_SIGNALS, SIGNALS_PER_TICK};
 use crate::num::Moment;
+use crate::scripting::Hook;
 use crate::store::Table;
 use crate::tick::{Cause, Chain, Ctx, Happening, Limit};
 
@@ -37,6 +38,10 @@ pub(crate) enum Message {
     Unlocking(Signal),
     /// Tells a prop that follows its inputs that one went on or off.
     InputChanged(Signal),
+    Hook {
+        hook: Hook,
+        by: Option<ActorId>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -76,6 +81,9 @@ impl Ctx<'_> {
 
     /// Says whether there was room.
     pub(crate) fn send(&mut self, message: Message, delay_ticks: u32) -> bool {
+        if self.scratch.silenced {
+            return false;
+        }
         let pending = self.scratch.signals.len() + self.store.count::<Waiting>() + self.store.count::<Delayed>();
         if pending >= PENDING_SIGNALS {
             if !core::mem::replace(&mut self.scratch.dropped_signals, true) {
@@ -108,9 +116,14 @@ impl Ctx<'_> {
         } else {
             self.scratch.signals.pop_front()?
         };
-        let (Message::Signal(signal) | Message::Unlocking(signal) | Message::InputChanged(signal)) = message;
-        let cause = Cause::Signal { from: signal.from, waited: self.now().since(sent) };
-        (self.cause, self.by, self.chain) = (cause, signal.by, chain);
+        let (from, by) = match message {
+            Message::Signal(signal) | Message::Unlocking(signal) | Message::InputChanged(signal) => {
+                (signal.from, signal.by)
+            }
+            Message::Hook { hook: Hook::Changed(prop), by } => (Some(prop), by),
+            Message::Hook { by, .. } => (None, by),
+        };
+        (self.cause, self.by, self.chain) = (Cause::Signal { from, waited: self.now().since(sent) }, by, chain);
         *delivered += 1;
         Some(message)
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::index::{ActorCell, refile};
 use crate::data::{ActorId, RoomId};
 use crate::num::{Angle, Bounds, Fx, Vec3};
+use crate::scripting::Hook;
 use crate::store::Table;
 use crate::tick::{Ctx, Happening, View};
 
@@ -42,11 +43,20 @@ impl Actor {
     }
 }
 
-/// The size of one of the game's own actors. Players have the level's.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Build {
+/// The size and health of one of the game's own actors. Players have the level's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Build {
     pub(crate) width: Fx,
     pub(crate) height: Fx,
+    pub(crate) health: u32,
+}
+
+impl Build {
+    /// A box from 1 cm to 8 m each way, with at least 1 health.
+    pub fn new(width: Fx, height: Fx, health: u32) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(Fx::milli(10), WIDEST));
+        Self { width, height, health: health.max(1) }
+    }
 }
 
 impl Table for Build {
@@ -101,7 +111,13 @@ impl Ctx<'_> {
 
     /// [`place_actor`](Self::place_actor), with an event that tells a game to snap and not to interpolate.
     pub fn teleport(&mut self, actor: ActorId, state: Actor) {
-        if self.actor(actor).is_some() {
+        if let Some(old) = self.actor(actor) {
+            let hides_elsewhere = self.hiding(actor).is_some_and(|hiding| {
+                old.room != state.room || (hiding.timer.is_none() && hiding.inside != state.position)
+            });
+            if hides_elsewhere {
+                self.unhide(actor);
+            }
             self.place_actor(actor, state);
             self.emit(Happening::Teleported { actor, room: state.room });
         }
@@ -117,6 +133,10 @@ impl Ctx<'_> {
         if place(old) != place(new) || old.map(|state| state.crouched) != new.map(|state| state.crouched) {
             refile::<ActorCell>(&mut self.view.store, actor, place(old), place(new));
             self.scratch.moved.push(actor.into());
+        }
+        let entered = new.map(|state| state.room).filter(|&room| Some(room) != old.map(|state| state.room));
+        if let (ActorId::Player(_), Some(room)) = (actor, entered) {
+            self.apart(self.cause, Some(actor), |ctx| ctx.raise(Hook::Entered(room)));
         }
     }
 }

@@ -11,8 +11,7 @@ mod queries;
 mod route;
 mod triggers;
 
-pub use actors::Actor;
-pub(crate) use actors::Build;
+pub use actors::{Actor, Build};
 pub(crate) use index::{ActorCell, PropCell};
 pub use movement::{Movement, Walking};
 pub(crate) use places::{Placement, Spawned};

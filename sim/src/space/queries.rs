@@ -8,7 +8,7 @@ use super::actors::{WIDEST, eye_in};
 use super::index::{self, ActorCell, PropCell};
 use crate::content::Grid;
 use crate::data::{ActorId, PropId, RoomId};
-use crate::num::{Bounds, Fx, Vec3};
+use crate::num::{Axis, Bounds, Fx, Vec3};
 use crate::prop::PropRef;
 use crate::tick::View;
 
@@ -125,12 +125,18 @@ impl View {
         to: Vec3,
         counts: impl Fn(Option<PropId>, &Bounds) -> bool,
     ) -> Option<Hit> {
-        let mut first: Option<(Fx, Option<PropId>)> = None;
+        // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
+        // each side, and is stopped where both have been.
+        let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
+        let mut sides = [(hair, None::<(Fx, Option<PropId>)>), (-hair, None)];
         self.visit_obstacles(room, &Bounds::between(from, to), |prop, obstacle| {
-            if let Some(fraction) = counts(prop, &obstacle).then(|| obstacle.entry(from, to)).flatten() {
-                first = Some(first.map_or((fraction, prop), |best| best.min((fraction, prop))));
+            for (offset, first) in sides.iter_mut().filter(|_| counts(prop, &obstacle)) {
+                if let Some(fraction) = obstacle.entry(from + *offset, to + *offset) {
+                    *first = Some(first.map_or((fraction, prop), |best| best.min((fraction, prop))));
+                }
             }
         });
+        let first = sides[0].1.zip(sides[1].1).map(|(a, b)| if a.0 == b.0 { a.min(b) } else { a.max(b) });
         first.map(|(fraction, prop)| Hit { fraction, point: from + (to - from) * fraction, prop })
     }
 
@@ -149,7 +155,7 @@ impl View {
 
     /// Whether the line from an actor's eye to a prop's nearest point is clear, whichever way the actor faces.
     ///
-    /// A solid that holds that point does not count, so a button may be sunk into its wall.
+    /// A prop that is set into a solid shows on the side that it is nearest to, so a button may be sunk into its wall.
     pub fn can_see(&self, actor: ActorId, prop: PropId) -> bool {
         self.prop(prop)
             .is_some_and(|found| found.room().is_some_and(|room| self.sees(actor, room, &found.bounds(), Some(prop))))
@@ -159,12 +165,21 @@ impl View {
         let Some((_, bounds)) = self.actor_bounds(actor).filter(|(own, _)| *own == room) else { return false };
         let eye = eye_in(&bounds);
         let point = target.nearest(eye);
-        let holds_point = |solid: &Bounds| {
-            solid.overlaps(&Bounds { min: point, max: point + Vec3 { z: Fx::from_bits(1), ..Vec3::ZERO } })
-        };
         let counts = |prop: Option<PropId>, obstacle: &Bounds| {
-            if prop.is_some() { prop != itself } else { !holds_point(obstacle) }
+            if prop.is_some() { prop != itself } else { !shows(obstacle, target, eye) }
         };
         self.cast(room, eye, point, counts).is_none()
     }
+}
+
+/// Whether a target is set into a solid, and `eye` is above that solid or on the side that the target is nearest to.
+fn shows(solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
+    let middle = target.centre();
+    let sides = [Axis::X, Axis::Y].map(|a| {
+        [(middle[a] - solid.min[a], eye[a] <= solid.min[a]), (solid.max[a] - middle[a], eye[a] >= solid.max[a])]
+    });
+    let shallowest = sides.as_flattened().iter().map(|side| side.0).min();
+    solid.nearest(middle) == middle
+        && (eye.z > solid.max.z
+            || sides.as_flattened().iter().any(|&(depth, faces_eye)| faces_eye && Some(depth) == shallowest))
 }

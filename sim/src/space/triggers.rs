@@ -38,7 +38,7 @@ impl View {
 
     fn triggers_touching(&self, thing: Thing) -> Few<PropId> {
         let place = match thing {
-            Thing::Actor(actor) => self.actor_bounds(actor),
+            Thing::Actor(actor) => self.actor_bounds(actor).filter(|_| !self.is_dead(actor)),
             Thing::Prop(prop) => {
                 self.prop(prop).filter(|body| body.placed.moves).and_then(|body| Some((body.room()?, body.bounds())))
             }

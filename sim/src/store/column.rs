@@ -45,6 +45,7 @@ pub(super) struct Info {
     pub(super) name: &'static str,
     pub(super) version: u32,
     pub(super) travels: bool,
+    pub(super) saved: bool,
     pub(super) derived: bool,
     pub(super) count: usize,
 }
@@ -152,7 +153,7 @@ pub(super) trait AnyColumn: Whole + Any + Send + Sync {
 impl<T: Table> AnyColumn for Column<T> {
     fn info(&self) -> Info {
         let (derived, count) = (self.derived, self.count());
-        Info { name: T::NAME, version: T::VERSION, travels: T::TRAVELS, derived, count }
+        Info { name: T::NAME, version: T::VERSION, travels: T::TRAVELS, saved: T::SAVED, derived, count }
     }
 
     fn duplicate(&self) -> Box<dyn AnyColumn> {

@@ -7,6 +7,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 
+use serde::{Deserialize, Serialize};
+
 use super::Store;
 use super::column::{AnyColumn, Column, Info, push_record};
 use super::digest::{Batch, Sum};
@@ -14,7 +16,7 @@ use super::schema::Table;
 use crate::data::{DataError, Names, Reader, Reading, Value, encode_into, put_varint, to_value};
 
 /// One record, in the self-describing form: with field names, and ids spelled out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     /// Its table's name.
     pub table: String,
@@ -32,7 +34,7 @@ pub(super) trait Whole {
     fn audit_some(&mut self, count: usize, batch: &mut Batch) -> Option<usize>;
     fn equals(&self, other: &dyn Any) -> bool;
     fn describe(&self, names: &dyn Names, out: &mut Vec<Record>) -> Result<(), DataError>;
-    fn put(&mut self, names: &dyn Names, record: &Record, sum: &mut Sum) -> Result<(), DataError>;
+    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool, sum: &mut Sum) -> Result<(), DataError>;
     fn has_unsealed(&self) -> bool;
 }
 
@@ -82,9 +84,10 @@ impl<T: Table> Whole for Column<T> {
         })
     }
 
-    fn put(&mut self, names: &dyn Names, record: &Record, sum: &mut Sum) -> Result<(), DataError> {
+    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool, sum: &mut Sum) -> Result<(), DataError> {
         let key = Reading::new(names).strictly(&record.key)?;
         match &record.value {
+            _ if !replace && self.get(key).is_some() => return Err(DataError::invalid("another record has its key")),
             Value::Null => _ = self.remove(key, sum),
             value => self.set(key, Reading::new(names).strictly(value)?, sum),
         }
@@ -177,6 +180,7 @@ impl Store {
         let wanted = |info: &Info| match scope {
             Scope::All => true,
             Scope::Travelling => info.travels,
+            Scope::Saved => info.saved,
         };
         self.filled().iter().filter(|(info, _)| wanted(info)).try_for_each(|(_, c)| c.describe(names, &mut records))?;
         Ok(records)
@@ -184,7 +188,19 @@ impl Store {
 
     /// Stores a record given by name, or removes it if its value is nothing.
     pub(crate) fn put(&mut self, names: &dyn Names, record: &Record) -> Result<(), DataError> {
-        self.change_named(&record.table, |column, sum| column.put(names, record, sum))
+        self.change_named(&record.table, |column, sum| column.put(names, record, true, sum))
+    }
+
+    /// Stores a record given by name, unless its key is taken.
+    pub(crate) fn put_new(&mut self, names: &dyn Names, record: &Record) -> Result<(), DataError> {
+        self.change_named(&record.table, |column, sum| match column.info().saved {
+            true => column.put(names, record, false, sum),
+            false => Err(DataError::invalid("records are not saved")),
+        })
+    }
+
+    pub(crate) fn saved_versions(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.filled().into_iter().filter(|(info, _)| info.saved).map(|(info, _)| (info.name, info.version))
     }
 }
 
@@ -193,4 +209,5 @@ impl Store {
 pub(crate) enum Scope {
     All,
     Travelling,
+    Saved,
 }

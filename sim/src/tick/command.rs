@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{PlayerId, PropId, RecipeId, Tag};
+use crate::data::{ActorId, PlayerId, PropId, RecipeId, Tag, Thing};
 
 /// Something that an actor does once. An [`Input`](crate::Input) holds at most one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,8 +27,60 @@ pub enum Command {
         /// How many times, from 1 to [`CRAFTS_IN_A_ROW`](crate::limits::CRAFTS_IN_A_ROW).
         count: u16,
     },
-    /// Stops a timed craft, at no cost.
-    CancelCraft,
+    /// Stops a timed craft or a hold, at no cost.
+    Cancel,
+    /// Strikes an actor or a prop, with the equipped weapon if there is one.
+    Attack {
+        /// What to strike.
+        target: Thing,
+    },
+    /// Equips one item from the inventory.
+    Equip {
+        /// Its slot.
+        slot: u16,
+    },
+    /// Puts an equipped item, and any rounds in it, back in the inventory.
+    Unequip {
+        /// The place that it is in.
+        place: Tag,
+    },
+    /// Fills an equipped weapon from the inventory.
+    Reload,
+    /// Drops items on the actor's pile.
+    Drop {
+        /// Their slot.
+        slot: u16,
+        /// How many; zero for the whole stack.
+        count: u32,
+    },
+    /// Hands items to an actor in reach.
+    Give {
+        /// Who to.
+        to: ActorId,
+        /// Their slot.
+        slot: u16,
+        /// How many; zero for the whole stack.
+        count: u32,
+    },
+    /// Moves a stack to another slot, merging with or swapping with what is there.
+    MoveSlot {
+        /// The slot that it is in.
+        from: u16,
+        /// The other.
+        to: u16,
+    },
+    /// Moves an open menu's selection, wrapping round.
+    Select {
+        /// How far; negative for back.
+        steps: i16,
+    },
+    /// Chooses an entry of an open menu.
+    Choose {
+        /// Which, if not the selected one.
+        index: Option<u16>,
+    },
+    /// Closes whatever is open. With nothing open it does nothing, and succeeds.
+    Close,
 }
 
 impl Command {
@@ -46,6 +98,7 @@ impl Command {
     pub const fn target(&self) -> Option<PropId> {
         match *self {
             Self::Verb { target, .. } => Some(target),
+            Self::Attack { target } => target.prop(),
             _ => None,
         }
     }

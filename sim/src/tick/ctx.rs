@@ -31,6 +31,8 @@ pub(crate) struct Scratch {
     pub(crate) done: HashSet<(Chain, PropId, u32), Quick>,
     pub(crate) moved: Vec<Thing>,
     pub(crate) dropped_signals: bool,
+    /// Set while a saved game is loaded: nothing activates and nothing is sent.
+    pub(crate) silenced: bool,
     chains: u32,
 }
 

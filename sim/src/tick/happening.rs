@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Command, Control, Refusal};
 use crate::content::Action;
 use crate::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing};
+use crate::interact::HidingStage;
 use crate::prop::PropState;
 
 /// Items with their counts.
@@ -58,6 +59,9 @@ macro_rules! happenings {
         }
 
         impl Happening {
+            /// The name of every built-in kind.
+            pub const NAMES: &[&str] = &[$($name),*];
+
             /// The kind's name, such as `prop_changed`.
             pub fn name(&self) -> &'static str {
                 match self {
@@ -112,8 +116,8 @@ happenings! {
     "items_lost" ItemsLost { actor: ActorId, item: ItemId, count: u32 } of actor;
     /// Items were used up, other than by crafting: a key in its lock, say.
     "items_spent" ItemsSpent { actor: ActorId, item: ItemId, count: u32 } of actor;
-    /// Items fell onto an actor's pile.
-    "items_dropped" ItemsDropped { actor: ActorId, pile: PropId, item: ItemId, count: u32 } of actor;
+    /// Items fell onto a pile.
+    "items_dropped" ItemsDropped { from: Thing, pile: PropId, item: ItemId, count: u32 } of from;
     /// A timed craft began.
     "craft_started" CraftStarted { actor: ActorId, recipe: RecipeId, ticks: u32 } of actor;
     /// A craft succeeded.
@@ -122,6 +126,56 @@ happenings! {
     "craft_failed" CraftFailed { actor: ActorId, recipe: RecipeId, refusal: Refusal } of actor;
     /// A timed craft was stopped, at no cost.
     "craft_cancelled" CraftCancelled { actor: ActorId, recipe: RecipeId } of actor;
+    /// A prop brought items into the world: a pickup's, a container's, a reward or a vendor's payment.
+    "items_made" ItemsMade { prop: PropId, item: ItemId, count: u32 } of prop;
+    /// A script gave an actor items from nowhere.
+    "items_granted" ItemsGranted { actor: ActorId, item: ItemId, count: u32 } of actor;
+    /// Items went out of the world with the prop or the actor that held them.
+    "items_discarded" ItemsDiscarded { holder: Thing, item: ItemId, count: u32 } of holder;
+    /// What is in one of an actor's equipment places changed.
+    "equipped" Equipped { actor: ActorId, place: Tag, item: Option<ItemId> } of actor;
+    /// Rounds went from an inventory into a weapon.
+    "reloaded" Reloaded { actor: ActorId, item: ItemId, count: u32 } of actor;
+    /// Something lost health.
+    "damaged" Damaged { target: Thing, source: Option<Thing>, amount: u32, kind: Tag } of target;
+    /// Something regained health.
+    "healed" Healed { target: Thing, amount: u32, kind: Tag } of target;
+    /// An actor died.
+    "died" Died { actor: ActorId } of actor;
+    /// A dead player came back.
+    "respawned" Respawned { actor: ActorId } of actor;
+    /// An actor gained an ability, or a higher tier of one.
+    "ability_gained" AbilityGained { actor: ActorId, ability: Tag, tier: u32 } of actor;
+    /// A condition was inflicted or cured.
+    "condition_changed" ConditionChanged { actor: ActorId, condition: Tag, suffers: bool } of actor;
+    /// A prop became one of a detector's candidates.
+    "candidate_entered" CandidateEntered { actor: ActorId, prop: PropId } of prop;
+    /// A prop stopped being one.
+    "candidate_exited" CandidateExited { actor: ActorId, prop: PropId } of prop;
+    /// A prop became a detector's best target.
+    "target_found" TargetFound { actor: ActorId, prop: PropId } of prop;
+    /// A prop stopped being it.
+    "target_lost" TargetLost { actor: ActorId, prop: PropId } of prop;
+    /// A prop became, or stopped being, the best target with an enabled option.
+    "highlight" Highlight { actor: ActorId, prop: PropId, on: bool } of prop;
+    /// A hold began. Its command ends when it does.
+    "hold_started" HoldStarted { actor: ActorId, prop: PropId, ticks: u32 } of prop;
+    /// A hold was let go of or left.
+    "hold_cancelled" HoldCancelled { actor: ActorId, prop: PropId } of prop;
+    /// An actor opened a menu or began to view a display.
+    "opened" Opened { actor: ActorId, prop: PropId } of prop;
+    /// That ended.
+    "closed" Closed { actor: ActorId, prop: PropId, timed_out: bool } of prop;
+    /// An actor got further into or out of a hiding spot. With no stage, it is out.
+    "hiding_changed" HidingChanged { actor: ActorId, prop: PropId, stage: Option<HidingStage> } of actor;
+    /// An attempt at a puzzle failed.
+    "puzzle_failed" PuzzleFailed { prop: PropId } of prop;
+    /// A puzzle gave one of its hints, counting from 0.
+    "hint_given" HintGiven { actor: ActorId, prop: PropId, hint: u32 } of prop;
+    /// A fact took a new value.
+    "fact_changed" FactChanged { fact: Tag, value: i32 };
+    /// A script's conditions held, and it ran.
+    "script_ran" ScriptRan { script: Tag };
     /// The world met a limit, and went on.
     "limit_reached" LimitReached { limit: Limit };
 }

@@ -23,6 +23,10 @@ const MOVE_SHIFT: u32 = 18;
 pub enum Button {
     /// Crouch.
     Crouch = 1,
+    /// Interact with the detector's target.
+    Interact = 2,
+    /// Lean out of a hiding spot.
+    Peek = 4,
 }
 
 /// One seat's held controls, and at most one command, for one tick. The default is idle.
@@ -30,7 +34,7 @@ pub enum Button {
 /// ```
 /// use tickwire_sim::{Button, Command, Fx, Input, Vec3};
 /// let input = Input::default().walking(Vec3::flat(Fx::ONE, Fx::ZERO)).holding(Button::Crouch, true);
-/// let with_command = input.with(Command::CancelCraft);
+/// let with_command = input.with(Command::Cancel);
 /// assert_eq!(with_command.held(), input);
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

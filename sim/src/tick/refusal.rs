@@ -57,11 +57,21 @@ refusals! {
     OutOfSight "out_of_sight" Denied "Something is in the way.",
     Absent "absent" Denied "You are not here.",
     Busy "busy" Denied "You are busy.",
+    Dead "dead" Denied "You are dead.",
+    Hidden "hidden" Denied "You are hiding.",
+    InCombat "in_combat" Denied "Not during a fight.",
     Disabled "disabled" Failed "It does not respond.",
     Depleted "depleted" Failed "It is used up.",
     Broken "broken" Failed "It is broken.",
     Locked "locked" Failed "It is locked.",
     Obstructed "obstructed" Failed "Someone or something is in the way.",
+    Barricaded "barricaded" Failed "It is barricaded.",
+    WrongSide "wrong_side" Failed "It does not open from this side.",
+    Occupied "occupied" Failed "There is no room in it.",
+    NotNeeded "not_needed" Failed "That would do nothing.",
+    TooSoon "too_soon" Failed "Not yet.",
+    NoAmmunition "no_ammunition" Failed "There is no ammunition.",
+    CannotAfford "cannot_afford" Failed "That costs too much.",
     Empty "empty" Failed "There is nothing there.",
     InventoryFull "inventory_full" Failed "There is no room to carry it.",
     RecipeNotFound "recipe_not_found" Failed "There is no such recipe.",
@@ -74,6 +84,11 @@ impl Refusal {
     /// Its name in scripts and reports, such as `out_of_reach`.
     pub const fn name(self) -> &'static str {
         self.parts().0
+    }
+
+    /// A sentence for a player.
+    pub const fn message(self) -> &'static str {
+        self.parts().2
     }
 
     /// Which of the three ways not to succeed it is.
@@ -90,7 +105,7 @@ impl Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.parts().2)
+        f.write_str(self.message())
     }
 }
 

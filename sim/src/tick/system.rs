@@ -2,6 +2,7 @@
 
 use super::Ctx;
 use crate::data::{ActorId, Thing};
+use crate::scripting::Hook;
 
 /// Rules that belong to no prop or command. Systems run in the order that they were added.
 ///
@@ -22,6 +23,17 @@ pub trait System: Send + Sync + 'static {
 
     /// Runs when an actor has entered the world.
     fn arrived(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}
+
+    /// Whether [`hook`](Self::hook) is to be called for a hook. One that nothing answers costs nothing.
+    fn answers(&self, hook: &Hook) -> bool {
+        false
+    }
+
+    /// Runs in the signal phase, after the level's scripts for the same hook.
+    fn hook(&self, ctx: &mut Ctx<'_>, hook: &Hook) {}
+
+    /// Runs when an actor has died. One of the game's own is still in the world, and leaves it next.
+    fn died(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}
 
     /// Runs when an actor is about to leave the world, so that what it holds can be released.
     fn leaving(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}

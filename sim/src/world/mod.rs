@@ -1,9 +1,14 @@
 //! The world: a start, then one step after another.
 
+mod actors;
+mod saved_game;
+mod saving;
 mod seats;
 mod snapshot;
+mod start;
 mod step;
 mod tables;
+mod trace;
 mod travel;
 mod versions;
 
@@ -11,8 +16,10 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Deref;
 
+pub use self::saved_game::{SaveError, SavedGame};
 pub use self::snapshot::SnapshotError;
 pub(crate) use self::tables::{WORDS, add_built_in_tables};
+pub use self::trace::TraceEntry;
 pub use self::travel::Arrival;
 pub use self::versions::{RULES_VERSION, VersionMismatch, Versions};
 use crate::content::{Content, Digest};
@@ -44,6 +51,7 @@ pub struct World {
     view: View,
     scratch: Scratch,
     history: usize,
+    trace: Option<trace::Trace>,
 }
 
 impl Deref for World {
@@ -74,7 +82,7 @@ impl World {
         let rules = Rules::of(&content);
         let store = Store::new(rules.registry().schema.clone());
         let view = View { content, rules, store, tick, seed, earlier_ticks: 0 };
-        Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY }
+        Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY, trace: None }
     }
 
     fn open(&mut self, joins: Vec<Control>) {
@@ -97,6 +105,7 @@ impl World {
         self.with_ctx(|ctx| ctx.run_tick(inputs, controls));
         self.view.store.seal();
         self.view.store.keep(self.history);
+        self.extend_trace();
         &self.scratch.events
     }
 
@@ -138,6 +147,7 @@ impl World {
         }
         self.view.tick = tick;
         self.scratch.events.clear();
+        self.trace.iter_mut().for_each(|trace| trace.truncate(trace.partition_point(|entry| entry.tick <= tick)));
         Ok(())
     }
 

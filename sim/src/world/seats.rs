@@ -3,13 +3,12 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::data::{ActorId, PlayerId, RoomId, Thing};
+use crate::data::{ActorId, PlayerId};
 use crate::items::Stack;
 use crate::limits;
-use crate::num::{Fx, Vec3};
-use crate::space::{Actor, Build};
+use crate::space::Actor;
 use crate::store::Table;
-use crate::tick::{Control, Ctx, Happening, Limit, View};
+use crate::tick::{Control, Ctx, Happening, View};
 
 pub(super) type Seated = SmallVec<[(u8, ActorId); limits::SEATS]>;
 
@@ -25,7 +24,7 @@ impl Table for Seat {
 
 /// Where a player was when they left.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Away(Actor);
+pub(super) struct Away(pub(super) Actor);
 
 impl Table for Away {
     const NAME: &str = "away";
@@ -76,7 +75,7 @@ impl Ctx<'_> {
             Control::Join { seat, player } => self.join(seat, player),
             Control::Leave { seat } => self.leave(seat),
             Control::Trigger { name } => {
-                self.emit(Happening::Triggered { name });
+                self.trigger(name);
                 true
             }
         };
@@ -86,14 +85,18 @@ impl Ctx<'_> {
     }
 
     fn join(&mut self, seat: u8, player: PlayerId) -> bool {
-        if usize::from(seat) >= limits::SEATS || self.player_in(seat).is_some() || self.actor(player).is_some() {
+        if usize::from(seat) >= limits::SEATS || self.player_in(seat).is_some() || self.seat_of(player).is_some() {
             return false;
         }
         let (actor, (room, position)) = (ActorId::from(player), self.content.spawn(seat));
         self.by = Some(actor);
         self.set(seat, Seat { player });
-        let state = self.remove::<Away>(player).map_or_else(|| Actor::standing(room, position), |away| away.0);
-        self.replace_actor(actor, None, Some(state));
+        // A saved game leaves a player who was present in the world, waiting only for a seat.
+        if self.actor(actor).is_none() {
+            let state = self.remove::<Away>(player).map_or_else(|| Actor::standing(room, position), |away| away.0);
+            self.replace_actor(actor, None, Some(state));
+            self.await_respawn(actor);
+        }
         self.emit(Happening::Joined { actor, seat });
         if self.get::<Outfitted>(player).is_none() {
             self.set(player, Outfitted);
@@ -113,55 +116,6 @@ impl Ctx<'_> {
         }
         self.remove::<Seat>(seat);
         self.emit(Happening::Left { actor: player.into(), seat });
-        true
-    }
-
-    /// Releases all that an actor holds, and takes it out of space.
-    fn depart(&mut self, actor: ActorId) -> Option<Actor> {
-        self.actor(actor)?;
-        self.each_system(self.cause, |ctx, system| system.leaving(ctx, actor));
-        self.cancel_craft(actor);
-        let state = self.actor(actor).copied();
-        self.replace_actor(actor, state, None);
-        state
-    }
-
-    /// Adds one of the game's own actors, a box up to 8 m each way. `None` if the limit is reached.
-    ///
-    /// Its id is a draw of its origin's dice, so what others spawn does not shift it.
-    pub fn spawn_actor(
-        &mut self,
-        origin: impl Into<Thing>,
-        room: RoomId,
-        at: Vec3,
-        width: Fx,
-        height: Fx,
-    ) -> Option<ActorId> {
-        if self.store.count::<Build>() >= limits::SPAWNED {
-            self.emit(Happening::LimitReached { limit: Limit::Spawned });
-            return None;
-        }
-        let mut dice = self.dice(origin, "spawn");
-        let actor = core::iter::repeat_with(|| ActorId::Npc(dice.bits())).find(|&actor| self.actor(actor).is_none())?;
-        let [width, height] = [width, height].map(|side| side.clamp(Fx::milli(10), Fx::int(8)));
-        self.set(actor, Build { width, height });
-        self.replace_actor(actor, None, Some(Actor::standing(room, at)));
-        self.emit(Happening::Spawned { thing: actor.into() });
-        self.each_system(self.cause, |ctx, system| system.arrived(ctx, actor));
-        Some(actor)
-    }
-
-    /// Takes one of the game's own actors out of the world, with what it carries. Says whether it was there.
-    pub fn remove_actor(&mut self, actor: ActorId) -> bool {
-        if matches!(actor, ActorId::Player(_)) || self.depart(actor).is_none() {
-            return false;
-        }
-        for (slot, stack) in self.inventory(actor) {
-            self.rules.inventory.take_from(self, actor, slot, stack.count);
-        }
-        self.forget_rolls(actor.into());
-        self.remove::<Build>(actor);
-        self.emit(Happening::Removed { thing: actor.into() });
         true
     }
 }

@@ -12,7 +12,7 @@ use crate::tick::Clock;
 const MAGIC: [u8; 8] = *b"TWSNAP\r\n";
 const FORMAT: u32 = 1;
 /// No match runs this long, and refusing later ticks keeps every sum of ticks from saturating.
-const LAST_TICK: Tick = 1 << 62;
+pub(super) const LAST_TICK: Tick = 1 << 62;
 
 /// Why bytes could not be restored.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -3,9 +3,13 @@
 use super::seats::Seated;
 use crate::crafting::CRAFTING;
 use crate::data::{Tag, Thing};
+use crate::health::RESPAWN;
+use crate::interact::{ENGAGEMENT, HIDING};
+use crate::num::Vec3;
 use crate::prop::Call;
+use crate::scripting::SCRIPT_TIMERS;
 use crate::signals::Timer;
-use crate::tick::{Cause, Control, Ctx, Happening, Input, System};
+use crate::tick::{Button, Cause, Control, Ctx, Happening, Input, Refusal, System};
 
 impl<'a> Ctx<'a> {
     /// One tick. Everything that changes a running world is called from here.
@@ -21,53 +25,57 @@ impl<'a> Ctx<'a> {
         self.run_commands(&seated, inputs);
         self.run_movement(&seated, inputs);
         self.each_system(Cause::System, |ctx, system| system.tick(ctx));
-        self.settle();
-    }
-
-    /// Tick 0.
-    pub(super) fn run_start(&mut self, joins: &[Control]) {
-        for &prop in &self.content.starters {
-            self.begin(Cause::Start, None);
-            self.tell(prop, Call::Start);
-        }
-        for &join in joins {
-            self.begin(Cause::Start, None);
-            self.apply_control(join);
-        }
-        self.each_system(Cause::Start, |ctx, system| system.start(ctx));
+        self.run_detectors(&seated);
         self.settle();
     }
 
     /// Triggers, then signals. What they leave undone is stored, so nothing outside the store outlives the tick.
-    fn settle(&mut self) {
+    pub(super) fn settle(&mut self) {
         self.run_triggers(|ctx, thing| {
-            if let Some(actor) = thing.actor().filter(|&actor| ctx.has_left_station(actor)) {
-                ctx.begin(Cause::Movement, Some(actor));
+            let Some(actor) = thing.actor() else { return };
+            ctx.begin(Cause::Movement, Some(actor));
+            if ctx.has_left_station(actor) {
                 ctx.cancel_craft(actor);
             }
+            ctx.check_engagement(actor);
         });
         let mut delivered = 0;
         while let Some(message) = self.next_message(&mut delivered) {
-            self.deliver(&message);
+            delivered += self.deliver(&message);
         }
         self.hold_signals_over(delivered);
         self.hold_moves_over();
     }
 
     fn fire_timer(&mut self, Timer { owner, system, code, .. }: Timer) {
-        match (system, owner) {
-            (None, Thing::Prop(prop)) => self.tell(prop, Call::Timer(code)),
-            (Some(tag), Thing::Actor(actor)) if tag == const { Tag::new(CRAFTING) } => self.finish_craft(actor),
+        let is = |name: Tag| system == Some(name);
+        match owner {
+            Thing::Prop(prop) if system.is_none() => self.tell(prop, Call::Timer(code)),
+            Thing::Prop(_) if is(const { Tag::new(SCRIPT_TIMERS) }) => self.named_timer_due(code),
+            Thing::Actor(actor) if is(const { Tag::new(CRAFTING) }) => self.finish_craft(actor),
+            Thing::Actor(actor) if is(const { Tag::new(ENGAGEMENT) }) => self.engagement_due(actor),
+            Thing::Actor(actor) if is(const { Tag::new(HIDING) }) => self.hiding_due(actor),
+            Thing::Actor(actor) if is(const { Tag::new(RESPAWN) }) => _ = self.respawn(actor),
             _ => {
-                let systems = self.rules.systems.iter().filter(|entry| Some(entry.0) == system);
-                systems.for_each(|(_, system)| system.timer(self, owner, code));
+                self.rules.systems.iter().filter(|entry| is(entry.0)).for_each(|(_, own)| own.timer(self, owner, code))
+            }
+        }
+    }
+
+    fn run_detectors(&mut self, seated: &Seated) {
+        if self.now().0.is_multiple_of(self.content.ticks(self.content.player().scan).max(1).into()) {
+            for &(_, actor) in seated {
+                self.begin(Cause::Movement, Some(actor));
+                self.check_engagement(actor);
+                self.scan(actor);
             }
         }
     }
 
     fn run_commands(&mut self, seated: &Seated, inputs: &[Input]) {
         for &(seat, actor) in seated {
-            match inputs.get(usize::from(seat)).and_then(Input::command) {
+            let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
+            match input.command() {
                 Some(Ok(command)) => _ = self.command(actor, command),
                 Some(Err(refusal)) => {
                     self.begin(Cause::Command, Some(actor));
@@ -75,17 +83,23 @@ impl<'a> Ctx<'a> {
                 }
                 None => {}
             }
+            self.run_interact_button(actor, &input);
         }
     }
 
     fn run_movement(&mut self, seated: &Seated, inputs: &[Input]) {
         for &(seat, actor) in seated {
             self.begin(Cause::Movement, Some(actor));
-            self.rules.movement.step(self, actor, &inputs.get(usize::from(seat)).copied().unwrap_or_default());
+            let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
+            match self.is_up_and_about(actor) {
+                Ok(()) => self.rules.movement.step(self, actor, &input),
+                Err(Refusal::Hidden) => self.peek(actor, input.holds(Button::Peek)),
+                Err(_) => self.walk(actor, Vec3::ZERO),
+            }
         }
     }
 
-    pub(super) fn each_system(&mut self, cause: Cause, run: impl Fn(&mut Self, &'a dyn System)) {
+    pub(crate) fn each_system(&mut self, cause: Cause, run: impl Fn(&mut Self, &'a dyn System)) {
         for (_, system) in &self.rules.systems {
             self.apart(cause, None, |ctx| run(ctx, &**system));
         }

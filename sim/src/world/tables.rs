@@ -1,22 +1,30 @@
-//! The registry of built-in tables. Kinds of prop add their own.
+//! The registry of built-in tables and sections. Kinds of prop add their own.
 
+use super::saving::Unplaced;
 use super::seats::{Away, Outfitted, Seat};
 use crate::crafting::{CRAFTING, Crafting, SkillLevel};
-use crate::items::{Slot, Stocked};
+use crate::health::{Ability, Affliction, RESPAWN, Wounds};
+use crate::interact::{ENGAGEMENT, Engaged, HIDING, Hiding, Pressing, Scan};
+use crate::items::{Slot, Stocked, Worn};
 use crate::prop::Status;
 use crate::rules::RulesBuilder;
+use crate::scripting::{Fact, NamedTimer, SCRIPT_TIMERS, ScriptRuns, Scripts};
 use crate::signals::{Delayed, Fired, Timer, Waiting};
 use crate::space::{Actor, ActorCell, Build, Inside, MovedLate, Placement, PropCell, Spawned};
 use crate::tick::{Attempts, Clock};
 
 /// Names that the built-in rules use as tags, so that reports can spell them out.
-pub(crate) const WORDS: [&str; 2] = [CRAFTING, "spawn"];
+pub(crate) const WORDS: &[&str] =
+    &[CRAFTING, RESPAWN, ENGAGEMENT, HIDING, SCRIPT_TIMERS, "spawn", "spread", "attack", "signal", "health", "enemy"];
 
 pub(crate) fn add_built_in_tables(rules: RulesBuilder) -> RulesBuilder {
-    let rules = rules.table::<Clock>().table::<Attempts>();
+    let rules = rules.table::<Clock>().table::<Attempts>().table::<Unplaced>();
     let rules = rules.table::<Seat>().table::<Away>().table::<Outfitted>();
     let rules = rules.table::<Actor>().table::<Build>().table::<Placement>().table::<Spawned>();
     let rules = rules.table::<Inside>().table::<MovedLate>().index::<ActorCell>().index::<PropCell>();
-    let rules = rules.table::<Timer>().table::<Delayed>().table::<Waiting>().table::<Fired>();
-    rules.table::<Status>().table::<Slot>().table::<Stocked>().table::<Crafting>().table::<SkillLevel>()
+    let rules = rules.table::<Timer>().table::<Delayed>().table::<Waiting>().table::<Fired>().table::<Status>();
+    let rules = rules.table::<Slot>().table::<Stocked>().table::<Worn>().table::<Crafting>().table::<SkillLevel>();
+    let rules = rules.table::<Wounds>().table::<Ability>().table::<Affliction>();
+    let rules = rules.table::<Scan>().table::<Pressing>().table::<Engaged>().table::<Hiding>();
+    rules.table::<Fact>().table::<NamedTimer>().table::<ScriptRuns>().section::<Scripts>()
 }

@@ -9,7 +9,7 @@ use crate::data::DataError;
 use crate::store::{Record, Scope, Table};
 use crate::tick::{Attempts, Clock, Control};
 
-/// A world in a new level, and what could not be brought to it.
+/// A world in a new level or from a saved game, and what could not be brought to it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Arrival {

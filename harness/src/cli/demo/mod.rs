@@ -84,7 +84,10 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
     let json = json!({ "peers": peers.collect::<Vec<_>>(), "rollbacks": rollbacks, "replay": replay.display().to_string(), "desync": null });
     let mut report = Report::new(Status::Fine, json);
     let ticks = played.first().world().tick();
-    let (name, play_seconds) = (content.name(), ticks as f64 / f64::from(content.tick_rate()));
+    let (name, play_seconds) = (
+        if content.name().is_empty() { options.level.to_string_lossy() } else { content.name().into() },
+        ticks as f64 / f64::from(content.tick_rate()),
+    );
     report.line(format_args!(
         "{} played {name:?} for {}, with {}% loss and {} ms each way.",
         counted(options.peers, "peer"),
@@ -103,13 +106,14 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
         counted(activations, "prop activation"),
         counted(crafts, "craft")
     ));
-    conclude(&mut report, game, &played, &verification, &replay);
+    conclude(&mut report, game, &played, &verification, [&replay, &options.level]);
     Ok(report)
 }
 
-fn conclude(report: &mut Report, game: &Game, played: &Match, verification: &Verification, replay: &Path) {
-    let (program, path) = (game.invocation(), replay.display().to_string());
-    let path = if path.contains([' ', '\'', '(', '&']) { format!("{path:?}") } else { path };
+fn conclude(report: &mut Report, game: &Game, played: &Match, verification: &Verification, files: [&Path; 2]) {
+    let quoted = |path: String| if path.contains([' ', '\'', '(', '&']) { format!("{path:?}") } else { path };
+    let (program, [path, level]) = (game.invocation(), files.map(|file| quoted(file.display().to_string())));
+    let level = if level == BUILTIN { String::new() } else { format!(" --level {level}") };
     let alarm =
         played.peers.iter().find_map(|(peer, _)| peer.desync()).map(|found| (found.tick, found.odd_peers.clone()));
     // A lone peer has nobody to disagree with but its own replay.
@@ -134,7 +138,7 @@ fn conclude(report: &mut Report, game: &Game, played: &Match, verification: &Ver
             report.line("");
             report.line("Try next:");
             report.line(format_args!(
-                "  {program} demo --plant-desync {}",
+                "  {program} demo{level} --plant-desync {}",
                 if tick >= 777 { 777 } else { tick.div_ceil(2) }
             ));
             report.line(format_args!("  {program} inspect {path} --tick {tick}"));

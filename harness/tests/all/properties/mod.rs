@@ -63,11 +63,18 @@ fn totals(world: &World) -> BTreeMap<ItemId, i64> {
         let stack: Stack = world.content().read(&record.value).unwrap();
         *totals.entry(stack.item).or_default() += i64::from(stack.count);
     }
+    for record in world.records().unwrap().iter().filter(|record| record.table == "equipment") {
+        let Worn { stack, loaded, .. } = world.content().read(&record.value).unwrap();
+        *totals.entry(stack.item).or_default() += 1;
+        if let Some(ammo) = world.content().item(stack.item).ammo.as_ref().filter(|_| loaded > 0) {
+            *totals.entry(ammo.get()).or_default() += i64::from(loaded);
+        }
+    }
     totals
 }
 
 /// What the level's own sources and sinks say that an event made or used up.
-fn made(world: &World, pristine: &World, event: &Event, known: &mut BTreeSet<ActorId>) -> Vec<(ItemId, i64)> {
+fn made(world: &World, event: &Event, known: &mut BTreeSet<ActorId>) -> Vec<(ItemId, i64)> {
     let signed =
         |list: &[(ItemId, u32)], sign| list.iter().map(|&(item, n)| (item, sign * i64::from(n))).collect::<Vec<_>>();
     match &event.what {
@@ -75,15 +82,12 @@ fn made(world: &World, pristine: &World, event: &Event, known: &mut BTreeSet<Act
         Happening::Joined { actor, .. } if known.insert(*actor) => {
             world.content().player().items.iter().map(|(item, &n)| (item.get(), n.into())).collect()
         }
-        Happening::Activated { prop, .. } => {
-            let pickup = pristine.prop(*prop).and_then(|prop| prop.as_kind::<props::Pickup>());
-            pickup
-                .and_then(|pickup| pickup.def.stack())
-                .map(|stack| (stack.item, stack.count.into()))
-                .into_iter()
-                .collect()
+        Happening::ItemsMade { item, count, .. } | Happening::ItemsGranted { item, count, .. } => {
+            vec![(*item, i64::from(*count))]
         }
-        Happening::ItemsSpent { item, count, .. } => vec![(*item, -i64::from(*count))],
+        Happening::ItemsDiscarded { item, count, .. } | Happening::ItemsSpent { item, count, .. } => {
+            vec![(*item, -i64::from(*count))]
+        }
         _ => vec![],
     }
 }
@@ -149,10 +153,10 @@ proptest! {
     #[test]
     fn items_are_conserved(seed: u64) {
         let mut world = start(seed);
-        let (pristine, mut expected) = (World::with_seats(world.content().clone(), 0, 0), totals(&world));
+        let mut expected = totals(&world);
         let mut known = world.seats().map(|(_, player)| player.into()).collect();
         play(&mut world, seed, |world| {
-            for (item, change) in world.events().iter().flat_map(|event| made(world, &pristine, event, &mut known)) {
+            for (item, change) in world.events().iter().flat_map(|event| made(world, event, &mut known)) {
                 *expected.entry(item).or_default() += change;
             }
             expected.retain(|_, count| *count != 0);
@@ -203,7 +207,8 @@ proptest! {
             let input = players.turn(&world).0[1];
             let [mut with, mut without] = [world.clone(), world.clone()];
             without.step(&[Input::default(), input.held()], &[]);
-            if with.step(&[Input::default(), input], &[]).iter().any(|event| event.what.name() == "refused") {
+            let refusal = |event: &Event| matches!(event.what, Happening::Refused { command, .. } if command == input.command().and_then(Result::ok));
+            if with.step(&[Input::default(), input], &[]).iter().filter(|event| refusal(event)).count() > without.events().iter().filter(|event| refusal(event)).count() {
                 prop_assert_eq!(with.hash(), without.hash());
             }
         }
@@ -214,7 +219,7 @@ proptest! {
 #[test]
 fn random_play_activates_every_kind_and_crafts_drops_and_is_refused() {
     let (mut kinds, mut events) = (BTreeSet::new(), BTreeSet::new());
-    for seed in 0..30 {
+    for seed in 0..120 {
         play(&mut start(seed), seed, |world| {
             for event in world.events() {
                 events.insert(event.what.name());
@@ -225,9 +230,45 @@ fn random_play_activates_every_kind_and_crafts_drops_and_is_refused() {
         });
     }
     assert_eq!(kinds, Rules::standard().kinds().filter(|&kind| kind != "pile").collect());
-    for kind in
-        ["crafted", "craft_cancelled", "items_dropped", "items_spent", "refused", "removed", "left", "teleported"]
-    {
+    for kind in Happening::NAMES.iter().filter(|&&kind| kind != "limit_reached") {
         assert!(events.contains(kind), "{kind}");
+    }
+}
+
+#[test]
+fn a_peer_that_calls_every_query_stays_in_sync_with_one_that_calls_none() {
+    for seed in 0..4 {
+        let mut curious = start(seed);
+        for ((inputs, controls), hash, _) in play(&mut start(seed), seed, |_| {}) {
+            curious.step(&inputs, &controls);
+            let world = &curious;
+            let mut answers = format!("{:?}", (world.save().is_ok(), world.snapshot().len(), world.audit()));
+            for (actor, state) in world.actors().take(3) {
+                let prop = world.props().nth(world.tick() as usize % 30).unwrap();
+                let crafts: Vec<_> =
+                    world.content().recipes().map(|(recipe, _)| world.can_craft(actor, recipe)).collect();
+                let mut query = RouteQuery::new(prop.bounds(), Fx::ONE);
+                query.budget = 20;
+                answers += &format!(
+                    "{:?}",
+                    (
+                        world.options(actor, prop.id()),
+                        crafts,
+                        world.menu(actor),
+                        world.detection(actor),
+                        prop.progress()
+                    )
+                );
+                answers += &format!(
+                    "{:?}",
+                    (world.route(actor, &query), world.can_attack(actor, prop.id().into()), world.crafting(actor))
+                );
+                answers += &format!(
+                    "{:?}",
+                    (world.is_visible_from(actor, state.room, Vec3::ZERO), world.inventory(actor), world.health(actor))
+                );
+            }
+            assert_eq!(world.hash(), hash, "{answers}");
+        }
     }
 }

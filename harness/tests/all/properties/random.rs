@@ -7,7 +7,7 @@ use tickwire_sim::*;
 
 use crate::scenario::compile;
 
-const PROPS: u32 = 36;
+const PROPS: u32 = 44;
 pub const ITEMS: u32 = 4;
 const RECIPES: u32 = 4;
 const ACTIONS: [&str; 14] = [
@@ -78,10 +78,36 @@ impl Random {
             String::new()
         };
         let (room, enabled, outputs) = (self.pick(&["a", "a", "b"]), !self.one_in(12), self.wires(2));
-        let keys = self.fill(&format!("at = P, {keys}"));
+        let input = self.pick(&["", "", "", "", "input = { hold = T },", "input = 'auto',", "input = 'double_tap',"]);
+        let keys = self.fill(&format!("at = P, {input} {keys}"));
         format!(
             "{{ id = 'p{number}', kind = '{kind}', room = '{room}', enabled = {enabled}, outputs = {outputs}, {charges} {activation} {keys} }},\n"
         )
+    }
+
+    fn script(&mut self, number: u32) -> String {
+        let prop = format!("'p{}'", self.below(PROPS));
+        let on =
+            self.pick(&["every = '1#t'", "after = T", "enter = 'b'", "change = @", "trigger = 'go'", "timer = 't'"]);
+        let test = self.pick(&["", "", "{ fact = 'f', not = ? }", "{ item = I }", "{ prop = @, not = ? }"]);
+        let effects = [
+            "signal = @, delay = T",
+            "fact = 'f', add = #",
+            "give = I, count = #",
+            "take = I",
+            "spawn = 'seed', at = P",
+            "remove = 'seed'",
+            "start_timer = 't', time = '#t'",
+            "damage = #0",
+            "inflict = 'poison'",
+            "target = @",
+            "clear_target = true",
+        ];
+        let [a, b] = [(); 2].map(|()| self.pick(&effects));
+        self.fill(&format!(
+            "{{ id = 's{number}', times = #0, on = {{ {on} }}, if = [{test}], then = [{{ {a} }}, {{ {b} }}] }},\n"
+        ))
+        .replace('@', &prop)
     }
 
     fn recipe(&mut self, number: u32) -> String {
@@ -118,6 +144,23 @@ pub const KINDS: &[(&str, &str)] = &[
     ("counter", "count = #, repeat = ?"),
     ("timer", "time = T, repeat = ?, running = ?"),
     ("portal", "to_room = 'a', to_point = P"),
+    ("door", "barricade = #, breach = #0, one_way = [1, #], open_time = T"),
+    ("pickup", "heal = #0, ability = 'dash', tier = #, cures = 'poison', key = I"),
+    ("breakable", "size = [0.5, 0.5], health = #0, items = { i1 = # }, table = [I, { item = I, max = 3 }]"),
+    ("container", "menu = ?, locked = ?, items = { i2 = # }, table = [I, {}], rolls = #"),
+    ("container", "key = I, spend_key = ?, items = { i3 = # }"),
+    ("vendor", "currency = 'i0', items = { i1 = #, i3 = 1 }, buy_back = 1"),
+    ("spawner", "count = #, cap = #, rate = T, health = #, spread = 1, running = ?"),
+    ("dial", "max = 3, travel = T, thresholds = [{ at = #, outputs = W, on_fall = W }]"),
+    (
+        "puzzle",
+        "combination = [#], countdown = T, retry = ?, retry_after = T, grants = { i0 = # }, hints = 'h', on_fail = W",
+    ),
+    ("puzzle", "pipes = ['|-'], facts = { f = # }"),
+    ("puzzle", "faces = ['a', 'b'], symbols = ['b']"),
+    ("hiding_spot", "slots = #, enter_time = T, exit_time = T, exit = P"),
+    ("display", "type = 'wristwatch'"),
+    ("plain", "menu = true, verbs = ['talk', 'inspect']"),
     ("teleporter", "to_point = P"),
 ];
 
@@ -128,11 +171,20 @@ pub fn level_text(seed: u64) -> String {
         format!("{{ id = '{id}', solids = {solids}, spawn = {} }},", r.fill("[P, P]"))
     };
     let rooms = room("a") + &room("b");
-    let items: String = (0..ITEMS).map(|n| format!("{{ id = 'i{n}', stack = {} }},", r.pick(&[3, 4, 9]))).collect();
-    let props: String = (0..PROPS).map(|n| r.prop(n)).collect();
+    let weapons = ["", "", "equip = 'hand', damage = 40", "equip = 'hand', damage = 9, ammo = 'i1', magazine = 2"];
+    let items: String = (0..ITEMS)
+        .map(|n| format!("{{ id = 'i{n}', stack = {}, {} }},", r.pick(&[3, 4, 9]), weapons[n as usize]))
+        .collect();
+    let scripts: String = (0..6).map(|n| r.script(n)).collect();
+    let props: String = (0..PROPS)
+        .map(|n| r.prop(n))
+        .chain(["{ id = 'seed', kind = 'pickup', template = true, item = 'i2' },".into()])
+        .collect();
     let recipes: String = (0..RECIPES).map(|n| r.recipe(n)).collect();
-    let player = r.fill("{ slots = 4, speed = 1#, items = { i0 = #, i1 = # } }");
-    format!("player = {player}\nroom = [{rooms}]\nitem = [{items}]\nprop = [\n{props}]\nrecipe = [\n{recipes}]")
+    let player = r.fill("{ slots = 4, speed = 1#, respawn = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");
+    format!(
+        "player = {player}\nroom = [{rooms}]\nitem = [{items}]\nscript = [\n{scripts}]\nprop = [\n{props}]\nrecipe = [\n{recipes}]"
+    )
 }
 
 pub fn level(seed: u64) -> Arc<Content> {
@@ -158,13 +210,41 @@ impl Players {
         let (room, bounds) = world.actor_bounds(world.player_in(seat)?.into())?;
         let near = [world.props_in(room, &bounds.grown(Fx::int(2))), vec![PropId::NONE]].concat();
         let recipes: Vec<_> = world.content().recipes().map(|(id, _)| id).chain([RecipeId::NONE]).collect();
-        Some(match r.below(12) {
-            0..3 => Command::Craft { recipe: r.pick(&recipes), count: r.below(4) as u16 },
-            3 => Command::CancelCraft,
-            _ => Command::verb(
-                r.pick(&[verbs::USE, verbs::USE, verbs::USE, verbs::LOOT, verbs::OPEN, verbs::TALK]),
-                r.pick(&near),
-            ),
+        let actor = r.pick(&world.actors().map(|(actor, _)| actor).collect::<Vec<_>>());
+        let (target, slot, count) = (r.pick(&near), r.below(4) as u16, r.below(3));
+        let verbs = [
+            verbs::LOOT,
+            verbs::OPEN,
+            verbs::TALK,
+            verbs::EQUIP,
+            verbs::RELOAD,
+            verbs::DEPOSIT,
+            verbs::BUY,
+            verbs::SELL,
+            verbs::LOWER,
+            verbs::ENTER,
+            verbs::TURN,
+            verbs::HINT,
+        ];
+        let me = world.player_in(seat)?.into();
+        let supported: Vec<Tag> = verbs
+            .into_iter()
+            .filter(|&verb| KindDecides.offer(world, &Request::new(me, verb, target)).is_some())
+            .chain([verbs::USE])
+            .collect();
+        Some(match r.below(40) {
+            0..5 => Command::Craft { recipe: r.pick(&recipes), count: r.below(4) as u16 },
+            5 => Command::Cancel,
+            6 => Command::Attack { target: actor.into() },
+            7 | 8 => Command::Attack { target: target.into() },
+            9 | 10 => Command::Equip { slot },
+            11 => r.pick(&[Command::Reload, Command::Reload, Command::Unequip { place: Tag::new("hand") }]),
+            12 => Command::Drop { slot, count },
+            13 => Command::Give { to: actor, slot, count },
+            14 => Command::MoveSlot { from: slot, to: count as u16 },
+            15 | 16 => r.pick(&[Command::Select { steps: -1 }, Command::Choose { index: None }, Command::Close]),
+            17..22 => Command::verb(verbs::USE, world.hiding(me).map_or(target, |hiding| hiding.spot)),
+            _ => Command::Verb { verb: r.pick(&supported), target, detail: Request::slot_detail(slot, count as u16) },
         })
     }
 
@@ -176,7 +256,11 @@ impl Players {
                 let home = world.player_in(seat).map_or(Vec3::ZERO, |player| -world.actor(player).unwrap().position);
                 let way =
                     home * Fx::milli(300) + Vec3::flat(Fx::int(r.below(3) as i32 - 1), Fx::int(r.below(3) as i32 - 1));
-                self.held[usize::from(seat)] = Input::default().walking(way).holding(Button::Crouch, r.one_in(5));
+                self.held[usize::from(seat)] = Input::default()
+                    .walking(way)
+                    .holding(Button::Crouch, r.one_in(5))
+                    .holding(Button::Interact, r.one_in(3))
+                    .holding(Button::Peek, r.one_in(2));
             }
             let held = self.held[usize::from(seat)];
             inputs.push(match r.below(20) {
@@ -190,6 +274,7 @@ impl Players {
         let controls = match (r.below(40), r.below(4) as u8) {
             (0, seat) => vec![Control::Leave { seat }],
             (1..8, seat) => vec![Control::Join { seat, player: PlayerId(r.below(5).into()) }],
+            (8, _) => vec![Control::Trigger { name: Tag::new("go") }],
             _ => vec![],
         };
         (inputs, controls)

@@ -110,3 +110,38 @@ fn a_removed_door_is_no_longer_in_the_way() {
         .walk(0, 1, 0, 30)
         .expect("p0 at 2 0; door is removed");
 }
+
+#[test]
+fn an_occupied_door_activates_once_however_often_it_is_told_to_close() {
+    let mut game = door("open = true");
+    assert_eq!(game.walk(0, 1, 0, 16).does("p1 use close").does("p1 use close").wait(20).activated("door"), 1);
+}
+
+#[test]
+fn a_one_way_door_opens_from_one_side_and_knows_which() {
+    door("one_way = [1, 0]")
+        .is_refused("p0 use door", Refusal::WrongSide)
+        .does("p0 use open")
+        .does("p0 use door")
+        .expect("door is closing");
+    let mut game = door("one_way = [-1, 0]");
+    let opened = game.does("p0 use door").prop("door").as_kind::<props::Door>().unwrap().opened_from();
+    assert_eq!(opened, Some(Vec3::flat((-1).into(), 0.into())));
+}
+
+#[test]
+fn each_style_of_door_has_a_pose_from_its_progress() {
+    let cases = [
+        ("hinged", "[0.00, 0.00, 0.00] -45 0 1"),
+        ("double", "[0.00, 0.00, 0.00] -45 0 2"),
+        ("sliding", "[0.00, 0.50, 0.00] 0 0 1"),
+        ("roll_up", "[0.00, 0.00, 1.50] 0 0 1"),
+        ("trap", "[0.00, 0.00, 0.00] 0 45 1"),
+    ];
+    for (style, expected) in cases {
+        let mut game = door(&format!("style = '{style}'"));
+        game.does("p0 use door").wait(15);
+        let pose = game.prop("door").as_kind::<props::Door>().unwrap().pose(&game.world);
+        assert_eq!(format!("{} {} {} {}", pose.offset, pose.swing, pose.tip, pose.leaves), expected);
+    }
+}

@@ -72,7 +72,7 @@ fn options_give_labels_in_order_of_priority_with_the_reason_when_disabled() {
 #[test]
 fn a_command_that_is_not_one_is_refused_as_malformed() {
     let mut game = Scenario::new(HALL, 1);
-    let mut trailing = Input::default().with(Command::CancelCraft);
+    let mut trailing = Input::default().with(Command::Cancel);
     trailing.0[31] = 1;
     for input in [Input([0xff; 32]), trailing] {
         game.step(&[input], &[]);
@@ -146,4 +146,31 @@ fn an_events_identity_does_not_shift_when_another_player_acts() {
     };
     assert_eq!(ids("p0 use edge"), ids("p0 use edge; p1 use edge"));
     assert_eq!(ids("p0 use edge").len(), 3);
+}
+
+#[test]
+fn a_prop_set_into_a_wall_shows_only_on_its_own_side() {
+    for (at, result) in [
+        ("1", Ok(())),
+        ("1.4", Ok(())),
+        ("1.6", Err(Refusal::OutOfSight)),
+        ("2", Err(Refusal::OutOfSight)),
+        ("2.05", Err(Refusal::OutOfSight)),
+    ] {
+        let level = format!(
+            "room = [{{ id = 'r', solids = [{{ from = [1, -5], to = [2, 5] }}] }}]\nprop = [{{ id = 's', kind = 'switch', at = [{at}, 0], size = [0.2, 0.2] }}]"
+        );
+        assert_eq!(Scenario::new(&level, 1).act("p0 use s"), result, "{at}");
+    }
+}
+
+#[test]
+fn sight_runs_along_a_wall_but_not_down_the_seam_between_two() {
+    let south = "{ from = [1, -5], to = [1.2, 0] }";
+    let level = |solids: &str| {
+        format!("room = [{{ id = 'r', solids = [{solids}] }}]\nprop = [{{ id = 's', kind = 'switch', at = [2, 0] }}]")
+    };
+    Scenario::new(&level(south), 1).does("p0 use s");
+    Scenario::new(&level(&format!("{south}, {}", south.replace("-5", "5"))), 1)
+        .is_refused("p0 use s", Refusal::OutOfSight);
 }

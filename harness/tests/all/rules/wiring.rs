@@ -163,3 +163,50 @@ fn a_timer_runs_repeats_and_stops() {
     assert_eq!(game.wait(11).activated("t"), 2);
     assert_eq!(game.does("p0 use stop").wait(30).expect("t is stopped").activated("t"), 2);
 }
+
+#[test]
+fn live_gates_start_settled_and_silent_whatever_their_ids() {
+    for last in ["a", "zz"] {
+        let mut game = props(&format!(
+            "{{ id = 's', kind = 'switch', at = [1, 0], outputs = 'z' }}, {{ id = 'z', kind = 'gate', live = true, invert = 's', outputs = '{last}' }},
+             {{ id = '{last}', kind = 'gate', live = true }}"
+        ));
+        assert!(game.wait(2).expect(&format!("z is on; {last} is on")).activations().is_empty());
+    }
+}
+
+#[test]
+fn a_live_gate_does_not_flicker_when_two_inputs_swap_in_one_tick() {
+    let lever = |id, on| format!("{{ id = '{id}', kind = 'switch', at = [1, 0], on = {on}, outputs = 'g' }},");
+    let mut game = props(
+        &[
+            lever("a", true),
+            lever("b", false),
+            button("go", "'a', 'b'"),
+            "{ id = 'g', kind = 'gate', live = true, mode = 'any' }".into(),
+        ]
+        .concat(),
+    );
+    assert_eq!(game.does("p0 use go").does("p0 use go").activated("g"), 0);
+}
+
+#[test]
+fn on_empty_fires_after_a_kinds_own_wires() {
+    let plate =
+        "{ id = 'p', kind = 'plate', at = [0, 0], charges = 1, outputs = 'a', on_enter = 'b', on_empty = 'c' },";
+    assert_eq!(
+        props(&[plate.into(), relay("a", ""), relay("b", ""), relay("c", "")].concat()).activations(),
+        ["p", "a", "b", "c"]
+    );
+}
+
+#[test]
+fn unlock_targets_catches_a_door_that_is_closing_to_lock() {
+    let rest = "{ id = 's', kind = 'switch', at = [1, 0], unlock_targets = true, outputs = 'd' }, { id = 'd', kind = 'door', at = [5, 0], open = true }";
+    props(&(button("lock", "{ to = 'd', action = 'lock' }") + rest))
+        .does("p0 use lock")
+        .wait(3)
+        .does("p0 use s")
+        .wait(40)
+        .expect("d is open");
+}

@@ -2,14 +2,19 @@
 //!
 //! Timers run before commands, so a door due to close on tick N is closing when tick N's commands see it.
 
+mod def;
+mod pose;
+
 use alloc::vec;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::def::DoorDef;
+pub use self::pose::{DoorPose, DoorStyle};
 use crate::{
-    Action, ActorId, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropKind, PropState, Ref, Refusal, Request, Signal,
-    TimerId, Traits, Vec3, View, Wire, verbs,
+    Action, ActorId, Check, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal,
+    Request, Signal, TimerId, Traits, Vec3, View, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -21,47 +26,6 @@ const RETRY: Duration = Duration::millis(100);
 #[derive(Clone, Copy, Debug)]
 pub struct Door;
 
-/// A door's keys.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct DoorDef {
-    /// Whether it starts open.
-    pub open: bool,
-    /// Whether it starts locked, though it has no `key`.
-    pub locked: bool,
-    /// The item that unlocks it. A closed door that has one starts locked.
-    pub key: Option<Ref<ItemId>>,
-    /// Whether unlocking uses the key up.
-    pub spend_key: bool,
-    /// How long it takes to open.
-    pub open_time: Duration,
-    /// How long it takes to close.
-    pub close_time: Duration,
-    /// How long it stays fully open before closing by itself; zero for never.
-    pub auto_close: Duration,
-    /// Wires fired when it begins to open.
-    pub on_open: Vec<Wire>,
-    /// Wires fired when it begins to close.
-    pub on_close: Vec<Wire>,
-}
-
-impl Default for DoorDef {
-    fn default() -> Self {
-        Self {
-            open: false,
-            locked: false,
-            key: None,
-            spend_key: false,
-            open_time: Duration::millis(500),
-            close_time: Duration::millis(500),
-            auto_close: Duration::ZERO,
-            on_open: Vec::new(),
-            on_close: Vec::new(),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Stage {
@@ -71,6 +35,7 @@ enum Stage {
     Open,
     Closing,
     Locked,
+    Barricaded,
 }
 
 /// A door's state.
@@ -81,6 +46,10 @@ pub struct DoorState {
     timer: Option<TimerId>,
     /// It was told to lock before it was shut.
     locks_when_shut: bool,
+    /// It is due to close, and waits for its occupant to leave.
+    obstructed: bool,
+    /// Which side an actor last opened it from: 1 for east or north, -1 for the other, 0 for neither.
+    side: i8,
 }
 
 state_table!(DoorState, "door");
@@ -97,7 +66,7 @@ impl This<'_> {
         let swung =
             |time: Duration| self.state.timer.map_or(Fx::ONE, |end| end.progress(view, view.content().ticks(time)));
         match self.state.phase {
-            Stage::Closed | Stage::Locked => Fx::ZERO,
+            Stage::Closed | Stage::Locked | Stage::Barricaded => Fx::ZERO,
             Stage::Open => Fx::ONE,
             Stage::Opening => swung(self.def.open_time),
             Stage::Closing => Fx::ONE - swung(self.def.close_time),
@@ -110,6 +79,7 @@ impl This<'_> {
 
     fn wait(&mut self, ctx: &mut Ctx<'_>, ticks: u32) {
         ctx.cancel(&mut self.state.timer);
+        self.state.obstructed = false;
         self.state.timer = (ticks > 0).then(|| ctx.wake_prop(self.id, ticks, 0));
     }
 
@@ -148,6 +118,7 @@ impl This<'_> {
     fn shut(&mut self, ctx: &mut Ctx<'_>) {
         if self.is_occupied(ctx) {
             self.wait(ctx, ctx.content().ticks(RETRY));
+            self.state.obstructed = true;
         } else if self.is_open() {
             self.swing(ctx, Stage::Closing, self.def.close_time, self.openness(ctx));
             self.fire(ctx, ON_CLOSE);
@@ -155,7 +126,7 @@ impl This<'_> {
     }
 
     fn close(&mut self, ctx: &mut Ctx<'_>) {
-        if self.is_open() && self.activate(ctx) {
+        if self.is_open() && !self.state.obstructed && self.activate(ctx) {
             self.shut(ctx);
         }
     }
@@ -175,6 +146,16 @@ impl This<'_> {
         self.def.key.as_ref().map(Ref::get).filter(|&key| view.count(actor, key) > 0)
     }
 
+    fn can_be_unlocked_by(&self, view: &View, actor: ActorId) -> bool {
+        let solved =
+            self.def.puzzle.as_ref().and_then(|puzzle| view.prop(puzzle.get())).is_some_and(|puzzle| puzzle.is_on());
+        solved || self.key_held_by(view, actor).is_some()
+    }
+
+    fn offset_of(&self, view: &View, actor: ActorId) -> Vec3 {
+        view.actor(actor).map_or(Vec3::ZERO, |state| state.position - self.position())
+    }
+
     /// Jumps to a resting phase. With an occupant, it stays open until it can close.
     fn jump_to(&mut self, ctx: &mut Ctx<'_>, phase: Stage) {
         self.state.locks_when_shut = phase == Stage::Locked;
@@ -182,6 +163,7 @@ impl This<'_> {
             return self.shut(ctx);
         }
         self.swing(ctx, phase, Duration::ZERO, Fx::ZERO);
+        self.state.phase = phase;
     }
 }
 
@@ -192,7 +174,8 @@ impl PropKind for Door {
     type State = DoorState;
 
     fn initial(def: &DoorDef) -> DoorState {
-        let shut = if def.locked || def.key.is_some() { Stage::Locked } else { Stage::Closed };
+        let shut = if def.has_lock() { Stage::Locked } else { Stage::Closed };
+        let shut = if def.barricade.is_some() { Stage::Barricaded } else { shut };
         DoorState { phase: if def.open { Stage::Open } else { shut }, ..DoorState::default() }
     }
 
@@ -200,13 +183,8 @@ impl PropKind for Door {
         vec![&def.on_open, &def.on_close]
     }
 
-    fn check(def: &DoorDef, _: crate::PropId, check: &mut crate::Check<'_>) {
-        if def.open && def.locked {
-            check.error("locked", "a door cannot start both open and locked");
-        }
-        if def.spend_key && def.key.is_none() {
-            check.error("spend_key", "this door has no `key` to spend");
-        }
+    fn check(def: &DoorDef, _: PropId, check: &mut Check<'_>) {
+        def.check(check);
     }
 
     fn starts(def: &DoorDef) -> bool {
@@ -224,11 +202,30 @@ impl PropKind for Door {
             Stage::Open => PropState::Open.into(),
             Stage::Closing => PropState::Closed.called("closing"),
             Stage::Locked => PropState::Locked.into(),
+            Stage::Barricaded => PropState::Locked.called("barricaded"),
         }
     }
 
     fn blocks(&self, door: &This<'_>) -> bool {
         door.state.phase != Stage::Open
+    }
+
+    fn health(&self, door: &This<'_>) -> Option<u32> {
+        match door.state.phase {
+            Stage::Barricaded => door.def.barricade.or(Some(1)),
+            Stage::Locked => door.def.breach,
+            _ => None,
+        }
+    }
+
+    /// A barricade breaks to closed, or to locked if the door has a lock too. A forced lock throws the door open.
+    fn destroyed(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>) {
+        if door.state.phase == Stage::Barricaded {
+            door.state.phase = if door.def.has_lock() { Stage::Locked } else { Stage::Closed };
+        } else {
+            door.unlock();
+            door.open(ctx);
+        }
     }
 
     fn progress(&self, view: &View, door: &This<'_>) -> Fx {
@@ -247,7 +244,10 @@ impl PropKind for Door {
 
     fn gate(&self, view: &View, door: &This<'_>, request: &Request) -> Result<(), Refusal> {
         door.has_charge(view)?;
-        Refusal::Locked.unless(!door.is_locked() || door.key_held_by(view, request.actor).is_some())?;
+        Refusal::Barricaded.unless(door.state.phase != Stage::Barricaded)?;
+        let on_its_side = |way: Vec3| door.is_open() || way.dot(door.offset_of(view, request.actor)) > Fx::ZERO;
+        Refusal::WrongSide.unless(door.def.one_way.is_none_or(on_its_side))?;
+        Refusal::Locked.unless(!door.is_locked() || door.can_be_unlocked_by(view, request.actor))?;
         Refusal::Obstructed.unless(request.verb == verbs::OPEN || !door.is_occupied(view))
     }
 
@@ -261,6 +261,10 @@ impl PropKind for Door {
             }
             door.unlock();
         }
+        if !door.is_open() {
+            let offset = door.offset_of(ctx, request.actor);
+            door.state.side = if door.runs_north() { offset.x } else { offset.y }.to_bits().signum() as i8;
+        }
         door.open(ctx);
     }
 
@@ -270,7 +274,7 @@ impl PropKind for Door {
             Action::Actuate | Action::Open => door.open(ctx),
             Action::Close => door.close(ctx),
             Action::Lock if door.state.phase == Stage::Closed => door.state.phase = Stage::Locked,
-            Action::Lock if door.state.phase != Stage::Locked => {
+            Action::Lock if !matches!(door.state.phase, Stage::Locked | Stage::Barricaded) => {
                 door.state.locks_when_shut = true;
                 door.shut(ctx);
             }

@@ -1,0 +1,55 @@
+//! `run --load` and `run --save`.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use tickwire_sim::{Content, PlayerId, SavedGame, World};
+
+use super::output::Output;
+use super::report::counted;
+use super::{Failure, note};
+use crate::files::MAX_FILE_BYTES;
+
+/// How many of the records that wait are spelled out.
+const LISTED: usize = 10;
+
+pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<World, Failure> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Failure::about(path, format_args!("cannot read it: {cause}")))? > MAX_FILE_BYTES {
+        return Err(Failure::about(
+            path,
+            format_args!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+        ));
+    }
+    let save = SavedGame::from_bytes(&bytes).map_err(|cause| Failure::about(path, cause))?;
+    if save.level != content.name() {
+        note(format_args!(
+            "warning: {} was saved in {:?}, and this is {:?}",
+            path.display(),
+            save.level,
+            content.name()
+        ));
+    }
+    let players = (0..seats).map(|seat| PlayerId(seat.into()));
+    let loaded = World::load(content, &save, players).map_err(|cause| Failure::about(path, cause))?;
+    if !loaded.left_behind.is_empty() {
+        let count = counted(loaded.left_behind.len(), "saved record");
+        note(format_args!("warning: this level has no place for {count}; a new save keeps them for a level that does"));
+    }
+    loaded
+        .left_behind
+        .iter()
+        .take(LISTED)
+        .for_each(|(record, _)| note(format_args!("  {} {} = {}", record.table, record.key, record.value)));
+    Ok(loaded.world)
+}
+
+pub(super) fn save(path: &Path, world: &World) -> Result<(), Failure> {
+    let bytes = world.save().map_err(|cause| Failure::about(path, cause))?.to_bytes();
+    let (output, mut file) = Output::create(path)?;
+    file.write_all(&bytes).map_err(|cause| output.failure(&cause))?;
+    output.keep()
+}

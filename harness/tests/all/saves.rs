@@ -1,0 +1,181 @@
+//! Saved games, across edits to the level and to the game.
+
+use serde::{Deserialize, Serialize};
+use tickwire_sim::*;
+
+use crate::cli::{Sandbox, words};
+use crate::properties::random::{Players, level};
+use crate::scenario::*;
+
+const PROPS: [&str; 10] = [
+    "{ id = 'door', kind = 'door', at = [0, 2], outputs = 'alarm' }",
+    "{ id = 'gem', kind = 'pickup', at = [1, 0], item = 'gem', outputs = 'alarm' }",
+    "{ id = 'chest', kind = 'container', at = [1, 0], items = { gem = 5 }, outputs = 'alarm' }",
+    "{ id = 'left', kind = 'switch', at = [1, 0], charges = 2, outputs = 'both' }",
+    "{ id = 'right', kind = 'switch', at = [1, 0], outputs = 'both' }",
+    "{ id = 'both', kind = 'gate' }",
+    "{ id = 'alarm', kind = 'relay' }",
+    "{ id = 'fuse', kind = 'plain', at = [1, 0], outputs = [{ to = 'alarm', delay = '50t' }] }",
+    "{ id = 'mat', kind = 'plate', at = [0, 0], on_leave = 'alarm' }",
+    "{ id = 'rubble', kind = 'breakable', at = [-1.5, 0], health = 1 }",
+];
+
+fn hall<'a>(props: impl IntoIterator<Item = &'a str>) -> String {
+    format!("item = [{{ id = 'gem' }}]\nprop = [{}]", props.into_iter().collect::<Vec<_>>().join(",\n"))
+}
+
+fn played() -> SavedGame {
+    let mut game = Scenario::new(&hall(PROPS), 2);
+    for step in ["p0 use door", "p0 use gem", "p1 loot chest gem 2", "p0 use left", "p0 attack rubble", "p0 use fuse"] {
+        game.does(step);
+    }
+    SavedGame::from_bytes(&game.wait(40).world.save().unwrap().to_bytes()).unwrap()
+}
+
+fn resume(rules: &Rules, level: &str, save: &SavedGame, players: &[u64]) -> (Scenario, usize) {
+    let loaded = World::load(compile(rules, level), save, players.iter().copied().map(PlayerId)).unwrap();
+    (Scenario::of(loaded.world), loaded.left_behind.len())
+}
+
+#[test]
+fn a_save_survives_props_being_added_removed_and_reordered_and_fires_no_outputs() {
+    let added = [
+        "{ id = 'aaa', kind = 'plate', at = [0, 0], outputs = 'alarm' }",
+        "{ id = 'clock', kind = 'timer', running = true }",
+    ];
+    let edited = hall(PROPS[..9].iter().rev().copied().chain(added)).replace("item = [", "item = [{ id = 'acorn' }, ");
+    let (mut game, _) = resume(&Rules::standard(), &edited, &played(), &[1, 0]);
+    game.wait(9)
+        .expect("door is open; gem is depleted; both is off; p1 has gem 1; p0 has gem 2; aaa is on; clock is running");
+    assert_eq!(game.activations(), [""; 0]);
+    assert_eq!(game.wait(1).activations(), ["alarm"], "the pending signal keeps its time");
+    game.does("p0 loot chest")
+        .expect("p0 has gem 5")
+        .does("p0 use right")
+        .expect("both is on")
+        .does("p0 use left")
+        .expect("left is depleted");
+}
+
+#[test]
+fn a_player_who_is_not_loaded_with_the_save_steps_off_plates_in_silence_and_can_join_later() {
+    let (mut game, _) = resume(&Rules::standard(), &hall(PROPS), &played(), &[]);
+    assert_eq!(game.wait(2).expect("mat is off").activations(), [""; 0]);
+    game.does("p3 join 1").expect("p3 has gem 2");
+}
+
+#[test]
+fn a_state_whose_prop_is_missing_waits_and_applies_when_it_is_back() {
+    let rules = Rules::standard();
+    for stand_in in ["", "{ id = 'rubble', kind = 'switch', at = [9, 9] }"] {
+        let without = hall(PROPS[..9].iter().copied().chain([stand_in]));
+        let (mut game, waiting) = resume(&rules, &without, &played(), &[0, 1]);
+        assert!(waiting == 1 && game.world.find_prop("rubble").is_none_or(|other| other.state() == PropState::Closed));
+        resume(&rules, &hall(PROPS), &game.wait(3).world.save().unwrap(), &[0]).0.expect("rubble is broken");
+    }
+}
+
+#[test]
+fn a_migration_renames_an_item_and_a_removed_one_is_kept_aside() {
+    let renamed = hall(PROPS)
+        .replace("{ id = 'gem' }", "{ id = 'ruby' }")
+        .replace("item = 'gem'", "item = 'ruby'")
+        .replace("gem = 5", "ruby = 5");
+    let rules = Rules::builder("tickwire", 2).migration(|save| save.rename("gem", "ruby")).build().unwrap();
+    resume(&rules, &renamed, &played(), &[0, 1])
+        .0
+        .does("p1 loot chest")
+        .expect("p0 has ruby 1; p1 has ruby 5; gem is depleted");
+    let (game, waiting) = resume(&Rules::standard(), &renamed, &played(), &[0, 1]);
+    assert_eq!(waiting, 3);
+    resume(&Rules::standard(), &hall(PROPS), &game.world.save().unwrap(), &[0, 1]).0.expect("p1 has gem 2");
+}
+
+#[test]
+fn a_games_table_is_saved_if_it_opts_in_and_survives_an_added_field() {
+    macro_rules! table {
+        ($name:ident $label:literal $saved:literal { $($field:ident)* }) => {
+            #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+            #[serde(default)]
+            struct $name { $($field: u32),* }
+            impl Table for $name {
+                const NAME: &str = $label;
+                const SAVED: bool = $saved;
+                type Key = ActorId;
+            }
+        };
+    }
+    table!(Old "mana" true { points });
+    table!(New "mana" true { points most });
+    table!(Mood "mood" false { level });
+    let fill = EachTick(|ctx: &mut Ctx<'_>| _ = (ctx.set(P0, Old { points: 7 }), ctx.set(P0, Mood { level: 1 })));
+    let old = Scenario::with_rules(&game().table::<Old>().table::<Mood>().system(fill).build().unwrap(), VAULT, 1)
+        .wait(1)
+        .world
+        .save()
+        .unwrap();
+    let (loaded, waiting) =
+        resume(&Rules::builder("test", 2).table::<New>().table::<Mood>().build().unwrap(), VAULT, &old, &[0]);
+    assert_eq!(
+        (loaded.world.get::<New>(P0), loaded.world.get::<Mood>(P0), waiting),
+        (Some(&New { points: 7, most: 0 }), None, 0)
+    );
+    let newer = World::load(compile(&game().build().unwrap(), VAULT), &loaded.world.save().unwrap(), []);
+    assert!(matches!(newer, Err(SaveError::Version(VersionMismatch::GameVersion { theirs: 2, ours: 1 }))));
+}
+
+/// Random play fills charges, latches, contents, pending signals, equipment, abilities, conditions, facts and rolls.
+#[test]
+fn saving_and_loading_keeps_every_record_but_seats_and_what_a_players_hands_were_doing() {
+    let mut tables = std::collections::BTreeSet::new();
+    for seed in 0..25 {
+        let (mut world, mut players) = (World::with_seats(level(seed), seed, 4), Players::new(seed));
+        (0..200).for_each(|_| _ = world.step(&players.turn(&world).0, &[]));
+        let save = SavedGame::from_bytes(&world.save().unwrap().to_bytes()).unwrap();
+        let loaded = World::load(world.content().clone(), &save, (0..4).map(PlayerId)).unwrap();
+        assert!(loaded.left_behind.is_empty() && loaded.world.now() == world.now(), "{:?}", loaded.left_behind);
+        // Loading settles live gates and triggers that were a step behind.
+        let unsettled = ["seat", "clock", "buttons", "detector", "moved late", "inside", "gate", "gate latch", "plate"];
+        let kept = |world: &World| {
+            world
+                .records()
+                .unwrap()
+                .into_iter()
+                .filter(|record| !unsettled.contains(&&*record.table))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(kept(&loaded.world), kept(&world), "seed {seed}");
+        tables.extend(save.records.into_iter().map(|record| record.table));
+    }
+    for table in [
+        "prop",
+        "gate latch",
+        "contents",
+        "delayed signal",
+        "slot",
+        "equipment",
+        "ability",
+        "condition",
+        "fact",
+        "attempts",
+    ] {
+        assert!(tables.contains(table), "{table}");
+    }
+}
+
+#[test]
+fn the_command_line_writes_and_loads_a_save_and_refuses_a_damaged_one() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.run(&words("run vault.toml --script vault.script --players 2 --ticks 300 --save game.save"), 0);
+    let run = sandbox.json(&words("run vault.toml --players 2 --ticks 110 --load game.save --save game.save --record r.twr --synctest 4 --state"), 0);
+    assert_eq!(
+        (run["props"]["door.vault"]["state"].as_str(), run["players"][0]["items"]["ammo_9mm"].as_u64()),
+        (Some("open"), Some(30))
+    );
+    assert_eq!(sandbox.json(&words("verify r.twr"), 0)["replays"][0]["hash"], run["hash"]);
+    let bytes = sandbox.read("game.save");
+    for length in [0, 9, 41, bytes.len() - 1] {
+        sandbox.write("bad.save", &bytes[..length]);
+        assert!(sandbox.run(&words("run vault.toml --ticks 1 --load bad.save"), 2).1.contains("bad.save: "));
+    }
+}

@@ -1,0 +1,138 @@
+//! Who is hiding where. Getting in and out take time, during which the actor can be seen and can do nothing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{ActorId, PropId, RoomId};
+use crate::num::{Fx, Vec3};
+use crate::signals::TimerId;
+use crate::space::Actor;
+use crate::store::Table;
+use crate::tick::{Ctx, Happening, View};
+
+/// The name that hiding's timers are filed under.
+pub(crate) const HIDING: &str = "hiding";
+
+/// How far into hiding an actor is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum HidingStage {
+    Entering,
+    Hidden,
+    Peeking,
+    Leaving,
+}
+
+/// An actor in a hiding spot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hiding {
+    /// The spot.
+    pub spot: PropId,
+    /// Which of its slots.
+    pub slot: u8,
+    /// How far in.
+    pub stage: HidingStage,
+    pub(crate) inside: Vec3,
+    pub(crate) exit: Vec3,
+    /// Where its head is while it peeks, if it can.
+    pub(crate) peek: Option<Vec3>,
+    pub(crate) timer: Option<(TimerId, u32)>,
+}
+
+impl Table for Hiding {
+    const NAME: &str = "hiding";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl Hiding {
+    /// Whether any of the actor is showing.
+    pub fn is_exposed(&self) -> bool {
+        self.stage != HidingStage::Hidden
+    }
+
+    /// How far it has got with entering or leaving, from 0 to 1.
+    pub fn progress(&self, view: &View) -> Fx {
+        self.timer.map_or(Fx::ONE, |(timer, ticks)| timer.progress(view, ticks))
+    }
+}
+
+impl View {
+    /// Where an actor is hiding.
+    #[inline]
+    pub fn hiding(&self, actor: impl Into<ActorId>) -> Option<&Hiding> {
+        self.get(actor.into())
+    }
+
+    /// Who is in a hiding spot, in order of id.
+    pub fn hiding_in(&self, spot: PropId) -> impl Iterator<Item = (ActorId, &Hiding)> {
+        self.iter::<Hiding>().filter(move |(_, hiding)| hiding.spot == spot)
+    }
+
+    /// Whether an actor's head can be seen from a point: it is not hidden, and the line to it is clear.
+    pub fn is_visible_from(&self, actor: ActorId, room: RoomId, from: Vec3) -> bool {
+        let head = match self.hiding(actor) {
+            Some(hiding) if !hiding.is_exposed() => None,
+            Some(hiding) if hiding.stage == HidingStage::Peeking => hiding.peek,
+            _ => self.eye(actor),
+        };
+        self.actor(actor).is_some_and(|state| state.room == room)
+            && head.is_some_and(|head| self.ray(room, from, head).is_none())
+    }
+}
+
+impl Ctx<'_> {
+    fn put_at(&mut self, actor: ActorId, position: Vec3) {
+        if let Some(&state) = self.actor(actor).filter(|state| state.position != position) {
+            self.teleport(actor, Actor { position, rise: Fx::ZERO, ..state });
+        }
+    }
+
+    /// Begins entering or leaving, from a point.
+    pub(crate) fn begin_hiding_stage(&mut self, actor: ActorId, mut hiding: Hiding, from: Vec3, ticks: u32) {
+        self.put_at(actor, from);
+        hiding.timer = (ticks > 0).then(|| (self.wake_system(HIDING, actor, ticks, 0), ticks));
+        self.set_hiding(actor, hiding);
+        if ticks == 0 {
+            self.hiding_due(actor);
+        }
+    }
+
+    fn set_hiding(&mut self, actor: ActorId, hiding: Hiding) {
+        self.set(actor, hiding);
+        self.emit(Happening::HidingChanged { actor, prop: hiding.spot, stage: Some(hiding.stage) });
+    }
+
+    pub(crate) fn hiding_due(&mut self, actor: ActorId) {
+        match self.hiding(actor) {
+            Some(&hiding) if hiding.stage == HidingStage::Entering => {
+                self.put_at(actor, hiding.inside);
+                self.set_hiding(actor, Hiding { stage: HidingStage::Hidden, timer: None, ..hiding });
+            }
+            _ => _ = self.unhide(actor),
+        }
+    }
+
+    /// Puts a hiding actor out at the exit at once. Says whether it was hiding.
+    pub fn unhide(&mut self, actor: ActorId) -> bool {
+        let Some(Hiding { spot, exit, timer, .. }) = self.remove(actor) else { return false };
+        self.cancel(&mut timer.map(|(timer, _)| timer));
+        self.put_at(actor, exit);
+        self.emit(Happening::HidingChanged { actor, prop: spot, stage: None });
+        true
+    }
+
+    /// Has a hidden actor lean out or draw back, if its spot allows it.
+    pub fn peek(&mut self, actor: ActorId, peeking: bool) {
+        let (from, stage) = if peeking {
+            (HidingStage::Hidden, HidingStage::Peeking)
+        } else {
+            (HidingStage::Peeking, HidingStage::Hidden)
+        };
+        if let Some(&hiding) = self.hiding(actor).filter(|hiding| hiding.stage == from && hiding.peek.is_some()) {
+            self.set_hiding(actor, Hiding { stage, ..hiding });
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Containers. One activates when it is opened, and what it holds is rolled the first time.
+//!
+//! Looting or depositing opens a closed one first. Neither needs a charge once it is open.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::items::Loot;
+use crate::{
+    Action, ActorId, Check, Ctx, ItemId, LootRow, MenuEntry, Offer, Phase, Priority, Prop, PropId, PropKind, PropState,
+    Ref, Refusal, Request, Signal, View, verbs,
+};
+
+/// The `container` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Container;
+
+/// A container's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ContainerDef {
+    /// What it always holds.
+    pub items: BTreeMap<Ref<ItemId>, u32>,
+    /// What else it may hold.
+    pub table: Vec<LootRow>,
+    /// How many picks are made from `table`.
+    pub rolls: u32,
+    /// Whether it starts locked, though it has no `key`.
+    pub locked: bool,
+    /// The item that unlocks it.
+    pub key: Option<Ref<ItemId>>,
+    /// Whether unlocking uses that item up.
+    pub spend_key: bool,
+    /// Whether using it also opens a menu of what it holds.
+    pub menu: bool,
+}
+
+impl Default for ContainerDef {
+    fn default() -> Self {
+        Self {
+            items: BTreeMap::new(),
+            table: Vec::new(),
+            rolls: 1,
+            locked: false,
+            key: None,
+            spend_key: false,
+            menu: false,
+        }
+    }
+}
+
+impl ContainerDef {
+    fn loot(&self) -> Loot<'_> {
+        Loot { items: &self.items, table: &self.table, rolls: self.rolls }
+    }
+}
+
+/// A container's state. What it holds is in [`View::contents`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ContainerState {
+    open: bool,
+    locked: bool,
+    rolled: bool,
+}
+
+state_table!(ContainerState, "container");
+
+type This<'a> = Prop<'a, Container>;
+
+impl This<'_> {
+    fn roll(&mut self, ctx: &mut Ctx<'_>) {
+        if !core::mem::replace(&mut self.state.rolled, true) {
+            self.def.loot().roll(ctx, self.id).into_iter().for_each(|stack| ctx.stock(self.id, stack));
+        }
+    }
+
+    fn open(&mut self, ctx: &mut Ctx<'_>) {
+        if !self.state.open && !self.state.locked && self.activate(ctx) {
+            self.state.open = true;
+            self.roll(ctx);
+        }
+    }
+
+    /// One that could never be opened again stays open.
+    fn close(&mut self, view: &View) {
+        self.state.open &= self.has_charge(view).is_err();
+    }
+
+    fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
+        self.def.key.as_ref().map(Ref::get).filter(|&key| view.count(actor, key) > 0)
+    }
+}
+
+impl PropKind for Container {
+    const NAME: &str = "container";
+    const ALSO_CALLED: &[&str] = &["chest"];
+    type Def = ContainerDef;
+    type State = ContainerState;
+
+    fn initial(def: &ContainerDef) -> ContainerState {
+        ContainerState { locked: def.locked || def.key.is_some(), ..ContainerState::default() }
+    }
+
+    fn check(def: &ContainerDef, _: PropId, check: &mut Check<'_>) {
+        def.loot().check(check);
+        check.only_with("spend_key", def.spend_key, "key", def.key.is_some());
+    }
+
+    fn phase(&self, chest: &This<'_>) -> Phase {
+        match chest.state {
+            ContainerState { open: true, .. } => PropState::Open.into(),
+            ContainerState { locked: true, .. } => PropState::Locked.into(),
+            _ => PropState::Closed.into(),
+        }
+    }
+
+    fn offers<'a>(&self, _: &'a View, chest: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        let open = chest.state.open && !chest.def.menu;
+        offer(Offer { listed: open, ..Offer::new(verbs::LOOT, "Take all") });
+        offer(Offer::new(verbs::USE, if open { "Close" } else { "Open" }).priority(if open {
+            Priority::Low
+        } else {
+            Priority::Normal
+        }));
+        offer(Offer::new(verbs::OPEN, "Open").unlisted());
+        offer(Offer::new(verbs::DEPOSIT, "Put in").unlisted());
+    }
+
+    fn menu<'a>(&self, view: &'a View, chest: &This<'a>, _: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {
+        view.list_contents(chest.id, verbs::LOOT, 0, entry);
+    }
+
+    fn gate(&self, view: &View, chest: &This<'_>, request: &Request) -> Result<(), Refusal> {
+        Refusal::Locked.unless(!chest.state.locked || chest.key_held_by(view, request.actor).is_some())?;
+        if !chest.state.open || (request.verb == verbs::USE && !chest.def.menu) {
+            chest.has_charge(view)?;
+        }
+        match request.verb {
+            verbs::LOOT if chest.state.rolled => view.can_loot(request),
+            verbs::DEPOSIT => view.offered(request).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, request: &Request) {
+        let was_open = chest.state.open;
+        let key = chest
+            .key_held_by(ctx, request.actor)
+            .filter(|_| core::mem::take(&mut chest.state.locked) && chest.def.spend_key);
+        key.into_iter().for_each(|key| _ = ctx.spend(request.actor, key, 1));
+        chest.open(ctx);
+        match request.verb {
+            verbs::LOOT => ctx.loot(request),
+            verbs::USE if chest.def.menu && ctx.toggle_open(request.actor, chest.id) => {}
+            verbs::USE if was_open => chest.close(ctx),
+            // The key may have been the very thing that was offered.
+            verbs::DEPOSIT => {
+                if let Ok((slot, stack)) = ctx.offered(request) {
+                    ctx.take_from(request.actor, slot, &stack);
+                    ctx.stock(chest.id, stack);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, signal: &Signal) {
+        match signal.action {
+            Action::Actuate if chest.state.open => chest.close(ctx),
+            Action::Actuate | Action::Open => chest.open(ctx),
+            Action::Close => chest.close(ctx),
+            Action::Lock | Action::Reset => {
+                chest.close(ctx);
+                chest.state.locked =
+                    !chest.state.open && (signal.action == Action::Lock || Self::initial(chest.def).locked);
+            }
+            Action::Unlock => chest.state.locked = false,
+            _ => {}
+        }
+    }
+
+    fn force(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, state: PropState) {
+        (chest.state.open, chest.state.locked) = (state == PropState::Open, state == PropState::Locked);
+        if chest.state.open {
+            chest.roll(ctx);
+        }
+    }
+}

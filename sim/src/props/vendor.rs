@@ -1,0 +1,188 @@
+//! Vendors. One rolls its stock when first activated, and again after a reset. A trade is all or nothing.
+//!
+//! Its purse has no bottom: what it pays is made, and what it is paid is used up.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::items::Loot;
+use crate::{
+    Action, ActorId, Check, Ctx, Fx, ItemId, LootRow, MenuEntry, Offer, Phase, Prop, PropId, PropKind, PropState, Ref,
+    Refusal, Request, Signal, Stack, View, verbs,
+};
+
+/// The `vendor` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Vendor;
+
+/// A vendor's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct VendorDef {
+    /// The item that it takes as money.
+    pub currency: Option<Ref<ItemId>>,
+    /// What it always stocks.
+    pub items: BTreeMap<Ref<ItemId>, u32>,
+    /// What else it may stock.
+    pub table: Vec<LootRow>,
+    /// How many picks are made from `table`.
+    pub rolls: u32,
+    /// Prices for one, in place of the items' own `value`.
+    pub prices: BTreeMap<Ref<ItemId>, u32>,
+    /// The share of the price that it pays for what it is sold, rounded down.
+    pub buy_back: Fx,
+}
+
+impl Default for VendorDef {
+    fn default() -> Self {
+        Self {
+            currency: None,
+            items: BTreeMap::new(),
+            table: Vec::new(),
+            rolls: 1,
+            prices: BTreeMap::new(),
+            buy_back: Fx::ONE.half(),
+        }
+    }
+}
+
+impl VendorDef {
+    fn loot(&self) -> Loot<'_> {
+        Loot { items: &self.items, table: &self.table, rolls: self.rolls }
+    }
+}
+
+/// A vendor's state. Its stock is in [`View::contents`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VendorState {
+    stocked: bool,
+}
+
+state_table!(VendorState, "vendor");
+
+type This<'a> = Prop<'a, Vendor>;
+
+/// The slot that goods come from, the goods, and the money.
+type Trade = (u32, Stack, Stack);
+
+impl This<'_> {
+    /// What it asks for one of an item.
+    pub fn price(&self, view: &View, item: ItemId) -> u32 {
+        self.def.prices.get(&Ref::found(item)).copied().unwrap_or(view.content().item(item).value)
+    }
+
+    fn money(&self, amount: u64) -> Option<Stack> {
+        Some(Stack::new(self.def.currency.as_ref()?.get(), amount.try_into().ok()?))
+    }
+
+    fn purchase(&self, view: &View, request: &Request) -> Result<Trade, Refusal> {
+        let count = request.count().unwrap_or(1);
+        let stocked = view.contents(self.id).find(|&(slot, held)| Some(slot) == request.slot() && held.count >= count);
+        let (slot, goods) = stocked.map(|(slot, held)| (slot, held.times(count))).ok_or(Refusal::Empty)?;
+        let cost = self.money(u64::from(self.price(view, goods.item)) * u64::from(count));
+        let cost = cost
+            .filter(|cost| view.count(request.actor, cost.item) >= u64::from(cost.count))
+            .ok_or(Refusal::CannotAfford)?;
+        Refusal::InventoryFull.unless(view.fits(
+            request.actor,
+            &[(cost.item, cost.count)],
+            core::slice::from_ref(&goods),
+        ))?;
+        Ok((slot, goods, cost))
+    }
+
+    fn sale(&self, view: &View, request: &Request) -> Result<Trade, Refusal> {
+        let (slot, goods) = view.offered(request)?;
+        let worth = u128::from(self.price(view, goods.item))
+            * u128::from(goods.count)
+            * self.def.buy_back.round_scaled(1_000_000) as u128;
+        let pay = self
+            .money((worth / 1_000_000) as u64)
+            .filter(|pay| pay.count > 0 && pay.item != goods.item)
+            .ok_or(Refusal::NotNeeded)?;
+        Refusal::InventoryFull.unless(view.fits(
+            request.actor,
+            &[(goods.item, goods.count)],
+            core::slice::from_ref(&pay),
+        ))?;
+        Ok((slot.into(), goods, pay))
+    }
+
+    fn set_up(&mut self, ctx: &mut Ctx<'_>) {
+        if self.activate(ctx) && !core::mem::replace(&mut self.state.stocked, true) {
+            self.def.loot().roll(ctx, self.id).into_iter().for_each(|stack| ctx.stock(self.id, stack));
+        }
+    }
+}
+
+impl PropKind for Vendor {
+    const NAME: &str = "vendor";
+    const ALSO_CALLED: &[&str] = &["shop"];
+    type Def = VendorDef;
+    type State = VendorState;
+
+    fn check(def: &VendorDef, _: PropId, check: &mut Check<'_>) {
+        def.loot().check(check);
+        check.range("buy_back", def.buy_back, Fx::ZERO, Fx::ONE);
+        if def.currency.is_none() {
+            check.error("", "this vendor takes no money; add `currency`, an item's id");
+        }
+    }
+
+    fn phase(&self, vendor: &This<'_>) -> Phase {
+        if vendor.state.stocked { PropState::Open } else { PropState::Closed }.into()
+    }
+
+    fn offers<'a>(&self, _: &'a View, _: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        offer(Offer::new(verbs::USE, "Trade"));
+        for (verb, label) in [(verbs::TALK, "Trade"), (verbs::BUY, "Buy"), (verbs::SELL, "Sell")] {
+            offer(Offer::new(verb, label).unlisted());
+        }
+    }
+
+    fn menu<'a>(&self, view: &'a View, vendor: &This<'a>, _: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {
+        view.list_contents(vendor.id, verbs::BUY, 1, entry);
+    }
+
+    fn gate(&self, view: &View, vendor: &This<'_>, request: &Request) -> Result<(), Refusal> {
+        match request.verb {
+            verbs::BUY => vendor.purchase(view, request).map(drop),
+            verbs::SELL => vendor.sale(view, request).map(drop),
+            _ if vendor.state.stocked => Ok(()),
+            _ => vendor.has_charge(view),
+        }
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, request: &Request) {
+        let actor = request.actor;
+        match (request.verb, vendor.purchase(ctx, request), vendor.sale(ctx, request)) {
+            (verbs::BUY, Ok((slot, goods, cost)), _) => {
+                ctx.spend(actor, cost.item, cost.count);
+                ctx.unstock(vendor.id, slot, goods.count);
+                ctx.give_or_drop(actor, goods);
+            }
+            (verbs::SELL, _, Ok((slot, goods, pay))) => {
+                ctx.take_from(actor, slot as u16, &goods);
+                ctx.stock(vendor.id, goods);
+                ctx.made(vendor.id, &pay);
+                ctx.give_or_drop(actor, pay);
+            }
+            _ if ctx.toggle_open(actor, vendor.id) => vendor.set_up(ctx),
+            _ => {}
+        }
+    }
+
+    fn signal(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, signal: &Signal) {
+        match signal.action {
+            Action::Actuate | Action::Open => vendor.set_up(ctx),
+            Action::Reset => {
+                ctx.clear_contents(vendor.id);
+                vendor.state.stocked = false;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The level's `[[script]]` entries. Those that answer one hook run in order of id.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Condition, Effect, Hook};
+use crate::content::{Check, Section};
+use crate::data::{Id, PropId, Ref, RoomId, Tag};
+use crate::num::Duration;
+use crate::store::Table;
+use crate::tick::{Ctx, Happening};
+
+/// What sets a script off.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum On {
+    /// So long after the start. The timer has the script's id.
+    After(Duration),
+    /// Each time that so long has passed. The timer has the script's id.
+    Every(Duration),
+    /// A named timer is up.
+    Timer(Id),
+    /// A player comes into a room.
+    Enter(Ref<RoomId>),
+    /// A prop's state changes.
+    Change(Ref<PropId>),
+    /// A named trigger is raised.
+    Trigger(Id),
+}
+
+/// A `[[script]]` entry.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScriptDef {
+    /// Its id.
+    pub id: Id,
+    /// What sets it off.
+    pub on: On,
+    /// What must all hold.
+    #[serde(rename = "if", default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    /// What it does, in order.
+    #[serde(rename = "then")]
+    pub effects: Vec<Effect>,
+    /// How many times it can run, if not for ever.
+    #[serde(default)]
+    pub times: Option<u32>,
+}
+
+impl ScriptDef {
+    /// A script with no conditions.
+    pub fn new(id: &str, on: On, effects: Vec<Effect>) -> Self {
+        Self { id: id.into(), on, conditions: Vec::new(), effects, times: None }
+    }
+
+    fn hook(&self) -> Hook {
+        match &self.on {
+            On::After(_) | On::Every(_) => Hook::Timer(self.id.tag()),
+            On::Timer(name) => Hook::Timer(name.tag()),
+            On::Enter(room) => Hook::Entered(room.get()),
+            On::Change(prop) => Hook::Changed(prop.get()),
+            On::Trigger(name) => Hook::Trigger(name.tag()),
+        }
+    }
+}
+
+/// The level's scripts, as a [`Section`].
+#[derive(Clone, Debug, Default)]
+pub struct Scripts {
+    written: Vec<ScriptDef>,
+    /// Each script's hook and place, sorted by hook and then id. Only a compiled level has it.
+    by_hook: Vec<(Hook, usize)>,
+}
+
+impl From<Vec<ScriptDef>> for Scripts {
+    fn from(written: Vec<ScriptDef>) -> Self {
+        Self { written, by_hook: Vec::new() }
+    }
+}
+
+impl Scripts {
+    pub(super) fn answering(&self, hook: Hook) -> impl Iterator<Item = &ScriptDef> {
+        let from = &self.by_hook[self.by_hook.partition_point(|entry| entry.0 < hook)..];
+        from.iter().take_while(move |entry| entry.0 == hook).map(|entry| &self.written[entry.1])
+    }
+}
+
+/// In order of id, so that the order in the file does not change the content hash.
+impl Serialize for Scripts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut sorted: Vec<&ScriptDef> = self.written.iter().collect();
+        sorted.sort_by_key(|script| &script.id);
+        sorted.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Scripts {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let written = Vec::<ScriptDef>::deserialize(deserializer)?;
+        let mut by_hook: Vec<(Hook, usize)> = written.iter().map(ScriptDef::hook).zip(0..).collect();
+        by_hook.sort_by_key(|&(hook, at)| (hook, &written[at].id));
+        Ok(Self { written, by_hook })
+    }
+}
+
+impl Section for Scripts {
+    const NAME: &str = "script";
+
+    fn check(&self, check: &mut Check<'_>) {
+        check.distinct("script", self.written.iter().map(|script| &script.id));
+        for (index, script) in self.written.iter().enumerate() {
+            let mut check = check.at("", index);
+            check.range("times", script.times.unwrap_or(1), 1, u32::MAX);
+            Condition::check_all(&script.conditions, "if", &mut check);
+            Effect::check_all(&script.effects, "then", &mut check);
+        }
+    }
+}
+
+/// How often a script with `times` has run. One with a timer has a record from the start, so a saved game knows it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ScriptRuns {
+    runs: u32,
+}
+
+impl Table for ScriptRuns {
+    const NAME: &str = "script";
+    const SAVED: bool = true;
+    type Key = Tag;
+}
+
+impl Ctx<'_> {
+    /// Starts the timers of scripts that have not had theirs started.
+    pub(crate) fn start_scripts(&mut self) {
+        let scripts = self.content.section::<Scripts>();
+        for script in scripts.by_hook.iter().map(|entry| &scripts.written[entry.1]) {
+            if let (On::After(time) | On::Every(time), None) = (&script.on, self.get::<ScriptRuns>(script.id.tag())) {
+                self.set(script.id.tag(), ScriptRuns::default());
+                self.start_timer(script.id.tag(), self.content.ticks(*time));
+            }
+        }
+    }
+
+    /// Says how many effects it applied.
+    pub(super) fn run_script(&mut self, script: &ScriptDef) -> usize {
+        let (id, ScriptRuns { runs }) = (script.id.tag(), self.read(script.id.tag()));
+        if script.times.is_some_and(|times| runs >= times) {
+            return 0;
+        }
+        if let On::Every(time) = script.on {
+            self.start_timer(id, self.content.ticks(time));
+        }
+        if !script.conditions.iter().all(|condition| condition.holds(self, self.by)) {
+            return 0;
+        }
+        if script.times.is_some() {
+            self.set(id, ScriptRuns { runs: runs + 1 });
+        }
+        self.emit(Happening::ScriptRan { script: id });
+        script.effects.iter().for_each(|effect| effect.apply(self));
+        script.effects.len()
+    }
+}

@@ -1,0 +1,146 @@
+//! Makes a saved game from a world, and a start state from a saved game.
+//!
+//! Loading stores the records as they were and fires no wires. A record that the level has no place for waits, in a
+//! table of its own, and goes into the next save, so it applies when its prop or item is back.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::LAST_TICK;
+use super::{Arrival, SaveError, SavedGame, Versions, World};
+use crate::content::Content;
+use crate::data::{DataError, Id, Names, PlayerId, PropId, Space};
+use crate::store::{Record, Scope, Table};
+
+/// A saved record that this level has no place for, with the kinds that the props it names had.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Unplaced {
+    record: Record,
+    kinds: BTreeMap<String, String>,
+}
+
+impl Table for Unplaced {
+    const NAME: &str = "unplaced";
+    type Key = u32;
+}
+
+/// A level's names, noting which props are asked about, and reading old ids as new.
+struct Translator<'a> {
+    world: &'a World,
+    save: Option<&'a SavedGame>,
+    props: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(world: &'a World, save: Option<&'a SavedGame>) -> Self {
+        Self { world, save, props: RefCell::default() }
+    }
+
+    fn kind_of(&self, prop: PropId) -> Option<&'static str> {
+        self.world.rules.kind_of(&self.world.content, prop)
+    }
+}
+
+impl Names for Translator<'_> {
+    fn name(&self, space: Space, index: u64) -> Option<&str> {
+        let name = Names::name(&*self.world.content, space, index)?;
+        self.props.borrow_mut().extend((space == Space::Prop).then(|| name.into()));
+        Some(name)
+    }
+
+    /// A prop that has changed its kind is another prop.
+    fn index(&self, space: Space, id: &str) -> Option<u64> {
+        let (content, save) = (&*self.world.content, self.save?);
+        let index = content.index(space, id).or_else(|| content.index(space, save.renames.get(&Id::from(id))?));
+        if space != Space::Prop {
+            return index;
+        }
+        self.props.borrow_mut().insert(id.into());
+        index.filter(|&index| save.kinds.get(id).is_none_or(|kind| self.kind_of(PropId(index)) == Some(kind)))
+    }
+
+    fn nearest(&self, _: Space, _: &str) -> Option<&str> {
+        None
+    }
+
+    fn tick_rate(&self) -> Option<u32> {
+        None
+    }
+}
+
+impl World {
+    /// The saved game for this world: every table whose [`SAVED`](crate::Table::SAVED) is true.
+    pub fn save(&self) -> Result<SavedGame, DataError> {
+        let names = Translator::new(self, None);
+        let mut records = self.store.records(&names, Scope::Saved)?;
+        let started = self.content.starters.iter().filter_map(|&prop| self.content.prop_id(prop)).map(String::from);
+        let kind = |id: String| Some((self.content.find_prop(&id).and_then(|prop| names.kind_of(prop))?.into(), id));
+        let mut kinds: BTreeMap<String, String> =
+            names.props.take().into_iter().chain(started).filter_map(kind).map(|(k, id)| (id, k)).collect();
+        for (_, waiting) in self.iter::<Unplaced>() {
+            // If the id now belongs to a prop of another kind with state of its own, the old state can never apply.
+            if waiting.kinds.iter().all(|(id, kind)| kinds.get(id).is_none_or(|now| now == kind)) {
+                kinds.extend(waiting.kinds.clone());
+                records.push(waiting.record.clone());
+            }
+        }
+        Ok(SavedGame {
+            versions: self.rules.versions().clone(),
+            level: self.content.name().into(),
+            seed: self.seed,
+            played_ticks: self.now().0,
+            table_versions: self.store.saved_versions().map(|(name, version)| (name.to_string(), version)).collect(),
+            kinds,
+            records,
+            renames: BTreeMap::new(),
+        })
+    }
+
+    /// A world at tick 0 that goes on from a saved game, with these players in seats 0, 1 and so on.
+    ///
+    /// The level may have been edited since. Players are matched by identity, and new ones start afresh.
+    pub fn load(
+        content: Arc<Content>,
+        save: &SavedGame,
+        players: impl IntoIterator<Item = PlayerId>,
+    ) -> Result<Arrival, SaveError> {
+        let (mut world, mut save) = (Self::empty(content, save.seed, 0), save.clone());
+        let ours = world.rules.versions();
+        let (rules, game_version) =
+            (save.versions.rules.max(ours.rules), save.versions.game_version.max(ours.game_version));
+        ours.accept(&Versions { rules, game_version, ..save.versions.clone() })?;
+        if save.played_ticks > LAST_TICK {
+            return Err(DataError::invalid("its play time is out of range").into());
+        }
+        world.rules.registry().migration.iter().for_each(|migrate| migrate(&mut save));
+        world.set_clock(save.played_ticks);
+
+        let (blank, mut left_behind) = (world.clone(), Vec::new());
+        let names = Translator::new(&blank, Some(&save));
+        for record in &save.records {
+            let placed = world.view.store.put_new(&names, record);
+            let kinds = names
+                .props
+                .take()
+                .into_iter()
+                .filter_map(|id| Some((id.clone(), save.kinds.get(&id)?.clone())))
+                .collect();
+            if let Err(cause) = placed {
+                world.view.store.set(left_behind.len() as u32, Unplaced { record: record.clone(), kinds });
+                left_behind.push((record.clone(), cause));
+            }
+        }
+        let started: BTreeSet<PropId> =
+            save.kinds.keys().filter_map(|id| names.index(Space::Prop, id)).map(PropId).collect();
+        world.view.rebuild_index();
+        let players: Vec<PlayerId> = players.into_iter().collect();
+        world.with_ctx(|ctx| ctx.run_resume(&started, &players));
+        world.view.store.amend();
+        Ok(Arrival { world, left_behind })
+    }
+}
