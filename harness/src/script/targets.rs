@@ -1,5 +1,6 @@
 //! What a script's words point at. Slots, spawned props and enemies have no ids, so they are found as a line is played.
 
+use tickwire_sim::props::Container;
 use tickwire_sim::{ActorId, ItemId, PropId, Thing, View};
 
 use super::words::{Fault, Words};
@@ -94,6 +95,11 @@ impl Slot {
     }
 
     pub(super) fn of_prop(self, view: &View, prop: PropId) -> u16 {
-        self.among(view.contents(prop).filter_map(|(slot, stack)| Some((slot.try_into().ok()?, stack.item))))
+        let held = view.contents(prop).filter_map(|(slot, stack)| Some((slot.try_into().ok()?, stack.item)));
+        // A container that has never been opened will put its fixed items in its first slots.
+        let unopened =
+            view.prop(prop).and_then(|found| found.as_kind::<Container>()).filter(|chest| !chest.state.rolled);
+        let fixed = unopened.iter().flat_map(|chest| &chest.def.items).filter(|(_, count)| **count > 0);
+        self.among(held.chain((0..NO_SLOT).zip(fixed.map(|(item, _)| item.get()))))
     }
 }

@@ -139,7 +139,7 @@ impl RecipeId {
 
 impl PropId {
     /// A handle that no world has.
-    pub const NONE: Self = Self(Self::SPAWNED_BIT - 1);
+    pub const NONE: Self = Self::LAST;
     pub(crate) const SPAWNED_BIT: u64 = 1 << 63;
     pub(crate) const FIRST: Self = Self(0);
     pub(crate) const LAST: Self = Self(u64::MAX);

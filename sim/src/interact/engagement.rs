@@ -72,7 +72,7 @@ impl Ctx<'_> {
         let Some(Mode::Hold(time)) = self.offer_for(request).map(|offer| offer.mode) else { return false };
         let ticks = self.content.ticks(time);
         // What is chosen from an open menu needs no second hold, and nor does closing it.
-        if ticks == 0 || self.has_open(actor, target) {
+        if ticks == 0 || self.prop(target).is_none() || self.has_open(actor, target) {
             return false;
         }
         self.engage(actor, target, Stage::Holding { verb, detail, ticks, by_button }, ticks);

@@ -63,7 +63,8 @@ impl ContainerDef {
 pub struct ContainerState {
     open: bool,
     locked: bool,
-    rolled: bool,
+    /// Whether what it holds has been decided.
+    pub rolled: bool,
 }
 
 state_table!(ContainerState, "container");

@@ -181,5 +181,8 @@ fn shows(solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
     let shallowest = sides.as_flattened().iter().map(|side| side.0).min();
     solid.nearest(middle) == middle
         && (eye.z > solid.max.z
-            || sides.as_flattened().iter().any(|&(depth, faces_eye)| faces_eye && Some(depth) == shallowest))
+            || sides
+                .as_flattened()
+                .iter()
+                .any(|&(depth, faces_eye)| faces_eye && Some(depth - Fx::milli(1)) <= shallowest))
 }
