@@ -50,10 +50,12 @@ mod space;
 
 mod signals;
 
+pub mod activities;
 mod crafting;
 mod health;
 mod interact;
 mod items;
+mod motion;
 mod prop;
 pub mod props;
 mod scripting;
@@ -61,6 +63,7 @@ mod scripting;
 mod rules;
 mod world;
 
+pub use activities::{Activity, ActivityEvent, Blocks, Flow};
 pub use content::{
     Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, Mode, PlayerDef,
     Priority, Product, PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
@@ -77,6 +80,7 @@ pub use interact::{
     Request, Verb, Verdict, verbs,
 };
 pub use items::{Equipment, Inventory, ItemData, LootRow, Slots, Stack, Worn};
+pub use motion::{Grip, Move, Passage, Traversal};
 pub use num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
 pub use prop::{NoState, Phase, Prop, PropKind, PropRef, PropState};
 pub use rules::{Rules, RulesBuilder, RulesError};
@@ -85,10 +89,10 @@ pub use signals::{Signal, TimerId};
 pub use space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
 pub use store::{Key, Record, Schema, SchemaError, Store, Table};
 pub use tick::{
-    Button, Cause, Command, Control, Ctx, Event, EventId, Happening, Input, ItemList, Limit, Outcome, Refusal, System,
-    View,
+    Button, Cause, Command, Control, Ctx, Event, EventId, GameCommand, Happening, Input, ItemList, Limit, Outcome,
+    Refusal, System, View,
 };
 pub use world::{
-    Arrival, RULES_VERSION, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry, VersionMismatch, Versions,
-    World,
+    Arrival, Bookmark, Changed, Motion, RULES_VERSION, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry,
+    VersionMismatch, Versions, World,
 };

@@ -9,7 +9,7 @@ mod visit;
 
 use std::collections::BTreeMap;
 
-use tickwire_sim::{ActorId, Dice, Fx, Input, View};
+use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, View};
 
 use self::errands::Errand;
 use self::journey::{Journey, Stride};
@@ -48,7 +48,10 @@ impl Bot {
         let Some(actor) = view.player_in(self.seat).map(ActorId::from) else { return Input::default() };
         let holding = view.interaction(actor).is_some_and(|interaction| interaction.progress.is_some());
         let climbing_in = view.hiding(actor).is_some_and(|hiding| hiding.progress(view) < Fx::ONE);
-        if holding || climbing_in || view.crafting(actor).is_some() || view.is_dead(actor) {
+        let is_held_up = view.can_move(actor) == Err(Refusal::Busy)
+            && view.dialogue(actor).is_none()
+            && view.traversal(actor).is_none_or(|own| !own.is_hanging());
+        if holding || is_held_up || climbing_in || view.crafting(actor).is_some() || view.is_dead(actor) {
             return Input::default();
         } else if self.rest > 0 {
             self.rest -= 1;
@@ -61,6 +64,10 @@ impl Bot {
                 return Input::default();
             }
             (None, Some((errand, journey))) => match journey.stride(view, actor) {
+                // Now and then it takes on whatever it is passing, which gets it to places that walking does not.
+                Stride::Going(_) if view.tick().is_multiple_of(32) && view.can_traverse(actor).is_ok() => {
+                    Some(Command::Traverse)
+                }
                 Stride::Going(input) => return input,
                 Stride::Arrived if self.steps < PERSISTENCE => {
                     visit::next(*errand, view, actor, self.steps, &mut self.dice)

@@ -1,7 +1,7 @@
 //! What a bot does once it is there, one command at a time.
 
 use tickwire_sim::props::Puzzle;
-use tickwire_sim::{ActorId, Command, Dice, Prop, PropId, Refusal, Request, View, verbs};
+use tickwire_sim::{ActorId, Angle, Command, Dice, Prop, PropId, Refusal, Request, View, verbs};
 
 use super::Errand;
 
@@ -63,6 +63,15 @@ fn solving(view: &View, actor: ActorId, puzzle: &Prop<'_, Puzzle>, dice: &mut Di
 pub(super) fn wind_up(view: &View, actor: ActorId, dice: &mut Dice) -> Option<Command> {
     if let Some(hiding) = view.hiding(actor) {
         return Some(Command::verb(verbs::USE, hiding.spot));
+    }
+    if let Some(line) = view.dialogue(actor) {
+        let replies: Vec<u16> = (0..).zip(line.enabled).filter(|reply| reply.1).map(|reply| reply.0).collect();
+        return Some(Command::Choose { index: pick(&replies, dice).copied() });
+    } else if view.traversal(actor).is_some() {
+        return Some(if dice.below(4) == 0 { Command::Cancel } else { Command::Traverse });
+    } else if view.grip(actor).is_some() {
+        return pick(&[Command::Throw, Command::Throw, Command::LetGo, Command::Rotate { by: Angle(1 << 14) }], dice)
+            .copied();
     }
     let enabled: Vec<u16> = view
         .menu(actor)?

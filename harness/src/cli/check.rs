@@ -17,7 +17,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
-    let (content, problems) = match game.try_load(level) {
+    let (content, problems) = match game.try_load(level, 0) {
         Ok(Loaded { content, warnings }) => (Some(content), warnings),
         Err(problems) => (None, problems),
     };

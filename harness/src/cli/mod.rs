@@ -25,10 +25,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use tickwire_sim::Rules;
+use tickwire_sim::{Level, Problem, Rules};
 
 use self::report::{Failure, Report, Status, note};
-use crate::files::{self, Diagnostics, Loaded, Source};
+use crate::files::{self, Diagnostic, Diagnostics, Loaded, Source};
 
 /// The name that stands for the embedded level.
 const BUILTIN: &str = "builtin";
@@ -64,19 +64,30 @@ enum Command {
 /// A game, as the command line needs it.
 pub struct Game {
     rules: Rules,
-    builtin: &'static str,
+    builtin: Builtin,
+}
+
+enum Builtin {
+    Text(&'static str),
+    Generated(fn(u64) -> Level),
 }
 
 impl Game {
     /// A game with these rules. The program is named after their game id.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, builtin: files::BUILTIN_LEVEL }
+        Self { rules, builtin: Builtin::Text(files::BUILTIN_LEVEL) }
     }
 
     /// Sets the text of the level that `builtin` stands for.
     #[must_use]
-    pub fn with_level(self, builtin: &'static str) -> Self {
-        Self { builtin, ..self }
+    pub fn with_level(self, text: &'static str) -> Self {
+        Self { builtin: Builtin::Text(text), ..self }
+    }
+
+    /// Has `builtin` stand for a level made in code from the command's seed.
+    #[must_use]
+    pub fn with_generator(self, generate: fn(u64) -> Level) -> Self {
+        Self { builtin: Builtin::Generated(generate), ..self }
     }
 
     /// Runs the command that the process was started with.
@@ -111,17 +122,22 @@ impl Game {
         if under_cargo { "cargo run --release --".into() } else { self.program().into() }
     }
 
-    fn try_load(&self, level: &Path) -> Result<Loaded, Diagnostics> {
-        if level.as_os_str().eq_ignore_ascii_case(BUILTIN) {
-            files::compile_level(&self.rules, Source::new(BUILTIN, self.builtin))
-        } else {
-            files::load_level(&self.rules, level)
+    fn try_load(&self, level: &Path, seed: u64) -> Result<Loaded, Diagnostics> {
+        let located =
+            |problems: &[Problem]| problems.iter().map(|problem| Diagnostic::unplaced(level, problem)).collect();
+        match self.builtin {
+            _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => files::load_level(&self.rules, level),
+            Builtin::Text(text) => files::compile_level(&self.rules, Source::new(BUILTIN, text)),
+            Builtin::Generated(generate) => match self.rules.compile(&generate(seed)) {
+                Ok(content) => Ok(Loaded { warnings: located(content.warnings()), content }),
+                Err(error) => Err(located(&error.problems)),
+            },
         }
     }
 
     /// Loads a level to play, printing its warnings.
-    fn load(&self, level: &Path) -> Result<std::sync::Arc<tickwire_sim::Content>, Failure> {
-        let Loaded { content, warnings } = self.try_load(level)?;
+    fn load(&self, level: &Path, seed: u64) -> Result<std::sync::Arc<tickwire_sim::Content>, Failure> {
+        let Loaded { content, warnings } = self.try_load(level, seed)?;
         if !warnings.is_empty() {
             note(format_args!("{warnings}\n"));
         }

@@ -123,7 +123,7 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let seats = players.checked_add(options.bots).filter(|&seats| usize::from(seats) <= SEATS);
     let seats =
         seats.ok_or_else(|| Failure::new(format_args!("--players and --bots can come to {SEATS} seats at most")))?;
-    let content = game.load(&options.level)?;
+    let content = game.load(&options.level, options.seed)?;
     let mut script = options.script.as_ref().map(|path| read_script(game, path, &content, players)).transpose()?;
     let script_end = script.as_ref().map_or(0, Script::last_tick);
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();

@@ -27,6 +27,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// A problem in a level that was made in code, and so has no lines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unplaced(name: &Path, problem: &tickwire_sim::Problem) -> Self {
+        Self { severity: problem.severity, ..Self::about(name, &format_args!("{}: {}", problem.path, problem.message)) }
+    }
+
     /// An error about a file as a whole.
     pub(crate) fn about(file: &Path, message: &dyn fmt::Display) -> Self {
         let (file, message) = (file.display().to_string(), message.to_string());

@@ -1,16 +1,14 @@
 //! The driver: one call a tick receives, rolls back, steps, confirms, records, compares hashes and sends.
 
-use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::time::Duration;
 
-use ggrs::{GgrsError, P2PSession, PlayerType, SessionBuilder, SessionState};
+use ggrs::{GgrsError, P2PSession, PlayerType, SessionState};
 use tickwire_replay::{Frame, Recorder};
-use tickwire_sim::{Command, Input, RewindError, Tick, World, limits};
+use tickwire_sim::{Input, RewindError, Tick, World, limits};
 
 use super::agreement::{Agreement, Dispute, short};
 use super::link::Links;
-use super::session::{GgrsConfig, carry_out};
+use super::session::{GgrsConfig, InputQueue, carry_out, confirmed_frames, session_builder};
 use super::timeline::Timeline;
 use super::{Desync, Notice, Transport};
 
@@ -18,8 +16,6 @@ use super::{Desync, Notice, Transport};
 pub const UNAGREED_TICKS: Tick = 600;
 /// ggrs keeps 128 inputs, which must hold the delay and a window each way.
 const MAX_WINDOW: usize = 30;
-/// ggrs cannot safely disconnect one of several peers, so it is never let to: the match stalls instead.
-const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 
 /// Who plays a seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,12 +78,6 @@ pub enum DriverError {
     Rewind(#[from] RewindError),
 }
 
-struct LocalSeat {
-    seat: u8,
-    held: Input,
-    commands: VecDeque<Command>,
-}
-
 type Sink = Box<dyn Write + Send + Sync>;
 
 /// One peer of a match.
@@ -95,10 +85,8 @@ pub struct Driver<T: Transport> {
     transport: T,
     /// Each other peer's address and lowest seat.
     peers: Vec<(T::Address, u8)>,
-    locals: Vec<LocalSeat>,
+    locals: Vec<(u8, InputQueue)>,
     session: P2PSession<GgrsConfig<usize>>,
-    /// The last ggrs frame that local inputs were given for. Only the first offer for a frame counts.
-    offered: Option<ggrs::Frame>,
     first_tick: Tick,
     settings: Settings,
     timeline: Timeline,
@@ -122,18 +110,13 @@ impl<T: Transport> Driver<T> {
         } else if settings.input_delay.max(settings.max_prediction) > MAX_WINDOW {
             return Err(DriverError::Setup("the input delay and the prediction window can each be up to 30 ticks"));
         }
-        let mut builder = SessionBuilder::new()
-            .with_num_players(seats.len())?
-            .with_fps(world.content().tick_rate() as usize)?
-            .with_input_delay(settings.input_delay)
-            .with_max_prediction_window(settings.max_prediction)
-            .with_disconnect_timeout(NEVER)
-            .with_disconnect_notify_delay(NEVER);
+        let builder = session_builder(&world, seats.len())?.with_input_delay(settings.input_delay);
+        let mut builder = builder.with_max_prediction_window(settings.max_prediction);
         let (mut peers, mut locals) = (Vec::<(T::Address, u8)>::new(), Vec::new());
         for (who, seat) in seats.into_iter().zip(0..) {
             let player = match who {
                 Seat::Local => {
-                    locals.push(LocalSeat { seat, held: Input::default(), commands: VecDeque::new() });
+                    locals.push((seat, InputQueue::default()));
                     PlayerType::Local
                 }
                 Seat::Remote(address) => {
@@ -151,7 +134,6 @@ impl<T: Transport> Driver<T> {
             transport,
             locals,
             session: builder.start_p2p_session(links.mailbox.clone())?,
-            offered: None,
             first_tick,
             settings: settings.clone(),
             timeline: Timeline::new(world),
@@ -188,18 +170,15 @@ impl<T: Transport> Driver<T> {
         self.timeline.stats
     }
 
-    fn local(&mut self, seat: u8) -> Result<&mut LocalSeat, DriverError> {
-        self.locals.iter_mut().find(|local| local.seat == seat).ok_or(DriverError::NotLocal(seat))
-    }
-
     /// Sets a local seat's held controls, and queues the input's command if it has one.
     ///
     /// Queued commands go out one a tick, in order, and each runs exactly once however the match stalls.
     pub fn input(&mut self, seat: u8, input: Input) -> Result<(), DriverError> {
-        let local = self.local(seat)?;
-        local.held = input.held();
-        local.commands.extend(input.command().and_then(Result::ok));
-        Ok(())
+        self.locals
+            .iter_mut()
+            .find(|local| local.0 == seat)
+            .map(|local| local.1.push(input))
+            .ok_or(DriverError::NotLocal(seat))
     }
 
     /// Ends the match at a tick that the world has not passed. Keep calling [`advance`](Self::advance) until
@@ -262,21 +241,14 @@ impl<T: Transport> Driver<T> {
     }
 
     fn offer_inputs(&mut self) -> Result<(), GgrsError> {
-        let frame = Some(self.session.current_frame());
-        let lands_in_time = self.timeline.position + (self.settings.input_delay as Tick) < self.timeline.last_tick;
-        let takes_command = std::mem::replace(&mut self.offered, frame) != frame && lands_in_time;
-        self.locals.iter_mut().try_for_each(|local| {
-            let input =
-                local.commands.pop_front_if(|_| takes_command).map_or(local.held, |command| local.held.with(command));
-            self.session.add_local_input(local.seat.into(), input)
-        })
+        let frame = self.session.current_frame();
+        self.locals
+            .iter_mut()
+            .try_for_each(|(seat, queue)| self.session.add_local_input((*seat).into(), queue.for_frame(frame)))
     }
 
-    /// ggrs's confirmed frame can pass its current one, and moves before the rollback has run. So this comes after
-    /// the requests, and stops at what has been stepped.
     fn publish(&mut self, notices: &mut Vec<Notice>) {
-        let frames = self.session.confirmed_frame().saturating_add(1).min(self.session.current_frame());
-        let up_to = self.first_tick + Tick::try_from(frames).unwrap_or(0);
+        let up_to = self.first_tick + confirmed_frames(&self.session);
         while let Some((frame, hash)) = self.timeline.confirm_next(up_to, notices) {
             if let Err(cause) = self.write_down(&frame) {
                 self.recorder = None;
@@ -305,7 +277,7 @@ impl<T: Transport> Driver<T> {
             return Ok(());
         };
         let mut all: Vec<(u8, u64)> = self.peers.iter().map(|peer| peer.1).zip(theirs).collect();
-        all.extend(self.locals.first().map(|local| (local.seat, ours)));
+        all.extend(self.locals.first().map(|local| (local.0, ours)));
         all.sort_unstable();
         let has_majority = |&hash: &u64| 2 * all.iter().filter(|peer| peer.1 == hash).count() > all.len();
         let right = match all.iter().map(|peer| peer.1).find(has_majority) {

@@ -36,7 +36,7 @@ mod timeline;
 
 pub use driver::{Driver, DriverError, Seat, Settings, Stats, UNAGREED_TICKS};
 pub use notice::{Desync, Notice};
-pub use session::{GgrsConfig, HeldControls, Token, handle_requests};
+pub use session::{GgrsConfig, HeldControls, InputQueue, Token, confirmed_frames, handle_requests, session_builder};
 pub use simulated::{Conditions, Endpoint, Network};
 
 /// Carries datagrams between peers. They may be lost, repeated or reordered, and are under 1,200 bytes in usual play.

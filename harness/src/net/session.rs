@@ -1,11 +1,13 @@
 //! What ggrs needs to drive a world: its input, its predictor, and the token that stands for a saved state.
 
+use std::collections::VecDeque;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
+use std::time::Duration;
 
-use ggrs::{GgrsRequest, InputPredictor};
-use tickwire_sim::{Input, RewindError, Tick, World};
+use ggrs::{GgrsError, GgrsRequest, InputPredictor, P2PSession, SessionBuilder};
+use tickwire_sim::{Command, Input, RewindError, Tick, World};
 
 /// The `ggrs::Config` for a Tickwire world whose peers have addresses of type `A`.
 #[derive(Debug)]
@@ -32,6 +34,50 @@ impl InputPredictor<Input> for HeldControls {
 /// What ggrs keeps for a saved frame. The state itself is in the world's journal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token(Tick);
+
+/// A session builder for a world, with the settings that are easy to get wrong already made.
+///
+/// ggrs cannot safely disconnect one of several peers, so it is never let to: the match stalls instead.
+pub fn session_builder<A>(world: &World, seats: usize) -> Result<SessionBuilder<GgrsConfig<A>>, GgrsError>
+where
+    GgrsConfig<A>: ggrs::Config,
+{
+    const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+    let builder = SessionBuilder::new().with_num_players(seats)?.with_fps(world.content().tick_rate() as usize)?;
+    Ok(builder.with_disconnect_timeout(NEVER).with_disconnect_notify_delay(NEVER))
+}
+
+/// How many of a session's frames are final. Ask after handling its requests.
+///
+/// ggrs's own confirmed frame can pass its current one, and moves before the rollback has run.
+pub fn confirmed_frames<C: ggrs::Config>(session: &P2PSession<C>) -> Tick {
+    session.confirmed_frame().saturating_add(1).min(session.current_frame()).try_into().unwrap_or(0)
+}
+
+/// One local seat's held controls and waiting commands.
+///
+/// In a stall ggrs asks again for the same frame, and keeps only the first answer. Taking one command for each new
+/// frame makes each run exactly once.
+#[derive(Clone, Debug, Default)]
+pub struct InputQueue {
+    held: Input,
+    commands: VecDeque<Command>,
+    offered: Option<ggrs::Frame>,
+}
+
+impl InputQueue {
+    /// Sets the held controls, and queues the input's command if it has one.
+    pub fn push(&mut self, input: Input) {
+        self.held = input.held();
+        self.commands.extend(input.command().and_then(Result::ok));
+    }
+
+    /// The input to give ggrs when its `current_frame` is this.
+    pub fn for_frame(&mut self, frame: ggrs::Frame) -> Input {
+        let is_new = self.offered.replace(frame) != Some(frame);
+        self.commands.pop_front_if(|_| is_new).map_or(self.held, |command| self.held.with(command))
+    }
+}
 
 /// Something that ggrs's requests can be carried out on.
 pub(super) trait Rollback {

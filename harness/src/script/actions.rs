@@ -2,7 +2,7 @@
 
 use tickwire_sim::limits::CRAFTS_IN_A_ROW;
 use tickwire_sim::{
-    ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Vec3, View, did_you_mean, verbs,
+    ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Value, Vec3, View, did_you_mean, verbs,
 };
 
 use super::targets::{Slot, Target};
@@ -27,6 +27,10 @@ const KEYWORDS: &[&str] = &[
     "select",
     "choose",
     "close",
+    "traverse",
+    "rotate",
+    "let_go",
+    "throw",
     "join",
     "leave",
 ];
@@ -102,6 +106,12 @@ impl Act {
             "peek" | "unpeek" => Self::Hold(Button::Peek, word == "peek"),
             "craft" => Self::Craft(craft(words, unknown)?),
             "cancel" => fixed(Command::Cancel),
+            "traverse" => fixed(Command::Traverse),
+            "grab" if words.peek().is_none() => fixed(Command::Grab),
+            "rotate" => fixed(Command::Rotate { by: Angle::degrees(words.number("an angle in degrees")?) }),
+            "let_go" => fixed(Command::LetGo),
+            "throw" => fixed(Command::Throw),
+            name if rules.commands().any(|own| own == name) => fixed(game_command(name, words, rules)?),
             "close" => fixed(Command::Close),
             "select" => fixed(Command::Select { steps: words.number("how many entries to move by")? }),
             "choose" => fixed(Command::Choose { index: words.optional("an entry's number")? }),
@@ -117,12 +127,24 @@ impl Act {
                 verb_command(Tag::new(verb), words, unknown)?
             }
             _ => {
-                let hint =
-                    did_you_mean(&word, rules.verbs().chain(KEYWORDS.iter().copied()).map(|name| -> &str { name }));
+                let hint = did_you_mean(
+                    &word,
+                    rules.verbs().chain(rules.commands()).chain(KEYWORDS.iter().copied()).map(|name| -> &str { name }),
+                );
                 return Err(words.fault(format_args!("`{word}` is not a command{hint}")));
             }
         })
     }
+}
+
+/// Each word is one of its fields, in order.
+fn game_command(name: &str, words: &mut Words<'_>, rules: &Rules) -> Result<Command, Fault> {
+    let field = |word: String| {
+        let number = word.parse().map(Value::Int).ok().or_else(|| word.parse().map(Value::Number).ok());
+        number.or_else(|| word.parse().map(Value::Bool).ok()).unwrap_or(Value::Text(word))
+    };
+    let fields = Value::List(std::iter::from_fn(|| words.next()).map(field).collect());
+    rules.read_command(words.content, name, &fields).map_err(|cause| words.fault(format_args!("in `{name}`, {cause}")))
 }
 
 fn verb_command(verb: Tag, words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Act, Fault> {

@@ -43,6 +43,8 @@ pub(super) enum Fact {
     Health(u32),
     Targets(Option<PropId>),
     Wields(ItemId),
+    /// The id of an activity, or `nothing`.
+    Doing(String),
     /// A point on the ground, and how far from it will do.
     At(Vec3, Fx),
 }
@@ -86,7 +88,7 @@ impl Expectation {
         let seat = words.as_seat(&subject)?;
         let fact = match words.one_of(
             "something to expect",
-            &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields"],
+            &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields", "doing"],
         )? {
             "has" => Fact::Has(words.item()?, words.number("a count")?),
             "refused" if words.peek().is_none() => Fact::Refused(None),
@@ -95,6 +97,7 @@ impl Expectation {
             }
             "succeeded" => Fact::Succeeded,
             "health" => Fact::Health(words.number("a whole number")?),
+            "doing" => Fact::Doing(words.word("an activity's id, or `nothing`")?),
             "wields" => Fact::Wields(words.item()?),
             "targets" => match words.word("a prop's id, or `nothing`")? {
                 name if name == "nothing" => Fact::Targets(None),
@@ -162,6 +165,11 @@ impl Fact {
                         target.and_then(|prop| world.prop(prop)).map_or("nothing".into(), |prop| prop.name())
                     ),
                 )
+            }
+            (Self::Doing(wanted), _) => {
+                let doing =
+                    world.activity(actor).and_then(|running| content.word(running.activity)).unwrap_or("nothing");
+                (doing == wanted, format!("is doing {doing}"))
             }
             (Self::Wields(item), _) => {
                 let worn: Vec<&str> =

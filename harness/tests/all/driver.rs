@@ -234,6 +234,8 @@ fn bots_play_the_embedded_level_to_its_end() {
         "gate.power",
         "lift.down",
         "nest",
+        "foreman",
+        "barrel",
         "crate",
         "trader",
         "locker",
@@ -249,4 +251,26 @@ fn bots_play_the_embedded_level_to_its_end() {
     ] {
         assert!(used.contains(id), "{id} is not in {used:?}");
     }
+}
+
+#[test]
+fn a_thrown_crate_that_lands_on_a_plate_opens_a_door_alike_on_four_peers() {
+    let level = "prop = [{ id = 'crate', kind = 'body', at = [1, 0] }, { id = 'door', kind = 'door', at = [0, 9], activation = 'indirect' },
+        { id = 'plate', kind = 'plate', at = [7, 0], size = [2, 2, 0.1], outputs = [{ to = 'door', action = 'open' }] }]";
+    let world = World::with_seats(compile(&Rules::standard(), level), 1, 4);
+    let (mut table, thing) =
+        (Table::new(&world, Conditions::new(0.15, 80), 1, 260), world.content().find_prop("crate").unwrap());
+    table.run(
+        900,
+        |_| true,
+        |seat, world| match (seat, world.tick()) {
+            (2, 10) => Input::default().with(Command::verb(verbs::GRAB, thing)),
+            (2, 90) => Input::default().with(Command::Throw),
+            (2, _) => Input::default(),
+            (_, tick) => Input::default().walking(Angle((tick * 3000) as u16).direction()),
+        },
+    );
+    table.settle(260);
+    assert!(table.total(|stats| stats.rollbacks) > 100);
+    assert!(table.peers.iter().all(|peer| peer.driver.world().find_prop("door").unwrap().state() == PropState::Open));
 }

@@ -171,3 +171,46 @@ fn a_games_own_actor_uses_props_and_presses_plates() {
         .wait(1)
         .expect("p is off");
 }
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Conjure {
+    item: ItemId,
+    count: u8,
+}
+
+impl GameCommand for Conjure {
+    const NAME: &str = "conjure";
+
+    fn gate(&self, view: &View, actor: ActorId) -> Result<(), Refusal> {
+        Refusal::InventoryFull.unless(view.fits(actor, &[], &[Stack::new(self.item, self.count.into())]))
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+        ctx.give(actor, Stack::new(self.item, self.count.into()));
+        ctx.announce("conjured", actor, self);
+    }
+}
+
+#[test]
+fn a_games_command_has_a_script_form_is_safe_on_any_bytes_and_can_emit_its_own_event() {
+    let mut game = Scenario::with_rules(&game().command::<Conjure>().build().unwrap(), VAULT, 1);
+    game.is_refused("p0 conjure brass_key 9", Refusal::InventoryFull)
+        .does("p0 conjure spring 3")
+        .expect("p0 has spring 3");
+    let data = game
+        .world
+        .events()
+        .iter()
+        .find_map(|event| if let Happening::Game { data, .. } = &event.what { Some(data) } else { None });
+    assert_eq!(
+        game.world.content().read(data.unwrap()),
+        Ok(Conjure { item: game.world.content().find_item("spring").unwrap(), count: 3 })
+    );
+    assert!(EventId::of(game.world.events()).iter().any(|id| id.kind == "conjured"));
+    game.step(
+        &[Input::default()
+            .with(Command::Game { name: Tag::new("conjure"), payload: [9, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0] })],
+        &[],
+    );
+    game.expect("p0 refused malformed");
+}

@@ -1,6 +1,7 @@
 //! Tests through the public API and the binary. They are one crate, so that they link once.
 
 mod cli;
+mod drawing;
 mod driver;
 mod extending;
 mod level_files;

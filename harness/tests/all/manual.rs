@@ -33,12 +33,24 @@ fn every_key_of_every_kind_is_in_its_section() {
 
 #[test]
 fn every_other_key_is_in_the_manual() {
-    let manual = [LEVELS, include_str!("../../../docs/level-scripts.md")].concat();
+    let manual = [
+        LEVELS,
+        include_str!("../../../docs/level-scripts.md"),
+        include_str!("../../../docs/activities.md"),
+        include_str!("../../../docs/movement.md"),
+    ]
+    .concat();
     let tables = [
         "player = { ? }",
         "room = [{ id = 'a', ? }]",
         "item = [{ id = 'a', ? }]",
         "recipe = [{ id = 'a', ? }]",
+        "entry = [{ ? }]",
+        "audience = [{ ? }]",
+        "cinematic = [{ ? }]",
+        "cinematic = [{ cues = [{ ? }] }]",
+        "dialogue = [{ ? }]",
+        "dialogue = [{ nodes = [{ ? }] }]",
         "script = [{ ? }]",
         "script = [{ if = [{ ? }] }]",
         "script = [{ then = [{ ? }] }]",

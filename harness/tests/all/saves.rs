@@ -144,7 +144,11 @@ fn saving_and_loading_keeps_every_record_but_seats_and_what_a_players_hands_were
                 .filter(|record| !unsettled.contains(&&*record.table))
                 .collect::<Vec<_>>()
         };
-        assert_eq!(kept(&loaded.world), kept(&world), "seed {seed}");
+        // It also lets go of the interact button, and moves a player out of anything that has been put on them.
+        let (before, after) = (kept(&world), kept(&loaded.world));
+        let lost: Vec<_> = before.iter().filter(|record| !after.contains(record)).collect();
+        let excused = |record: &&Record| ["interaction", "timer", "actor"].contains(&&*record.table);
+        assert!(lost.iter().all(excused) && lost.len() <= 4, "seed {seed}: {lost:?}");
         tables.extend(save.records.into_iter().map(|record| record.table));
     }
     for table in [
@@ -178,4 +182,76 @@ fn the_command_line_writes_and_loads_a_save_and_refuses_a_damaged_one() {
         sandbox.write("bad.save", &bytes[..length]);
         assert!(sandbox.run(&words("run vault.toml --ticks 1 --load bad.save"), 2).1.contains("bad.save: "));
     }
+}
+
+/// Plays some commands in one level, saves, passes the save through each of some other levels for a second, and gives
+/// the last.
+fn across(first: &str, commands: &[&str], later: &[&str]) -> Scenario {
+    let mut game = Scenario::new(first, 1);
+    commands.iter().for_each(|command| _ = game.does(command));
+    for (at, level) in later.iter().enumerate() {
+        game =
+            resume(&Rules::standard(), level, &game.wait(if at == 0 { 2 } else { 60 }).world.save().unwrap(), &[0]).0;
+    }
+    game
+}
+
+#[test]
+fn a_player_is_never_left_stuck_by_an_edit() {
+    let locker = "prop = [{ id = 'h', kind = 'hiding_spot', at = [1, 0] }]";
+    across(locker, &["p0 use h"], &["name = ''", locker]).walk(0, 0, 1, 15).expect("p0 at 0 1");
+    for keys in ["enabled = false", "activation = 'indirect'"] {
+        across(locker, &["p0 use h"], &[&locker.replace("at =", &format!("{keys}, at ="))])
+            .wait(30)
+            .does("p0 use h")
+            .wait(30)
+            .expect("p0 at 0 0");
+    }
+    let lever = "prop = [{ id = 's', kind = 'switch', at = [1, 0], input = { hold = '9t' } }]";
+    across(lever, &["p0 use s"], &["name = ''", lever]).does("p0 use s");
+    let deadly = |respawn| {
+        format!(
+            "player.respawn = '{respawn}t'\nscript = [{{ id = 'x', on = {{ trigger = 'x' }}, then = [{{ damage = 999 }}] }}]"
+        )
+    };
+    across(&deadly(0), &["trigger x"], &[&deadly(5)]).expect("p0 health 0").wait(5).expect("p0 health 100");
+    assert_eq!(across("name = ''", &[], &["room = [{ id = 'world', floor = 2 }]"]).position(0).z, Fx::int(2));
+}
+
+#[test]
+fn a_level_is_never_left_unwinnable_by_an_edit() {
+    let nest = |room| {
+        format!(
+            "room = [{{ id = 'a' }}, {{ id = '{room}' }}]\nprop = [{{ id = 'n', kind = 'spawner', room = '{room}', at = [1, 0], running = true }}]"
+        )
+    };
+    across(&nest("b"), &[], &[&nest("c")]).expect("n is cleared");
+    across(&hall(PROPS), &["p0 use left"], &[&hall(PROPS.into_iter().filter(|prop| !prop.contains("'right'")))])
+        .expect("both is on");
+    let drip = "script = [{ id = 'x', on = { every = '30t' }, then = [{ fact = 'n', add = 1 }] }]";
+    across(drip, &[], &["name = ''", drip]).wait(60).expect("fact n 2");
+}
+
+#[test]
+fn an_item_that_has_waited_comes_back_though_its_slot_was_taken() {
+    let with = |items: &str| {
+        format!("item = [{items}]\nprop = [{{ id = 'gift', kind = 'pickup', at = [1, 0], item = 'a', charges = 2 }}]")
+            .replace("'a'", &items[7..12])
+    };
+    let (gems, coins) = (with("{ id = 'gem' }, { id = 'ore' }"), with("{ id = 'ore' }"));
+    let mut game = across(&gems, &["p0 use gift"], &[&coins]);
+    resume(&Rules::standard(), &gems, &game.does("p0 use gift").world.save().unwrap(), &[0])
+        .0
+        .expect("p0 has gem 1; p0 has ore 1");
+}
+
+#[test]
+fn a_forced_target_is_saved_and_a_held_button_is_not() {
+    let level = "prop = [{ id = 's', kind = 'switch', at = [-1, 0], input = { hold = '20t' } }]\nscript = [{ id = 'x', on = { trigger = 'x' }, then = [{ target = 's' }] }]";
+    let mut game = Scenario::new(level, 1);
+    game.does("trigger x").held[0] = Input::default().holding(Button::Interact, true);
+    resume(&Rules::standard(), level, &game.wait(5).world.save().unwrap(), &[0])
+        .0
+        .wait(30)
+        .expect("s is off; p0 targets s");
 }

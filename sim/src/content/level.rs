@@ -130,6 +130,30 @@ pub struct PlayerDef {
     pub combat_time: Duration,
     /// Whether being in combat blocks interaction.
     pub block_in_combat: bool,
+    /// How far ahead a traversal looks.
+    pub probe: Fx,
+    /// The thickest thing that can be vaulted.
+    pub vault_depth: Fx,
+    /// The highest ledge that can be grabbed.
+    pub ledge_height: Fx,
+    /// The lowest gap that can be slid under.
+    pub slide_height: Fx,
+    /// The narrowest gap that can be squeezed through.
+    pub squeeze_width: Fx,
+    /// The longest slide or squeeze.
+    pub crawl_depth: Fx,
+    /// How long a traversal takes.
+    pub traverse_time: Duration,
+    /// The least time from one traversal to the next.
+    pub traverse_cooldown: Duration,
+    /// The heaviest body that can be lifted, in kilograms.
+    pub lift_limit: Fx,
+    /// How long lifting that takes. A lighter one takes less.
+    pub lift_time: Duration,
+    /// How far in front of the eye a body is held.
+    pub hold_distance: Fx,
+    /// A thrown body's speed times its weight.
+    pub throw_force: Fx,
 }
 
 impl Default for PlayerDef {
@@ -156,6 +180,18 @@ impl Default for PlayerDef {
             respawn: Duration::millis(3000),
             combat_time: Duration::millis(5000),
             block_in_combat: false,
+            probe: Fx::milli(750),
+            vault_depth: Fx::ONE,
+            ledge_height: Fx::milli(2600),
+            slide_height: Fx::milli(600),
+            squeeze_width: Fx::milli(300),
+            crawl_depth: Fx::int(3),
+            traverse_time: Duration::millis(500),
+            traverse_cooldown: Duration::millis(250),
+            lift_limit: Fx::int(50),
+            lift_time: Duration::millis(1000),
+            hold_distance: Fx::ONE,
+            throw_force: Fx::int(60),
         }
     }
 }
@@ -169,6 +205,21 @@ impl PlayerDef {
         for (key, amount) in amounts.into_iter().chain([("gravity", self.gravity), ("reach", self.reach)]) {
             check.length(key, amount);
         }
+        let sizes = [
+            ("probe", self.probe),
+            ("vault_depth", self.vault_depth),
+            ("ledge_height", self.ledge_height),
+            ("crawl_depth", self.crawl_depth),
+        ];
+        for (key, amount) in sizes.into_iter().chain([
+            ("lift_limit", self.lift_limit),
+            ("hold_distance", self.hold_distance),
+            ("throw_force", self.throw_force),
+        ]) {
+            check.length(key, amount);
+        }
+        check.range("slide_height", self.slide_height, Fx::milli(10), Fx::int(8));
+        check.range("squeeze_width", self.squeeze_width, Fx::milli(10), Fx::int(8));
         check.range("cone", self.cone, Fx::ZERO, Fx::int(360));
         check.range("health", self.health, 1, u32::MAX);
         check.range("slots", self.slots, 0, limits::SLOTS);

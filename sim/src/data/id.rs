@@ -253,6 +253,19 @@ impl<T: Copy> Ref<T> {
     }
 }
 
+macro_rules! found_from {
+    ($($handle:ty),*) => {$(
+        /// For looking a handle up in a compiled map or set.
+        impl From<$handle> for Ref<$handle> {
+            fn from(handle: $handle) -> Self {
+                Self::found(handle)
+            }
+        }
+    )*};
+}
+
+found_from!(RoomId, ItemId, RecipeId, PropId);
+
 impl<T> From<&str> for Ref<T> {
     fn from(id: &str) -> Self {
         Self(Mention::Named(id.into()))

@@ -13,6 +13,7 @@ impl Ctx<'_> {
     pub(super) fn die(&mut self, actor: ActorId) {
         self.update(actor.into(), |wounds: &mut Wounds| wounds.dead = true);
         self.emit(Happening::Died { actor });
+        self.end_activity(actor, true);
         self.release(actor);
         self.each_system(self.cause, |ctx, system| system.died(ctx, actor));
         if matches!(actor, ActorId::Npc(_)) {
@@ -20,14 +21,17 @@ impl Ctx<'_> {
             self.remove_actor(actor);
         } else {
             self.scratch.moved.push(actor.into());
-            self.await_respawn(actor);
+            self.await_respawn(actor, true);
         }
     }
 
-    /// Starts the wait afresh, if the actor is dead and the level lets players respawn.
-    pub(crate) fn await_respawn(&mut self, actor: ActorId) {
+    /// Starts the wait, if the actor is dead and the level lets players respawn. One under way goes on, unless `afresh`.
+    pub(crate) fn await_respawn(&mut self, actor: ActorId, afresh: bool) {
         let (mut wounds, ticks) =
             (self.read::<Wounds>(actor.into()), self.content.ticks(self.content.player().respawn));
+        if wounds.respawn.is_some() && !afresh {
+            return;
+        }
         self.cancel(&mut wounds.respawn);
         wounds.respawn = (wounds.dead && ticks > 0).then(|| self.wake_system(RESPAWN, actor, ticks, 0));
         self.write(actor.into(), wounds);

@@ -1,6 +1,7 @@
 //! The interact button runs the best target's highest-priority enabled option, by that option's mode.
 //!
-//! With something open, a press closes it. With nothing enabled, the top option is tried, so the player hears why not.
+//! A press closes what is open, moves a dialogue on, or lets go of a body.
+//! With nothing enabled, the top option is tried, so the player hears why not.
 
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,8 @@ impl Ctx<'_> {
             (false, Some(Stage::Holding { by_button: true, .. })) | (true, Some(Stage::Open { .. })) => {
                 _ = self.disengage(actor)
             }
+            (true, None) if self.dialogue(actor).is_some() => _ = self.command(actor, Command::Choose { index: None }),
+            (true, None) if self.grip(actor).is_some() => _ = self.command(actor, Command::LetGo),
             (true, None) => self.press(actor, old.tapped),
             _ => {}
         }

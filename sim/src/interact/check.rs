@@ -6,7 +6,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Choice, Offer, Request, Verb};
+use super::{Choice, Offer, Request, Verb, verbs};
+use crate::activities::Blocks;
 use crate::content::Activation;
 use crate::data::{ActorId, PropId, RoomId, Tag};
 use crate::num::{Bounds, Fx};
@@ -40,11 +41,25 @@ impl View {
         }
     }
 
-    /// Refuses an actor who is absent, dead or hiding.
-    pub fn is_up_and_about(&self, actor: ActorId) -> Result<(), Refusal> {
+    #[inline]
+    fn is_unhindered(&self, actor: ActorId, blocked: fn(Blocks) -> bool) -> Result<(), Refusal> {
         Refusal::Absent.unless(self.actor(actor).is_some())?;
         Refusal::Dead.unless(!self.is_dead(actor))?;
-        Refusal::Hidden.unless(self.hiding(actor).is_none())
+        Refusal::Hidden.unless(self.hiding(actor).is_none())?;
+        Refusal::Busy.unless(
+            self.traversal(actor).is_none() && self.activity(actor).is_none_or(|running| !blocked(running.blocks)),
+        )
+    }
+
+    /// Refuses an actor who is absent, dead, hiding, traversing, or in an activity that blocks movement.
+    #[inline]
+    pub fn can_move(&self, actor: ActorId) -> Result<(), Refusal> {
+        self.is_unhindered(actor, |blocks| blocks.movement)
+    }
+
+    /// Refuses an actor who is absent, dead, hiding, traversing, or in an activity that blocks interaction.
+    pub fn is_up_and_about(&self, actor: ActorId) -> Result<(), Refusal> {
+        self.is_unhindered(actor, |blocks| blocks.interaction)
     }
 
     /// Refuses an actor who cannot begin an interaction: one who is not up and about, is already in one, or is in
@@ -63,13 +78,18 @@ impl View {
 
     pub(super) fn check_verb(&self, request: &Request, allowed: bool) -> Result<(), Refusal> {
         let handler = self.rules.registry().verb(request.verb).ok_or(Refusal::NotSupported);
+        // Getting out of a hiding spot must work whatever has become of the spot.
+        let way_out =
+            self.hiding(request.actor).filter(|hiding| hiding.spot == request.target && request.verb == verbs::USE);
+        if let Some(spot) = way_out.and_then(|hiding| self.prop(hiding.spot)) {
+            return spot.behaviour().gate(&spot, request);
+        }
         if !allowed {
             let target = self.prop(request.target).ok_or(Refusal::NoTarget)?;
             let offer = self.offer_of(handler?, request).ok_or(Refusal::NotSupported)?;
             self.reaches(request.actor, target.id(), offer.range)?;
-            // What an actor has open, or is hiding in, is the one thing that it can still use.
-            let is_within = self.hiding(request.actor).is_some_and(|hiding| hiding.spot == request.target);
-            if !is_within && !self.has_open(request.actor, request.target) {
+            // What an actor has open is the one thing that it can still use.
+            if !self.has_open(request.actor, request.target) {
                 self.can_act(request.actor)?;
             }
             self.is_working(request.target)?;
@@ -82,7 +102,6 @@ impl View {
         let target = self.prop(prop).ok_or(Refusal::NoTarget)?;
         match target.carrier() {
             Some(carrier) => Refusal::OutOfReach.unless(carrier == actor),
-            None if self.hiding(actor).is_some_and(|hiding| hiding.spot == prop) => Ok(()),
             None => {
                 self.reaches_box(actor, target.room().ok_or(Refusal::OutOfReach)?, &target.bounds(), Some(prop), range)
             }

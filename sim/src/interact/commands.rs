@@ -43,10 +43,28 @@ impl Ctx<'_> {
                 }
                 self.rules.verb(verb).ok_or(Refusal::NotSupported)?.act(self, &request);
             }
+            Command::Choose { index } if self.activity(actor).is_some() && self.interaction(actor).is_none() => {
+                self.advance_activity(actor, Some(index))?
+            }
             Command::Choose { index } => return self.attempt_command(actor, self.chosen(actor, index)?, via),
             Command::Select { steps } => self.select(actor, steps)?,
             Command::Close => _ = self.disengage(actor),
+            Command::Cancel if self.traversal(actor).is_some_and(|traversal| traversal.is_hanging()) => {
+                _ = self.end_traversal(actor, false)
+            }
             Command::Cancel => Refusal::Empty.unless(self.cancel_craft(actor) | self.disengage(actor))?,
+            Command::Traverse => self.traverse(actor)?,
+            Command::Grab => {
+                let Request { verb, target, .. } = self.sighted_body(actor)?;
+                return self.attempt_command(actor, Command::verb(verb, target), via);
+            }
+            Command::Rotate { by } => unblocked(self).and_then(|()| self.rotate_held(actor, by))?,
+            Command::Throw => unblocked(self).and_then(|()| self.throw(actor))?,
+            Command::LetGo => Refusal::Empty.unless(self.let_go(actor, None))?,
+            Command::Game { name, payload } => {
+                let own = self.rules.command(name).ok_or(Refusal::Malformed)?;
+                unblocked(self).and_then(|()| (own.run)(self, actor, &payload))?;
+            }
             Command::Craft { recipe, count } => self.craft(actor, recipe, count, allowed)?,
             Command::Attack { target } => self.attack(actor, target, allowed)?,
             Command::Equip { slot } => unblocked(self).and_then(|()| self.equip(actor, slot))?,

@@ -9,7 +9,7 @@ use core::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Mode, Priority};
+use super::{Mode, Priority, Request, verbs};
 use crate::content::Activation;
 use crate::data::{ActorId, PropId};
 use crate::num::{Angle, Fx, Vec3};
@@ -31,6 +31,7 @@ pub(crate) struct Scan {
 
 impl Table for Scan {
     const NAME: &str = "detector";
+    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -92,7 +93,9 @@ impl View {
         let Some(state) = self.actor(actor).filter(|_| self.is_up_and_about(actor).is_ok()) else { return found };
         let (bounds, player) = (self.box_of(actor, state), self.content.player());
         let near = self.find_props(&self.content.grids.props, state.room, &bounds.grown(player.reach), |prop| {
-            prop.activation() == Activation::Action && prop.carrier().is_none()
+            prop.activation() == Activation::Action
+                && prop.carrier().is_none()
+                && self.grip(actor).is_none_or(|grip| grip.body != prop.id())
         });
         let mut cone = None;
         for prop in near.into_iter().filter_map(|prop| self.prop(prop)) {
@@ -106,7 +109,10 @@ impl View {
             let (ahead, length) = (facing.dot(way), way.length());
             let mut priority = None;
             if (player.cone >= Fx::int(360) || ahead >= length * edge) && self.is_working(prop.id()).is_ok() {
-                self.visit_offers(actor, prop.id(), |offer| priority = priority.max(Some(offer.priority)));
+                self.visit_offers(actor, prop.id(), |offer| {
+                    priority =
+                        priority.max(offer.range.is_none_or(|range| offset.is_within(range)).then_some(offer.priority));
+                });
             }
             if let Some(priority) = priority.filter(|_| self.sees(actor, state.room, &prop.bounds(), Some(prop.id()))) {
                 found.push(Candidate {
@@ -145,7 +151,9 @@ impl Ctx<'_> {
         let approached = (old.best, old.confirmed) != (best, true);
         self.replace_scan(actor, &old, new);
         if let Some(((verb, Mode::Auto), target)) = choice.zip(best).filter(|_| approached) {
-            _ = self.command(actor, Command::verb(verb, target));
+            // Walking up to a door or a chest opens it, and never shuts it.
+            let opens = verb == verbs::USE && self.offer_for(&Request::new(actor, verbs::OPEN, target)).is_some();
+            _ = self.command(actor, Command::verb(if opens { verbs::OPEN } else { verb }, target));
         }
     }
 

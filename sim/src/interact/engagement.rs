@@ -8,6 +8,7 @@ use super::{Mode, Request};
 use crate::data::{ActorId, PropId, Tag};
 use crate::num::Fx;
 use crate::signals::TimerId;
+use crate::space::Few;
 use crate::store::Table;
 use crate::tick::{Command, Ctx, Happening, View};
 
@@ -101,6 +102,23 @@ impl Ctx<'_> {
             Stage::Open { .. } => Happening::Closed { actor, prop, timed_out: false },
         });
         true
+    }
+
+    /// Closes a prop for everyone who has it open.
+    pub fn close_for_all(&mut self, prop: PropId) {
+        let viewers: Few<ActorId> =
+            self.iter::<Engaged>().map(|(actor, _)| actor).filter(|&actor| self.has_open(actor, prop)).collect();
+        viewers.into_iter().for_each(|actor| _ = self.disengage(actor));
+    }
+
+    /// Nobody holds a button across a saved game.
+    pub(crate) fn release_button(&mut self, actor: ActorId) {
+        if self
+            .get::<Engaged>(actor)
+            .is_some_and(|engaged| matches!(engaged.stage, Stage::Holding { by_button: true, .. }))
+        {
+            self.disengage(actor);
+        }
     }
 
     pub(crate) fn engagement_due(&mut self, actor: ActorId) {

@@ -23,11 +23,12 @@ pub mod verbs {
     pub const LOWER: Tag = Tag::new("lower");
     pub const ENTER: Tag = Tag::new("enter");
     pub const TURN: Tag = Tag::new("turn");
+    pub const GRAB: Tag = Tag::new("grab");
     pub const HINT: Tag = Tag::new("hint");
 
     pub(crate) const NAMES: &[&str] = &[
         "use", "inspect", "loot", "equip", "reload", "open", "talk", "deposit", "buy", "sell", "lower", "enter",
-        "turn", "hint",
+        "turn", "hint", "grab",
     ];
 }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Stack;
+use super::{ItemData, Stack};
 use crate::data::{ActorId, ItemId, Tag};
 use crate::store::Table;
 use crate::tick::{Ctx, Happening, Refusal, View};
@@ -75,6 +75,11 @@ impl View {
         found
     }
 
+    /// A key works while it is equipped, unless it is to be used up.
+    pub(crate) fn has_key(&self, actor: ActorId, key: ItemId, is_spent: bool) -> bool {
+        self.count(actor, key) > 0 || (!is_spent && self.find_worn(actor, |_, worn| worn.stack.item == key).is_some())
+    }
+
     /// The first equipped item that does damage.
     pub fn weapon(&self, actor: ActorId) -> Option<(Tag, Worn)> {
         self.find_worn(actor, |_, worn| self.content.item(worn.stack.item).damage > 0)
@@ -111,6 +116,13 @@ impl Ctx<'_> {
         self.take_from(actor, slot, &stack);
         self.wear(actor, place, Some(stack));
         Ok(())
+    }
+
+    /// Changes the game's own data on an equipped item, such as its wear.
+    pub fn set_equipped_data(&mut self, actor: ActorId, place: Tag, data: ItemData) {
+        if let Some((_, worn)) = self.find_worn(actor, |own, _| own == place) {
+            self.rules.equipment.put(self, actor, place, Some(Worn { stack: worn.stack.with_data(data), ..worn }));
+        }
     }
 
     pub(crate) fn unequip(&mut self, actor: ActorId, place: Tag) -> Result<(), Refusal> {

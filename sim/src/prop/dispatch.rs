@@ -5,6 +5,7 @@ use super::{Call, Phase, PropState, Status};
 use crate::content::Action;
 use crate::data::{PropId, Thing};
 use crate::health::{Damage, Wounds};
+use crate::num::Fx;
 use crate::scripting::Hook;
 use crate::signals::{Message, ON_EMPTY, Signal};
 use crate::tick::{Ctx, Happening};
@@ -33,6 +34,9 @@ impl Ctx<'_> {
         if from != to {
             self.emit(Happening::PropChanged { prop: id, from: from.state, to: to.state, phase: to.name });
         }
+        if from != to && placed.size.z > Fx::ZERO {
+            self.wake_bodies(placed.room, &placed.bounds());
+        }
         if from.state != to.state {
             self.raise(Hook::Changed(self.prop(id).and_then(|prop| prop.template()).unwrap_or(id)));
         }
@@ -50,6 +54,7 @@ impl Ctx<'_> {
     pub(crate) fn deliver(&mut self, message: &Message) -> usize {
         match message {
             Message::Hook { hook, .. } => return self.answer(*hook),
+            Message::Event(event) => self.answer_event(event),
             Message::InputChanged(signal) => self.tell(signal.to, Call::InputChanged(signal.from)),
             Message::Signal(signal) => self.deliver_signal(signal),
             Message::Unlocking(signal) => {

@@ -154,9 +154,9 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     /// The entries of its menu, for an actor who has opened it with [`Ctx::toggle_open`].
     fn menu<'a>(&self, view: &'a View, prop: &Prop<'a, Self>, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {}
 
-    /// Whether a verb that it offers would work now.
+    /// Whether a verb that it offers would work now. By default it needs only a charge.
     fn gate(&self, view: &View, prop: &Prop<'_, Self>, request: &Request) -> Result<(), Refusal> {
-        Ok(())
+        prop.has_charge(view)
     }
 
     /// Carries out a verb that has passed the gate. By default it activates.

@@ -54,6 +54,7 @@ impl Ctx<'_> {
         self.forget_rolls(prop.into());
         self.clear_contents(prop);
         self.remove::<Wounds>(prop.into());
+        self.wake_bodies(placed.room, &placed.bounds());
         self.replace_placement(prop, None);
         self.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
         self.remove::<Spawned>(prop);

@@ -86,12 +86,15 @@ impl This<'_> {
     }
 
     /// One that could never be opened again stays open.
-    fn close(&mut self, view: &View) {
-        self.state.open &= self.has_charge(view).is_err();
+    fn close(&mut self, ctx: &mut Ctx<'_>) {
+        if self.has_charge(ctx).is_ok() {
+            self.state.open = false;
+            ctx.close_for_all(self.id);
+        }
     }
 
     fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
-        self.def.key.as_ref().map(Ref::get).filter(|&key| view.count(actor, key) > 0)
+        self.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, self.def.spend_key))
     }
 }
 

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use crate::space::Few;
 use crate::{
     Action, Check, Ctx, Duration, Fx, Offer, Phase, Prop, PropId, PropKind, PropState, Refusal, Request, Signal,
     TimerId, View, Wire, verbs,
@@ -97,11 +98,10 @@ impl This<'_> {
 
     fn arrive(&mut self, ctx: &mut Ctx<'_>, value: i32) {
         let old = core::mem::replace(&mut self.state.value, value);
-        for (threshold, port) in self.def.thresholds.iter().zip((0..).step_by(2)) {
-            if (old >= threshold.at) != (value >= threshold.at) {
-                self.fire(ctx, port + u16::from(value < old));
-            }
-        }
+        let thresholds = self.def.thresholds.iter().map(|threshold| threshold.at).zip((0..).step_by(2));
+        let mut crossed: Few<(i32, u16)> = thresholds.filter(|&(at, _)| (old >= at) != (value >= at)).collect();
+        crossed.sort_unstable_by_key(|&(at, port)| (at.abs_diff(old), port));
+        crossed.into_iter().for_each(|(_, port)| self.fire(ctx, port + u16::from(value < old)));
     }
 
     fn jump_to(&mut self, ctx: &mut Ctx<'_>, value: i32) {

@@ -142,7 +142,7 @@ impl PropKind for Display {
     }
 
     /// Each point of damage adds a hundredth to its distortion. At 1 it shows static.
-    fn signal(&self, _: &mut Ctx<'_>, display: &mut This<'_>, signal: &Signal) {
+    fn signal(&self, ctx: &mut Ctx<'_>, display: &mut This<'_>, signal: &Signal) {
         let state = &mut display.state;
         match signal.action {
             Action::Actuate => state.off = !state.off,
@@ -155,6 +155,9 @@ impl PropKind for Display {
             }
             Action::Reset => *state = DisplayState { wearer: state.wearer, ..Self::initial(display.def) },
             _ => {}
+        }
+        if display.state.off {
+            ctx.close_for_all(display.id);
         }
     }
 

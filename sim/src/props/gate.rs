@@ -190,6 +190,9 @@ impl PropKind for Gate {
     }
 
     fn input_changed(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, input: Option<PropId>) {
+        if !gate.def.live && gate.state.on {
+            return;
+        }
         input.into_iter().for_each(|input| gate.look_at(ctx, input));
         let may_change = input.is_none() || gate.seems_satisfied(ctx) != gate.state.on;
         if may_change && gate.is_enabled(ctx) && gate.has_charge(ctx).is_ok() {

@@ -15,6 +15,7 @@ macro_rules! state_table {
     };
 }
 
+mod body;
 mod breakable;
 mod container;
 mod counter;
@@ -36,6 +37,7 @@ mod switch;
 mod timer;
 mod vendor;
 
+pub use body::*;
 pub use breakable::*;
 pub use container::*;
 pub use counter::*;
@@ -72,6 +74,7 @@ pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
         .kind(Station)
         .kind(Switch)
         .kind(Timer)
+        .kind(Body)
         .kind(Breakable)
         .kind(Container)
         .kind(Dial)

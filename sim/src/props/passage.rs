@@ -53,7 +53,7 @@ impl<const WITHIN_ROOM: bool> Prop<'_, Passage<WITHIN_ROOM>> {
         };
         if self.activate(ctx) {
             ctx.teleport(actor, Actor { room, position, rise: crate::Fx::ZERO, ..state });
-            ctx.arrive_inside(actor.into(), |prop| [Portal::NAME, Teleporter::NAME].contains(&prop.kind()));
+            ctx.arrive_on_passages(actor);
         }
     }
 }
@@ -95,5 +95,11 @@ impl<const WITHIN_ROOM: bool> PropKind for Passage<WITHIN_ROOM> {
         if let Some(actor) = signal.by.filter(|_| signal.action == Action::Actuate) {
             passage.send(ctx, actor);
         }
+    }
+}
+
+impl Ctx<'_> {
+    pub(crate) fn arrive_on_passages(&mut self, actor: ActorId) {
+        self.arrive_inside(actor.into(), |prop| [Portal::NAME, Teleporter::NAME].contains(&prop.kind()));
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::is_default;
 use crate::{
-    ActorId, Check, Ctx, Fx, Id, MenuEntry, Mode, NoState, Offer, Priority, Prop, PropId, PropKind, Request, Traits,
-    View, Wire, verbs,
+    ActivityEvent, ActorId, Check, Ctx, Fx, Id, MenuEntry, Mode, NoState, Offer, Priority, Prop, PropId, PropKind,
+    Request, Traits, View, Wire, verbs,
 };
 
 /// The `plain` kind.
@@ -44,6 +44,9 @@ pub struct VerbDef {
     /// How far away it works, if not at the player's reach.
     #[serde(default)]
     pub range: Option<Fx>,
+    /// Triggers raised for the actor, with this prop as their context.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub raise: Vec<Id>,
     /// Wires fired for this verb alone, after the prop's `outputs`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Wire>,
@@ -57,6 +60,7 @@ impl From<&str> for VerbDef {
             priority: Priority::default(),
             input: Mode::Press,
             range: None,
+            raise: Vec::new(),
             outputs: Vec::new(),
         }
     }
@@ -78,6 +82,7 @@ impl PropKind for Plain {
         check.range("verbs", def.verbs.len(), 0, 256);
         for (index, verb) in def.verbs.iter().enumerate().take(256) {
             let mut check = check.at("verbs", index);
+            ActivityEvent::check(&verb.raise, "raise", &mut check);
             check.length("range", verb.range.unwrap_or_default());
             if def.menu && verb.verb.tag() == verbs::USE {
                 check.error("", "`use` opens the menu, so it cannot be an entry too");
@@ -118,6 +123,11 @@ impl PropKind for Plain {
         prop.activate(ctx);
         if let Some(port) = prop.def.verbs.iter().position(|own| own.verb.tag() == request.verb) {
             prop.fire(ctx, port as u16);
+            ctx.raise_event(ActivityEvent::new(
+                request.actor,
+                prop.def.verbs[port].raise.iter().map(Id::tag),
+                Some(prop.id),
+            ));
         }
     }
 }

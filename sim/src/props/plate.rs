@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Ctx, Damage, Phase, Prop, PropKind, PropState, Signal, Thing, Traits, Wire};
+use crate::{Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Thing, Traits, View, Wire};
 
 const ON_ENTER: u16 = 0;
 const ON_LEAVE: u16 = 1;
@@ -24,6 +24,8 @@ pub struct Plate;
 pub struct PlateDef {
     /// Whether it fires for every thing that enters or leaves, and not only for the first and the last.
     pub each: bool,
+    /// The bodies, or templates of them, that press it. With none, any body or actor does.
+    pub only: Vec<Ref<PropId>>,
     /// Wires fired on entering, after `outputs`.
     pub on_enter: Vec<Wire>,
     /// Wires fired on leaving.
@@ -43,6 +45,22 @@ state_table!(PlateState, "plate");
 type This<'a> = Prop<'a, Plate>;
 
 impl This<'_> {
+    fn feels(&self, view: &View, thing: Thing) -> bool {
+        let authored = thing.prop().map(|body| view.prop(body).and_then(|found| found.template()).unwrap_or(body));
+        self.def.only.is_empty() || self.def.only.iter().any(|piece| Some(piece.get()) == authored)
+    }
+
+    /// A removed copy no longer says what it was a copy of, so a plate that is choosy counts again.
+    fn count(&mut self, view: &View, change: i32) -> bool {
+        let recount = || view.occupants(self.id).filter(|&thing| self.feels(view, thing)).count() as u32;
+        let occupants = if self.def.only.is_empty() && change != 0 {
+            self.state.occupants.saturating_add_signed(change)
+        } else {
+            recount()
+        };
+        core::mem::replace(&mut self.state.occupants, occupants) != occupants
+    }
+
     fn press(&self, ctx: &mut Ctx<'_>) {
         if self.activate(ctx) {
             self.fire(ctx, ON_ENTER);
@@ -78,15 +96,13 @@ impl PropKind for Plate {
     }
 
     fn enter(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, _: Thing) {
-        plate.state.occupants = plate.state.occupants.saturating_add(1);
-        if !plate.settle(ctx) && plate.def.each && plate.state.pressed {
+        if plate.count(ctx, 1) && !plate.settle(ctx) && plate.def.each && plate.state.pressed {
             plate.press(ctx);
         }
     }
 
     fn leave(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, _: Thing) {
-        plate.state.occupants = plate.state.occupants.saturating_sub(1);
-        if !plate.settle(ctx) && plate.def.each && plate.state.pressed {
+        if plate.count(ctx, -1) && !plate.settle(ctx) && plate.def.each && plate.state.pressed {
             plate.fire(ctx, ON_LEAVE);
         }
     }
@@ -112,8 +128,8 @@ impl PropKind for Plate {
     /// A spent plate was not told who came and went, so it counts again.
     fn force(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, state: PropState) {
         if !matches!(state, PropState::Broken | PropState::Depleted) {
-            plate.state =
-                PlateState { occupants: ctx.occupants(plate.id).count() as u32, pressed: state == PropState::Open };
+            plate.count(ctx, 0);
+            plate.state.pressed = state == PropState::Open;
         }
     }
 }

@@ -205,6 +205,17 @@ impl PropKind for Spawner {
 }
 
 impl Ctx<'_> {
+    /// Forgets enemies that a saved game lists but could not place.
+    pub(crate) fn drop_lost_enemies(&mut self) {
+        let lost: Vec<_> =
+            self.iter::<Brood>().map(|(key, _)| key).filter(|&(_, enemy)| self.actor(enemy).is_none()).collect();
+        for (spawner, enemy) in lost {
+            self.remove::<Brood>((spawner, enemy));
+            self.remove::<Enemy>(enemy);
+            self.remove::<Build>(enemy);
+        }
+    }
+
     /// Tells an enemy's spawner that it is gone. That goes through the queue, since the spawner may be the killer.
     pub(crate) fn leave_brood(&mut self, actor: ActorId) {
         if let Some(Enemy { spawner, .. }) = self.remove(actor) {

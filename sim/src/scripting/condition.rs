@@ -56,7 +56,7 @@ impl Condition {
             ),
             _ => match actor {
                 Some(actor) => passes(self.measure(view, actor)),
-                None => view.seats().any(|(_, player)| passes(self.measure(view, player.into()))),
+                None => return view.seats().any(|(_, player)| self.holds(view, Some(player.into()))),
             },
         };
         holds != self.not

@@ -1,12 +1,16 @@
 //! Effects, as data.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
+use crate::activities::ActivityEvent;
 use crate::content::{Action, Check};
 use crate::data::{ActorId, Id, ItemId, PropId, Ref, RoomId};
 use crate::health::Damage;
 use crate::items::Stack;
 use crate::num::{Duration, Vec3};
+use crate::signals::{Message, Signal};
 use crate::space::Few;
 use crate::tick::{Ctx, Happening};
 
@@ -23,6 +27,8 @@ pub struct Effect {
     pub action: Option<Action>,
     /// How long the signal takes.
     pub delay: Option<Duration>,
+    /// How much damage the signal does.
+    pub amount: Option<u32>,
     /// Sets a fact; to 1 unless `set` or `add` is given.
     pub fact: Option<Id>,
     /// The fact's new value.
@@ -51,6 +57,8 @@ pub struct Effect {
     pub stop_timer: Option<Id>,
     /// Raises a named trigger.
     pub trigger: Option<Id>,
+    /// Raises an event with these triggers for the actor: entries' ids, to start activities, or `stop`.
+    pub raise: Option<Vec<Id>>,
     /// Deals damage to the actor.
     pub damage: Option<u32>,
     /// Inflicts a condition on the actor.
@@ -68,7 +76,14 @@ impl Effect {
     pub fn apply(&self, ctx: &mut Ctx<'_>) {
         let ticks = |time: Option<Duration>| ctx.content().ticks(time.unwrap_or_default());
         if let Some(prop) = &self.signal {
-            ctx.signal(prop.get(), self.action.unwrap_or_default(), ticks(self.delay));
+            let signal = Signal {
+                to: prop.get(),
+                action: self.action.unwrap_or_default(),
+                from: None,
+                by: ctx.by(),
+                amount: self.amount,
+            };
+            ctx.send(Message::Signal(signal), ticks(self.delay));
         } else if let Some(fact) = &self.fact {
             ctx.set_fact(fact, self.add.map_or(self.set.unwrap_or(1), |add| ctx.fact(fact).saturating_add(add)));
         } else if let Some(template) = self.spawn.as_ref().map(Ref::get) {
@@ -107,6 +122,9 @@ impl Effect {
             ctx.give_or_drop(actor, Stack::new(item, count));
         } else if let Some(item) = &self.take {
             ctx.spend(actor, item.get(), count);
+        } else if let Some(triggers) = &self.raise {
+            let context = ctx.activity(actor).and_then(|running| running.context);
+            ctx.raise_event(ActivityEvent::new(actor, triggers.iter().map(Id::tag), context));
         } else if let Some(amount) = self.damage {
             ctx.damage(Damage::new(None, actor, amount, Damage::SIGNAL));
         } else if let Some(condition) = self.inflict.as_ref().or(self.cure.as_ref()) {
@@ -125,17 +143,18 @@ impl Effect {
         macro_rules! given {
             ($($key:ident)*) => { [$((stringify!($key), self.$key.is_some())),*] };
         }
-        check.exactly_one(&given!(signal fact give take spawn remove start_timer stop_timer trigger damage inflict cure target clear_target));
+        check.exactly_one(&given!(signal fact give take spawn remove start_timer stop_timer trigger raise damage inflict cure target clear_target));
         let moves_items = ("give` or `take", self.give.is_some() || self.take.is_some());
         let [signal, fact, spawn, timer] = given!(signal fact spawn start_timer);
-        let heads = [signal, signal, fact, fact, moves_items, spawn, spawn, timer];
+        let heads = [signal, signal, signal, fact, fact, moves_items, spawn, spawn, timer];
         for ((key, is_given), (head, has_head)) in
-            given!(action delay set add count room at time).into_iter().zip(heads)
+            given!(action delay amount set add count room at time).into_iter().zip(heads)
         {
             check.only_with(key, is_given, head, has_head);
         }
         check.only_with("start_timer", timer.1, "time", self.time.is_some());
         check.range("count", self.count.unwrap_or(1), 1, u32::MAX);
+        ActivityEvent::check(self.raise.as_deref().unwrap_or_default(), "raise", check);
         check.point("at", self.at.unwrap_or_default());
         if self.set.is_some() && self.add.is_some() {
             check.error("add", "give either `set` or `add`");

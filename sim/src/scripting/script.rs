@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Condition, Effect, Hook};
+use super::{Condition, Effect, Hook, NamedTimer};
 use crate::content::{Check, Section};
 use crate::data::{Id, PropId, Ref, RoomId, Tag};
 use crate::num::Duration;
@@ -136,8 +136,13 @@ impl Ctx<'_> {
     pub(crate) fn start_scripts(&mut self) {
         let scripts = self.content.section::<Scripts>();
         for script in scripts.by_hook.iter().map(|entry| &scripts.written[entry.1]) {
-            if let (On::After(time) | On::Every(time), None) = (&script.on, self.get::<ScriptRuns>(script.id.tag())) {
-                self.set(script.id.tag(), ScriptRuns::default());
+            let (id, runs) = (script.id.tag(), self.get::<ScriptRuns>(script.id.tag()).map(|record| record.runs));
+            // A repeating script's timer lapses if a saved game passes through a level that lacks the script.
+            let has_lapsed = matches!(script.on, On::Every(_))
+                && self.get::<NamedTimer>(id).is_none()
+                && script.times.is_none_or(|times| runs < Some(times));
+            if let (On::After(time) | On::Every(time), true) = (&script.on, runs.is_none() || has_lapsed) {
+                self.set(id, ScriptRuns { runs: runs.unwrap_or(0) });
                 self.start_timer(script.id.tag(), self.content.ticks(*time));
             }
         }

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::TimerId;
+use crate::activities::ActivityEvent;
 use crate::content::Action;
 use crate::data::{ActorId, PropId};
 use crate::limits::{PENDING_SIGNALS, SIGNALS_PER_TICK};
@@ -38,6 +39,7 @@ pub(crate) enum Message {
     Unlocking(Signal),
     /// Tells a prop that follows its inputs that one went on or off.
     InputChanged(Signal),
+    Event(ActivityEvent),
     Hook {
         hook: Hook,
         by: Option<ActorId>,
@@ -121,6 +123,7 @@ impl Ctx<'_> {
                 (signal.from, signal.by)
             }
             Message::Hook { hook: Hook::Changed(prop), by } => (Some(prop), by),
+            Message::Event(event) => (event.context, Some(event.actor)),
             Message::Hook { by, .. } => (None, by),
         };
         (self.cause, self.by, self.chain) = (Cause::Signal { from, waited: self.now().since(sent) }, by, chain);

@@ -118,6 +118,7 @@ impl Ctx<'_> {
             if hides_elsewhere {
                 self.unhide(actor);
             }
+            self.end_traversal(actor, false);
             self.place_actor(actor, state);
             self.emit(Happening::Teleported { actor, room: state.room });
         }

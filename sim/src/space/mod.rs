@@ -13,6 +13,7 @@ mod triggers;
 
 pub use actors::{Actor, Build};
 pub(crate) use index::{ActorCell, PropCell};
+pub(crate) use movement::Surroundings;
 pub use movement::{Movement, Walking};
 pub(crate) use places::{Placement, Spawned};
 pub(crate) use queries::Few;

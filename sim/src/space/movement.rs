@@ -128,6 +128,13 @@ impl View {
 }
 
 impl Ctx<'_> {
+    /// Turns an actor to an input's facing and pitch, if it sets them.
+    pub fn face(&mut self, actor: ActorId, input: &Input) {
+        if let Some((&state, facing)) = self.actor(actor).zip(input.facing()) {
+            self.place_actor(actor, Actor { facing, pitch: input.pitch(), ..state });
+        }
+    }
+
     /// Moves an actor for one tick at a velocity on the ground, in metres a second. It slides along what blocks it,
     /// steps up low edges and falls. Call it once a tick for an actor, with zero to only let it fall.
     pub fn walk(&mut self, actor: ActorId, velocity: Vec3) {

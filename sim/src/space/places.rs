@@ -64,11 +64,12 @@ impl Ctx<'_> {
     /// Moves a prop that was spawned or whose kind is [movable](crate::Traits::movable), with no check for
     /// collisions. Says whether it could.
     pub fn move_prop(&mut self, prop: PropId, room: RoomId, position: Vec3) -> bool {
-        let movable = self.prop(prop).is_some_and(|found| found.placed.moves || prop.index().is_none());
-        if movable {
+        let old = self.prop(prop).map(|found| found.placed).filter(|placed| placed.moves || prop.index().is_none());
+        if let Some(old) = old {
+            self.wake_bodies(old.room, &old.bounds());
             self.replace_placement(prop, Some(Placement { room, position }));
         }
-        movable
+        old.is_some()
     }
 
     pub(crate) fn replace_placement(&mut self, prop: PropId, new: Option<Placement>) {

@@ -13,6 +13,7 @@ use core::ops::RangeInclusive;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
+use super::changes::Changes;
 use super::digest::{Batch, Sum, table_tag};
 use super::schema::{Quick, Table};
 use super::sorted::SortedSet;
@@ -90,6 +91,12 @@ impl<T: Table> Column<T> {
         self.keys.from(first).take_while(move |&key| key <= last).map(|key| (key, &self.slots[&key].record))
     }
 
+    /// What a key held before the newest journal entries were made.
+    pub(super) fn before(&self, key: T::Key, entries: usize) -> Option<&T> {
+        let oldest = self.journal.range(self.journal.len() - entries..).find(|entry| entry.0 == key);
+        oldest.map_or_else(|| self.get(key), |(_, old)| old.as_ref().map(|slot| &slot.record))
+    }
+
     pub(super) fn last_key(&self, keys: RangeInclusive<T::Key>) -> Option<T::Key> {
         self.keys.up_to(*keys.end()).filter(|key| key >= keys.start())
     }
@@ -143,9 +150,9 @@ pub(super) trait AnyColumn: Whole + Any + Send + Sync {
     fn duplicate(&self) -> Box<dyn AnyColumn>;
     fn encode_dirty(&mut self, batch: &mut Batch);
     /// Takes this column's digests from the front of the batch's, and says how many entries the tick journalled.
-    fn seal(&mut self, digests: &mut &[Sum]) -> usize;
+    fn seal(&mut self, digests: &mut &[Sum], changes: &mut Changes) -> usize;
     /// Puts back the newest journal entries.
-    fn undo(&mut self, entries: usize);
+    fn undo(&mut self, entries: usize, changes: &mut Changes);
     /// Drops the oldest journal entries.
     fn forget(&mut self, entries: usize);
 }
@@ -171,7 +178,8 @@ impl<T: Table> AnyColumn for Column<T> {
         }
     }
 
-    fn seal(&mut self, digests: &mut &[Sum]) -> usize {
+    fn seal(&mut self, digests: &mut &[Sum], changes: &mut Changes) -> usize {
+        self.journal.range(self.journal.len() - self.unsealed..).for_each(|(key, _)| changes.note(key));
         let (own, rest) = digests.split_at(self.hashing.len());
         *digests = rest;
         for (key, digest) in self.hashing.drain(..).zip(own) {
@@ -182,9 +190,10 @@ impl<T: Table> AnyColumn for Column<T> {
         mem::take(&mut self.unsealed)
     }
 
-    fn undo(&mut self, entries: usize) {
+    fn undo(&mut self, entries: usize, changes: &mut Changes) {
         for _ in 0..entries {
             let Some((key, old)) = self.journal.pop_back() else { return };
+            changes.note(&key);
             match (self.slots.entry(key), old) {
                 (Entry::Occupied(entry), Some(old)) => *entry.into_mut() = old,
                 (Entry::Occupied(entry), None) => {

@@ -3,6 +3,7 @@
 //! Every write saves the old record and marks the new one dirty. Sealing a tick digests the dirty records only, and
 //! rewinding puts the old ones back, so neither visits a record that did not change. Every listing is in key order.
 
+mod changes;
 mod column;
 mod digest;
 #[cfg(target_arch = "x86_64")]
@@ -48,6 +49,7 @@ pub struct Store {
     runs: VecDeque<(usize, usize)>,
     batch: Batch,
     audited_column: usize,
+    pub(crate) changes: changes::Changes,
 }
 
 impl Store {
@@ -63,6 +65,7 @@ impl Store {
             runs: VecDeque::new(),
             batch: Batch::default(),
             audited_column: 0,
+            changes: changes::Changes::default(),
         }
     }
 
@@ -95,6 +98,13 @@ impl Store {
     #[inline]
     pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
         self.column::<T>().range(keys)
+    }
+
+    /// The record under a key before the last sealed tick, or as it is if that tick is not in the journal.
+    pub(crate) fn previous<T: Table>(&self, key: T::Key) -> Option<&T> {
+        let (position, runs) = (self.schema.position::<T>(), self.marks.back().map_or(0, |mark| mark.0));
+        let entries = self.runs.iter().rev().take(runs).filter(|run| run.0 == position).map(|run| run.1).sum();
+        self.column::<T>().before(key, entries)
     }
 
     /// The greatest key in a range.
@@ -146,7 +156,7 @@ impl Store {
         self.sealed_sum = self.sum;
         for position in self.open.drain(..) {
             let column = &mut self.columns[position];
-            let entries = column.seal(&mut digests);
+            let entries = column.seal(&mut digests, &mut self.changes);
             match self.marks.back_mut() {
                 Some((runs, _)) => {
                     *runs += 1;
@@ -172,7 +182,7 @@ impl Store {
         }
         for (runs, sum_before) in self.marks.drain(kept..).rev() {
             for (position, entries) in self.runs.drain(self.runs.len() - runs..).rev() {
-                self.columns[position].undo(entries);
+                self.columns[position].undo(entries, &mut self.changes);
             }
             self.sum = sum_before;
         }

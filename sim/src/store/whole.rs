@@ -87,7 +87,7 @@ impl<T: Table> Whole for Column<T> {
     fn put(&mut self, names: &dyn Names, record: &Record, replace: bool, sum: &mut Sum) -> Result<(), DataError> {
         let key = Reading::new(names).strictly(&record.key)?;
         match &record.value {
-            _ if !replace && self.get(key).is_some() => return Err(DataError::invalid("another record has its key")),
+            _ if !replace && self.get(key).is_some() => {}
             Value::Null => _ = self.remove(key, sum),
             value => self.set(key, Reading::new(names).strictly(value)?, sum),
         }
@@ -191,12 +191,15 @@ impl Store {
         self.change_named(&record.table, |column, sum| column.put(names, record, true, sum))
     }
 
-    /// Stores a record given by name, unless its key is taken.
-    pub(crate) fn put_new(&mut self, names: &dyn Names, record: &Record) -> Result<(), DataError> {
-        self.change_named(&record.table, |column, sum| match column.info().saved {
-            true => column.put(names, record, false, sum),
-            false => Err(DataError::invalid("records are not saved")),
-        })
+    /// Stores a record given by name, unless its key is taken. Says whether it did.
+    pub(crate) fn put_new(&mut self, names: &dyn Names, record: &Record) -> Result<bool, DataError> {
+        let mut added = false;
+        self.change_named(&record.table, |column, sum| {
+            let Info { saved, count, .. } = column.info();
+            saved.then_some(()).ok_or_else(|| DataError::invalid("records are not saved"))?;
+            column.put(names, record, false, sum).map(|()| added = column.info().count > count)
+        })?;
+        Ok(added)
     }
 
     pub(crate) fn saved_versions(&self) -> impl Iterator<Item = (&'static str, u32)> {

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::{ActorId, PlayerId, PropId, RecipeId, Tag, Thing};
+use crate::num::Angle;
 
 /// Something that an actor does once. An [`Input`](crate::Input) holds at most one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,13 +75,33 @@ pub enum Command {
         /// How far; negative for back.
         steps: i16,
     },
-    /// Chooses an entry of an open menu.
+    /// Chooses an entry of an open menu, or a reply in a dialogue.
     Choose {
         /// Which, if not the selected one.
         index: Option<u16>,
     },
     /// Closes whatever is open. With nothing open it does nothing, and succeeds.
     Close,
+    /// Gets past what is ahead, or from a hang, climbs. [`Cancel`](Self::Cancel) drops from a hang.
+    Traverse,
+    /// Grabs the body on the actor's line of sight.
+    Grab,
+    /// Turns the held body about the upright.
+    Rotate {
+        /// How far, anticlockwise.
+        by: Angle,
+    },
+    /// Lets go of the held body.
+    LetGo,
+    /// Throws the held body along the line of sight.
+    Throw,
+    /// One of the game's own. Make it with [`Command::game`].
+    Game {
+        /// Which.
+        name: Tag,
+        /// Its fields.
+        payload: [u8; 13],
+    },
 }
 
 impl Command {

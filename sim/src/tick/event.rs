@@ -62,7 +62,7 @@ pub struct EventId {
     pub tick: Tick,
     /// Who started it.
     pub origin: Option<ActorId>,
-    /// Its [`Happening::name`].
+    /// Its [`Happening::name`], or the name of a game's own event.
     pub kind: &'static str,
     /// Its [`Happening::subject`].
     pub subject: Option<Thing>,
@@ -75,7 +75,13 @@ impl EventId {
     pub fn of(events: &[Event]) -> Vec<Self> {
         let mut seen = BTreeMap::<Self, u32>::new();
         let identify = |Event { tick, by, what, .. }: &Event| {
-            let first = Self { tick: *tick, origin: *by, kind: what.name(), subject: what.subject(), ordinal: 0 };
+            let first = Self {
+                tick: *tick,
+                origin: *by,
+                kind: if let Happening::Game { name, .. } = what { name } else { what.name() },
+                subject: what.subject(),
+                ordinal: 0,
+            };
             Self { ordinal: *seen.entry(first).and_modify(|ordinal| *ordinal += 1).or_insert(0), ..first }
         };
         events.iter().map(identify).collect()

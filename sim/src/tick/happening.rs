@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::{Command, Control, Refusal};
 use crate::content::Action;
-use crate::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing};
+use crate::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing, Value};
 use crate::interact::HidingStage;
+use crate::motion::Move;
 use crate::prop::PropState;
 
 /// Items with their counts.
@@ -176,6 +177,26 @@ happenings! {
     "fact_changed" FactChanged { fact: Tag, value: i32 };
     /// A script's conditions held, and it ran.
     "script_ran" ScriptRan { script: Tag };
+    /// A player's activity began.
+    "activity_started" ActivityStarted { actor: ActorId, activity: Tag } of actor;
+    /// An activity did not begin: the running one outranks it, or it failed to initialise.
+    "activity_refused" ActivityRefused { actor: ActorId, activity: Tag, refusal: Refusal } of actor;
+    /// A player's activity was torn down.
+    "activity_ended" ActivityEnded { actor: ActorId, activity: Tag, forced: bool } of actor;
+    /// A cinematic reached a cue.
+    "cue" Cue { actor: ActorId, cue: Tag } of actor;
+    /// A player entered or left an audience.
+    "audience_changed" AudienceChanged { actor: ActorId, audience: Tag, member: bool } of actor;
+    /// An actor began a traversal, or began to climb from a hang.
+    "traversal_started" TraversalStarted { actor: ActorId, kind: Move } of actor;
+    /// A traversal ended, at its landing point or not.
+    "traversal_ended" TraversalEnded { actor: ActorId, kind: Move, landed: bool } of actor;
+    /// An actor took hold of a body.
+    "grabbed" Grabbed { actor: ActorId, prop: PropId } of prop;
+    /// An actor let go of a body, or threw it.
+    "released" Released { actor: ActorId, prop: PropId, thrown: bool } of prop;
+    /// An event of the game's own, from [`Ctx::announce`](crate::Ctx::announce).
+    "game" Game { name: &'static str, subject: Thing, data: Value } of subject;
     /// The world met a limit, and went on.
     "limit_reached" LimitReached { limit: Limit };
 }

@@ -5,6 +5,7 @@
 mod command;
 mod ctx;
 mod event;
+mod game;
 mod happening;
 mod input;
 mod refusal;
@@ -16,6 +17,8 @@ pub use command::{Command, Control};
 pub use ctx::Ctx;
 pub(crate) use ctx::{Chain, Scratch};
 pub use event::{Cause, Event, EventId};
+pub(crate) use game::AnyCommand;
+pub use game::GameCommand;
 pub use happening::{Happening, ItemList, Limit};
 pub use input::{Button, Input};
 pub use refusal::{Outcome, Refusal};

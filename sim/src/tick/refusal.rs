@@ -69,6 +69,7 @@ refusals! {
     WrongSide "wrong_side" Failed "It does not open from this side.",
     Occupied "occupied" Failed "There is no room in it.",
     NotNeeded "not_needed" Failed "That would do nothing.",
+    TooHeavy "too_heavy" Failed "It is too heavy.",
     TooSoon "too_soon" Failed "Not yet.",
     NoAmmunition "no_ammunition" Failed "There is no ammunition.",
     CannotAfford "cannot_afford" Failed "That costs too much.",

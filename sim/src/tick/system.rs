@@ -1,7 +1,8 @@
 //! A game's own rules, run at fixed points of the tick.
 
 use super::Ctx;
-use crate::data::{ActorId, Thing};
+use crate::activities::AudienceStep;
+use crate::data::{ActorId, Tag, Thing};
 use crate::scripting::Hook;
 
 /// Rules that belong to no prop or command. Systems run in the order that they were added.
@@ -31,6 +32,9 @@ pub trait System: Send + Sync + 'static {
 
     /// Runs in the signal phase, after the level's scripts for the same hook.
     fn hook(&self, ctx: &mut Ctx<'_>, hook: &Hook) {}
+
+    /// Runs as a player enters or leaves one of the level's audiences, and on each tick in between.
+    fn audience(&self, ctx: &mut Ctx<'_>, audience: Tag, actor: ActorId, step: AudienceStep) {}
 
     /// Runs when an actor has died. One of the game's own is still in the world, and leaves it next.
     fn died(&self, ctx: &mut Ctx<'_>, actor: ActorId) {}

@@ -5,6 +5,7 @@ use crate::data::{ActorId, RoomId, Tag, Thing};
 use crate::health::{Ability, Affliction, Wounds};
 use crate::interact::Pressing;
 use crate::limits;
+use crate::motion::Winded;
 use crate::num::Vec3;
 use crate::space::{Actor, Build};
 use crate::tick::{Ctx, Happening, Limit};
@@ -15,15 +16,20 @@ impl Ctx<'_> {
         self.cancel_craft(actor);
         self.disengage(actor);
         self.unhide(actor);
+        self.end_traversal(actor, false);
+        self.let_go(actor, None);
     }
 
     /// Releases all that an actor holds, and takes it out of space.
     pub(super) fn depart(&mut self, actor: ActorId) -> Option<Actor> {
         self.actor(actor)?;
         self.each_system(self.cause, |ctx, system| system.leaving(ctx, actor));
+        self.run_audiences(actor, false);
+        self.end_activity(actor, true);
         self.release(actor);
         self.clear_scan(actor);
         self.remove::<Pressing>(actor);
+        self.remove::<Winded>(actor);
         let state = self.actor(actor).copied();
         self.replace_actor(actor, state, None);
         state

@@ -1,6 +1,7 @@
 //! The world: a start, then one step after another.
 
 mod actors;
+mod drawing;
 mod saved_game;
 mod saving;
 mod seats;
@@ -16,6 +17,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Deref;
 
+pub use self::drawing::{Bookmark, Changed, Motion};
 pub use self::saved_game::{SaveError, SavedGame};
 pub use self::snapshot::SnapshotError;
 pub(crate) use self::tables::{WORDS, add_built_in_tables};

@@ -11,11 +11,32 @@ use core::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 
+use super::seats::Away;
 use super::snapshot::LAST_TICK;
 use super::{Arrival, SaveError, SavedGame, Versions, World};
+use crate::activities::Running;
 use crate::content::Content;
-use crate::data::{DataError, Id, Names, PlayerId, PropId, Space};
-use crate::store::{Record, Scope, Table};
+use crate::crafting::Crafting;
+use crate::data::{DataError, Id, Names, PlayerId, PropId, Space, Value};
+use crate::interact::{Engaged, Hiding, Scan};
+use crate::items::{Slot, Stocked};
+use crate::motion::Grip;
+use crate::space::{Actor, Inside};
+use crate::store::{Record, Scope, Store, Table};
+
+/// Tables of where actors are and what they are in the middle of. A record of these that cannot be placed is dropped,
+/// since it would be stale by the time that it could be.
+const PASSING: &[&str] = &[
+    Actor::NAME,
+    Away::NAME,
+    Scan::NAME,
+    Engaged::NAME,
+    Hiding::NAME,
+    Crafting::NAME,
+    Inside::NAME,
+    Grip::NAME,
+    Running::NAME,
+];
 
 /// A saved record that this level has no place for, with the kinds that the props it names had.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -73,6 +94,18 @@ impl Names for Translator<'_> {
     }
 }
 
+/// A stack that has waited may find its slot taken, and then goes in the next that is free.
+fn place(store: &mut Store, names: &dyn Names, record: &Record) -> Result<(), DataError> {
+    let (mut record, is_stack) = (record.clone(), [Slot::NAME, Stocked::NAME].contains(&&*record.table));
+    while !store.put_new(names, &record)? {
+        match &mut record.key {
+            Value::List(key) if is_stack && let [_, Value::Int(slot)] = &mut key[..] => *slot += 1,
+            _ => return Err(DataError::invalid("another record has its key")),
+        }
+    }
+    Ok(())
+}
+
 impl World {
     /// The saved game for this world: every table whose [`SAVED`](crate::Table::SAVED) is true.
     pub fn save(&self) -> Result<SavedGame, DataError> {
@@ -123,14 +156,14 @@ impl World {
         let (blank, mut left_behind) = (world.clone(), Vec::new());
         let names = Translator::new(&blank, Some(&save));
         for record in &save.records {
-            let placed = world.view.store.put_new(&names, record);
+            let placed = place(&mut world.view.store, &names, record);
             let kinds = names
                 .props
                 .take()
                 .into_iter()
                 .filter_map(|id| Some((id.clone(), save.kinds.get(&id)?.clone())))
                 .collect();
-            if let Err(cause) = placed {
+            if let Some(cause) = placed.err().filter(|_| !PASSING.contains(&&*record.table)) {
                 world.view.store.set(left_behind.len() as u32, Unplaced { record: record.clone(), kinds });
                 left_behind.push((record.clone(), cause));
             }

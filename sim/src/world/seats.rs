@@ -92,11 +92,17 @@ impl Ctx<'_> {
         self.by = Some(actor);
         self.set(seat, Seat { player });
         // A saved game leaves a player who was present in the world, waiting only for a seat.
-        if self.actor(actor).is_none() {
-            let state = self.remove::<Away>(player).map_or_else(|| Actor::standing(room, position), |away| away.0);
-            self.replace_actor(actor, None, Some(state));
-            self.await_respawn(actor);
+        let present = self.actor(actor).copied();
+        let before = self.remove::<Away>(player).map(|away| away.0).or(present);
+        // A door may have shut on the place since, or the level may have been edited.
+        let is_sound =
+            |state: &Actor| self.hiding(actor).is_some() || self.is_free(state.room, &self.box_of(actor, state));
+        let before = before.filter(is_sound);
+        self.replace_actor(actor, present, before.or(Some(Actor::standing(room, position))));
+        if before.is_some() && present.is_none() {
+            self.arrive_on_passages(actor);
         }
+        self.await_respawn(actor, present.is_none());
         self.emit(Happening::Joined { actor, seat });
         if self.get::<Outfitted>(player).is_none() {
             self.set(player, Outfitted);

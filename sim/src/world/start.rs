@@ -7,6 +7,7 @@ use super::seats::Away;
 use crate::content::Action;
 use crate::data::{ActorId, PlayerId, PropId};
 use crate::prop::Call;
+use crate::props::{GateState, SpawnerState};
 use crate::signals::{Message, Signal};
 use crate::tick::{Cause, Control, Ctx, View};
 
@@ -66,6 +67,7 @@ impl Ctx<'_> {
         let present: Vec<ActorId> = self.actors().map(|(actor, _)| actor).collect();
         for &actor in &present {
             self.scratch.moved.push(actor.into());
+            self.release_button(actor);
             if let ActorId::Player(player) = actor
                 && !players.iter().take(crate::limits::SEATS).any(|&joining| joining == player)
                 && let Some(state) = self.depart(actor)
@@ -80,5 +82,19 @@ impl Ctx<'_> {
         self.run_triggers(|_, _| {});
         self.hold_moves_over();
         self.scratch.silenced = false;
+        // An edit may have left a gate with all that it still needs, or a wave with no enemies.
+        self.drop_lost_enemies();
+        let waiting = self
+            .iter::<GateState>()
+            .map(|(gate, _)| gate)
+            .chain(self.iter::<SpawnerState>().map(|(spawner, _)| spawner));
+        for prop in
+            waiting.filter(|&prop| self.prop(prop).is_some_and(|found| !found.follows_inputs())).collect::<Vec<_>>()
+        {
+            self.begin(Cause::Start, None);
+            self.tell(prop, Call::InputChanged(None));
+        }
+        self.hold_signals_over(0);
+        self.hold_moves_over();
     }
 }

@@ -5,6 +5,7 @@ use crate::crafting::CRAFTING;
 use crate::data::{Tag, Thing};
 use crate::health::RESPAWN;
 use crate::interact::{ENGAGEMENT, HIDING};
+use crate::motion::TRAVERSAL;
 use crate::num::Vec3;
 use crate::prop::Call;
 use crate::scripting::SCRIPT_TIMERS;
@@ -24,6 +25,8 @@ impl<'a> Ctx<'a> {
         let seated = self.seated_in_turn();
         self.run_commands(&seated, inputs);
         self.run_movement(&seated, inputs);
+        self.run_bodies();
+        self.run_activities(&seated);
         self.each_system(Cause::System, |ctx, system| system.tick(ctx));
         self.run_detectors(&seated);
         self.settle();
@@ -55,10 +58,19 @@ impl<'a> Ctx<'a> {
             Thing::Actor(actor) if is(const { Tag::new(CRAFTING) }) => self.finish_craft(actor),
             Thing::Actor(actor) if is(const { Tag::new(ENGAGEMENT) }) => self.engagement_due(actor),
             Thing::Actor(actor) if is(const { Tag::new(HIDING) }) => self.hiding_due(actor),
+            Thing::Actor(actor) if is(const { Tag::new(TRAVERSAL) }) => self.traversal_due(actor),
             Thing::Actor(actor) if is(const { Tag::new(RESPAWN) }) => _ = self.respawn(actor),
             _ => {
                 self.rules.systems.iter().filter(|entry| is(entry.0)).for_each(|(_, own)| own.timer(self, owner, code))
             }
+        }
+    }
+
+    fn run_activities(&mut self, seated: &Seated) {
+        for &(_, actor) in seated {
+            self.begin(Cause::System, Some(actor));
+            _ = self.advance_activity(actor, None);
+            self.run_audiences(actor, true);
         }
     }
 
@@ -91,9 +103,10 @@ impl<'a> Ctx<'a> {
         for &(seat, actor) in seated {
             self.begin(Cause::Movement, Some(actor));
             let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
-            match self.is_up_and_about(actor) {
+            match self.can_move(actor) {
                 Ok(()) => self.rules.movement.step(self, actor, &input),
                 Err(Refusal::Hidden) => self.peek(actor, input.holds(Button::Peek)),
+                Err(_) if self.traversal(actor).is_some() => {}
                 Err(_) => self.walk(actor, Vec3::ZERO),
             }
         }

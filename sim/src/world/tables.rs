@@ -2,10 +2,12 @@
 
 use super::saving::Unplaced;
 use super::seats::{Away, Outfitted, Seat};
+use crate::activities::{Audiences, Cinematic, Dialogue, Entries, Member, Running};
 use crate::crafting::{CRAFTING, Crafting, SkillLevel};
 use crate::health::{Ability, Affliction, RESPAWN, Wounds};
 use crate::interact::{ENGAGEMENT, Engaged, HIDING, Hiding, Pressing, Scan};
 use crate::items::{Slot, Stocked, Worn};
+use crate::motion::{Awake, Grip, TRAVERSAL, Traversal, Winded};
 use crate::prop::Status;
 use crate::rules::RulesBuilder;
 use crate::scripting::{Fact, NamedTimer, SCRIPT_TIMERS, ScriptRuns, Scripts};
@@ -14,8 +16,21 @@ use crate::space::{Actor, ActorCell, Build, Inside, MovedLate, Placement, PropCe
 use crate::tick::{Attempts, Clock};
 
 /// Names that the built-in rules use as tags, so that reports can spell them out.
-pub(crate) const WORDS: &[&str] =
-    &[CRAFTING, RESPAWN, ENGAGEMENT, HIDING, SCRIPT_TIMERS, "spawn", "spread", "attack", "signal", "health", "enemy"];
+pub(crate) const WORDS: &[&str] = &[
+    CRAFTING,
+    RESPAWN,
+    ENGAGEMENT,
+    HIDING,
+    TRAVERSAL,
+    "stop",
+    SCRIPT_TIMERS,
+    "spawn",
+    "spread",
+    "attack",
+    "signal",
+    "health",
+    "enemy",
+];
 
 pub(crate) fn add_built_in_tables(rules: RulesBuilder) -> RulesBuilder {
     let rules = rules.table::<Clock>().table::<Attempts>().table::<Unplaced>();
@@ -26,5 +41,8 @@ pub(crate) fn add_built_in_tables(rules: RulesBuilder) -> RulesBuilder {
     let rules = rules.table::<Slot>().table::<Stocked>().table::<Worn>().table::<Crafting>().table::<SkillLevel>();
     let rules = rules.table::<Wounds>().table::<Ability>().table::<Affliction>();
     let rules = rules.table::<Scan>().table::<Pressing>().table::<Engaged>().table::<Hiding>();
+    let rules = rules.table::<Traversal>().table::<Winded>().table::<Grip>().table::<Awake>();
+    let rules = rules.table::<Running>().section::<Entries>().activity(Dialogue).activity(Cinematic);
+    let rules = rules.table::<Member>().section::<Audiences>();
     rules.table::<Fact>().table::<NamedTimer>().table::<ScriptRuns>().section::<Scripts>()
 }

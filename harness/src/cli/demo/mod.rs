@@ -4,6 +4,7 @@ mod play;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use serde_json::json;
@@ -42,6 +43,9 @@ pub(super) struct Options {
     /// Have the last peer write one wrong field on every run of this tick
     #[arg(long, value_name = "TICK")]
     plant_desync: Option<Tick>,
+    /// The table whose first record gets that wrong field
+    #[arg(long, value_name = "TABLE", default_value = "actor", requires = "plant_desync")]
+    plant_in: String,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -58,7 +62,7 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
             options.ticks
         )));
     }
-    let content = game.load(&options.level)?;
+    let content = game.load(&options.level, options.seed)?;
     fs::create_dir_all(&options.out)
         .map_err(|cause| Failure::about(&options.out, format_args!("cannot make the folder: {cause}")))?;
     let replay = options.out.join("demo.twr");
@@ -76,6 +80,12 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
     let seconds = began.elapsed().as_secs_f64();
     output.keep()?;
 
+    if options.plant_desync.is_some() && !played.planted.load(Ordering::Relaxed) {
+        return Err(Failure::new(format_args!(
+            "on that tick the table `{}` has no record with a whole number to change",
+            options.plant_in
+        )));
+    }
     let verification = verify_file(game, &replay);
     let peers = played.peers.iter().map(
         |(peer, _)| json!({ "tick": peer.world().tick(), "hash": peer.world().hash().to_string(), "left": false }),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tickwire_sim::{Content, Happening, Tick, Value, World};
@@ -27,39 +28,41 @@ pub(super) struct Match {
     tick_time: Duration,
     pub(super) peers: Vec<(Driver<Endpoint>, Bot)>,
     pub(super) tally: Tally,
+    pub(super) planted: Arc<AtomicBool>,
     pub(super) recording_error: Option<io::Error>,
 }
 
-/// Turns the first actor by the least that it can be turned.
-fn plant(world: &mut World) {
-    let Some(mut record) = world.records().unwrap_or_default().into_iter().find(|record| record.table == "actor")
-    else {
-        return;
+/// Flips the lowest bit of the first whole number in a table's first record. Says whether there was one.
+fn plant(world: &mut World, table: &str) -> bool {
+    let Some(mut record) = world.records().unwrap_or_default().into_iter().find(|record| record.table == table) else {
+        return false;
     };
-    if let Value::Table(fields) = &mut record.value
-        && let Some((_, Value::Int(facing))) = fields.iter_mut().find(|(name, _)| name == "facing")
-    {
-        *facing ^= 1;
-    }
-    world.plant_fault(&record).expect("the record came from this world");
+    let Value::Table(fields) = &mut record.value else { return false };
+    let flipped = fields
+        .iter_mut()
+        .find_map(|(_, value)| if let Value::Int(whole) = value { Some(whole) } else { None })
+        .map(|whole| *whole ^= 1);
+    flipped.is_some() && world.plant_fault(&record).is_ok()
 }
 
 impl Match {
     pub(super) fn new(content: &Arc<Content>, options: &Options) -> Result<Self, DriverError> {
         let network = Network::new(Conditions::new(options.loss, options.latency_ms), options.seed);
+        let planted = Arc::new(AtomicBool::new(false));
         let peer = |me: u8| {
             let seats = (0..options.peers).map(|seat| if seat == me { Seat::Local } else { Seat::Remote(seat.into()) });
             let world = World::with_seats(content.clone(), options.seed, options.peers);
             let mut driver = Driver::new(world, network.endpoint(me.into()), seats, &Settings::default())?;
             driver.stop_at(options.ticks);
             if let Some(tick) = options.plant_desync.filter(|_| me + 1 == options.peers) {
-                driver.plant_fault(tick, plant);
+                let (table, planted) = (options.plant_in.clone(), planted.clone());
+                driver.plant_fault(tick, move |world| planted.store(plant(world, &table), Ordering::Relaxed));
             }
             Ok((driver, Bot::new(options.seed, me)))
         };
         let peers = (0..options.peers).map(peer).collect::<Result<_, DriverError>>()?;
         let tick_time = Duration::from_secs(1) / content.tick_rate();
-        Ok(Self { network, tick_time, peers, tally: Tally::default(), recording_error: None })
+        Ok(Self { network, tick_time, peers, tally: Tally::default(), planted, recording_error: None })
     }
 
     /// The peer that records.

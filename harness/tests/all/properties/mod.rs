@@ -230,7 +230,7 @@ fn random_play_activates_every_kind_and_crafts_drops_and_is_refused() {
         });
     }
     assert_eq!(kinds, Rules::standard().kinds().filter(|&kind| kind != "pile").collect());
-    for kind in Happening::NAMES.iter().filter(|&&kind| kind != "limit_reached") {
+    for kind in Happening::NAMES.iter().filter(|&&kind| !["limit_reached", "game"].contains(&kind)) {
         assert!(events.contains(kind), "{kind}");
     }
 }

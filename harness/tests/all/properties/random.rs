@@ -7,7 +7,7 @@ use tickwire_sim::*;
 
 use crate::scenario::compile;
 
-const PROPS: u32 = 44;
+const PROPS: u32 = 48;
 pub const ITEMS: u32 = 4;
 const RECIPES: u32 = 4;
 const ACTIONS: [&str; 14] = [
@@ -102,6 +102,7 @@ impl Random {
             "inflict = 'poison'",
             "target = @",
             "clear_target = true",
+            "raise = 'e#'",
         ];
         let [a, b] = [(); 2].map(|()| self.pick(&effects));
         self.fill(&format!(
@@ -161,13 +162,16 @@ pub const KINDS: &[(&str, &str)] = &[
     ("hiding_spot", "slots = #, enter_time = T, exit_time = T, exit = P"),
     ("display", "type = 'wristwatch'"),
     ("plain", "menu = true, verbs = ['talk', 'inspect']"),
+    ("body", "weight = #5"),
+    ("body", "size = [1, 1, 1], range = #"),
+    ("plain", "verbs = [{ verb = 'use', raise = ['e#', 'e#'] }, { verb = 'talk', raise = 'stop' }]"),
     ("teleporter", "to_point = P"),
 ];
 
 pub fn level_text(seed: u64) -> String {
     let mut r = Random::new(seed, "level");
     let mut room = |id| {
-        let solids = r.list(2, |r| r.fill("{ from = P, to = P, top = 0.#9 }"));
+        let solids = r.list(2, |r| r.fill("{ from = P, to = P, top = #.#, floor = 0.#9 }"));
         format!("{{ id = '{id}', solids = {solids}, spawn = {} }},", r.fill("[P, P]"))
     };
     let rooms = room("a") + &room("b");
@@ -176,14 +180,20 @@ pub fn level_text(seed: u64) -> String {
         .map(|n| format!("{{ id = 'i{n}', stack = {}, {} }},", r.pick(&[3, 4, 9]), weapons[n as usize]))
         .collect();
     let scripts: String = (0..6).map(|n| r.script(n)).collect();
+    let activities = r.fill(
+        "entry = [{ id = 'e1', activity = 'd', priority = #, follow_ups = 'e3' }, { id = 'e2', activity = 'c', priority = #, if = [{ item = I }] }, { id = 'e3', facts = { f = # } }]
+         dialogue = [{ id = 'd', free = ?, nodes = [{ text = 'a', choices = [{ text = 'b', next = 'n' }, 'c'] }, { id = 'n', text = 'd', then = [{ damage = #0 }] }] }]
+         cinematic = [{ id = 'c', free = ?, time = '9t', cues = [{ cue = 'x', at = T, then = [{ give = I }] }] }]
+         audience = [{ id = 'u', if = [{ item = I }], on_enter = [{ fact = 'f' }], on_leave = [{ give = I }] }]",
+    );
     let props: String = (0..PROPS)
         .map(|n| r.prop(n))
         .chain(["{ id = 'seed', kind = 'pickup', template = true, item = 'i2' },".into()])
         .collect();
     let recipes: String = (0..RECIPES).map(|n| r.recipe(n)).collect();
-    let player = r.fill("{ slots = 4, speed = 1#, respawn = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");
+    let player = r.fill("{ slots = 4, speed = 1#, respawn = '#t', traverse_time = '#t', lift_time = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");
     format!(
-        "player = {player}\nroom = [{rooms}]\nitem = [{items}]\nscript = [\n{scripts}]\nprop = [\n{props}]\nrecipe = [\n{recipes}]"
+        "player = {player}\n{activities}\nroom = [{rooms}]\nitem = [{items}]\nscript = [\n{scripts}]\nprop = [\n{props}]\nrecipe = [\n{recipes}]"
     )
 }
 
@@ -232,7 +242,16 @@ impl Players {
             .filter(|&verb| KindDecides.offer(world, &Request::new(me, verb, target)).is_some())
             .chain([verbs::USE])
             .collect();
-        Some(match r.below(40) {
+        Some(match r.below(47) {
+            40..43 => Command::Traverse,
+            43..47 => r.pick(&[
+                Command::Throw,
+                Command::Throw,
+                Command::Grab,
+                Command::LetGo,
+                Command::Rotate { by: Angle(9) },
+                Command::Choose { index: None },
+            ]),
             0..5 => Command::Craft { recipe: r.pick(&recipes), count: r.below(4) as u16 },
             5 => Command::Cancel,
             6 => Command::Attack { target: actor.into() },

@@ -172,3 +172,19 @@ fn the_trace_is_opt_in_keeps_the_last_256_and_rewinds() {
     game.world.rewind_to(300).unwrap();
     assert!(game.world.trace().map(|entry| entry.tick).eq(45..=300));
 }
+
+#[test]
+fn the_cone_can_be_set_and_a_prop_beyond_its_own_range_is_no_candidate() {
+    assert_eq!(target_among(&[("near", "1, 0", ""), ("shy", "1.5, 0", "priority = 'high', range = 0.2")]), "near");
+    for (cone, target) in [(80, "nothing"), (100, "s")] {
+        Scenario::new(&format!("player.cone = {cone}\nprop = [{}]", lever("s", "1, 1", "")), 1)
+            .wait(6)
+            .expect(&format!("p0 targets {target}"));
+    }
+}
+
+#[test]
+fn an_automatic_door_opens_for_one_player_and_does_not_shut_on_the_next() {
+    let mut game = props("{ id = 'd', kind = 'door', at = [4, 0], input = 'auto' }");
+    game.walk(0, 1, 0, 30).wait(40).walk(1, 1, 0, 90).expect("d is open; p1 at 6 0");
+}

@@ -198,3 +198,32 @@ fn a_wristwatch_is_carried() {
         .walk(0, -1, 0, 12);
     assert!(game.world.has_open(P0, game.prop("w").id()));
 }
+
+#[test]
+fn a_dial_fires_thresholds_in_the_order_that_it_crosses_them() {
+    let dial = "{ id = 'd', kind = 'dial', at = [1, 0], max = 3, value = 3, step = 3, thresholds = [{ at = 1, on_fall = 'one' }, { at = 2, on_fall = 'two' }] }";
+    assert_eq!(
+        props(&[relay("one", ""), relay("two", ""), dial.into()].concat()).does("p0 lower d").activations(),
+        ["d", "two", "one"]
+    );
+}
+
+#[test]
+fn a_spot_can_forbid_peeking_and_one_that_is_a_trigger_can_still_be_left() {
+    let mut game = props("{ id = 'h', kind = 'hiding_spot', at = [1, 0], activation = 'trigger', can_peek = false }");
+    game.walk(0, 1, 0, 4).held[0] = Input::default().holding(Button::Peek, true);
+    assert_eq!(game.wait(40).world.hiding(P0).unwrap().stage, HidingStage::Hidden);
+    assert!(game.does("p0 use h").wait(40).world.hiding(P0).is_none());
+}
+
+#[test]
+fn switching_a_display_off_or_shutting_a_chest_frees_whoever_had_it_open() {
+    for keys in ["kind = 'display', type = 'projection'", "kind = 'container', menu = true"] {
+        let mut game =
+            props(&format!("{} {{ id = 'm', at = [1, 0], {keys} }}", button("shut", "{ to = 'm', action = 'close' }")));
+        assert!(
+            game.does("p0 use m").world.interaction(P0).is_some()
+                && game.does("p1 use shut").world.interaction(P0).is_none()
+        );
+    }
+}

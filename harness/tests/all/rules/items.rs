@@ -147,3 +147,8 @@ fn a_vendor_stocks_when_activated_and_a_trade_is_all_or_nothing() {
         .is_refused("p0 sell v round 3", Refusal::InventoryFull);
     game.does("p0 sell v gun").expect("p0 has coin 4; p0 has gun 0");
 }
+
+#[test]
+fn a_key_works_while_it_is_equipped() {
+    kit(2, "axe = 1", "{ id = 'd', kind = 'door', at = [2, 0], key = 'axe' }").does("p0 equip axe").does("p0 use d");
+}

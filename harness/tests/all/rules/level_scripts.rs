@@ -122,3 +122,21 @@ fn the_embedded_level_uses_every_kind_and_its_script_plays_it_to_the_end() {
     assert_eq!(kinds, Rules::standard().kinds().collect());
     game.play(include_str!("../../../../examples/levels/foundry.script")).expect("fact finished 1");
 }
+
+#[test]
+fn with_no_actor_a_condition_holds_if_it_does_for_any_player() {
+    let cases = [
+        ("item = 'gem', not = true", 1),
+        ("room = 'b'", 1),
+        ("condition = 'wet'", 1),
+        ("condition = 'dry'", 0),
+        ("ability = 'fly'", 0),
+    ];
+    for (test, runs) in cases {
+        let arrival = "{ id = 'x', on = { enter = 'b' }, then = [{ give = 'gem' }, { inflict = 'wet' }] }";
+        let mut game = scripted(&format!(
+            "{arrival}, {{ id = 'y', on = {{ trigger = 't' }}, if = [{{ {test} }}], then = [{{ signal = 'r' }}] }}"
+        ));
+        assert_eq!(game.walk(1, 1, 0, 25).does("trigger t").activated("r"), runs, "{test}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The game rules, a story for each.
 
+mod activities;
+mod bodies;
 mod crafting;
 mod detector;
 mod devices;
@@ -11,4 +13,5 @@ mod level_scripts;
 mod props;
 mod seats;
 mod space;
+mod traversal;
 mod wiring;

@@ -69,3 +69,32 @@ fn a_snapshot_is_refused_by_name_when_it_does_not_belong() {
     assert!(matches!(error(compile(&Rules::standard(), "name = 'x'"), &bytes), SnapshotError::OtherLevel { .. }));
     assert!(matches!(error(compile(&game().build().unwrap(), VAULT), &bytes), SnapshotError::Version(_)));
 }
+
+#[test]
+fn rejoining_is_no_way_through_a_shut_door_and_does_not_set_off_a_teleporter() {
+    let mut game = super::doors::door("open = true");
+    game.walk(0, 1, 0, 17).does("p0 leave").does("p1 use lock").wait(40).does("p0 join").expect("p0 at 0 0");
+    let pads = "prop = [{ id = 'a', kind = 'teleporter', at = [1.03, 0], to = 'b' }, { id = 'b', kind = 'teleporter', at = [9, 0], to = 'a' }]";
+    Scenario::new(pads, 1).walk(0, 1, 0, 4).wait(2).does("p0 leave").does("p0 join").wait(2).expect("p0 at 9 0");
+}
+
+/// Each step of these leaves records in several tables that must come back together.
+#[test]
+fn rewinding_across_each_step_of_hiding_holding_and_crafting_gives_a_plain_runs_bytes() {
+    let level = "recipe = [{ id = 'r', time = '3t' }]
+        prop = [{ id = 'h', kind = 'hiding_spot', at = [1, 0], enter_time = '3t' }, { id = 's', kind = 'switch', at = [1, 0], input = { hold = '3t' } }, { id = 'b', kind = 'body', at = [0, 1] }]";
+    let mut world = World::with_seats(compile(&Rules::standard(), level), 1, 4);
+    let [hide, hold, grab] =
+        ["h", "s", "b"].map(|id| Command::verb(verbs::USE, world.content().find_prop(id).unwrap()));
+    let inputs = [hide, hold, grab, Command::craft(world.content().find_recipe("r").unwrap())]
+        .map(|command| Input::default().with(command));
+    let mut plain = vec![world.snapshot()];
+    for tick in 0..6 {
+        world.step(if tick == 0 { &inputs } else { &[] }, &[]);
+        plain.push(world.snapshot());
+    }
+    assert!(world.hiding(P0).is_some() && world.find_prop("s").unwrap().is_on() && world.grip(PlayerId(2)).is_some());
+    for (tick, bytes) in plain.iter().enumerate().rev() {
+        assert!(world.rewind_to(tick as Tick).is_ok() && world.snapshot() == *bytes, "tick {tick}");
+    }
+}

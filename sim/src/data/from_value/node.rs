@@ -175,6 +175,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
     ) -> Result<V::Value, DataError> {
         match (self.value, keys.first()) {
             (Value::Table(entries), _) => visitor.visit_map(Fields::of(self, entries, keys)),
+            (Value::List(fields), _) if self.reading.path.borrow().is_empty() => self.list(fields, visitor),
             (Value::Text(_), Some(&first)) => {
                 let entries = vec![(String::from(first), self.value.clone())];
                 visitor.visit_map(Fields::of(self, &entries, keys))

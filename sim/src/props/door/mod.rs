@@ -143,7 +143,7 @@ impl This<'_> {
     }
 
     fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
-        self.def.key.as_ref().map(Ref::get).filter(|&key| view.count(actor, key) > 0)
+        self.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, self.def.spend_key))
     }
 
     fn can_be_unlocked_by(&self, view: &View, actor: ActorId) -> bool {

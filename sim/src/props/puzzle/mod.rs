@@ -208,6 +208,7 @@ impl PropKind for Puzzle {
             _ if puzzle.state.phase == Stage::Solved => {}
             Action::Open if !is_step => puzzle.solve(ctx),
             Action::Actuate | Action::Open if puzzle.is_playable() => puzzle.hear(ctx, signal.from),
+            Action::Disable if puzzle.state.phase != Stage::Active => {}
             Action::Reset | Action::Remove | Action::Disable => puzzle.enter_stage(ctx, Stage::Idle, Duration::ZERO),
             _ => {}
         }

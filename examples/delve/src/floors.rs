@@ -1,0 +1,66 @@
+//! Floors, made in code: a row of chambers with a door between each, and something in every one.
+
+use tickwire_sim::activities::{Catalogue, Entries, EntryDef};
+use tickwire_sim::props::{Container, Door, Pickup, Plain, Spawner, VerbDef};
+use tickwire_sim::{Dice, Fx, ItemDef, Level, PropDef, RoomDef, Solid, Vec3};
+
+use crate::gear::Weights;
+use crate::magic::{Shrine, Trance, TranceDef};
+use crate::monsters::{Bestiary, Species};
+
+const CHAMBER: i32 = 8;
+
+fn wall(from: (i32, i32), to: (i32, i32)) -> Solid {
+    Solid::wall(Vec3::flat(from.0.into(), from.1.into()), Vec3::flat(to.0.into(), to.1.into()))
+}
+
+/// The floor for a seed. Its first chamber is always the same.
+pub fn floor(seed: u64) -> Level {
+    let (mut level, mut room, mut dice) = (camp(), RoomDef::new("floor"), Dice::new(seed, "delve", "floor", 0));
+    let chambers = 3 + dice.below(3) as i32;
+    let end = chambers * CHAMBER - 4;
+    room.solids = vec![
+        wall((-5, -5), (end, -4)),
+        wall((-5, 4), (end, 5)),
+        wall((-5, -4), (-4, 4)),
+        wall((end, -5), (end + 1, 5)),
+    ];
+    for chamber in 1..chambers {
+        let (x, gap, id) = (chamber * CHAMBER - 4, dice.below(5) as i32 - 2, |kind: &str| format!("{kind}.{chamber}"));
+        room.solids.extend([wall((x, -4), (x + 1, gap - 1)), wall((x, gap + 1), (x + 1, 4))]);
+        let (count, mana) = (1 + dice.below(2), 10 + dice.below(20));
+        level.props.extend([
+            PropDef::of::<Door>(&id("door"), |_| {}).at(Fx::int(x) + Fx::milli(500), gap).size(Fx::milli(200), 2),
+            PropDef::of::<Spawner>(&id("nest"), |nest| {
+                (nest.enemy, nest.count, nest.running) = ("rat".into(), count, chamber == 1)
+            })
+            .at(x + 5, 2),
+            PropDef::of::<Shrine>(&id("shrine"), |shrine| shrine.mana = mana)
+                .at(x + 4, -3)
+                .charges(2)
+                .output(&*id("nest")),
+        ]);
+    }
+    level.rooms.push(room);
+    level
+}
+
+/// What every floor has.
+fn camp() -> Level {
+    let (mut level, mut sword, mut meditate) =
+        (Level::new("Delve"), ItemDef::new("sword").stack(1), VerbDef::from("meditate"));
+    (sword.equip, sword.damage) = (Some("hand".into()), 30);
+    level.items = vec![sword, ItemDef::new("gold")];
+    meditate.raise = vec!["meditate".into()];
+    level.props = vec![
+        PropDef::of::<Pickup>("rack", |rack| rack.item = Some("sword".into())).at(1, 1).charges(4),
+        PropDef::of::<Container>("chest", |chest| chest.items = [("gold".into(), 40)].into()).at(-1, 1),
+        PropDef::of::<Shrine>("shrine", |shrine| shrine.mana = 10).at(0, -1),
+        PropDef::of::<Plain>("mat", |mat| mat.verbs = vec![meditate]).at(-1, -1),
+    ];
+    level.set_section(&Weights { limit: 20, of: [("sword".into(), 5), ("gold".into(), 1)].into() });
+    level.set_section(&Bestiary([("rat".into(), Species { speed: Fx::int(3), bite: 2 })].into()));
+    level.set_section(&Catalogue::<Trance>(vec![TranceDef { id: "calm".into(), mana: 15 }]));
+    level.set_section(&Entries(vec![EntryDef::new("meditate", "calm")]));
+    level
+}

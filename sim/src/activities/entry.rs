@@ -1,0 +1,195 @@
+//! Entries, the events that hold their triggers, and the handlers that answer those.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize, Serializer};
+use smallvec::SmallVec;
+
+use super::Running;
+use super::kind::by_id;
+use crate::content::{Check, Section, is_default};
+use crate::data::{ActorId, Id, PropId, Tag, did_you_mean};
+use crate::scripting::{Condition, Effect};
+use crate::signals::Message;
+use crate::tick::Ctx;
+
+const MAX_TRIGGERS: usize = 8;
+
+/// Some triggers for one player. A trigger is an entry's id, [`STOP`](Self::STOP), or a word of the game's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ActivityEvent {
+    /// The player.
+    pub actor: ActorId,
+    /// The prop that it is about.
+    pub context: Option<PropId>,
+    triggers: [Option<Tag>; MAX_TRIGGERS],
+}
+
+impl ActivityEvent {
+    /// The trigger that ends the running activity gracefully.
+    pub const STOP: Tag = Tag::new("stop");
+
+    /// An event that holds the first eight of some triggers.
+    pub fn new(actor: ActorId, triggers: impl IntoIterator<Item = Tag>, context: Option<PropId>) -> Self {
+        let mut triggers = triggers.into_iter().fuse();
+        Self { actor, context, triggers: core::array::from_fn(|_| triggers.next()) }
+    }
+
+    /// Its triggers, in order.
+    pub fn triggers(&self) -> impl Iterator<Item = Tag> {
+        self.triggers.iter().flatten().copied()
+    }
+
+    /// Reports what is wrong with a list of triggers under a key. With no handlers of its own, a game has no use for
+    /// any word but an entry's id or `stop`.
+    pub fn check(triggers: &[Id], key: &str, check: &mut Check<'_>) {
+        let (entries, is_open) =
+            (check.content().section::<Entries>(), !check.rules().registry().activity_handlers.is_empty());
+        check.range(key, triggers.len(), 0, MAX_TRIGGERS);
+        for name in
+            triggers.iter().filter(|name| !is_open && name.tag() != Self::STOP && entries.find(name.tag()).is_none())
+        {
+            let hint = did_you_mean(name, entries.0.iter().map(|entry| &*entry.id).chain(["stop"]));
+            check.error(key, format_args!("there is no entry `{name}`{hint}"));
+        }
+    }
+}
+
+/// What a handler wants done about an event. The default is nothing, and it may ask for several things.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// End the running activity gracefully, before any start.
+    pub end: bool,
+    /// Start an entry, whatever its criteria. Of all that are asked for, the highest priority wins, then the first.
+    pub start: Option<Tag>,
+    /// Raise another event after this one.
+    pub append: Option<ActivityEvent>,
+}
+
+/// Sees every event. Add one with [`RulesBuilder::activity_handler`](crate::RulesBuilder::activity_handler).
+pub trait ActivityHandler: Send + Sync + 'static {
+    /// Answers an event. It may also alter the running activity, through its tables.
+    fn handle(&self, ctx: &mut Ctx<'_>, event: &ActivityEvent, current: Option<&Running>) -> Answer;
+}
+
+/// An `[[entry]]`: one way into an activity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EntryDef {
+    /// Its id, which is the trigger that starts it.
+    pub id: Id,
+    /// The activity that it starts, if any.
+    #[serde(default)]
+    pub activity: Option<Id>,
+    /// What must all hold for its trigger to count.
+    #[serde(rename = "if", default, skip_serializing_if = "Vec::is_empty")]
+    pub criteria: Vec<Condition>,
+    /// Facts that it sets as it starts.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub facts: BTreeMap<Id, i32>,
+    /// What else it does as it starts.
+    #[serde(rename = "then", default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Effect>,
+    /// Its activity's priority.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priority: i32,
+    /// Triggers raised when its activity ends gracefully.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<Id>,
+}
+
+impl EntryDef {
+    /// An entry that starts an activity, at priority 0.
+    pub fn new(id: &str, activity: &str) -> Self {
+        let (id, activity) = (id.into(), Some(activity.into()));
+        Self {
+            id,
+            activity,
+            criteria: Vec::new(),
+            facts: BTreeMap::new(),
+            effects: Vec::new(),
+            priority: 0,
+            follow_ups: Vec::new(),
+        }
+    }
+
+    pub(super) fn modify(&self, ctx: &mut Ctx<'_>) {
+        self.facts.iter().for_each(|(fact, &value)| ctx.set_fact(fact, value));
+        self.effects.iter().for_each(|effect| effect.apply(ctx));
+    }
+}
+
+/// The level's entries, as a [`Section`].
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Entries(pub Vec<EntryDef>);
+
+impl Entries {
+    pub(super) fn find(&self, id: Tag) -> Option<&EntryDef> {
+        self.0.iter().find(|entry| entry.id.tag() == id)
+    }
+}
+
+impl Serialize for Entries {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        by_id(&self.0, |entry| &entry.id, serializer)
+    }
+}
+
+impl Section for Entries {
+    const NAME: &str = "entry";
+
+    fn check(&self, check: &mut Check<'_>) {
+        check.distinct("entry", self.0.iter().map(|entry| &entry.id));
+        let (rules, content) = (check.rules(), check.content());
+        for (index, entry) in self.0.iter().enumerate() {
+            let mut check = check.at("", index);
+            Condition::check_all(&entry.criteria, "if", &mut check);
+            Effect::check_all(&entry.effects, "then", &mut check);
+            ActivityEvent::check(&entry.follow_ups, "follow_ups", &mut check);
+            let Some(id) = &entry.activity else { continue };
+            match rules.registry().activities.iter().filter(|own| own.has(content, id.tag())).count() {
+                0 => {
+                    check.error("activity", format_args!("no dialogue, cinematic or other activity has the id `{id}`"))
+                }
+                1 => {}
+                _ => check.error("activity", format_args!("activities of two types have the id `{id}`; rename one")),
+            }
+        }
+    }
+}
+
+impl Ctx<'_> {
+    /// Queues an event. It is answered in the signal phase, and shares that budget.
+    pub fn raise_event(&mut self, event: ActivityEvent) {
+        if event.triggers().next().is_some() {
+            self.send(Message::Event(event), 0);
+        }
+    }
+
+    pub(crate) fn answer_event(&mut self, event: &ActivityEvent) {
+        let (actor, entries) = (event.actor, self.content.section::<Entries>());
+        if self.seat_of(actor).is_none() || self.is_dead(actor) {
+            return;
+        }
+        let met = |entry: &&EntryDef| entry.criteria.iter().all(|condition| condition.holds(self, Some(actor)));
+        let mut starts: SmallVec<[&EntryDef; MAX_TRIGGERS]> =
+            event.triggers().filter_map(|id| entries.find(id)).filter(met).collect();
+        let mut ends = event.triggers().any(|trigger| trigger == ActivityEvent::STOP);
+        for handler in &self.rules.activity_handlers {
+            let current = self.activity(actor).copied();
+            let Answer { end, start, append } = handler.handle(self, event, current.as_ref());
+            ends |= end;
+            starts.extend(start.and_then(|id| entries.find(id)));
+            append.into_iter().for_each(|next| self.raise_event(next));
+        }
+        if ends {
+            self.end_activity(actor, false);
+        }
+        if let Some(entry) = starts.into_iter().min_by_key(|entry| core::cmp::Reverse(entry.priority)) {
+            self.start_entry(actor, entry, event.context);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The trait behind every type of activity.
+
+use alloc::vec::Vec;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Running;
+use crate::content::{Check, Content, Section};
+use crate::data::{ActorId, Id, Tag};
+use crate::store::Table;
+use crate::tick::{Ctx, Refusal, View};
+
+/// What an activity keeps its player from doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blocks {
+    /// Walking and traversing.
+    pub movement: bool,
+    /// Using props, crafting, attacking and handling items.
+    pub interaction: bool,
+}
+
+/// Whether an activity goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// It goes on.
+    Continue,
+    /// It ends gracefully, and its entry's follow-ups fire.
+    Stop,
+}
+
+/// A type of activity. The level lists its activities under `[[NAME]]`, and an `[[entry]]` starts one by its id.
+#[allow(unused_variables)]
+pub trait Activity: Send + Sync + 'static {
+    /// Its top-level key in the level file, in lower case.
+    const NAME: &str;
+    /// What the level says of one.
+    type Def: Serialize + DeserializeOwned + Send + Sync + 'static;
+    /// What changes while a player is in one.
+    type State: Table<Key = ActorId>;
+
+    /// The id that entries know it by.
+    fn id(def: &Self::Def) -> &Id;
+
+    /// Reports what is wrong with one, beyond its shape.
+    fn check(def: &Self::Def, check: &mut Check<'_>) {}
+
+    /// What it keeps its player from doing.
+    fn blocks(def: &Self::Def) -> Blocks {
+        Blocks::default()
+    }
+
+    /// Its first state. If this refuses, whatever is running stays.
+    fn initialise(&self, view: &View, actor: ActorId, def: &Self::Def) -> Result<Self::State, Refusal>;
+
+    /// Runs as it starts, after the one before it is torn down, and then once a tick.
+    fn tick(&self, ctx: &mut Ctx<'_>, actor: ActorId, def: &Self::Def, state: &mut Self::State) -> Flow;
+
+    /// Answers its player's choose command. A refusal must change nothing.
+    fn choose(
+        &self,
+        ctx: &mut Ctx<'_>,
+        actor: ActorId,
+        def: &Self::Def,
+        state: &mut Self::State,
+        index: Option<u16>,
+    ) -> Result<Flow, Refusal> {
+        Err(Refusal::NotSupported)
+    }
+
+    /// Runs exactly once as it ends. It is `forced` by replacement, death or leaving.
+    fn tear_down(&self, ctx: &mut Ctx<'_>, actor: ActorId, def: &Self::Def, state: Self::State, forced: bool) {}
+}
+
+/// A level's activities of one type, as a [`Section`].
+#[derive(Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct Catalogue<A: Activity>(pub Vec<A::Def>);
+
+impl<A: Activity> Default for Catalogue<A> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// Writes a list in order of id, so that the order in the file does not change the content hash.
+pub(super) fn by_id<T: Serialize, S: Serializer>(list: &[T], id: fn(&T) -> &Id, out: S) -> Result<S::Ok, S::Error> {
+    let mut sorted: Vec<&T> = list.iter().collect();
+    sorted.sort_by_key(|entry| id(entry));
+    sorted.serialize(out)
+}
+
+impl<A: Activity> Serialize for Catalogue<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        by_id(&self.0, A::id, serializer)
+    }
+}
+
+impl<A: Activity> Section for Catalogue<A> {
+    const NAME: &str = A::NAME;
+
+    fn check(&self, check: &mut Check<'_>) {
+        check.distinct(A::NAME, self.0.iter().map(A::id));
+        self.0.iter().enumerate().for_each(|(index, def)| A::check(def, &mut check.at("", index)));
+    }
+}
+
+impl Content {
+    /// The activity of type `A` with an id.
+    pub fn activity<A: Activity>(&self, id: Tag) -> Option<&A::Def> {
+        self.section::<Catalogue<A>>().0.iter().find(|def| A::id(def).tag() == id)
+    }
+}
+
+/// A type of activity with its types set aside.
+pub(crate) trait AnyActivity: Send + Sync {
+    fn has(&self, content: &Content, id: Tag) -> bool;
+    /// Initialises it, and only then replaces what is running.
+    fn start(&self, ctx: &mut Ctx<'_>, actor: ActorId, running: Running) -> Result<(), Refusal>;
+    /// Ticks it, or with a choice makes that.
+    fn advance(
+        &self,
+        ctx: &mut Ctx<'_>,
+        actor: ActorId,
+        running: &Running,
+        choice: Option<Option<u16>>,
+    ) -> Result<Flow, Refusal>;
+    fn finish(&self, ctx: &mut Ctx<'_>, actor: ActorId, running: &Running, forced: bool);
+}
+
+impl<A: Activity> AnyActivity for A {
+    fn has(&self, content: &Content, id: Tag) -> bool {
+        content.activity::<A>(id).is_some()
+    }
+
+    fn start(&self, ctx: &mut Ctx<'_>, actor: ActorId, running: Running) -> Result<(), Refusal> {
+        let def = ctx.content().activity::<A>(running.activity).ok_or(Refusal::NoTarget)?;
+        let state = self.initialise(ctx, actor, def)?;
+        ctx.end_activity(actor, true);
+        ctx.set(actor, state);
+        ctx.set(actor, Running { blocks: A::blocks(def), ..running });
+        Ok(())
+    }
+
+    fn advance(
+        &self,
+        ctx: &mut Ctx<'_>,
+        actor: ActorId,
+        running: &Running,
+        choice: Option<Option<u16>>,
+    ) -> Result<Flow, Refusal> {
+        let found = ctx.content().activity::<A>(running.activity).zip(ctx.get::<A::State>(actor).cloned());
+        let Some((def, mut state)) = found else { return Ok(Flow::Stop) };
+        let flow = match choice {
+            Some(index) => self.choose(ctx, actor, def, &mut state, index)?,
+            None => self.tick(ctx, actor, def, &mut state),
+        };
+        // What it did may have killed its player, and so ended it.
+        if ctx.activity(actor).is_some() {
+            ctx.set(actor, state);
+        }
+        Ok(flow)
+    }
+
+    fn finish(&self, ctx: &mut Ctx<'_>, actor: ActorId, running: &Running, forced: bool) {
+        if let Some((state, def)) = ctx.remove::<A::State>(actor).zip(ctx.content().activity::<A>(running.activity)) {
+            self.tear_down(ctx, actor, def, state, forced);
+        }
+    }
+}

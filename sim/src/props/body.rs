@@ -1,0 +1,103 @@
+//! Bodies: crates and the like, which can be carried and thrown, and which press plates. Grabbing one activates it.
+//!
+//! A held body does not block, so that it cannot trap its holder.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Action, ActorId, Angle, Check, Ctx, Fx, Offer, Prop, PropId, PropKind, Refusal, Request, Signal, Traits, Vec3,
+    View, verbs,
+};
+
+/// The `body` kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Body;
+
+/// A body's keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BodyDef {
+    /// Its weight, in kilograms.
+    pub weight: Fx,
+    /// How hard the ground slows it, as a share of gravity.
+    pub friction: Fx,
+}
+
+impl Default for BodyDef {
+    fn default() -> Self {
+        Self { weight: Fx::int(10), friction: Fx::milli(600) }
+    }
+}
+
+/// A body's state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BodyState {
+    /// Who holds it.
+    pub holder: Option<ActorId>,
+    /// How far it has been turned about the upright, for drawing. Its box does not turn.
+    pub turned: Angle,
+}
+
+state_table!(BodyState, "body");
+
+type This<'a> = Prop<'a, Body>;
+
+impl PropKind for Body {
+    const NAME: &str = "body";
+    const ALSO_CALLED: &[&str] = &["crate", "box"];
+    const TRAITS: Traits =
+        Traits::ACTION.blocking().movable().sized(Vec3::new(Fx::milli(500), Fx::milli(500), Fx::milli(500)));
+    type Def = BodyDef;
+    type State = BodyState;
+
+    fn check(def: &BodyDef, _: PropId, check: &mut Check<'_>) {
+        check.range("weight", def.weight, Fx::milli(1), Fx::int(1_000_000));
+        check.range("friction", def.friction, Fx::milli(10), Fx::int(100));
+    }
+
+    fn starts(_: &BodyDef) -> bool {
+        true
+    }
+
+    /// One that is placed in the air falls, and one that is placed on a plate presses it.
+    fn start(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>) {
+        ctx.scratch.moved.push(body.id.into());
+        if body.position().z > ctx.content().room(body.room()).floor {
+            ctx.push(body.id, Vec3::ZERO);
+        }
+    }
+
+    fn blocks(&self, body: &This<'_>) -> bool {
+        body.state.holder.is_none()
+    }
+
+    fn offers<'a>(&self, _: &'a View, _: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
+        offer(Offer::new(verbs::GRAB, "Grab"));
+        offer(Offer::new(verbs::USE, "Grab").unlisted());
+    }
+
+    fn gate(&self, view: &View, body: &This<'_>, request: &Request) -> Result<(), Refusal> {
+        body.has_charge(view)?;
+        Refusal::Busy.unless(view.grip(request.actor).is_none())?;
+        Refusal::Occupied.unless(body.state.holder.is_none())?;
+        Refusal::TooHeavy.unless(body.def.weight <= view.content().player().lift_limit)
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>, request: &Request) {
+        body.activate(ctx);
+        ctx.take_hold(request.actor, body);
+    }
+
+    /// A reset puts it back where the level had it.
+    fn signal(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>, signal: &Signal) {
+        if matches!(signal.action, Action::Reset | Action::Remove | Action::Disable) {
+            body.state.holder.take().into_iter().for_each(|holder| _ = ctx.let_go(holder, None));
+        }
+        if let Some((room, home)) = ctx.content().place_of(body.id).filter(|_| signal.action == Action::Reset) {
+            ctx.move_prop(body.id, room, home);
+            ctx.push(body.id, -ctx.velocity(body.id).unwrap_or_default());
+        }
+    }
+}

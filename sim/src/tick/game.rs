@@ -1,0 +1,70 @@
+//! A game's own commands and events.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Command, Ctx, Happening, Refusal, View};
+use crate::content::Content;
+use crate::data::{ActorId, DataError, Reader, Tag, Thing, Value, encode};
+
+/// How many of an input's bytes a game's command can use.
+const PAYLOAD_BYTES: usize = 13;
+
+/// A command of a game's own. Its fields can take 13 bytes in the [compact](crate::compact) form.
+///
+/// Add it with [`RulesBuilder::command`](crate::RulesBuilder::command). A script writes its name, then its fields.
+pub trait GameCommand: Serialize + DeserializeOwned + 'static {
+    /// Its name, in lower case.
+    const NAME: &str;
+
+    /// Whether it would work now. Its fields come from a peer and may be anything, though any handle is the level's.
+    fn gate(&self, view: &View, actor: ActorId) -> Result<(), Refusal>;
+
+    /// Carries it out. The gate has just passed.
+    fn act(&self, ctx: &mut Ctx<'_>, actor: ActorId);
+}
+
+impl Command {
+    /// A game's own command, unless it is too wide for an input.
+    pub fn game<C: GameCommand>(command: &C) -> Result<Self, DataError> {
+        let (bytes, mut payload) = (encode(command)?, [0; PAYLOAD_BYTES]);
+        let too_wide = || {
+            DataError::invalid(format_args!("`{}` takes {} bytes; a command has {PAYLOAD_BYTES}", C::NAME, bytes.len()))
+        };
+        payload.get_mut(..bytes.len()).ok_or_else(too_wide)?.copy_from_slice(&bytes);
+        Ok(Self::Game { name: Tag::new(C::NAME), payload })
+    }
+}
+
+/// A game's command with its type set aside.
+pub(crate) struct AnyCommand {
+    pub(crate) name: &'static str,
+    pub(crate) run: fn(&mut Ctx<'_>, ActorId, &[u8]) -> Result<(), Refusal>,
+    pub(crate) read: fn(&Content, &Value) -> Result<Command, DataError>,
+}
+
+impl AnyCommand {
+    pub(crate) fn new<C: GameCommand>() -> Self {
+        let run = |ctx: &mut Ctx<'_>, actor: ActorId, payload: &[u8]| {
+            let mut reader = Reader::new(payload, Some(ctx.content));
+            let command: C =
+                reader.read().ok().filter(|_| reader.rest().iter().all(|&byte| byte == 0)).ok_or(Refusal::Malformed)?;
+            command.gate(ctx, actor).map(|()| command.act(ctx, actor))
+        };
+        Self { name: C::NAME, run, read: |content, fields| Command::game(&content.read::<C>(fields)?) }
+    }
+}
+
+impl Ctx<'_> {
+    /// Emits an event of the game's own. [`Content::read`] gives its data back as a typed value.
+    ///
+    /// # Panics
+    /// If the data holds a float or a hash-ordered collection.
+    pub fn announce(&mut self, name: &'static str, subject: impl Into<Thing>, data: &impl Serialize) {
+        let data = self
+            .content
+            .describe(data)
+            .unwrap_or_else(|cause| panic!("the event `{name}` cannot be described: {cause}"));
+        self.emit(Happening::Game { name, subject: subject.into(), data });
+    }
+}
