@@ -98,10 +98,11 @@ impl Names for Translator<'_> {
 fn place(store: &mut Store, names: &dyn Names, record: &Record) -> Result<(), DataError> {
     let (mut record, is_stack) = (record.clone(), [Slot::NAME, Stocked::NAME].contains(&&*record.table));
     while !store.put_new(names, &record)? {
-        match &mut record.key {
-            Value::List(key) if is_stack && let [_, Value::Int(slot)] = &mut key[..] => *slot += 1,
-            _ => return Err(DataError::invalid("another record has its key")),
-        }
+        let key = if let Value::List(key) = &mut record.key { &mut key[..] } else { &mut [] };
+        let ([_, Value::Int(slot)], true) = (key, is_stack) else {
+            return Err(DataError::invalid("another record has its key"));
+        };
+        *slot += 1;
     }
     Ok(())
 }

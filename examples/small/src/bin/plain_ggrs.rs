@@ -1,5 +1,6 @@
 //! Two peers in a ggrs loop that the game owns, with no driver.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use ggrs::{DesyncDetection, GgrsEvent, Message, NonBlockingSocket, PlayerType, SessionState};
@@ -8,7 +9,7 @@ use tickwire_sim::props::Switch;
 use tickwire_sim::{Command, Input, Level, PropDef, Rules, World, verbs};
 
 /// Stands in for the game's own socket. ggrs's would listen on every interface.
-struct Pipe(Sender<Message>, Receiver<Message>);
+struct Pipe(Sender<Message>, Mutex<Receiver<Message>>);
 
 impl NonBlockingSocket<()> for Pipe {
     fn send_to(&mut self, message: &Message, (): &()) {
@@ -16,7 +17,7 @@ impl NonBlockingSocket<()> for Pipe {
     }
 
     fn receive_all_messages(&mut self) -> Vec<((), Message)> {
-        self.1.try_iter().map(|message| ((), message)).collect()
+        self.1.get_mut().into_iter().flat_map(|inbox| inbox.try_iter()).map(|message| ((), message)).collect()
     }
 }
 
@@ -27,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let lever = content.find_prop("lever").ok_or("no lever")?;
 
     let ((to_second, from_first), (to_first, from_second), mut peers) = (channel(), channel(), Vec::new());
-    for (me, pipe) in [Pipe(to_second, from_second), Pipe(to_first, from_first)].into_iter().enumerate() {
+    for (me, pipe) in [Pipe(to_second, from_second.into()), Pipe(to_first, from_first.into())].into_iter().enumerate() {
         let (world, mut inputs) = (World::with_seats(content.clone(), 7, 2), InputQueue::default());
         let builder = session_builder(&world, 2)?.with_desync_detection_mode(DesyncDetection::On { interval: 1 });
         let builder = builder.add_player(PlayerType::Local, me)?.add_player(PlayerType::Remote(()), 1 - me)?;
