@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::data::{ActorId, RoomId};
 use crate::num::{Axis, Bounds, Fx, Vec3};
+use crate::space::Actor;
 use crate::tick::{Refusal, View};
 
 /// A way past an obstacle.
@@ -82,7 +83,7 @@ impl Ahead<'_> {
 
     fn classify(&self) -> Result<Passage, Refusal> {
         let (player, half) = (self.view.content.player(), self.width.half());
-        let in_the_way = || self.obstacles.iter().filter(|obstacle| obstacle.min.z < self.height);
+        let in_the_way = || self.obstacles.iter().filter(|obstacle| obstacle.min.y < half && -half < obstacle.max.y);
         let near = in_the_way().map(|obstacle| obstacle.min.x).min().ok_or(Refusal::NoTarget)?;
         let front = || in_the_way().filter(|obstacle| obstacle.min.x <= near + half);
         let far = front().map(|obstacle| obstacle.max.x).fold(near, Fx::max);
@@ -102,8 +103,9 @@ impl Ahead<'_> {
         let climb = |kind: Move, via: Vec3| over(onto).then(|| self.passage(kind, via, onto)).flatten();
 
         let squeeze = || {
-            let left = front().map(|obstacle| obstacle.min.y).filter(|&edge| edge > Fx::ZERO).min()?;
-            let right = front().map(|obstacle| obstacle.max.y).filter(|&edge| edge < Fx::ZERO).max()?;
+            let sides = || self.obstacles.iter().filter(|obstacle| obstacle.min.x <= near + half);
+            let left = sides().map(|obstacle| obstacle.min.y).filter(|&edge| edge > Fx::ZERO).min()?;
+            let right = sides().map(|obstacle| obstacle.max.y).filter(|&edge| edge < Fx::ZERO).max()?;
             let [via, landing] = [before, beyond].map(|point| Vec3 { y: left.half() + right.half(), ..point });
             self.is_clear(via, landing, player.squeeze_width, self.height)
                 .then(|| self.passage(Move::Squeeze, via, landing))?
@@ -136,7 +138,7 @@ impl View {
     /// or nowhere to land.
     pub fn probe(&self, actor: impl Into<ActorId>) -> Result<Passage, Refusal> {
         let actor = actor.into();
-        let state = crate::Actor { crouched: false, ..*self.actor(actor).ok_or(Refusal::Absent)? };
+        let state = Actor { crouched: false, ..*self.actor(actor).ok_or(Refusal::Absent)? };
         let (bounds, player) = (self.box_of(actor, &state), self.content.player());
         let (size, quarter) = (bounds.max - bounds.min, state.facing.0.wrapping_add(1 << 13) >> 14);
         let (axis, sign) =
@@ -145,7 +147,8 @@ impl View {
         let mut ahead =
             Ahead { view: self, room, feet, axis, sign, width: size.x, height: size.z, obstacles: SmallVec::new() };
         let (half, mut found) = (size.x.half(), SmallVec::new());
-        let corridor = Bounds { min: Vec3::flat(half, -half), max: Vec3::new(half + player.probe, half, size.z) };
+        // Twice as wide as the actor, so that it takes in both sides of a gap.
+        let corridor = Bounds { min: Vec3::flat(half, -size.x), max: Vec3::new(half + player.probe, size.x, size.z) };
         self.visit_obstacles(
             room,
             &Bounds::between(ahead.to_world(corridor.min), ahead.to_world(corridor.max)),

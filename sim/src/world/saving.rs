@@ -165,7 +165,10 @@ impl World {
                 .filter_map(|id| Some((id.clone(), save.kinds.get(&id)?.clone())))
                 .collect();
             if let Some(cause) = placed.err().filter(|_| !PASSING.contains(&&*record.table)) {
-                world.view.store.set(left_behind.len() as u32, Unplaced { record: record.clone(), kinds });
+                // As a snapshot would give it back, with its keys in order.
+                let [key, value] = [&record.key, &record.value].map(|part| Value::from_bytes(&part.to_bytes()));
+                let canonical = Record { table: record.table.clone(), key: key?, value: value? };
+                world.view.store.set(left_behind.len() as u32, Unplaced { record: canonical, kinds });
                 left_behind.push((record.clone(), cause));
             }
         }

@@ -101,7 +101,7 @@ fn a_body_presses_a_plate_and_can_be_a_puzzles_piece() {
         &[
             body("rock", "0, 1", ""),
             body("idol", "2, 0", ""),
-            button("reset", "{ to = 'idol', action = 'reset' }"),
+            button("reset", "{ to = 'idol', action = 'reset' }").replace("[1, 0]", "[-1, 0]"),
             rest.into(),
         ]
         .concat(),
