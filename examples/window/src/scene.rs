@@ -76,7 +76,8 @@ fn draw_prop(prop: &PropRef<'_>, (corner, size): (Vec2, Vec2), is_target: bool) 
     };
     draw_rectangle(corner.x, corner.y, size.x, size.y, Color { a: 0.7 * (1.0 - float(prop.progress())), ..colour });
     draw_rectangle_lines(corner.x, corner.y, size.x, size.y, 3.0, if is_target { GOLD } else { colour });
-    draw_text(&prop.name(), corner.x, corner.y - 4.0, 16.0, if is_target { GOLD } else { LIGHTGRAY });
+    let label = if prop.id().index().is_some() { prop.name() } else { prop.kind().into() };
+    draw_text(&label, corner.x, corner.y - 4.0, 16.0, if is_target { GOLD } else { LIGHTGRAY });
 }
 
 fn status(world: &World, me: ActorId) -> Vec<String> {

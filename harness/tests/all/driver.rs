@@ -224,6 +224,7 @@ fn bots_play_the_embedded_level_to_its_end() {
         world.step(&inputs, &[]);
         used.extend(world.events().iter().filter_map(|event| match event.what {
             Happening::Activated { prop, .. } => world.content().prop_id(prop).map(String::from),
+            Happening::TraversalEnded { landed: true, .. } => Some("a traversal".into()),
             Happening::Crafted { recipe, .. } => Some(world.content().recipe(recipe).id.clone()),
             _ => None,
         }));
@@ -234,7 +235,7 @@ fn bots_play_the_embedded_level_to_its_end() {
         "gate.power",
         "lift.down",
         "nest",
-        "foreman",
+        "a traversal", "foreman",
         "barrel",
         "crate",
         "trader",
