@@ -59,7 +59,7 @@ impl Inventory for Backpack {
     }
 }
 
-/// A full backpack halves a player's speed.
+/// A full backpack halves a player's speed, and nobody crouches in one.
 pub struct Laden;
 
 impl Movement for Laden {

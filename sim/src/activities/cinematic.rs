@@ -95,6 +95,9 @@ impl Activity for Cinematic {
             (ctx.content(), ctx.activity(actor).map_or(0, |running| ctx.now().since(running.since)));
         let due = state.next_tick..=elapsed;
         for cue in def.cues.iter().filter(|cue| due.contains(&content.ticks(cue.at))) {
+            if ctx.activity(actor).is_none() {
+                break;
+            }
             state.next_tick = elapsed.saturating_add(1);
             ctx.emit(Happening::Cue { actor, cue: cue.cue.tag() });
             cue.effects.iter().for_each(|effect| effect.apply(ctx));

@@ -174,7 +174,9 @@ impl Activity for Dialogue {
         };
         Refusal::Disabled.unless(reply.is_none_or(|reply| reply.is_open_to(ctx, actor)))?;
         reply.iter().flat_map(|reply| &reply.effects).for_each(|effect| effect.apply(ctx));
-        let Some(next) = reply.map_or(&node.next, |reply| &reply.next) else { return Ok(Flow::Stop) };
+        // The reply may have killed its player, which has ended the dialogue.
+        let next = reply.map_or(&node.next, |reply| &reply.next).as_ref().filter(|_| ctx.activity(actor).is_some());
+        let Some(next) = next else { return Ok(Flow::Stop) };
         *state = DialogueState { node: Some(next.tag()), said: false };
         Ok(self.tick(ctx, actor, def, state))
     }

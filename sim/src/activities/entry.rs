@@ -149,6 +149,9 @@ impl Section for Entries {
             Condition::check_all(&entry.criteria, "if", &mut check);
             Effect::check_all(&entry.effects, "then", &mut check);
             ActivityEvent::check(&entry.follow_ups, "follow_ups", &mut check);
+            if entry.id.tag() == ActivityEvent::STOP {
+                check.error("id", "`stop` is the trigger that ends an activity; rename this entry");
+            }
             let Some(id) = &entry.activity else { continue };
             match rules.registry().activities.iter().filter(|own| own.has(content, id.tag())).count() {
                 0 => {

@@ -182,7 +182,7 @@ impl Default for PlayerDef {
             block_in_combat: false,
             probe: Fx::milli(750),
             vault_depth: Fx::ONE,
-            ledge_height: Fx::milli(2600),
+            ledge_height: Fx::milli(2400),
             slide_height: Fx::milli(600),
             squeeze_width: Fx::milli(300),
             crawl_depth: Fx::int(3),

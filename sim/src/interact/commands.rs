@@ -2,6 +2,7 @@
 
 use super::Request;
 use crate::data::ActorId;
+use crate::motion::Traversal;
 use crate::tick::{Cause, Command, Ctx, Happening, Refusal};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +50,9 @@ impl Ctx<'_> {
             Command::Choose { index } => return self.attempt_command(actor, self.chosen(actor, index)?, via),
             Command::Select { steps } => self.select(actor, steps)?,
             Command::Close => _ = self.disengage(actor),
-            Command::Cancel if self.traversal(actor).is_some_and(|traversal| traversal.is_hanging()) => {
-                _ = self.end_traversal(actor, false)
+            Command::Cancel if self.traversal(actor).is_some() => {
+                Refusal::Busy.unless(self.traversal(actor).is_some_and(Traversal::is_hanging))?;
+                self.end_traversal(actor, false);
             }
             Command::Cancel => Refusal::Empty.unless(self.cancel_craft(actor) | self.disengage(actor))?,
             Command::Traverse => self.traverse(actor)?,

@@ -32,6 +32,25 @@ impl View {
     pub fn velocity(&self, body: PropId) -> Option<Vec3> {
         self.get::<Awake>(body).map(|awake| awake.velocity)
     }
+
+    /// A body that was let go of or put back inside another goes on top of it, if no solid is in the way.
+    fn rise_out_of_bodies(&self, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
+        let mut top = None;
+        self.visit_obstacles(room, bounds, |prop, obstacle| {
+            let is_other_body = prop
+                .filter(|&other| other != id)
+                .and_then(|other| self.prop(other))
+                .is_some_and(|other| other.placed.moves);
+            top = top.max((is_other_body && obstacle.overlaps(bounds)).then_some(obstacle.max.z));
+        });
+        let (rise, mut is_clear) = (Vec3 { z: top? - bounds.min.z, ..Vec3::ZERO }, true);
+        let way = bounds.joined(&bounds.shifted(rise));
+        self.visit_obstacles(room, &way, |prop, obstacle| {
+            is_clear &= !obstacle.overlaps(&way)
+                || prop.and_then(|other| self.prop(other)).is_some_and(|other| other.placed.moves);
+        });
+        is_clear.then_some(rise)
+    }
 }
 
 impl Ctx<'_> {
@@ -82,7 +101,10 @@ impl Ctx<'_> {
             (Some(_), None) => self.update(id, |state: &mut BodyState| state.holder = None),
             (None, None) => {}
         }
-        if pull.is_none() {
+        if let Some(rise) = pull.is_none().then(|| self.rise_out_of_bodies(id, room, &bounds)).flatten() {
+            self.move_prop(id, room, position + rise);
+            return Some(velocity);
+        } else if pull.is_none() {
             velocity.z -= player.gravity.per(rate);
         }
 

@@ -16,7 +16,7 @@ use crate::tick::{Refusal, View};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Move {
-    /// Up onto something no higher than a step.
+    /// Up onto something below the waist.
     Step,
     /// Over something thin that is below the chest.
     Vault,
@@ -84,15 +84,18 @@ impl Ahead<'_> {
     fn classify(&self) -> Result<Passage, Refusal> {
         let (player, half) = (self.view.content.player(), self.width.half());
         let in_the_way = || self.obstacles.iter().filter(|obstacle| obstacle.min.y < half && -half < obstacle.max.y);
-        let near = in_the_way().map(|obstacle| obstacle.min.x).min().ok_or(Refusal::NoTarget)?;
+        let near = in_the_way().map(|obstacle| obstacle.min.x).min();
+        let near = near.filter(|&near| near < half + player.probe).ok_or(Refusal::NoTarget)?;
         let front = || in_the_way().filter(|obstacle| obstacle.min.x <= near + half);
-        let far = front().map(|obstacle| obstacle.max.x).fold(near, Fx::max);
+        let mut far = front().map(|obstacle| obstacle.max.x).fold(near, Fx::max);
+        // Obstacles that adjoin are one obstacle.
+        while let Some(next) = in_the_way().find(|obstacle| obstacle.min.x <= far && far < obstacle.max.x) {
+            far = next.max.x;
+        }
         let top = front().map(|obstacle| obstacle.max.z).fold(Fx::ZERO, Fx::max);
         let on_centre = |obstacle: &&Bounds| obstacle.min.y <= Fx::ZERO && Fx::ZERO <= obstacle.max.y;
-        let [waist, chest, head] = [500, 720, 950].map(|share| {
-            let z = self.height * Fx::milli(share);
-            front().any(|obstacle| obstacle.min.z < z && z < obstacle.max.z)
-        });
+        // A probe that passes through a slit has not cleared the obstacle, so each asks whether it rises that high.
+        let [waist, chest, head] = [500, 720, 950].map(|share| top > self.height * Fx::milli(share));
         let (before, beyond) = (Vec3::flat(near - half, Fx::ZERO), Vec3::flat(far + half, Fx::ZERO));
         let (raised, onto) = (Vec3 { z: top, ..before }, Vec3::new(near + half, Fx::ZERO, top));
         let low = player.slide_height.min(self.height);
@@ -117,12 +120,12 @@ impl Ahead<'_> {
         let is_short = far - near <= player.crawl_depth;
         let found = if top <= player.step {
             climb(Move::Step, raised)
-        } else if let Some(under) = (is_short && (waist || chest || head)).then(slide).flatten() {
+        } else if let Some(under) = is_short.then(slide).flatten() {
             Some(under)
-        } else if (chest || head) && !front().any(|obstacle| on_centre(&obstacle)) {
+        } else if chest && !front().any(|obstacle| on_centre(&obstacle)) {
             is_short.then(squeeze).flatten()
-        } else if !chest && !head {
-            vault().or_else(|| climb(Move::Mantle, raised))
+        } else if !chest {
+            vault().or_else(|| climb(if waist { Move::Mantle } else { Move::Step }, raised))
         } else if !head {
             climb(Move::Mantle, raised)
         } else {
@@ -148,7 +151,10 @@ impl View {
             Ahead { view: self, room, feet, axis, sign, width: size.x, height: size.z, obstacles: SmallVec::new() };
         let (half, mut found) = (size.x.half(), SmallVec::new());
         // Twice as wide as the actor, so that it takes in both sides of a gap.
-        let corridor = Bounds { min: Vec3::flat(half, -size.x), max: Vec3::new(half + player.probe, size.x, size.z) };
+        let corridor = Bounds {
+            min: Vec3::flat(half, -size.x),
+            max: Vec3::new(half + player.probe + player.crawl_depth, size.x, size.z),
+        };
         self.visit_obstacles(
             room,
             &Bounds::between(ahead.to_world(corridor.min), ahead.to_world(corridor.max)),

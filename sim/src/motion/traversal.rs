@@ -1,7 +1,7 @@
 //! Carries out a traversal. Meanwhile the actor can do nothing else, and afterwards there is a cooldown.
 //!
-//! To the rules the actor stays where it began until the move ends, so it is never inside the obstacle. If the landing
-//! is no longer free by then, it stays there.
+//! To the rules the actor stays where it began until the move ends, so it is never inside the obstacle. If the way or
+//! the landing is no longer free by then, it stays there.
 
 use serde::{Deserialize, Serialize};
 
@@ -74,10 +74,16 @@ impl View {
         }
     }
 
+    /// The actor has not moved off its line, so a new probe must find the same landing.
+    fn is_still_open(&self, actor: ActorId, passage: &Passage) -> bool {
+        self.probe(actor).is_ok_and(|now| now.landing == passage.landing)
+    }
+
     /// Whether a traverse command would pass now, and the way that it would take.
     pub fn can_traverse(&self, actor: ActorId) -> Result<Passage, Refusal> {
         if let Some(hanging) = self.traversal(actor).filter(|traversal| traversal.is_hanging()) {
-            return Ok(hanging.passage);
+            Refusal::Busy.unless(self.activity(actor).is_none_or(|running| !running.blocks.movement))?;
+            return Refusal::Obstructed.unless(self.is_still_open(actor, &hanging.passage)).map(|()| hanging.passage);
         }
         self.can_move(actor)?;
         Refusal::TooSoon.unless(self.get::<Winded>(actor).is_none_or(|winded| self.now() >= winded.until))?;
@@ -108,7 +114,7 @@ impl Ctx<'_> {
             rise: Fx::ZERO,
             ..state
         };
-        let is_free = self.is_free(state.room, &self.box_of(actor, &arrived));
+        let is_free = self.is_still_open(actor, &traversal.passage);
         if is_free {
             self.place_actor(actor, arrived);
         }
@@ -116,6 +122,13 @@ impl Ctx<'_> {
             self.set(actor, Traversal { has_grabbed: true, timer: None, ..traversal });
         } else {
             self.end_traversal(actor, is_free);
+        }
+    }
+
+    /// Drops an actor whose ledge has gone.
+    pub(crate) fn check_hang(&mut self, actor: ActorId) {
+        if self.traversal(actor).is_some_and(Traversal::is_hanging) && self.probe(actor) == Err(Refusal::NoTarget) {
+            self.end_traversal(actor, false);
         }
     }
 

@@ -144,7 +144,10 @@ impl IndexMut<Axis> for Vec3 {
 impl fmt::Display for Vec3 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(2);
-        write!(f, "[{:.digits$}, {:.digits$}, {:.digits$}]", self.x, self.y, self.z)
+        // What rounds to zero would otherwise keep its minus sign.
+        let rounds_to_zero = |part: Fx| digits < 10 && part.round_scaled(10_i32.pow(digits as u32)) == 0;
+        let [x, y, z] = [self.x, self.y, self.z].map(|part| if rounds_to_zero(part) { Fx::ZERO } else { part });
+        write!(f, "[{x:.digits$}, {y:.digits$}, {z:.digits$}]")
     }
 }
 

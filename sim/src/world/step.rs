@@ -106,7 +106,7 @@ impl<'a> Ctx<'a> {
             match self.can_move(actor) {
                 Ok(()) => self.rules.movement.step(self, actor, &input),
                 Err(Refusal::Hidden) => self.peek(actor, input.holds(Button::Peek)),
-                Err(_) if self.traversal(actor).is_some() => {}
+                Err(_) if self.traversal(actor).is_some() => self.check_hang(actor),
                 Err(_) => self.walk(actor, Vec3::ZERO),
             }
         }

@@ -82,7 +82,7 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
 
     if options.plant_desync.is_some() && !played.planted.load(Ordering::Relaxed) {
         return Err(Failure::new(format_args!(
-            "on that tick the table `{}` has no record with a whole number to change",
+            "on that tick no table `{}` has a record with a whole number to change; `inspect --tick` lists the records",
             options.plant_in
         )));
     }

@@ -203,3 +203,24 @@ fn a_slip_in_an_entry_or_a_dialogue_names_the_nearest() {
         assert!(crate::level_files::problems(&INN.replace(right, wrong))[0].contains(words));
     }
 }
+
+#[test]
+fn nothing_more_of_an_activity_runs_once_it_has_killed_its_player() {
+    let fatal = INN.replace("text = 'Ale.',", "text = 'Ale.', then = [{ damage = 999 }],");
+    Scenario::new(&fatal, 1).does("p0 talk host").does("p0 choose").expect("p0 health 0; p0 has ale 0");
+    let fatal = INN.replace("{ cue = 'open' }", "{ cue = 'open', at = '4t', then = [{ damage = 999 }] }");
+    Scenario::new(&fatal, 1)
+        .does("p0 talk host")
+        .does("p0 choose")
+        .does("p0 choose")
+        .wait(9)
+        .expect("p0 health 0; s is off");
+}
+
+#[test]
+fn a_tie_goes_to_the_first_trigger_and_an_entry_can_have_effects_that_end_an_audience() {
+    let level = "prop = [{ id = 'p', kind = 'plain', at = [1, 0], verbs = [{ verb = 'use', raise = ['z', 'a'] }] }]
+        entry = [{ id = 'a', then = [{ fact = 'won', set = 1 }] }, { id = 'z', then = [{ fact = 'won', set = 2 }] }]
+        audience = [{ id = 'waiting', if = [{ fact = 'won', not = true }], on_leave = [{ fact = 'left' }] }]";
+    Scenario::new(level, 1).wait(1).does("p0 use p").expect("fact won 2; fact left 0").wait(1).expect("fact left 1");
+}

@@ -114,3 +114,19 @@ fn a_body_presses_a_plate_and_can_be_a_puzzles_piece() {
         .expect("socket is on; z is solved");
     assert_eq!(at(game.does("p0 use reset").wait(1).expect("socket is off"), "idol"), "[2.00, 0.00, 0.00]");
 }
+
+#[test]
+fn bodies_let_go_of_in_one_place_stack() {
+    let mut game = props(&[body("a", "1, 1", ""), body("b", "1, -1", "")].concat());
+    assert!(is_asleep(game.does("p0 grab a; p1 grab b").wait(90).does("p0 let_go; p1 let_go").wait(90)));
+    assert_eq!([at(&game, "a"), at(&game, "b")], ["[1.00, 0.00, 0.50]", "[1.00, 0.00, 0.00]"]);
+}
+
+#[test]
+fn a_body_is_let_go_when_it_is_left_behind_or_its_holder_dies() {
+    let mut game =
+        props(&(body("b", "0, 1", "") + "{ id = 't', kind = 'teleporter', at = [2, 0], to_point = [50, 0] }"));
+    assert_eq!(game.does("p0 grab b").wait(20).walk(0, 1, 0, 25).seen("released"), 1);
+    let mut game = Scenario::new(&format!("player.health = 1\nprop = [{}]", body("b", "0, 1", "")), 2);
+    game.does("p0 grab b").does("p1 attack p0").does("p1 grab b");
+}

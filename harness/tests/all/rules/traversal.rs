@@ -10,12 +10,20 @@ fn facing(solids: &str) -> Scenario {
 }
 
 const RAIL: &str = "{ from = [1, -5], to = [1.2, 5], top = 1 }";
-const LEDGE: &str = "{ from = [1, -5], to = [9, 5], top = 2.5 }";
+const LEDGE: &str = "{ from = [1, -5], to = [9, 5], top = 2.4 }";
 
 #[test]
 fn probes_classify_what_is_ahead_and_the_landing_is_exact() {
     let cases = [
         ("{ from = [1, -5], to = [9, 5], top = 0.3 }", Move::Step, "[1.30, 0.00, 0.30]"),
+        ("{ from = [1, -5], to = [9, 5], top = 0.8 }", Move::Step, "[1.30, 0.00, 0.80]"),
+        ("{ from = [1, -5], to = [1.2, 5], floor = 1.75 }", Move::Slide, "[1.50, 0.00, 0.00]"),
+        ("{ from = [1, -5], to = [3, 5], floor = 0.95, top = 1.25 }", Move::Slide, "[3.30, 0.00, 0.00]"),
+        (
+            "{ from = [1, -5], to = [2, 5], floor = 0.7 }, { from = [2, -5], to = [3, 5], floor = 0.7 }",
+            Move::Slide,
+            "[3.30, 0.00, 0.00]",
+        ),
         (RAIL, Move::Vault, "[1.50, 0.00, 0.00]"),
         ("{ from = [1, -5], to = [9, 5], top = 1 }", Move::Mantle, "[1.30, 0.00, 1.00]"),
         ("{ from = [1, -5], to = [1.2, 5], top = 1.5 }", Move::Mantle, "[1.30, 0.00, 1.50]"),
@@ -46,6 +54,9 @@ fn it_works_alike_in_all_four_directions() {
 fn there_must_be_something_ahead_a_way_past_it_and_a_free_landing() {
     facing("").is_refused("p0 traverse", Refusal::NoTarget);
     let blocked = [
+        "{ from = [1, -5], to = [1.2, 5], top = 1.25 }, { from = [1, -5], to = [1.2, 5], floor = 1.75, top = 20 }"
+            .into(),
+        "{ from = [1, -5], to = [2, 5], top = 2.41 }".into(),
         "{ from = [1, -5], to = [1.2, 5] }".into(),
         "{ from = [1, -5], to = [2, -0.1] }, { from = [1, 0.1], to = [2, 5] }".into(),
         "{ from = [1, -5], to = [2, 5], floor = 0.5 }".into(),
@@ -69,9 +80,9 @@ fn other_input_is_blocked_during_the_move_and_a_cooldown_follows() {
 
 #[test]
 fn a_ledge_is_hung_from_and_then_climbed_or_dropped_from() {
-    for (choice, end) in [("p0 traverse", "[1.30, 0.00, 2.50]"), ("p0 cancel", "[0.70, 0.00, 0.00]")] {
+    for (choice, end) in [("p0 traverse", "[1.30, 0.00, 2.40]"), ("p0 cancel", "[0.70, 0.00, 0.00]")] {
         let mut game = facing(LEDGE);
-        assert_eq!(game.does("p0 traverse").wait(99).position(0).to_string(), "[0.70, 0.00, 0.70]");
+        assert_eq!(game.does("p0 traverse").wait(99).position(0).to_string(), "[0.70, 0.00, 0.60]");
         assert_eq!(game.does(choice).wait(40).position(0).to_string(), end);
     }
 }
@@ -82,4 +93,60 @@ fn a_landing_that_is_taken_meanwhile_leaves_the_actor_where_it_was() {
         "room = [{{ id = 'r', solids = [{RAIL}] }}]\nprop = [{{ id = 'd', kind = 'door', at = [1.7, 0], open = true, auto_close = '9t' }}]"
     );
     Scenario::new(&level, 1).does("p0 traverse").wait(31).expect("p0 at 0 0");
+}
+
+fn beside(solids: &str, prop: &str, effect: &str) -> Scenario {
+    let script = format!("script = [{{ id = 'x', on = {{ trigger = 'x' }}, then = [{{ {effect} }}] }}]");
+    let film = "entry = [{ id = 'film', activity = 'film' }]\ncinematic = [{ id = 'film', time = 9 }]";
+    Scenario::new(&format!("room = [{{ id = 'r', solids = [{solids}] }}]\nprop = [{prop}]\n{script}\n{film}"), 1)
+}
+
+#[test]
+fn a_door_that_shuts_across_the_way_stops_a_slide_and_a_climb() {
+    let lock = "signal = 'd', action = 'lock'";
+    let grate = "{ id = 'd', kind = 'door', at = [1.5, 0], size = [0.1, 2], open = true }";
+    beside("{ from = [1, -5], to = [2, 5], floor = 0.7 }", grate, lock)
+        .does("p0 traverse")
+        .does("trigger x")
+        .wait(40)
+        .expect("p0 at 0 0");
+    let hatch = "{ id = 'd', kind = 'door', at = [0.5, 0, 2.45], size = [1, 2, 0.1], open = true }";
+    beside(LEDGE, hatch, lock)
+        .does("p0 traverse")
+        .wait(40)
+        .does("trigger x")
+        .is_refused("p0 traverse", Refusal::Obstructed);
+}
+
+#[test]
+fn a_hang_ends_when_the_ledge_goes_or_its_player_dies_and_a_cinematic_holds_it() {
+    let shelf = "{ id = 'b', kind = 'breakable', at = [2, 0], size = [2, 4, 2.4] }";
+    for effect in ["signal = 'b'", "damage = 999"] {
+        let mut game = beside("", shelf, effect);
+        assert!(
+            game.does("p0 traverse")
+                .is_refused("p0 cancel", Refusal::Busy)
+                .wait(40)
+                .world
+                .traversal(P0)
+                .unwrap()
+                .is_hanging()
+        );
+        assert_eq!((game.does("trigger x").wait(40).position(0).z, game.world.traversal(P0)), (Fx::ZERO, None));
+    }
+    beside("", shelf, "raise = 'film'")
+        .does("p0 traverse")
+        .wait(40)
+        .does("trigger x")
+        .is_refused("p0 traverse", Refusal::Busy);
+}
+
+#[test]
+fn a_default_body_is_no_way_over_a_default_wall() {
+    let mut game =
+        beside("{ from = [1.3, -5], to = [2, 5] }", "{ id = 'b', kind = 'body', at = [0.9, 0] }", "fact = 'f'");
+    assert_eq!(
+        game.does("p0 traverse").wait(50).is_refused("p0 traverse", Refusal::Obstructed).position(0).z,
+        fx("0.5")
+    );
 }

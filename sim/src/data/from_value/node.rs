@@ -175,7 +175,17 @@ impl<'de> Deserializer<'de> for Node<'_> {
     ) -> Result<V::Value, DataError> {
         match (self.value, keys.first()) {
             (Value::Table(entries), _) => visitor.visit_map(Fields::of(self, entries, keys)),
-            (Value::List(fields), _) if self.reading.path.borrow().is_empty() => self.list(fields, visitor),
+            // A whole value, such as a command from a script, may give its fields in order.
+            (Value::List(fields), _) if self.reading.path.borrow().is_empty() => match fields.len() {
+                given if given > keys.len() => {
+                    Err(DataError::invalid(format_args!("expected {} values, but found {given}", keys.len())))
+                }
+                _ => {
+                    let entries: vec::Vec<_> =
+                        keys.iter().map(|&key| String::from(key)).zip(fields.iter().cloned()).collect();
+                    visitor.visit_map(Fields::of(self, &entries, keys))
+                }
+            },
             (Value::Text(_), Some(&first)) => {
                 let entries = vec![(String::from(first), self.value.clone())];
                 visitor.visit_map(Fields::of(self, &entries, keys))
