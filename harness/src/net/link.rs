@@ -73,7 +73,8 @@ impl Links {
     pub(super) fn pack(&mut self, peer: usize, hashes: Hashes, shaking_hands: bool) -> Vec<u8> {
         let (repeated, mut messages) = (&mut self.repeated[peer], Vec::new());
         for (_, message) in self.mailbox.open().outbox.extract_if(.., |(to, _)| *to == peer) {
-            match [SYNC_REQUEST, INPUT, INPUT_ACK].iter().position(|kind| encode(&message).get(KIND_AT) == Some(kind)) {
+            let kind = encode(&message).get(KIND_AT).copied();
+            match [SYNC_REQUEST, INPUT, INPUT_ACK].iter().position(|&own| Some(own) == kind) {
                 Some(slot) => repeated[slot] = Some(message),
                 None => messages.push(message),
             }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::kind::by_id;
+use crate::content::by_id;
 use crate::{ActorId, Check, Condition, Ctx, Effect, Happening, Id, Section, Table, Tag, View};
 
 /// An `[[audience]]` entry.
@@ -103,7 +103,7 @@ impl Ctx<'_> {
         let all = self.content.section::<Audiences>();
         for def in all.order.iter().map(|&at| &all.written[at]) {
             let (audience, belongs) =
-                (def.id.tag(), present && def.conditions.iter().all(|test| test.holds(self, Some(actor))));
+                (def.id.tag(), present && Condition::all_hold(&def.conditions, self, Some(actor)));
             let (step, effects) = match (self.get::<Member>((audience, actor)).is_some(), belongs) {
                 (false, false) => continue,
                 (false, true) => (AudienceStep::Enter, &def.on_enter),

@@ -93,7 +93,7 @@ impl DialogueDef {
 
 impl Reply {
     fn is_open_to(&self, view: &View, actor: ActorId) -> bool {
-        self.conditions.iter().all(|condition| condition.holds(view, Some(actor)))
+        Condition::all_hold(&self.conditions, view, Some(actor))
     }
 }
 

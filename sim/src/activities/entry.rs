@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use super::Running;
-use super::kind::by_id;
-use crate::content::{Check, Section, is_default};
+use crate::content::{Check, Section, by_id, is_default};
 use crate::data::{ActorId, Id, PropId, Tag, did_you_mean};
 use crate::scripting::{Condition, Effect};
 use crate::signals::Message;
@@ -177,7 +176,7 @@ impl Ctx<'_> {
         if self.seat_of(actor).is_none() || self.is_dead(actor) {
             return;
         }
-        let met = |entry: &&EntryDef| entry.criteria.iter().all(|condition| condition.holds(self, Some(actor)));
+        let met = |entry: &&EntryDef| Condition::all_hold(&entry.criteria, self, Some(actor));
         let mut starts: SmallVec<[&EntryDef; MAX_TRIGGERS]> =
             event.triggers().filter_map(|id| entries.find(id)).filter(met).collect();
         let mut ends = event.triggers().any(|trigger| trigger == ActivityEvent::STOP);

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Running;
-use crate::content::{Check, Content, Section};
+use crate::content::{Check, Content, Section, by_id};
 use crate::data::{ActorId, Id, Tag};
 use crate::store::Table;
 use crate::tick::{Ctx, Refusal, View};
@@ -81,13 +81,6 @@ impl<A: Activity> Default for Catalogue<A> {
     fn default() -> Self {
         Self(Vec::new())
     }
-}
-
-/// Writes a list in order of id, so that the order in the file does not change the content hash.
-pub(super) fn by_id<T: Serialize, S: Serializer>(list: &[T], id: fn(&T) -> &Id, out: S) -> Result<S::Ok, S::Error> {
-    let mut sorted: Vec<&T> = list.iter().collect();
-    sorted.sort_by_key(|entry| id(entry));
-    sorted.serialize(out)
 }
 
 impl<A: Activity> Serialize for Catalogue<A> {

@@ -251,7 +251,7 @@ fn read(
 /// exactly when it differs from the order of ids.
 fn settle_spawns(player: &mut PlayerDef, rooms: &[RoomDef], places: &[usize]) -> Vec<(RoomId, Vec3)> {
     let spawning = (0..rooms.len() as u32).map(RoomId).filter(|room| !rooms[room.index()].spawn.is_empty());
-    let by_id: Vec<RoomId> = Some(spawning.collect::<Vec<_>>()).filter(|rooms| !rooms.is_empty()).unwrap_or_default();
+    let by_id: Vec<RoomId> = spawning.collect();
     let mut order: Vec<RoomId> = player.start.iter().map(Ref::get).collect();
     if order.is_empty() {
         order = if by_id.is_empty() { (0..rooms.len() as u32).map(RoomId).collect() } else { by_id.clone() };

@@ -38,7 +38,7 @@ pub use self::prop::{Action, Activation, PropDef, Traits, Wire};
 pub use self::recipe::{Category, Ingredient, Product, RecipeDef};
 pub use self::room::{RoomDef, Solid, Tiles};
 pub use self::vocabulary::Section;
-pub(crate) use self::vocabulary::{KindWords, SectionWords, Settings, Vocabulary};
+pub(crate) use self::vocabulary::{KindWords, SectionWords, Settings, Vocabulary, by_id};
 use crate::data::{
     DataError, Id, ItemId, Names, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
 };

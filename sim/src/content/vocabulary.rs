@@ -5,11 +5,11 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 
 use super::{Check, Content, Traits, Wire};
-use crate::data::{Path, Problem, PropId, Reading, Value, to_sparse_value};
+use crate::data::{Id, Path, Problem, PropId, Reading, Value, to_sparse_value};
 
 /// A kind's settings or a section, with its type set aside.
 pub(crate) type Settings = Box<dyn Any + Send + Sync>;
@@ -97,4 +97,11 @@ pub(crate) struct Vocabulary<'a> {
     /// Names that the rules use as tags.
     pub(crate) words: Vec<&'a str>,
     pub(crate) has_skills: bool,
+}
+
+/// Writes a list in order of id, so that the order in the file does not change the content hash.
+pub(crate) fn by_id<T: Serialize, S: Serializer>(list: &[T], id: fn(&T) -> &Id, out: S) -> Result<S::Ok, S::Error> {
+    let mut sorted: Vec<&T> = list.iter().collect();
+    sorted.sort_by_key(|entry| id(entry));
+    sorted.serialize(out)
 }

@@ -38,7 +38,7 @@ impl Ctx<'_> {
             self.wake_bodies(placed.room, &placed.bounds());
         }
         if from.state != to.state {
-            self.raise(Hook::Changed(self.prop(id).and_then(|prop| prop.template()).unwrap_or(id)));
+            self.raise(Hook::Changed(self.authored(id)));
         }
         if is_on(own_before, before) != is_on(own_after, after) {
             self.notify_followers(id, &placed);
@@ -87,8 +87,11 @@ impl Ctx<'_> {
                     Damage::SIGNAL,
                 ));
             }
-            Action::Reset if self.remove::<Wounds>(prop.into()).is_some() => self.tell(prop, Call::Signal(signal)),
-            _ if enabled || action == Action::Reset => self.tell(prop, Call::Signal(signal)),
+            Action::Reset => {
+                self.remove::<Wounds>(prop.into());
+                self.tell(prop, Call::Signal(signal));
+            }
+            _ if enabled => self.tell(prop, Call::Signal(signal)),
             _ => {}
         }
     }

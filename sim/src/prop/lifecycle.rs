@@ -47,7 +47,7 @@ impl Ctx<'_> {
     /// Takes a prop out of the world, with anything that it holds. Says whether it was there.
     pub fn remove_prop(&mut self, prop: PropId) -> bool {
         let Some((placed, was_on)) = self.prop(prop).map(|found| (found.placed, found.is_on())) else { return false };
-        let farewell = Signal { to: prop, action: Action::Remove, from: None, by: self.by, amount: None };
+        let farewell = Signal::unwired(prop, Action::Remove, self.by);
         self.tell(prop, Call::Signal(&farewell));
         self.rules.kinds[usize::from(placed.kind)].forget(self, prop);
         self.remove_range::<Fired>((prop, 0)..=(prop, u32::MAX));

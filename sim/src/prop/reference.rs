@@ -33,6 +33,11 @@ impl View {
         self.prop(self.content.find_prop(id)?)
     }
 
+    /// The level's entry for a prop: itself, or the template that it is a copy of.
+    pub(crate) fn authored(&self, prop: PropId) -> PropId {
+        self.prop(prop).and_then(|found| found.template()).unwrap_or(prop)
+    }
+
     /// The spawned copies of a template, in order of id.
     pub fn copies_of(&self, template: PropId) -> impl Iterator<Item = PropId> {
         self.iter::<Spawned>().filter(move |(_, what)| **what == Spawned::Template(template)).map(|(copy, _)| copy)

@@ -72,11 +72,6 @@ impl Table for Latch {
 
 type This<'a> = Prop<'a, Gate>;
 
-/// The level's entry for a prop: itself, or the template that it is a copy of.
-fn authored(view: &View, prop: PropId) -> PropId {
-    view.prop(prop).and_then(|found| found.template()).unwrap_or(prop)
-}
-
 impl This<'_> {
     fn needed(&self, view: &View) -> usize {
         match (self.def.count, self.def.mode) {
@@ -202,7 +197,7 @@ impl PropKind for Gate {
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, signal: &Signal) {
-        match (signal.action, signal.from.map(|from| authored(ctx, from))) {
+        match (signal.action, signal.from.map(|from| ctx.authored(from))) {
             (Action::Enable, _) if gate.def.live => self.input_changed(ctx, gate, None),
             _ if gate.def.live => {}
             (Action::Reset | Action::Remove, _) => gate.clear(ctx),

@@ -46,7 +46,7 @@ type This<'a> = Prop<'a, Plate>;
 
 impl This<'_> {
     fn feels(&self, view: &View, thing: Thing) -> bool {
-        let authored = thing.prop().map(|body| view.prop(body).and_then(|found| found.template()).unwrap_or(body));
+        let authored = thing.prop().map(|body| view.authored(body));
         self.def.only.is_empty() || self.def.only.iter().any(|piece| Some(piece.get()) == authored)
     }
 

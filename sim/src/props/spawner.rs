@@ -220,7 +220,7 @@ impl Ctx<'_> {
     pub(crate) fn leave_brood(&mut self, actor: ActorId) {
         if let Some(Enemy { spawner, .. }) = self.remove(actor) {
             self.remove::<Brood>((spawner, actor));
-            let signal = Signal { to: spawner, action: Action::Actuate, from: None, by: self.by, amount: None };
+            let signal = Signal::unwired(spawner, Action::Actuate, self.by);
             if !self.send(Message::InputChanged(signal), 0) {
                 self.wake_prop(spawner, 1, 0);
             }

@@ -62,6 +62,10 @@ impl Condition {
         holds != self.not
     }
 
+    pub(crate) fn all_hold(conditions: &[Self], view: &View, actor: Option<ActorId>) -> bool {
+        conditions.iter().all(|condition| condition.holds(view, actor))
+    }
+
     fn measure(&self, view: &View, actor: ActorId) -> i64 {
         match (&self.item, &self.ability, &self.condition) {
             (Some(item), ..) => view.count(actor, item.get()).try_into().unwrap_or(i64::MAX),

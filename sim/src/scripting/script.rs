@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Condition, Effect, Hook, NamedTimer};
-use crate::content::{Check, Section};
+use crate::content::{Check, Section, by_id};
 use crate::data::{Id, PropId, Ref, RoomId, Tag};
 use crate::num::Duration;
 use crate::store::Table;
@@ -90,9 +90,7 @@ impl Scripts {
 /// In order of id, so that the order in the file does not change the content hash.
 impl Serialize for Scripts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut sorted: Vec<&ScriptDef> = self.written.iter().collect();
-        sorted.sort_by_key(|script| &script.id);
-        sorted.serialize(serializer)
+        by_id(&self.written, |script| &script.id, serializer)
     }
 }
 
@@ -157,7 +155,7 @@ impl Ctx<'_> {
         if let On::Every(time) = script.on {
             self.start_timer(id, self.content.ticks(time));
         }
-        if !script.conditions.iter().all(|condition| condition.holds(self, self.by)) {
+        if !Condition::all_hold(&script.conditions, self, self.by) {
             return 0;
         }
         if script.times.is_some() {

@@ -31,6 +31,13 @@ pub struct Signal {
     pub amount: Option<u32>,
 }
 
+impl Signal {
+    /// A signal that no prop sent.
+    pub(crate) const fn unwired(to: PropId, action: Action, by: Option<ActorId>) -> Self {
+        Self { to, action, from: None, by, amount: None }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Message {
@@ -78,7 +85,7 @@ impl Table for Delayed {
 impl Ctx<'_> {
     /// Signals any prop, wired or not, after so many ticks. With none it arrives in this tick's signal phase.
     pub fn signal(&mut self, to: PropId, action: Action, delay_ticks: u32) {
-        self.send(Message::Signal(Signal { to, action, from: None, by: self.by, amount: None }), delay_ticks);
+        self.send(Message::Signal(Signal::unwired(to, action, self.by)), delay_ticks);
     }
 
     /// Says whether there was room.

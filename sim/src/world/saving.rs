@@ -1,6 +1,6 @@
 //! Makes a saved game from a world, and a start state from a saved game.
 //!
-//! Loading stores the records as they were and fires no wires. A record that the level has no place for waits, in a
+//! Storing the records as they were fires no wires. A record that the level has no place for waits, in a
 //! table of its own, and goes into the next save, so it applies when its prop or item is back.
 
 use alloc::collections::{BTreeMap, BTreeSet};

@@ -53,10 +53,7 @@ impl Ctx<'_> {
         }
         self.scratch.silenced = was_silenced;
         for to in waiting {
-            self.send(
-                Message::InputChanged(Signal { to, action: Action::Actuate, from: None, by: None, amount: None }),
-                0,
-            );
+            self.send(Message::InputChanged(Signal::unwired(to, Action::Actuate, None)), 0);
         }
     }
 
