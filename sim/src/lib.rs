@@ -89,8 +89,8 @@ pub use signals::{Signal, TimerId};
 pub use space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
 pub use store::{Key, Record, Schema, SchemaError, Store, Table};
 pub use tick::{
-    Button, Cause, Command, Control, Ctx, Event, EventId, GameCommand, Happening, Input, ItemList, Limit, Outcome,
-    Refusal, System, View,
+    Button, Cause, Command, Control, Ctx, Deed, Event, EventId, GameCommand, Happening, Input, ItemList, Limit, Link,
+    Outcome, Refusal, System, View,
 };
 pub use world::{
     Arrival, Bookmark, Changed, Motion, RULES_VERSION, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry,

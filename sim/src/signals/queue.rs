@@ -53,6 +53,15 @@ pub(crate) enum Message {
     },
 }
 
+impl Message {
+    fn target(&self) -> Option<PropId> {
+        match self {
+            Self::Signal(signal) | Self::Unlocking(signal) | Self::InputChanged(signal) => Some(signal.to),
+            Self::Event(_) | Self::Hook { .. } => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Queued {
     message: Message,
@@ -101,6 +110,9 @@ impl Ctx<'_> {
             return false;
         }
         let sent = self.now();
+        if self.is_explaining() {
+            self.note_start(&(sent, message));
+        }
         if delay_ticks == 0 {
             self.scratch.signals.push_back(Queued { message, sent, chain: self.chain });
         } else {
@@ -134,6 +146,10 @@ impl Ctx<'_> {
             Message::Hook { by, .. } => (None, by),
         };
         (self.cause, self.by, self.chain) = (Cause::Signal { from, waited: self.now().since(sent) }, by, chain);
+        if self.is_explaining() {
+            self.note_deed();
+            self.note_answer(&(sent, message), message.target());
+        }
         *delivered += 1;
         Some(message)
     }

@@ -71,7 +71,11 @@ impl Ctx<'_> {
     fn schedule(&mut self, owner: Thing, system: Option<Tag>, ticks: u32, code: u32) -> TimerId {
         let ticks = ticks.max(1);
         let id = TimerId::next::<Timer>(&self.store, self.now().after(ticks));
-        self.set(id, Timer { owner, system, code, by: self.by, ticks });
+        let timer = Timer { owner, system, code, by: self.by, ticks };
+        if self.is_explaining() {
+            self.note_start(&(id, timer));
+        }
+        self.set(id, timer);
         id
     }
 
@@ -85,8 +89,12 @@ impl Ctx<'_> {
     /// Takes the next due timer, and begins its chain.
     #[inline]
     pub(crate) fn next_timer(&mut self) -> Option<Timer> {
-        let timer = self.remove::<Timer>(self.first_due::<Timer>()?)?;
+        let id = self.first_due::<Timer>()?;
+        let timer = *self.get::<Timer>(id)?;
         self.begin(Cause::Timer { owner: timer.owner, waited: timer.ticks }, timer.by);
-        Some(timer)
+        if self.is_explaining() {
+            self.note_answer(&(id, timer), None);
+        }
+        self.remove::<Timer>(id)
     }
 }

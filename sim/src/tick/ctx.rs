@@ -1,5 +1,6 @@
 //! The context of a tick in progress: the only way to change a world.
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ops::{Deref, RangeInclusive};
@@ -7,6 +8,7 @@ use core::ops::{Deref, RangeInclusive};
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::deeds::DeedLog;
 use super::{Cause, Event, Happening, View};
 use crate::content::Content;
 use crate::data::{ActorId, PropId, Thing};
@@ -33,6 +35,8 @@ pub(crate) struct Scratch {
     pub(crate) dropped_signals: bool,
     /// Set while a saved game is loaded: nothing activates and nothing is sent.
     pub(crate) silenced: bool,
+    /// Set while a step is being explained.
+    pub(crate) deeds: Option<Box<DeedLog>>,
     chains: u32,
 }
 
@@ -83,6 +87,9 @@ impl<'a> Ctx<'a> {
     /// Stores a record.
     #[inline]
     pub fn set<T: Table>(&mut self, key: T::Key, record: T) {
+        if self.is_explaining() {
+            self.note_write(key, Some(&record));
+        }
         self.view.store.set(key, record);
     }
 
@@ -103,6 +110,9 @@ impl<'a> Ctx<'a> {
     /// Takes a record out.
     #[inline]
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
+        if self.is_explaining() {
+            self.note_write::<T>(key, None);
+        }
         self.view.store.remove(key)
     }
 
@@ -123,14 +133,18 @@ impl<'a> Ctx<'a> {
     pub(crate) fn begin(&mut self, cause: Cause, by: Option<ActorId>) {
         self.scratch.chains += 1;
         (self.cause, self.by, self.chain) = (cause, by, Chain { begun: self.now(), number: self.scratch.chains });
+        if self.is_explaining() {
+            self.note_deed();
+        }
     }
 
     /// Runs `work` in a chain of its own, then goes back to the chain that was running.
     pub(crate) fn apart<R>(&mut self, cause: Cause, by: Option<ActorId>, work: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = (self.cause, self.by, self.chain);
+        let (outer, deed) = ((self.cause, self.by, self.chain), self.current_deed());
         self.begin(cause, by);
         let result = work(self);
         (self.cause, self.by, self.chain) = outer;
+        deed.into_iter().for_each(|deed| self.resume_deed(deed));
         result
     }
 }

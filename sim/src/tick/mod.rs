@@ -4,6 +4,7 @@
 
 mod command;
 mod ctx;
+mod deeds;
 mod event;
 mod game;
 mod happening;
@@ -16,6 +17,7 @@ mod view;
 pub use command::{Command, Control};
 pub use ctx::Ctx;
 pub(crate) use ctx::{Chain, Scratch};
+pub use deeds::{Deed, Link};
 pub use event::{Cause, Event, EventId};
 pub(crate) use game::AnyCommand;
 pub use game::GameCommand;

@@ -2,6 +2,7 @@
 
 mod actors;
 mod drawing;
+mod explaining;
 mod saved_game;
 mod saving;
 mod seats;
