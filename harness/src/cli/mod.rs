@@ -10,7 +10,7 @@
 //! }
 //! ```
 
-mod check;
+mod authoring;
 mod demo;
 mod inspect;
 mod output;
@@ -51,8 +51,8 @@ struct Arguments {
 enum Command {
     /// Have bots play through real ggrs peers on a simulated network, then verify the replay
     Demo(demo::Options),
-    /// List every error and warning in a level
-    Check(check::Options),
+    #[command(flatten)]
+    Authoring(authoring::Command),
     /// Run a level offline, from a script or with bots
     Run(run::Options),
     /// Run replays again and compare every tick
@@ -105,7 +105,7 @@ impl Game {
     fn run(&self, command: &Command) -> Result<Report, Failure> {
         match command {
             Command::Demo(options) => demo::demo(self, options),
-            Command::Check(options) => Ok(check::check(self, options)),
+            Command::Authoring(command) => command.run(self),
             Command::Run(options) => run::run(self, options),
             Command::Verify(options) => Ok(verify::verify(self, options)),
             Command::Inspect(options) => inspect::inspect(self, options),

@@ -1,10 +1,10 @@
 //! Tests through the public API and the binary. They are one crate, so that they link once.
 
+mod authoring;
 mod cli;
 mod drawing;
 mod driver;
 mod extending;
-mod level_files;
 mod limits;
 mod manual;
 mod properties;

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use serde_json::json;
 use tickwire_sim::Severity;
 
-use super::report::{counted, problems_json};
-use super::{Game, Report, Status, note};
+use crate::cli::report::{counted, problems_json};
+use crate::cli::{Game, Report, Status, note};
 use crate::files::Loaded;
 
 #[derive(clap::Args)]
-pub(super) struct Options {
+pub(in crate::cli) struct Options {
     /// A level file, or `builtin`
     level: PathBuf,
 }

@@ -200,7 +200,7 @@ fn a_slip_in_an_entry_or_a_dialogue_names_the_nearest() {
         ("next = 'pour'", "next = 'poor'", "did you mean `pour`?"),
         ("activity = 'film'", "activity = 'x'", "the id `x`"),
     ] {
-        assert!(crate::level_files::problems(&INN.replace(right, wrong))[0].contains(words));
+        assert!(crate::authoring::level_files::problems(&INN.replace(right, wrong))[0].contains(words));
     }
 }
 

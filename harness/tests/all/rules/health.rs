@@ -161,5 +161,5 @@ fn a_pickup_can_hold_a_games_own_payload() {
     let level = "prop = [{ id = 'star', kind = 'pickup', at = [1, 0], payload = 'score', data = 7, charges = 2 }]";
     let mut game = Scenario::with_rules(&game().payload("score", Score).build().unwrap(), level, 1);
     game.does("p0 use star").expect("fact score 7").is_refused("p0 use star", Refusal::NotNeeded);
-    assert!(crate::level_files::problems(level)[0].contains("no payload `score`"));
+    assert!(crate::authoring::level_files::problems(level)[0].contains("no payload `score`"));
 }

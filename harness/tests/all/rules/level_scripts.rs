@@ -110,7 +110,8 @@ fn a_script_that_makes_no_sense_is_refused_with_the_cause() {
         ("then = [] }, { id = 'X', on = { after = 1 }, then = []", "two scripts have the id `x`"),
     ];
     for (keys, words) in cases {
-        let found = crate::level_files::problems(&level(&format!("{{ id = 'x', on = {{ after = 1 }}, {keys} }}")));
+        let found =
+            crate::authoring::level_files::problems(&level(&format!("{{ id = 'x', on = {{ after = 1 }}, {keys} }}")));
         assert!(found.iter().any(|problem| problem.contains(words)), "{found:?}");
     }
 }
