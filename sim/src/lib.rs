@@ -70,8 +70,8 @@ pub use content::{
 };
 pub use crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
 pub use data::{
-    ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Step, Tag, Thing,
-    Value, did_you_mean,
+    ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Shape, ShapeKey,
+    Step, Tag, Thing, Value, did_you_mean,
 };
 pub use dice::{Chance, Dice, philox};
 pub use health::{Damage, DamageRule, Health};

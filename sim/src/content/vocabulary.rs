@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 use super::{Check, Content, Traits, Wire};
-use crate::data::{Id, Path, Problem, PropId, Reading, Value, to_sparse_value};
+use crate::data::{Id, Path, Problem, PropId, Reading, Shape, Value, shape_of, to_sparse_value};
 
 /// A kind's settings or a section, with its type set aside.
 pub(crate) type Settings = Box<dyn Any + Send + Sync>;
@@ -48,6 +48,7 @@ pub(crate) struct KindWords {
     pub(crate) traits: Traits,
     pub(super) read: Read,
     pub(super) default: fn() -> Settings,
+    pub(crate) shape: fn() -> Shape,
     pub(super) ports: fn(&Settings) -> Vec<&[Wire]>,
     pub(crate) starts: fn(&Settings) -> bool,
     pub(super) check: fn(&Settings, PropId, &mut Check<'_>),
@@ -68,6 +69,7 @@ impl KindWords {
             traits,
             read: read::<Def>,
             default: || Box::new(Def::default()),
+            shape: shape_of::<Def>,
             ports,
             starts,
             check,
@@ -80,13 +82,14 @@ pub(crate) struct SectionWords {
     pub(crate) name: &'static str,
     pub(super) read: Read,
     pub(super) default: fn() -> Settings,
+    pub(crate) shape: fn() -> Shape,
     pub(super) check: fn(&Content, &mut Check<'_>),
 }
 
 impl SectionWords {
     pub(crate) fn new<S: Section>() -> Self {
         let check = |content: &Content, check: &mut Check<'_>| content.section::<S>().check(check);
-        Self { name: S::NAME, read: read::<S>, default: || Box::new(S::default()), check }
+        Self { name: S::NAME, read: read::<S>, default: || Box::new(S::default()), shape: shape_of::<S>, check }
     }
 }
 

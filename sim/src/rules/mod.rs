@@ -1,6 +1,7 @@
 //! A game's rules: the built-in ones, with whatever it has added or replaced. They are fixed before a world starts.
 
 mod builder;
+mod shapes;
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;

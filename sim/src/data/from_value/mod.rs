@@ -6,6 +6,7 @@
 
 mod access;
 mod node;
+mod probe;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -16,6 +17,7 @@ use core::cell::{Cell, RefCell};
 use serde::de::DeserializeOwned;
 
 use self::node::Node;
+pub(crate) use self::probe::shape_of;
 use super::{DataError, Id, Names, Path, Problem, Space, Step, Tag, Value};
 
 /// A search for the nearest id visits them all, so a level with many slips gets it for the first few only.
