@@ -13,7 +13,7 @@ const PREAMBLE_BYTES: u64 = 12;
 const HEAD_BYTES: usize = 9;
 const TAIL_BYTES: usize = 8;
 /// The most that a payload can be, packed or unpacked.
-const MAX_PAYLOAD_BYTES: usize = 256 << 20;
+pub(crate) const MAX_PAYLOAD_BYTES: usize = 256 << 20;
 /// How many times larger a payload can grow when unpacked, so that a small file cannot claim much memory.
 const MAX_GROWTH: usize = 64;
 

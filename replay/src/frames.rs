@@ -37,9 +37,24 @@ impl Frame {
     pub fn hash(&self) -> Option<Digest> {
         self.hash
     }
+
+    /// Whether a world is in the state that this frame led to, as far as its check tells.
+    pub fn matches(&self, world: &World) -> bool {
+        world.tick() == self.tick && check_of(world.hash()) == self.check
+    }
+
+    /// Up to 1,024 frames that follow one another, in the bytes that a replay holds them in.
+    pub fn pack<'a>(frames: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
+        encode(frames)
+    }
+
+    /// The reverse of [`pack`](Self::pack). It is safe on any bytes.
+    pub fn unpack(bytes: &[u8]) -> Result<Vec<Self>, DataError> {
+        decode(bytes)
+    }
 }
 
-pub(crate) fn check_of(hash: Digest) -> [u8; 4] {
+fn check_of(hash: Digest) -> [u8; 4] {
     hash.0.as_chunks::<4>().0[0]
 }
 
@@ -56,9 +71,9 @@ fn places(mask: u64) -> impl Iterator<Item = usize> {
     (0..(u64::BITS - mask.leading_zeros()) as usize).filter(move |at| mask >> at & 1 == 1)
 }
 
-pub(crate) fn encode(frames: &[Frame]) -> Result<Vec<u8>, DataError> {
-    let (mut out, mut held) = (Vec::new(), [Input::default(); SEATS]);
-    put_varint(&mut out, frames.first().map_or(0, |first| first.tick));
+fn encode<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Vec<u8> {
+    let (mut frames, mut out, mut held) = (frames.into_iter().peekable(), Vec::new(), [Input::default(); SEATS]);
+    put_varint(&mut out, frames.peek().map_or(0, |first| first.tick));
     for frame in frames {
         let now: [Input; SEATS] = std::array::from_fn(|seat| frame.inputs.get(seat).copied().unwrap_or_default());
         let seats = differing(&held, &now);
@@ -70,14 +85,14 @@ pub(crate) fn encode(frames: &[Frame]) -> Result<Vec<u8>, DataError> {
             held[seat] = now[seat].held();
         }
         if !frame.controls.is_empty() {
-            put(&mut out, &frame.controls)?;
+            put(&mut out, &frame.controls).expect("control commands hold only integers");
         }
         out.extend(frame.check);
     }
-    Ok(out)
+    out
 }
 
-pub(crate) fn decode(mut bytes: &[u8]) -> Result<Vec<Frame>, DataError> {
+fn decode(mut bytes: &[u8]) -> Result<Vec<Frame>, DataError> {
     let invalid = |what: &str| DataError::Invalid(what.into());
     let (first, mut frames, mut held) = (take_varint(&mut bytes)?, Vec::new(), [Input::default(); SEATS]);
     let mut seats_used = 0;

@@ -24,18 +24,22 @@
 //! ```
 
 mod block;
+mod difference;
 mod error;
 mod frames;
 mod playback;
 mod reader;
 mod recorder;
+mod report;
 mod verify;
 
+pub use difference::Difference;
 pub use error::ReplayError;
 pub use frames::Frame;
 pub use playback::Playback;
 pub use reader::{SegmentSummary, Summary, summarise};
 pub use recorder::Recorder;
+pub use report::{Fault, Report, ReportError, Testimony};
 pub use verify::{Verification, verify};
 
 /// The version of the file format that this build writes.

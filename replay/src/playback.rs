@@ -6,7 +6,7 @@ use std::vec;
 
 use tickwire_sim::{Content, Rules, Tick, World};
 
-use crate::frames::{Frame, check_of};
+use crate::frames::Frame;
 use crate::reader::{Entry, Reader};
 use crate::{ReplayError, block};
 
@@ -96,7 +96,7 @@ impl<R: Read> Playback<R> {
     fn run(&mut self, frame: Frame) -> Result<Frame, ReplayError> {
         let before = self.world.tick();
         self.world.step(&frame.inputs, &frame.controls);
-        if self.world.tick() == frame.tick && check_of(self.world.hash()) == frame.check {
+        if frame.matches(&self.world) {
             return Ok(frame);
         }
         self.world.rewind_to(before).expect("a playback's world keeps one tick");

@@ -7,7 +7,7 @@ use tickwire_sim::compact::{decode, take_varint};
 use tickwire_sim::{Digest, Tick, Value, Versions};
 
 use crate::block::{self, BlockReader, Next};
-use crate::frames::{self, Frame};
+use crate::frames::Frame;
 use crate::{FORMAT_VERSION, ReplayError};
 
 pub(crate) enum Entry {
@@ -81,7 +81,7 @@ impl<R: Read> Reader<R> {
             },
             (block::KEYFRAME, Some(_)) => Entry::Keyframe(self.keyframe(&payload)?),
             (block::FRAMES, Some(tick)) => {
-                let frames = frames::decode(&payload).map_err(|cause| self.damaged(cause))?;
+                let frames = Frame::unpack(&payload).map_err(|cause| self.damaged(cause))?;
                 if frames.first().is_none_or(|first| Some(first.tick) != tick.checked_add(1)) {
                     return Err(self.damaged("its ticks do not follow on"));
                 }

@@ -6,7 +6,7 @@ use tickwire_sim::compact::{put, put_varint};
 use tickwire_sim::{Digest, Tick, Value, World};
 
 use crate::block::{self, BlockWriter};
-use crate::frames::{self, Frame};
+use crate::frames::Frame;
 
 /// How much play lies between keyframes.
 const KEYFRAME_SECONDS: Tick = 30;
@@ -85,7 +85,7 @@ impl<W: Write> Recorder<W> {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let payload = frames::encode(&self.pending).map_err(io::Error::other)?;
+        let payload = Frame::pack(&self.pending);
         self.pending.clear();
         self.write(block::FRAMES, &payload)
     }

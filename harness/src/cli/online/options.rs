@@ -1,0 +1,82 @@
+//! The options of a peer in a match over UDP.
+
+use std::hash::{BuildHasher, RandomState};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tickwire_sim::PlayerId;
+
+use crate::cli::Failure;
+use crate::net::{MatchKey, Settings};
+
+/// Where a host listens unless it is told otherwise.
+pub(super) const HOME: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
+
+#[derive(Clone, clap::Args)]
+pub(in crate::cli) struct PeerOptions {
+    /// The address to listen on [default: 127.0.0.1:7777 for a host, and any free port for a joiner]
+    #[arg(long, value_name = "ADDRESS")]
+    pub(in crate::cli) listen: Option<String>,
+    /// The match's secret. A host that listens beyond this machine makes one up if it has none
+    #[arg(long)]
+    pub(in crate::cli) key: Option<String>,
+    /// A local player's identity; come back with the same one to get their things [default: 0 for a host, or a new one]
+    #[arg(long = "player", value_name = "NUMBER")]
+    pub(in crate::cli) players: Vec<u64>,
+    /// Ticks between an input and its effect
+    #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=30))]
+    delay: u8,
+    /// Never predict: wait for every input. Use a delay that covers the time one way
+    #[arg(long)]
+    lockstep: bool,
+    /// How long a peer can be silent before the match goes on without it
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds, allow_negative_numbers = true)]
+    timeout: Duration,
+    /// The folder for desync reports
+    #[arg(long, value_name = "DIR", default_value = "tickwire-out")]
+    pub(in crate::cli) out: PathBuf,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.1..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.1 to 86400")
+}
+
+pub(super) fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
+}
+
+/// `HOST:PORT`, or a host alone for the usual port.
+pub(super) fn resolve(text: &str) -> Result<SocketAddr, Failure> {
+    let found =
+        text.trim().to_socket_addrs().or_else(|cause| (text.trim(), HOME.port()).to_socket_addrs().map_err(|_| cause));
+    let mut found: Vec<SocketAddr> = found
+        .map_err(|cause| Failure::new(format_args!("{text:?} is not an address such as {HOME}: {cause}")))?
+        .collect();
+    // A name such as `localhost` may have both kinds, and a host listens on IPv4 unless it is told otherwise.
+    found.sort_by_key(SocketAddr::is_ipv6);
+    found.first().copied().ok_or_else(|| Failure::new(format_args!("{text:?} has no address")))
+}
+
+/// Any free port from which a peer can be reached, on loopback if that peer is.
+pub(super) fn facing(peer: SocketAddr) -> SocketAddr {
+    match (peer.is_ipv4(), peer.ip().is_loopback()) {
+        (true, true) => (Ipv4Addr::LOCALHOST, 0).into(),
+        (true, false) => (Ipv4Addr::UNSPECIFIED, 0).into(),
+        (false, true) => (Ipv6Addr::LOCALHOST, 0).into(),
+        (false, false) => (Ipv6Addr::UNSPECIFIED, 0).into(),
+    }
+}
+
+impl PeerOptions {
+    /// `usual` is who plays here if no player is named.
+    pub(super) fn settings(&self, usual: Option<u64>) -> Settings {
+        let players = if self.players.is_empty() { usual.as_slice() } else { &self.players };
+        let mut settings = Settings::playing(players.iter().copied().map(PlayerId));
+        settings.key = MatchKey::new(self.key.as_deref().unwrap_or_default());
+        (settings.input_delay, settings.timeout) = (self.delay.into(), self.timeout);
+        settings.max_prediction = if self.lockstep { 0 } else { settings.max_prediction };
+        settings
+    }
+}

@@ -1,0 +1,153 @@
+//! One peer of a match over UDP, with the files that it writes.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tickwire_sim::{Content, PlayerId, World};
+
+use super::options::{HOME, PeerOptions, facing, random, resolve};
+use crate::cli::output::Output;
+use crate::cli::{Failure, Game, reports};
+use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Udp};
+
+pub(in crate::cli) struct Peer {
+    pub(in crate::cli) driver: Driver<Udp>,
+    pub(in crate::cli) players: Vec<PlayerId>,
+    /// Where it listens.
+    pub(in crate::cli) address: SocketAddr,
+    /// What to tell the user once, such as how others can join.
+    pub(in crate::cli) greeting: String,
+    /// The desync reports that it has written.
+    pub(in crate::cli) reports: Vec<PathBuf>,
+    out: PathBuf,
+    replay: Option<Output>,
+}
+
+fn bind(address: SocketAddr) -> Result<(Udp, SocketAddr), Failure> {
+    let bound = Udp::bind(address).and_then(|socket| socket.address().map(|address| (socket, address)));
+    bound.map_err(|cause| Failure::new(format_args!("cannot listen on {address}: {cause}; name another with --listen")))
+}
+
+fn names(players: &[PlayerId]) -> String {
+    let names: Vec<String> = players.iter().map(|player| format!("player {}", player.0)).collect();
+    if names.is_empty() { "the server".into() } else { names.join(" and ") }
+}
+
+impl Peer {
+    fn new(driver: Driver<Udp>, players: Vec<PlayerId>, address: SocketAddr, greeting: String, out: &Path) -> Self {
+        Self { driver, players, address, greeting, reports: Vec::new(), out: out.into(), replay: None }
+    }
+
+    /// Hosts a match that begins when it has `wait_for` players. It has a player of its own if it `plays`.
+    pub(in crate::cli) fn host(
+        game: &Game,
+        (content, seed): (Arc<Content>, u64),
+        (plays, wait_for): (bool, u8),
+        options: &PeerOptions,
+    ) -> Result<Self, Failure> {
+        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(HOME), resolve)?)?;
+        let made_up = (options.key.is_none() && !address.ip().is_loopback())
+            .then(|| format!("{:016x}{:016x}", random(), random()));
+        let mut options = options.clone();
+        options.key = options.key.or(made_up.clone());
+        let mut settings = options.settings(plays.then_some(0));
+        settings.wait_for = wait_for;
+        let world = World::new(content, seed, settings.players.iter().copied());
+        let driver = Driver::host(world, socket, &settings).map_err(Failure::new)?;
+        let place = if address.ip().is_unspecified() {
+            format!("THIS-MACHINE:{}", address.port())
+        } else {
+            address.to_string()
+        };
+        let key = options.key.as_ref().map(|_| format!(" --key {}", made_up.as_deref().unwrap_or("KEY")));
+        let greeting = format!(
+            "Listening on {address}. Others join with: {} join {place}{}",
+            game.invocation(),
+            key.unwrap_or_default()
+        );
+        Ok(Self::new(driver, settings.players, address, greeting, &options.out))
+    }
+
+    /// Joins the match at an address, which must be on `level` if there is one. It watches unless it `plays`.
+    pub(in crate::cli) fn join(
+        game: &Game,
+        (host, level): (&str, Option<Arc<Content>>),
+        plays: bool,
+        options: &PeerOptions,
+    ) -> Result<Self, Failure> {
+        let host = resolve(host)?;
+        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(facing(host)), resolve)?)?;
+        let mut settings = options.settings(plays.then(|| 1000 + random() % 999_000));
+        settings.level = level;
+        let driver = Driver::join(&game.rules, socket, host, &settings).map_err(Failure::new)?;
+        let greeting = match &settings.players[..] {
+            [] => format!("Joining {host} to watch."),
+            [new] if options.players.is_empty() => {
+                format!("Joining {host} as player {0}. Come back with --player {0}.", new.0)
+            }
+            players => format!("Joining {host} as {}.", names(players)),
+        };
+        Ok(Self::new(driver, settings.players, address, greeting, &options.out))
+    }
+
+    pub(in crate::cli) fn record(&mut self, path: &Path) -> Result<(), Failure> {
+        let (output, file) = Output::create(path)?;
+        self.driver.record(file).map_err(|cause| output.failure(&cause))?;
+        self.replay = Some(output);
+        Ok(())
+    }
+
+    /// The driver's notices, with a line for each that a user should hear of. Desync reports are written here.
+    pub(in crate::cli) fn advance(&mut self) -> Result<(Vec<Notice>, Vec<String>), Failure> {
+        let notices = self.driver.advance().map_err(|cause| match cause {
+            DriverError::Refused(JoinRefusal::Key) => Failure::new(format_args!("{cause}; give the host's with --key")),
+            DriverError::NoAnswer(_) => Failure::new(format_args!("{cause}; is it running at that address?")),
+            cause => Failure::new(cause),
+        })?;
+        let lines = notices.iter().filter_map(|notice| self.tell_of(notice)).collect();
+        Ok((notices, lines))
+    }
+
+    fn tell_of(&mut self, notice: &Notice) -> Option<String> {
+        Some(match notice {
+            Notice::Arrived { tick } => format!("tick {tick}: took the match's state"),
+            Notice::PeerJoined { players, tick } => format!("tick {tick}: {} joined", names(players)),
+            Notice::PeerLeft { players, tick, why } => {
+                let how = match why {
+                    Departure::Quit => "left",
+                    Departure::Desynced => "went out of sync and was left behind",
+                    Departure::Lost => "was lost",
+                };
+                format!("tick {tick}: {} {how}", names(players))
+            }
+            Notice::LevelChanged { tick, .. } => format!("tick {tick}: the level changed"),
+            Notice::Desync(desync) => {
+                format!(
+                    "tick {}: DESYNC; {} departs",
+                    desync.tick,
+                    if desync.is_local { "this peer" } else { "another peer" }
+                )
+            }
+            Notice::Report(report) => match reports::write(&self.out, report) {
+                Ok(path) => {
+                    let line = format!("tick {}: wrote {}; `diff` explains it", report.tick, path.display());
+                    self.reports.push(path);
+                    line
+                }
+                Err(failure) => format!("warning: {}", failure.message()),
+            },
+            Notice::AuditFailed(table) => format!("warning: a record of the table `{table}` changed outside a tick"),
+            Notice::RecordingStopped(cause) => format!("warning: the recording has stopped: {cause}"),
+            Notice::Predicted(..) | Notice::Confirmed { .. } | Notice::Cancelled(..) => return None,
+        })
+    }
+
+    /// Leaves the match, and keeps the replay if it has anything in it.
+    pub(in crate::cli) fn finish(&mut self) -> Result<(), Failure> {
+        self.driver.leave();
+        let Some(output) = self.replay.take().filter(|_| self.driver.world().is_some()) else { return Ok(()) };
+        let ended = self.driver.finish_recording().map_err(|cause| output.failure(&cause));
+        output.keep_what_is_whole().and(ended)
+    }
+}

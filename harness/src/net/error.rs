@@ -1,0 +1,81 @@
+//! Why a driver cannot start or go on.
+
+use std::time::Duration;
+
+use tickwire_replay::Difference;
+use tickwire_sim::{PlayerId, RewindError, VersionMismatch};
+
+/// Why a driver cannot start or go on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DriverError {
+    /// The players or settings cannot make a match.
+    #[error("the match cannot start: {0}")]
+    Setup(&'static str),
+    /// A player was named who is not at this peer.
+    #[error("player {} does not play on this peer", .0.0)]
+    NotLocal(PlayerId),
+    /// Only a peer that is playing can do that.
+    #[error("this peer is not playing in the match")]
+    NotPlaying,
+    /// The match will not have this peer.
+    #[error("cannot join the match: {0}")]
+    Refused(#[from] JoinRefusal),
+    /// No peer of the match answered.
+    #[error("no peer of the match answered for {:.1} s", .0.as_secs_f32())]
+    NoAnswer(Duration),
+    /// A level or a state from a peer cannot be used.
+    #[error("what a peer sent cannot be used: {0}")]
+    BadTransfer(String),
+    /// ggrs refused something.
+    #[error("ggrs: {0}")]
+    Session(String),
+    /// A tick was needed that is no longer kept.
+    #[error(transparent)]
+    Rewind(#[from] RewindError),
+}
+
+impl From<ggrs::GgrsError> for DriverError {
+    fn from(cause: ggrs::GgrsError) -> Self {
+        Self::Session(cause.to_string())
+    }
+}
+
+/// What keeps a peer out of a match.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum JoinRefusal {
+    /// The match has another key.
+    #[error("it has another key")]
+    Key,
+    /// The match is of a release whose datagrams this one cannot read.
+    #[error("it uses network protocol {theirs}, and this build uses {ours}")]
+    Protocol { theirs: u8, ours: u8 },
+    /// The match is of another game or version.
+    #[error(transparent)]
+    Version(#[from] VersionMismatch),
+    /// The match has another level. In each difference `a` is the match's value and `b` is this peer's.
+    #[error("it has another level: {}", listed(differences))]
+    Level { differences: Vec<Difference> },
+    /// The match has too few free seats.
+    #[error("it has too few free seats")]
+    Full,
+    /// One of this peer's players is at another peer, which is still there.
+    #[error("player {} is already playing in it", .0.0)]
+    AlreadyPlaying(PlayerId),
+    /// The match has reached its last tick.
+    #[error("it is over")]
+    Over,
+}
+
+fn listed(differences: &[Difference]) -> String {
+    const SHOWN: usize = 3;
+    let one = |found: &Difference| {
+        let field = if found.field == "*" { String::new() } else { format!(" {}", found.field) };
+        format!("{}{field} is {:.80} there and {:.80} here", found.record(), found.a.to_string(), found.b.to_string())
+    };
+    let mut parts: Vec<String> = differences.iter().take(SHOWN).map(one).collect();
+    parts.extend((differences.len() > SHOWN).then(|| format!("and {} more", differences.len() - SHOWN)));
+    parts.join("; ")
+}

@@ -1,0 +1,55 @@
+//! Figures for a game's overlay.
+
+use std::time::Duration;
+
+use tickwire_sim::PlayerId;
+
+/// One peer's running totals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The longest round trip to another peer, smoothed.
+    pub round_trip: Duration,
+    /// How many times the world was rewound.
+    pub rollbacks: u64,
+    /// How many ticks were run again.
+    pub ticks_rerun: u64,
+    /// How many ticks' time was spent waiting for other peers.
+    pub stalls: u64,
+    /// Bytes handed to the transport.
+    pub bytes_sent: u64,
+    /// Bytes taken from the transport.
+    pub bytes_received: u64,
+    /// Datagrams that were not used.
+    pub dropped: Dropped,
+}
+
+/// How many datagrams were dropped, by why.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Not Tickwire's, changed on the way, or made with another key.
+    pub unauthentic: u64,
+    /// Seen before, from a peer that has left, or meant for an earlier run of this one.
+    pub stale: u64,
+    /// Made with the key, but against the protocol.
+    pub malformed: u64,
+}
+
+/// The link to one other peer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerStats<A> {
+    /// Where it is.
+    pub address: A,
+    /// Its players. A spectator, or a peer that is still joining, has none.
+    pub players: Vec<PlayerId>,
+    /// The round trip, smoothed.
+    pub round_trip: Duration,
+    /// How long ago it was last heard from.
+    pub silent_for: Duration,
+    /// Bytes sent to it.
+    pub bytes_sent: u64,
+    /// Bytes received from it.
+    pub bytes_received: u64,
+}

@@ -1,0 +1,109 @@
+//! `host` and `join` as processes, on loopback UDP.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value as Json, json};
+
+use crate::cli::Sandbox;
+
+/// Far longer than any step takes. It only keeps a broken build from hanging.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Each seat starts on a gem of its own, which can be taken once.
+const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [40, 0], [80, 0]] }]
+    item = [{ id = 'gem' }]
+    prop = [{ id = 'a', kind = 'pickup', item = 'gem', count = 7, at = [0, 0], activation = 'trigger' },
+            { id = 'b', kind = 'pickup', item = 'gem', count = 7, at = [40, 0], activation = 'trigger' },
+            { id = 'c', kind = 'pickup', item = 'gem', count = 7, at = [80, 0], activation = 'trigger' }]";
+
+struct Process {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Process {
+    fn start(arguments: &str, files: &[&std::path::Path]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tickwire"));
+        command.args(arguments.split(' ')).args(files).args(["--json", "--state", "--timeout", "3", "--key", "sesame"]);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let ((sender, lines), errors) = (channel(), BufReader::new(child.stderr.take().unwrap()));
+        std::thread::spawn(move || errors.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    #[track_caller]
+    fn says(&self, words: &str) -> String {
+        std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok()).find(|line| line.contains(words)).expect(words)
+    }
+
+    fn result(mut self) -> Json {
+        let began = Instant::now();
+        while self.child.try_wait().unwrap().is_none() {
+            assert!(began.elapsed() < PATIENCE, "the process hangs");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        serde_json::from_reader(self.child.stdout.take().unwrap()).unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn a_process_that_is_killed_comes_back_with_its_inventory_and_all_end_on_one_hash() {
+    let sandbox = Sandbox::new();
+    let (level, replay) = (sandbox.write("gems.toml", LEVEL), sandbox.write("match.twr", ""));
+    let host = Process::start("host --bot --listen 127.0.0.1:0 --wait-for 3 --ticks 600 --record", &[&replay, &level]);
+    let address = host.says("Listening on").rsplit(" join ").next().unwrap().split(' ').next().unwrap().to_owned();
+    let join = |more: &str| Process::start(&format!("join {address} {more}"), &[]);
+    let second = join("--bot --player 1");
+    host.says("player 1 joined");
+    let third = join("--bot --player 2");
+    host.says("player 2 joined");
+    // A spectator's snapshot is of an agreed tick, so it shows when the gem has been taken for good.
+    while join("--watch").says("took the match's state").starts_with("tick 0:") {}
+    assert!(sandbox.run(&["join", &address, "--bot"], 2).1.contains("it has another key"));
+
+    drop(third);
+    let again = join("--bot --player 2");
+    let lost = host.says("player 2 was lost");
+    let ends = [again, second, host].map(Process::result);
+    assert!(
+        ends.iter().all(|end| end["ok"] == true && end["tick"] == 600 && end["hash"] == ends[0]["hash"]),
+        "{ends:?}"
+    );
+    assert_eq!(
+        (&ends[0]["players"][2]["identity"], &ends[0]["players"][2]["items"]),
+        (&json!(2), &json!({ "gem": 7 }))
+    );
+    assert_eq!(sandbox.json(&["verify", "match.twr"], 0)["replays"][0]["hash"], ends[0]["hash"]);
+    let before = sandbox.json(&["inspect", "match.twr", "--tick", lost.split([' ', ':']).nth(1).unwrap()], 0);
+    assert_eq!(before["players"][2]["items"], json!({ "gem": 7 }));
+}
+
+#[test]
+fn the_demo_drops_joins_and_plays_in_lockstep() {
+    let sandbox = Sandbox::new();
+    let demo =
+        |more: &str, status| sandbox.json(&format!("demo --ticks 500 {more}").split(' ').collect::<Vec<_>>(), status);
+    let found = demo("--drop 0@100 --drop 2@150 --join 200", 0);
+    let peers = found["peers"].as_array().unwrap();
+    assert!(peers.iter().map(|peer| peer["left"] == true).eq([true, false, true, false, false]));
+    assert!([1, 3, 4].iter().all(|&at| peers[at] == json!({ "tick": 500, "hash": peers[1]["hash"], "left": false })));
+    assert_eq!(demo("--lockstep --drop 1@99", 0)["rollbacks"], 0);
+    assert_eq!(demo("--lockstep --plant-desync 70", 1)["desync"]["tick"], 70);
+    for (mistake, words) in [
+        ("--drop 4@9", "0 to 3"),
+        ("--drop 2", "2@600"),
+        ("--join 501", "1 to 500"),
+        ("--peers 1 --drop 0@5", "leave one"),
+    ] {
+        assert!(demo(mistake, 2)["error"].as_str().unwrap().contains(words), "{mistake}");
+    }
+}
