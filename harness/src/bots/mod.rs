@@ -3,6 +3,7 @@
 //! A bot picks the errand that it has run least often, walks there, and opens doors on the way. It only reads the
 //! world and keeps its own dice, so it can sit on one peer and be wrong about a predicted tick without harm.
 
+mod crew;
 mod errands;
 mod journey;
 mod visit;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 
 use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, View};
 
+pub use self::crew::Crew;
 use self::errands::Errand;
 use self::journey::{Journey, Stride};
 

@@ -13,8 +13,10 @@
 mod authoring;
 mod demo;
 mod inspect;
+mod online;
 mod output;
 mod report;
+mod reports;
 mod run;
 mod saves;
 mod state;
@@ -59,6 +61,10 @@ enum Command {
     Verify(verify::Options),
     /// Show a replay's header, or its state at a tick
     Inspect(inspect::Options),
+    /// Begin a match over UDP that others can join
+    Host(online::HostOptions),
+    /// Join a match over UDP, at any time
+    Join(online::JoinOptions),
 }
 
 /// A game, as the command line needs it.
@@ -109,6 +115,8 @@ impl Game {
             Command::Run(options) => run::run(self, options),
             Command::Verify(options) => Ok(verify::verify(self, options)),
             Command::Inspect(options) => inspect::inspect(self, options),
+            Command::Host(options) => online::host(self, options),
+            Command::Join(options) => online::join(self, options),
         }
     }
 

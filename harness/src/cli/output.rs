@@ -35,6 +35,21 @@ impl Output {
         Failure::about(&self.path, format_args!("cannot write it: {cause}"))
     }
 
+    /// For a replay whose writing may have failed part of the way. It takes the name unless a file has that already
+    /// and this one is cut short; then it stays beside it.
+    pub(super) fn keep_what_is_whole(mut self) -> Result<(), Failure> {
+        let summary =
+            self.partial.as_ref().map(|partial| tickwire_replay::summarise(io::BufReader::new(File::open(partial)?)));
+        match summary {
+            Some(Ok(summary)) if summary.last_hash.is_none() && self.path.exists() => {
+                let kept = self.partial.take().unwrap_or_default();
+                Err(Failure::about(&self.path, format_args!("it is untouched; the cut replay is {}", kept.display())))
+            }
+            Some(Err(cause)) => Err(Failure::about(&self.path, format_args!("nothing was recorded: {cause}"))),
+            _ => self.keep(),
+        }
+    }
+
     /// Gives the file its name. Flush it first.
     pub(super) fn keep(mut self) -> Result<(), Failure> {
         self.partial

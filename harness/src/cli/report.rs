@@ -33,6 +33,10 @@ impl Failure {
         Self { status: Status::Unusable, printed, message, problems: Diagnostics::default() }
     }
 
+    pub(super) fn message(&self) -> &str {
+        &self.message
+    }
+
     pub(super) fn about(file: &Path, cause: impl Display) -> Self {
         Diagnostic::about(file, &cause).into()
     }
@@ -130,4 +134,10 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let digits = count.try_into().unwrap_or(u64::MAX).to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     format!("{} {noun}{}", groups.join(","), if digits == "1" { "" } else { "s" })
+}
+
+/// A path as it would be typed in a command.
+pub(super) fn quoted(path: &Path) -> String {
+    let path = path.display().to_string();
+    if path.contains([' ', '\'', '(', '&']) { format!("{path:?}") } else { path }
 }

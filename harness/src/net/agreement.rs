@@ -1,94 +1,106 @@
-//! Compares every confirmed tick's hash with every peer's.
+//! Compares the hash of every confirmed tick of an epoch with every other member's.
 //!
 //! Each datagram carries the hashes that its receiver has not acknowledged, so none is lost. A predicted tick is
 //! never compared, so a misprediction raises no alarm.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use tickwire_replay::Frame;
 use tickwire_sim::{Digest, Tick};
 
+use super::wire::PeerId;
+
 /// The most hashes in one datagram.
-const BATCH: usize = 48;
+const BATCH: usize = 32;
 
 /// The first eight bytes of a tick's hash.
 pub(super) fn short(hash: Digest) -> u64 {
     u64::from_le_bytes(hash.0.as_chunks::<8>().0[0])
 }
 
-#[derive(Serialize, Deserialize)]
+/// Counts here are of ticks since the epoch's start.
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Hashes {
-    /// The last tick whose hash the sender has from the receiver.
-    received: Tick,
-    /// The tick before the first of `hashes`.
-    after: Tick,
+    /// How many of the receiver's hashes the sender has.
+    received: u32,
+    /// How many come before `hashes`.
+    after: u32,
     hashes: Vec<u64>,
 }
 
+#[derive(Default)]
 struct Peer {
-    /// The last of our ticks that it has the hash of.
-    has: Tick,
-    /// Its hashes for the ticks after `agreed`.
+    /// How many of our hashes it has.
+    has: usize,
+    /// Its hashes for the ticks after the agreed ones.
     theirs: VecDeque<u64>,
 }
 
 pub(super) struct Agreement {
-    /// Every tick up to this one has the same hash on all peers.
-    pub(super) agreed: Tick,
-    /// Our confirmed ticks after `base`, kept until they are agreed and every peer has their hashes.
-    own: VecDeque<(Frame, u64)>,
-    base: Tick,
-    peers: Vec<Peer>,
+    start: Tick,
+    /// How many ticks have the same hash on all peers.
+    agreed: usize,
+    /// Our hashes after the first `base`, kept until they are agreed and every peer has them.
+    own: VecDeque<u64>,
+    base: usize,
+    peers: BTreeMap<PeerId, Peer>,
 }
 
-/// The first tick that differs: our frame and hash, and each peer's hash.
-pub(super) struct Dispute<'a> {
-    pub(super) frame: &'a Frame,
+/// The first tick that differs, with our hash and each other peer's.
+pub(super) struct Mismatch {
+    pub(super) tick: Tick,
     pub(super) ours: u64,
-    pub(super) theirs: Vec<u64>,
+    pub(super) theirs: Vec<(PeerId, u64)>,
 }
 
 impl Agreement {
-    pub(super) fn new(start: Tick, peers: usize) -> Self {
-        let peers = (0..peers).map(|_| Peer { has: start, theirs: VecDeque::new() }).collect();
-        Self { agreed: start, own: VecDeque::new(), base: start, peers }
+    pub(super) fn new(start: Tick, peers: impl Iterator<Item = PeerId>) -> Self {
+        Self { start, agreed: 0, own: VecDeque::new(), base: 0, peers: peers.map(|id| (id, Peer::default())).collect() }
     }
 
-    pub(super) fn confirm(&mut self, frame: Frame, hash: Digest) {
-        self.own.push_back((frame, short(hash)));
+    pub(super) fn agreed_tick(&self) -> Tick {
+        self.start + self.agreed as Tick
     }
 
-    pub(super) fn outgoing(&self, peer: usize) -> Hashes {
-        let Peer { has, theirs } = &self.peers[peer];
-        let hashes = self.own.iter().skip((has - self.base) as usize).take(BATCH).map(|own| own.1).collect();
-        Hashes { received: self.agreed + theirs.len() as Tick, after: *has, hashes }
+    pub(super) fn confirm(&mut self, hash: Digest) {
+        self.own.push_back(short(hash));
     }
 
-    pub(super) fn incoming(&mut self, peer: usize, message: &Hashes) {
-        let Peer { has, theirs } = &mut self.peers[peer];
-        *has = message.received.clamp(*has, self.base + self.own.len() as Tick);
-        if let Some(known) = (self.agreed + theirs.len() as Tick).checked_sub(message.after) {
+    /// Goes on without a peer's hashes.
+    pub(super) fn forget(&mut self, peer: PeerId) {
+        self.peers.remove(&peer);
+    }
+
+    pub(super) fn outgoing(&self, peer: PeerId) -> Hashes {
+        self.peers.get(&peer).map_or_else(Hashes::default, |Peer { has, theirs }| Hashes {
+            received: (self.agreed + theirs.len()) as u32,
+            after: *has as u32,
+            hashes: self.own.iter().skip(has - self.base).take(BATCH).copied().collect(),
+        })
+    }
+
+    pub(super) fn incoming(&mut self, peer: PeerId, message: &Hashes) {
+        let Some(Peer { has, theirs }) = self.peers.get_mut(&peer) else { return };
+        *has = (message.received as usize).clamp(*has, self.base + self.own.len());
+        if let Some(known) = (self.agreed + theirs.len()).checked_sub(message.after as usize) {
             let room = (2 * super::UNAGREED_TICKS as usize).saturating_sub(theirs.len());
-            theirs.extend(message.hashes.iter().skip(usize::try_from(known).unwrap_or(usize::MAX)).take(room));
+            theirs.extend(message.hashes.iter().skip(known).take(room));
         }
     }
 
     /// Agrees as many ticks as it can, and gives the one that stops it if that is a mismatch.
-    pub(super) fn compare(&mut self) -> Option<Dispute<'_>> {
-        while let Some(&(_, ours)) = self.own.get((self.agreed - self.base) as usize)
-            && self.peers.iter().all(|peer| peer.theirs.front() == Some(&ours))
+    pub(super) fn compare(&mut self) -> Option<Mismatch> {
+        while let Some(ours) = self.own.get(self.agreed - self.base)
+            && self.peers.values().all(|peer| peer.theirs.front() == Some(ours))
         {
-            for peer in &mut self.peers {
-                peer.theirs.pop_front();
-            }
+            self.peers.values_mut().for_each(|peer| _ = peer.theirs.pop_front());
             self.agreed += 1;
         }
-        let needless = self.peers.iter().map(|peer| peer.has).fold(self.agreed, Tick::min);
-        self.own.drain(..(needless - self.base) as usize);
+        let needless = self.peers.values().map(|peer| peer.has).fold(self.agreed, usize::min);
+        self.own.drain(..needless - self.base);
         self.base = needless;
-        let (frame, ours) = self.own.get((self.agreed - self.base) as usize)?;
-        let theirs = self.peers.iter().map(|peer| peer.theirs.front().copied()).collect::<Option<_>>()?;
-        Some(Dispute { frame, ours: *ours, theirs })
+        let ours = *self.own.get(self.agreed - self.base)?;
+        let theirs = self.peers.iter().map(|(&id, peer)| Some((id, *peer.theirs.front()?))).collect::<Option<_>>()?;
+        Some(Mismatch { tick: self.agreed_tick() + 1, ours, theirs })
     }
 }

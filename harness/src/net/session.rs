@@ -72,10 +72,19 @@ impl InputQueue {
         self.commands.extend(input.command().and_then(Result::ok));
     }
 
+    /// The input for a new frame: the held controls, with the next command if there is one.
+    pub(super) fn next_input(&mut self) -> Input {
+        self.commands.pop_front().map_or(self.held, |command| self.held.with(command))
+    }
+
+    /// Drops the waiting commands, and says how many there were.
+    pub(super) fn drop_commands(&mut self) -> usize {
+        self.commands.drain(..).count()
+    }
+
     /// The input to give ggrs when its `current_frame` is this.
     pub fn for_frame(&mut self, frame: ggrs::Frame) -> Input {
-        let is_new = self.offered.replace(frame) != Some(frame);
-        self.commands.pop_front_if(|_| is_new).map_or(self.held, |command| self.held.with(command))
+        if self.offered.replace(frame) == Some(frame) { self.held } else { self.next_input() }
     }
 }
 

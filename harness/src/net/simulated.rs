@@ -1,6 +1,6 @@
 //! A network in memory, with seeded loss, delay, reordering and duplicates. Its time moves only when told to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -36,6 +36,8 @@ struct Wires {
     dice: Dice,
     now: Duration,
     sent: u64,
+    /// Senders and receivers between which nothing gets through.
+    cuts: BTreeSet<(usize, usize)>,
     /// By receiver, arrival time and order of sending: the sender and the bytes.
     in_flight: BTreeMap<(usize, Duration, u64), (usize, Vec<u8>)>,
 }
@@ -48,7 +50,8 @@ impl Network {
     /// A network at time zero.
     pub fn new(conditions: Conditions, seed: u64) -> Self {
         let dice = Dice::new(seed, "network", "weather", 0);
-        Self(Arc::new(Mutex::new(Wires { conditions, dice, now: Duration::ZERO, sent: 0, in_flight: BTreeMap::new() })))
+        let (now, sent, cuts, in_flight) = Default::default();
+        Self(Arc::new(Mutex::new(Wires { conditions, dice, now, sent, cuts, in_flight })))
     }
 
     fn wires(&self) -> MutexGuard<'_, Wires> {
@@ -63,6 +66,17 @@ impl Network {
     /// Moves time on.
     pub fn pass(&self, time: Duration) {
         self.wires().now += time;
+    }
+
+    /// The time that has passed.
+    pub fn now(&self) -> Duration {
+        self.wires().now
+    }
+
+    /// Stops datagrams from one address to another, or lets them through again. The way back is another cut.
+    pub fn set_cut(&self, from: usize, to: usize, is_cut: bool) {
+        let cuts = &mut self.wires().cuts;
+        _ = if is_cut { cuts.insert((from, to)) } else { cuts.remove(&(from, to)) };
     }
 
     /// Changes how it treats datagrams from now on.
@@ -83,7 +97,8 @@ impl Transport for Endpoint {
     fn send(&mut self, to: &usize, datagram: &[u8]) {
         let wires = &mut *self.network.wires();
         let Conditions { loss, duplicates, latency, jitter } = wires.conditions;
-        let copies = if wires.dice.hits(loss) { 0 } else { 1 + u8::from(wires.dice.hits(duplicates)) };
+        let is_lost = wires.dice.hits(loss) || wires.cuts.contains(&(self.address, *to));
+        let copies = if is_lost { 0 } else { 1 + u8::from(wires.dice.hits(duplicates)) };
         for _ in 0..copies {
             let delay = latency.saturating_sub(jitter) + jitter * wires.dice.below(2001) / 1000;
             wires.sent += 1;
@@ -96,5 +111,15 @@ impl Transport for Endpoint {
         let (&first, _) =
             wires.in_flight.range((self.address, Duration::ZERO, 0)..=(self.address, wires.now, u64::MAX)).next()?;
         wires.in_flight.remove(&first)
+    }
+
+    fn now(&self) -> Duration {
+        self.network.now()
+    }
+
+    /// From the network's seed, so that a match can be played again exactly.
+    fn nonce(&mut self) -> u64 {
+        let dice = &mut self.network.wires().dice;
+        u64::from(dice.below(u32::MAX)) << 32 | u64::from(dice.below(u32::MAX))
     }
 }

@@ -3,19 +3,21 @@
 //! A tick is published, as a frame for the replay and as final events, only once every seat's input for it is known.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use tickwire_replay::Frame;
-use tickwire_sim::{Digest, Event, EventId, Input, RewindError, Tick, World};
+use tickwire_sim::{Control, Digest, Event, EventId, Input, RewindError, Tick, World};
 
-use super::session::{Rollback, checksum};
-use super::{Notice, Stats};
+use super::Notice;
 
-pub(super) type Fault = Box<dyn Fn(&mut World) + Send + Sync>;
+/// A tick, and what to do to the world after every run of it.
+pub(super) type PlantedFault = (Tick, Arc<dyn Fn(&mut World) + Send + Sync>);
 
 /// The latest run of one tick.
 struct Run {
     frame: Frame,
-    hash: Digest,
+    /// The hash as the step left it.
+    stepped: Digest,
     events: Vec<Event>,
     /// Whether `events` may hold some that have not been announced.
     is_new: bool,
@@ -25,43 +27,95 @@ struct Run {
 
 pub(super) struct Timeline {
     pub(super) world: World,
-    /// The tick that ggrs is at. Past `last_tick` it runs on without the world, which is how the last inputs get
-    /// confirmed.
+    /// The tick that the session is at. It passes the world's only after the match's last tick.
     pub(super) position: Tick,
-    pub(super) last_tick: Tick,
     pub(super) confirmed: Tick,
     /// The ticks after `confirmed`.
     runs: VecDeque<Run>,
-    hash: Digest,
-    pub(super) fault: Option<(Tick, Fault)>,
-    pub(super) stats: Stats,
+    pub(super) hash: Digest,
+    pub(super) fault: Option<PlantedFault>,
+    pub(super) rollbacks: u64,
+    pub(super) ticks_rerun: u64,
 }
 
 impl Timeline {
-    pub(super) fn new(world: World) -> Self {
-        let (tick, hash, stats) = (world.tick(), world.hash(), Stats::default());
+    pub(super) fn new(mut world: World, fault: Option<PlantedFault>) -> Self {
+        // The journal is cut back by hand, to the last agreed tick.
+        world.set_history(0);
+        let (tick, hash) = (world.tick(), world.hash());
         Self {
             world,
             position: tick,
-            last_tick: Tick::MAX,
             confirmed: tick,
             runs: VecDeque::new(),
             hash,
-            fault: None,
-            stats,
+            fault,
+            rollbacks: 0,
+            ticks_rerun: 0,
         }
     }
 
-    /// Makes the next tick final, if it is not after `up_to`.
+    /// Cuts the journal back to a tick.
+    pub(super) fn keep_from(&mut self, tick: Tick) {
+        self.world.set_history(self.world.tick().saturating_sub(tick) as usize);
+    }
+
+    /// Goes on from another world at the confirmed tick.
+    pub(super) fn replace(&mut self, world: World, notices: &mut Vec<Notice>) {
+        self.cancel_predictions(notices);
+        *self =
+            Self { rollbacks: self.rollbacks, ticks_rerun: self.ticks_rerun, ..Self::new(world, self.fault.take()) };
+    }
+
+    pub(super) fn rewind_to(&mut self, tick: Tick) -> Result<(), RewindError> {
+        self.position = tick;
+        if tick < self.world.tick() {
+            self.world.rewind_to(tick)?;
+            self.hash = self.world.hash();
+        }
+        Ok(())
+    }
+
+    /// Runs the next tick, for the first time or again.
+    pub(super) fn run(&mut self, inputs: &[Input], controls: &[Control]) {
+        self.position += 1;
+        self.world.set_history(usize::MAX);
+        let events = self.world.step(inputs, controls).to_vec();
+        let mut frame = Frame::new(&self.world, inputs, controls);
+        let stepped = frame.hash().unwrap_or_default();
+        if let Some((_, fault)) = self.fault.as_ref().filter(|(tick, _)| *tick == self.position) {
+            fault(&mut self.world);
+            frame = Frame::new(&self.world, inputs, controls);
+        }
+        self.hash = frame.hash().unwrap_or_default();
+        let run = Run { frame, stepped, events, is_new: true, predicted: Vec::new() };
+        match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
+            Some(Some(old)) => *old = Run { predicted: std::mem::take(&mut old.predicted), ..run },
+            Some(None) => self.runs.push_back(run),
+            None => {}
+        }
+    }
+
+    /// Runs the unconfirmed ticks again with their last inputs, so that the picture does not jump back.
+    pub(super) fn repeat_predictions(&mut self) {
+        while let Some(run) = self.runs.get((self.position - self.confirmed) as usize) {
+            let Frame { inputs, controls, .. } = run.frame.clone();
+            self.run(&inputs, &controls);
+        }
+    }
+
+    /// Makes the next tick final, if it has run and is not after `up_to`. Gives it, and the hash as the step left it.
     pub(super) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<(Frame, Digest)> {
-        let Run { frame, hash, events, mut predicted, .. } = self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
+        let up_to = up_to.min(self.world.tick());
+        let Run { frame, stepped, events, mut predicted, .. } =
+            self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
         self.confirmed = frame.tick;
         for (id, event) in EventId::of(&events).into_iter().zip(events) {
             let earlier = predicted.binary_search_by_key(&id, |entry| entry.0).map(|at| predicted.remove(at));
             notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
         }
         notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled(id, event)));
-        Some((frame, hash))
+        Some((frame, stepped))
     }
 
     /// Announces what the unconfirmed ticks have newly done.
@@ -77,45 +131,21 @@ impl Timeline {
         }
     }
 
+    /// Settles the predictions of the ticks after one, which will never run.
+    pub(super) fn cancel_after(&mut self, tick: Tick, notices: &mut Vec<Notice>) {
+        let kept = self.runs.partition_point(|run| run.frame.tick <= tick);
+        notices.extend(
+            self.runs.drain(kept..).flat_map(|run| run.predicted).map(|(id, event)| Notice::Cancelled(id, event)),
+        );
+    }
+
+    pub(super) fn cancel_predictions(&mut self, notices: &mut Vec<Notice>) {
+        self.cancel_after(self.confirmed, notices);
+    }
+
     /// A copy of the world as it was at an earlier tick.
     pub(super) fn world_at(&self, tick: Tick) -> Result<World, RewindError> {
         let mut world = self.world.clone();
         world.rewind_to(tick).map(|()| world)
-    }
-}
-
-impl Rollback for Timeline {
-    fn save(&mut self) -> (Tick, u128) {
-        (self.position, checksum(self.hash))
-    }
-
-    fn load(&mut self, tick: Tick) -> Result<(), RewindError> {
-        self.position = tick;
-        if tick < self.world.tick() {
-            self.stats.rollbacks += 1;
-            self.stats.ticks_rerun += self.world.tick() - tick;
-            self.world.rewind_to(tick)?;
-            self.hash = self.world.hash();
-        }
-        Ok(())
-    }
-
-    fn advance(&mut self, inputs: &[Input]) {
-        self.position += 1;
-        if self.position > self.last_tick {
-            return;
-        }
-        let events = self.world.step(inputs, &[]).to_vec();
-        if let Some((_, fault)) = self.fault.as_ref().filter(|(tick, _)| *tick == self.position) {
-            fault(&mut self.world);
-        }
-        let frame = Frame::new(&self.world, inputs, &[]);
-        self.hash = frame.hash().unwrap_or_default();
-        let run = Run { frame, hash: self.hash, events, is_new: true, predicted: Vec::new() };
-        match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
-            Some(Some(old)) => *old = Run { predicted: std::mem::take(&mut old.predicted), ..run },
-            Some(None) => self.runs.push_back(run),
-            None => {}
-        }
     }
 }

@@ -3,10 +3,10 @@
 mod authoring;
 mod cli;
 mod drawing;
-mod driver;
 mod extending;
 mod limits;
 mod manual;
+mod net;
 mod properties;
 mod published_data;
 mod rules;

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tickwire_harness::files::{Source, compile_level};
-use tickwire_harness::net::{Conditions, Driver, Network, Seat, Settings};
-use tickwire_sim::{Command, Ctx, Input, Offer, Prop, PropId, PropKind, Request, Rules, Table, View, World, verbs};
+use tickwire_harness::net::{Conditions, Driver, Network, Settings, Stage};
+use tickwire_sim::{
+    Command, Ctx, Input, Offer, PlayerId, Prop, PropId, PropKind, Request, Rules, Table, View, World, verbs,
+};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,26 +64,24 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let content = compile_level(&rules, Source::new("level.toml", LEVEL)).inspect_err(|e| eprintln!("{e}"))?.content;
     let strike = Input::default().with(Command::verb(verbs::USE, content.find_prop("gong").ok_or("no gong")?));
 
-    let (network, mut peers) = (Network::new(Conditions::new(0.1, 60), 1), Vec::new());
-    for me in 0..2 {
-        let seats = (0..2).map(|seat| if seat == me { Seat::Local } else { Seat::Remote(seat) });
-        let world = World::with_seats(content.clone(), 7, 2);
-        let mut driver = Driver::new(world, network.endpoint(me), seats, &Settings::default())?;
-        driver.stop_at(120);
-        peers.push(driver);
-    }
+    let network = Network::new(Conditions::new(0.1, 60), 1);
+    let (first, second) = (PlayerId(0), PlayerId(1));
+    let host = Driver::host(World::new(content, 7, [first, second]), network.endpoint(0), &Settings::playing([first]))?;
+    let guest = Driver::join(&rules, network.endpoint(1), 0, &Settings::playing([second]))?;
+    let mut peers = [host, guest];
 
-    peers[0].input(0, strike)?;
-    peers[0].input(0, strike)?;
-    peers[1].input(1, strike)?;
-    while peers.iter().any(|peer| peer.agreed_tick() < 120 && peer.desync().is_none()) {
+    peers[0].stop_at(120);
+    peers[0].input(first, strike)?;
+    peers[0].input(first, strike)?;
+    peers[1].input(second, strike)?;
+    while peers.iter().any(|peer| peer.stage() != Stage::Finished) {
         network.pass(Duration::from_millis(16));
         for peer in &mut peers {
             peer.advance()?;
         }
     }
 
-    for world in peers.iter().map(Driver::world) {
+    for world in peers.iter().filter_map(Driver::world) {
         println!("the door is {}, hash {:.16}", world.find_prop("door").ok_or("no door")?.state(), world.hash());
     }
     Ok(())

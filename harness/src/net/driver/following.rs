@@ -7,12 +7,12 @@ use std::io;
 use std::time::Duration;
 
 use tickwire_replay::{Difference, Frame};
-use tickwire_sim::{Tick, World, compact};
+use tickwire_sim::{Tick, World};
 
 use super::{Driver, Role};
 use crate::net::replica::Replica;
 use crate::net::roster::Vote;
-use crate::net::wire::{Arrival, Denial, Message, PeerId, Position, Request, Welcome};
+use crate::net::wire::{Arrival, Denial, Message, PeerId, Position, Request, Welcome, decoded};
 use crate::net::{Desync, DriverError, JoinRefusal, Notice, Transport};
 
 const KNOCK_EVERY: Duration = Duration::from_millis(100);
@@ -95,6 +95,7 @@ impl<T: Transport> Driver<T> {
             Arrival::Message(from, Message::Welcome(welcome))
                 if follower.feeder == Some(from) && !follower.is_welcomed() =>
             {
+                self.book = decoded(welcome.addresses.iter().map(|(id, address)| (*id, address))).collect();
                 follower.welcome = Some(welcome);
             }
             Arrival::Message(_, Message::Frames(of, bytes)) => match Frame::unpack(&bytes) {
@@ -103,9 +104,7 @@ impl<T: Transport> Driver<T> {
             },
             Arrival::Message(from, Message::Ended(of, vote)) => {
                 // Whoever first tells us of an epoch is in it, which our feeder may not be.
-                if follower.queue(of, Entry::Ended(vote)) {
-                    follower.feeder = Some(from);
-                }
+                follower.feeder = follower.queue(of, Entry::Ended(vote)).then_some(from).or(follower.feeder);
             }
             Arrival::Departed(peer, _) => self.post.retire(peer),
             _ => {}
@@ -177,11 +176,10 @@ impl<T: Transport> Driver<T> {
         } else if !welcome.roster.is_sound() || welcome.roster.start > tick {
             return Err(bad(&"its seats make no sense"));
         }
-        let Welcome { roster, addresses, snapshot, .. } = *welcome;
+        let Welcome { roster, snapshot, .. } = *welcome;
         if let Role::Follower(follower) = &mut self.role {
             follower.received = Some(Position { epoch: roster.epoch, tick });
         }
-        self.book = addresses.iter().filter_map(|(id, address)| Some((*id, compact::decode(address).ok()?))).collect();
         let mut replica = Replica::new(world, roster, self.fault.clone());
         if let Some(old) = self.replica.take() {
             (replica.timeline.rollbacks, replica.timeline.ticks_rerun) =

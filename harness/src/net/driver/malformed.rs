@@ -37,7 +37,7 @@ impl Trio {
 
     fn forge(&mut self, from: usize, play: Play) {
         let (host, position) =
-            (self.peers[0].post.me, self.peers[0].replica.as_ref().map(|own| own.history.position()));
+            (self.peers[0].post.me, self.peers[from].replica.as_ref().map(|own| own.history.position()));
         self.peers[from].post.pulse(host, Status { position, play: Some(play) });
     }
 }

@@ -4,13 +4,12 @@
 use std::collections::VecDeque;
 
 use tickwire_replay::Frame;
-use tickwire_sim::compact;
 
 use super::{Driver, Role};
 use crate::net::epoch::Epoch;
 use crate::net::roster::Vote;
 use crate::net::turns::Turn;
-use crate::net::wire::{Message, PeerId};
+use crate::net::wire::{Message, PeerId, decoded};
 use crate::net::{Departure, DriverError, InputQueue, Transport};
 
 /// How many addresses of past and present members are kept, to rejoin through.
@@ -157,8 +156,7 @@ impl<T: Transport> Driver<T> {
         };
         let dropped = if level.is_some() { self.drop_commands(&mut carried) } else { 0 };
         self.note_doors();
-        let addresses = vote.joining.iter().filter_map(|(&id, new)| Some((id, compact::decode(&new.address).ok()?)));
-        self.book.extend(addresses);
+        self.book.extend(decoded(vote.joining.iter().map(|(&id, applicant)| (id, &applicant.address))));
         let Some(replica) = &mut self.replica else { return Ok(()) };
         let ahead = if level.is_some() { 0 } else { replica.timeline.world.tick() - vote.tick };
         let removed: Vec<PeerId> = vote.removed.keys().copied().collect();
@@ -190,12 +188,8 @@ impl<T: Transport> Driver<T> {
 
     /// Remembers where the other members are.
     pub(super) fn note_doors(&mut self) {
-        let members = self
-            .replica
-            .iter()
-            .flat_map(|replica| &replica.roster().members)
-            .filter(|member| member.id != self.post.me);
-        for id in members.map(|member| member.id) {
+        let members = self.replica.iter().flat_map(|replica| &replica.roster().members).map(|member| member.id);
+        for id in members.chain(self.book.keys().copied()).filter(|&id| id != self.post.me) {
             let heard_from = self.post.links.get(&id).and_then(|link| link.address.as_ref());
             if let Some(address) = heard_from.or(self.book.get(&id)) {
                 self.doors.retain(|door| door != address);

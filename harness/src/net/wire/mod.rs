@@ -8,6 +8,7 @@ mod post;
 mod seal;
 mod side;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tickwire_replay::Testimony;
 use tickwire_sim::{Digest, PlayerId, Tick, Versions, compact};
@@ -111,4 +112,11 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
     compact::put(&mut bytes, value).expect("what travels holds no floats");
     bytes
+}
+
+/// The addresses that this transport can read.
+pub(super) fn decoded<'a, A: DeserializeOwned>(
+    addresses: impl Iterator<Item = (PeerId, &'a Vec<u8>)>,
+) -> impl Iterator<Item = (PeerId, A)> {
+    addresses.filter_map(|(id, address)| Some((id, compact::decode(address).ok()?)))
 }

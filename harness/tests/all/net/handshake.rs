@@ -12,7 +12,7 @@ use crate::scenario::{VAULT, compile};
 
 /// What a second player is told by a host that waits for them. The match must not have begun.
 fn refusal(world: &World, rules: &Rules, change: impl FnOnce(&mut Settings)) -> String {
-    let mut table = Table::hosted(world, Conditions::new(0.1, 30), brisk(), 100);
+    let mut table = Match::hosted(world, Conditions::new(0.1, 30), brisk(), 100);
     let mut settings = table.settings_for(&[1]);
     change(&mut settings);
     table.join_with(rules, &settings, 0);
@@ -70,7 +70,9 @@ fn a_change_to_any_field_of_the_level_is_refused_before_tick_one_and_named() {
     let rules = Rules::standard();
     let world = vault(&rules);
     let changed = variants(&Value::from_bytes(world.content().to_bytes()).unwrap());
-    let levels: Vec<_> = changed.iter().filter_map(|level| rules.compile_value(level).ok()).collect();
+    let mut levels: Vec<_> = changed.iter().filter_map(|level| rules.compile_value(level).ok()).collect();
+    // A wall's corners are on the ground, so their height says nothing.
+    assert_eq!(levels.extract_if(.., |level| level.hash() == world.content().hash()).count(), 4);
     assert!(levels.len() > 40, "{}", levels.len());
     for level in levels {
         let first = &Difference::of_levels(world.content().to_bytes(), level.to_bytes())[0];
@@ -84,7 +86,7 @@ fn a_change_to_any_field_of_the_level_is_refused_before_tick_one_and_named() {
 
 #[test]
 fn a_joiner_hears_when_nobody_answers_when_its_player_is_taken_and_when_the_match_is_over() {
-    let mut table = Table::new(&vault(&Rules::standard()), Conditions::new(0.1, 30), brisk(), 200);
+    let mut table = Match::new(&vault(&Rules::standard()), Conditions::new(0.1, 30), brisk(), 200);
     table.run_to(10, &mut idle);
     let (lost, twin) = (table.join(&[5], 99), table.join(&[1], 0));
     table.settle(&mut idle);
@@ -118,7 +120,7 @@ impl Transport for Tapped {
 
 #[test]
 fn garbage_stale_datagrams_and_a_wrong_key_are_dropped_and_counted_and_the_match_goes_on() {
-    let (mut table, think) = (Table::new(&foundry(5, 2), Conditions::new(0.0, 20), brisk(), 700), &mut bots(5));
+    let (mut table, think) = (Match::new(&foundry(5, 2), Conditions::new(0.0, 20), brisk(), 700), &mut bots(5));
     let (sent, mut wire) = (Arc::default(), table.network.endpoint(50));
     let tapped = Tapped(table.network.endpoint(40), Arc::clone(&sent));
     let mut visitor = Driver::join(&table.rules, tapped, 0, &table.settings_for(&[2])).unwrap();
@@ -127,7 +129,7 @@ fn garbage_stale_datagrams_and_a_wrong_key_are_dropped_and_counted_and_the_match
         visitor.advance().unwrap();
     }
     assert_eq!(visitor.stage(), Stage::Playing);
-    let dropped = |table: &Table| table.peers[0].driver.stats().dropped;
+    let dropped = |table: &Match| table.peers[0].driver.stats().dropped;
     let old: Vec<Vec<u8>> = sent.lock().unwrap().iter().skip(10).take(60).cloned().collect();
     // Once while their sender is still there, and once after it has left.
     for _ in 0..2 {

@@ -32,7 +32,7 @@ fn loot(seat: u8, world: &World) -> Input {
 }
 
 fn gems(world: &World, player: u64) -> u32 {
-    world.inventory(PlayerId(player)).map(|(_, stack)| stack.count).sum()
+    world.inventory(PlayerId(player)).into_iter().map(|(_, stack)| stack.count).sum()
 }
 
 fn changes(peer: &Peer) -> Vec<Tick> {
@@ -47,7 +47,7 @@ fn four_peers_cross_three_floors_one_joining_during_a_change_and_the_one_replay_
     // The joiner knocks from well before the change is asked for until it is under way.
     for head_start in [0, 6, 14, 22, 30, 38, 46] {
         let world = World::with_seats(floor(1), head_start.into(), 3);
-        let mut table = Table::new(&world, Conditions::new(0.1, 50), Settings::watching(), 640);
+        let mut table = Match::new(&world, Conditions::new(0.1, 50), Settings::watching(), 640);
         table.run_to(120, &mut loot);
         table.join(&[3], 1);
         table.run(head_start, &mut loot);
@@ -84,7 +84,8 @@ fn a_change_whose_only_holder_crashes_happens_everywhere_or_nowhere() {
     let mut outcomes = std::collections::BTreeSet::new();
     for frames in (0..30).step_by(3) {
         let mut table =
-            Table::new(&World::with_seats(floor(1), frames.into(), 3), Conditions::new(0.1, 50), brisk(), 150);
+            Match::new(&World::with_seats(floor(1), frames.into(), 3), Conditions::new(0.1, 50), brisk(), 150);
+        table.run_to(1, &mut loot);
         table.join(&[], 1);
         table.run_to(60, &mut loot);
         table.peers[0].driver.change_level(floor(2), 0).unwrap();
@@ -98,7 +99,7 @@ fn a_change_whose_only_holder_crashes_happens_everywhere_or_nowhere() {
 
 #[test]
 fn a_joiner_that_names_the_first_level_is_let_in_on_a_later_one() {
-    let mut table = Table::new(&World::with_seats(floor(1), 0, 1), Conditions::new(0.1, 50), brisk(), 200);
+    let mut table = Match::new(&World::with_seats(floor(1), 0, 1), Conditions::new(0.1, 50), brisk(), 200);
     table.peers[0].driver.change_level(floor(2), 10).unwrap();
     table.run_to(20, &mut idle);
     table.settings.level = Some(floor(1));

@@ -23,7 +23,12 @@ fn smelt_at(tick: Tick) -> impl FnMut(u8, &World) -> Input {
 
 fn bars(world: &World, player: u64) -> u32 {
     let bar = world.content().find_item("bar").unwrap();
-    world.inventory(PlayerId(player)).filter(|(_, stack)| stack.item == bar).map(|(_, stack)| stack.count).sum()
+    world
+        .inventory(PlayerId(player))
+        .into_iter()
+        .filter(|(_, stack)| stack.item == bar)
+        .map(|(_, stack)| stack.count)
+        .sum()
 }
 
 fn seated(peer: &Peer) -> Vec<u64> {
@@ -34,7 +39,7 @@ fn seated(peer: &Peer) -> Vec<u64> {
 fn a_drop_at_each_tick_of_a_craft_is_applied_on_one_tick_by_peers_spectator_and_replay() {
     let mut outcomes = std::collections::BTreeSet::new();
     for drop_at in 18..62 {
-        let (mut table, think) = (Table::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 110), &mut smelt_at(20));
+        let (mut table, think) = (Match::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 110), &mut smelt_at(20));
         table.join(&[], 0);
         table.run_until(think, |table| table.peers[2].driver.world().is_some_and(|world| world.tick() >= drop_at));
         table.peers[2].awake = false;
@@ -52,7 +57,7 @@ fn a_drop_at_each_tick_of_a_craft_is_applied_on_one_tick_by_peers_spectator_and_
 #[test]
 fn a_peer_that_quits_holds_nobody_up_and_has_its_things_when_it_comes_back() {
     let (mut table, think) =
-        (Table::new(&workshop(3), Conditions::new(0.1, 40), Settings::watching(), 400), &mut smelt_at(20));
+        (Match::new(&workshop(3), Conditions::new(0.1, 40), Settings::watching(), 400), &mut smelt_at(20));
     table.run_to(100, think);
     table.peers[0].driver.leave();
     assert!(table.run_until(think, |table| table.peers[1].driver.confirmed_tick() >= 130) < 70);
@@ -65,7 +70,7 @@ fn a_peer_that_quits_holds_nobody_up_and_has_its_things_when_it_comes_back() {
 #[test]
 fn a_crashed_peer_that_restarts_before_its_timeout_waits_and_is_let_in() {
     let (mut table, think) =
-        (Table::new(&workshop(2), Conditions::new(0.1, 40), Settings::watching(), 300), &mut smelt_at(20));
+        (Match::new(&workshop(2), Conditions::new(0.1, 40), Settings::watching(), 300), &mut smelt_at(20));
     table.run_to(100, think);
     table.peers[1].awake = false;
     let back = table.join(&[1], 0);
@@ -75,9 +80,9 @@ fn a_crashed_peer_that_restarts_before_its_timeout_waits_and_is_let_in() {
 
 #[test]
 fn a_split_network_gives_separate_matches_each_told_who_left() {
-    let (mut table, think) = (Table::new(&foundry(1, 5), Conditions::new(0.1, 40), brisk(), 300), &mut bots(1));
+    let (mut table, think) = (Match::new(&foundry(1, 5), Conditions::new(0.1, 40), brisk(), 300), &mut bots(1));
     table.run_to(80, think);
-    let cut = |table: &Table, is_cut| {
+    let cut = |table: &Match, is_cut| {
         for (a, b) in [0, 1].into_iter().flat_map(|a| [2, 3, 4].map(|b| (a, b))) {
             table.network.set_cut(a, b, is_cut);
             table.network.set_cut(b, a, is_cut);
@@ -101,7 +106,7 @@ fn a_split_network_gives_separate_matches_each_told_who_left() {
 fn whichever_links_fail_peers_that_count_each_other_in_have_one_state() {
     for seed in 0..24 {
         let (mut table, mut dice) =
-            (Table::new(&workshop(4), Conditions::new(0.1, 50), brisk(), 150), Dice::new(seed, "cuts", "", 0));
+            (Match::new(&workshop(4), Conditions::new(0.1, 50), brisk(), 150), Dice::new(seed, "cuts", "", 0));
         table.run_to(30, &mut idle);
         table.join(&[4], dice.below(4) as usize);
         for _ in 0..1 + dice.below(5) {
@@ -118,7 +123,7 @@ fn whichever_links_fail_peers_that_count_each_other_in_have_one_state() {
 
 #[test]
 fn a_peer_that_goes_deaf_takes_nobody_with_it() {
-    let mut table = Table::new(&workshop(4), Conditions::new(0.05, 40), brisk(), 200);
+    let mut table = Match::new(&workshop(4), Conditions::new(0.05, 40), brisk(), 200);
     table.run_to(50, &mut idle);
     (0..3).for_each(|from| table.network.set_cut(from, 3, true));
     table.finish(&mut idle);
@@ -127,7 +132,7 @@ fn a_peer_that_goes_deaf_takes_nobody_with_it() {
 
 #[test]
 fn a_peer_that_slept_through_its_timeout_is_told_and_can_rejoin() {
-    let (mut table, think) = (Table::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 600), &mut smelt_at(20));
+    let (mut table, think) = (Match::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 600), &mut smelt_at(20));
     table.run_to(100, think);
     table.peers[0].awake = false;
     table.run(150, think);
@@ -141,7 +146,7 @@ fn a_peer_that_slept_through_its_timeout_is_told_and_can_rejoin() {
 
 #[test]
 fn spectators_arrive_at_any_time_stall_nobody_and_outlive_their_feeder() {
-    let (mut table, think) = (Table::new(&foundry(2, 3), Conditions::new(0.1, 30), brisk(), 600), &mut bots(2));
+    let (mut table, think) = (Match::new(&foundry(2, 3), Conditions::new(0.1, 30), brisk(), 600), &mut bots(2));
     let early = table.join(&[], 0);
     table.run_to(100, think);
     let (stalls, late, gone) = (table.peers[1].driver.stats().stalls, table.join(&[], 0), table.join(&[], 1));
@@ -159,7 +164,7 @@ fn spectators_arrive_at_any_time_stall_nobody_and_outlive_their_feeder() {
 
 #[test]
 fn a_spectator_finds_its_own_desync_and_takes_the_state_again() {
-    let (mut table, think) = (Table::new(&foundry(3, 2), Conditions::new(0.1, 30), brisk(), 300), &mut bots(3));
+    let (mut table, think) = (Match::new(&foundry(3, 2), Conditions::new(0.1, 30), brisk(), 300), &mut bots(3));
     let watcher = table.join(&[], 1);
     table.peers[watcher].driver.plant_fault(90, |world| {
         let record = world.records().unwrap().into_iter().find(|record| record.table == "outfitted").unwrap();
@@ -173,7 +178,7 @@ fn a_spectator_finds_its_own_desync_and_takes_the_state_again() {
 
 #[test]
 fn several_players_share_a_peer_and_leave_together() {
-    let (mut table, think) = (Table::hosted(&foundry(4, 1), Conditions::new(0.15, 50), brisk(), 500), &mut bots(4));
+    let (mut table, think) = (Match::hosted(&foundry(4, 1), Conditions::new(0.15, 50), brisk(), 500), &mut bots(4));
     let (couch, other) = (table.join(&[10, 11, 12], 0), table.join(&[20, 21], 0));
     table.join(&[], 0);
     table.run_to(300, think);
@@ -187,7 +192,7 @@ fn several_players_share_a_peer_and_leave_together() {
 
 #[test]
 fn a_held_button_stays_held_while_another_peer_joins() {
-    let mut table = Table::new(&workshop(2), Conditions::new(0.1, 60), brisk(), 200);
+    let mut table = Match::new(&workshop(2), Conditions::new(0.1, 60), brisk(), 200);
     let think = &mut |_, _: &World| Input::default().holding(Button::Interact, true);
     table.run_to(40, think);
     table.join(&[2], 1);
@@ -198,14 +203,14 @@ fn a_held_button_stays_held_while_another_peer_joins() {
 
 #[test]
 fn the_first_tick_waits_for_enough_players_or_for_the_word_to_begin() {
-    let mut table = Table::hosted(&workshop(1), Conditions::new(0.1, 40), settings(|own| own.wait_for = 3), 60);
+    let mut table = Match::hosted(&workshop(1), Conditions::new(0.1, 40), settings(|own| own.wait_for = 3), 60);
     table.join(&[7], 0);
     table.run(200, &mut idle);
     assert!(table.peers.iter().all(|peer| peer.driver.stage() == Stage::Gathering && peer.world().tick() == 0));
     table.join(&[8], 1);
     assert_eq!(table.settle(&mut idle).frames[0].controls.len(), 2);
 
-    let mut table = Table::hosted(&workshop(3), Conditions::new(0.1, 40), brisk(), 60);
+    let mut table = Match::hosted(&workshop(3), Conditions::new(0.1, 40), brisk(), 60);
     table.join(&[2], 0);
     table.run(200, &mut idle);
     table.peers[0].driver.begin();
@@ -215,7 +220,7 @@ fn the_first_tick_waits_for_enough_players_or_for_the_word_to_begin() {
 
 #[test]
 fn thirty_two_players_fill_a_match_and_one_more_is_refused() {
-    let mut table = Table::hosted(&workshop(1), Conditions::new(0.05, 30), brisk(), 150);
+    let mut table = Match::hosted(&workshop(1), Conditions::new(0.05, 30), brisk(), 150);
     table.join(&(1..16).collect::<Vec<_>>(), 0);
     table.join(&(16..32).collect::<Vec<_>>(), 0);
     table.run_until(&mut idle, |table| seated(&table.peers[0]).len() == 32);

@@ -38,7 +38,7 @@ fn peers_on_a_bad_network_equal_a_plain_run_record_the_same_bytes_and_settle_eac
         conditions.duplicates = Chance::per_million(100_000);
         let world = World::with_seats(level(seed), seed, 2 + seed as u8 % 3);
         let (mut table, mut players) =
-            (Table::new(&world, conditions, delayed(seed as usize % 3), 200), Players::new(seed));
+            (Match::new(&world, conditions, delayed(seed as usize % 3), 200), Players::new(seed));
         table.settle(&mut |seat, world| players.turn(world).0[usize::from(seat)]);
         assert!(table.peers.iter().all(|peer| peer.tape.bytes() == table.peers[0].tape.bytes()));
         assert!(table.total(|stats| stats.rollbacks) > 50);
@@ -49,11 +49,11 @@ fn peers_on_a_bad_network_equal_a_plain_run_record_the_same_bytes_and_settle_eac
 
 #[test]
 fn constant_misprediction_raises_no_alarm_and_a_planted_fault_still_does() {
-    let mut table = Table::new(&foundry(1, 2), Conditions::new(0.1, 150), delayed(0), 150);
+    let mut table = Match::new(&foundry(1, 2), Conditions::new(0.1, 150), delayed(0), 150);
     table.settle(&mut jitter);
     assert!(table.total(|stats| stats.rollbacks) > 50);
 
-    let mut table = Table::new(&foundry(1, 2), Conditions::new(0.1, 150), delayed(0), 150);
+    let mut table = Match::new(&foundry(1, 2), Conditions::new(0.1, 150), delayed(0), 150);
     table.peers[1].driver.plant_fault(77, nudge);
     table.run(700, &mut jitter);
     assert!(table.peers.iter().all(|peer| odd_peers(peer) == [(77, &[1][..])]));
@@ -61,7 +61,7 @@ fn constant_misprediction_raises_no_alarm_and_a_planted_fault_still_does() {
 
 #[test]
 fn a_stalled_peer_loses_no_correction_and_each_command_runs_exactly_once() {
-    let mut table = Table::new(&foundry(2, 4), Conditions::new(0.2, 60), delayed(2), 400);
+    let mut table = Match::new(&foundry(2, 4), Conditions::new(0.2, 60), delayed(2), 400);
     let think = &mut |seat: u8, world: &World| match world.tick() % 3 == u64::from(seat) % 3 {
         true => Input::default().with(Command::Equip { slot: 100 + world.tick() as u16 }),
         false => Input::default(),
@@ -78,7 +78,7 @@ fn a_stalled_peer_loses_no_correction_and_each_command_runs_exactly_once() {
 #[test]
 fn an_odd_peer_that_stays_keeps_its_journal_stalls_at_the_limit_and_is_then_left_behind() {
     let stubborn = settings(|settings| settings.rejoin_after_desync = false);
-    let (mut table, think) = (Table::new(&foundry(3, 3), Conditions::new(0.0, 20), stubborn, 900), &mut bots(3));
+    let (mut table, think) = (Match::new(&foundry(3, 3), Conditions::new(0.0, 20), stubborn, 900), &mut bots(3));
     table.peers[0].driver.plant_fault(40, nudge);
     table.run(850, think);
     for peer in &table.peers {
@@ -95,14 +95,14 @@ fn an_odd_peer_that_stays_keeps_its_journal_stalls_at_the_limit_and_is_then_left
 fn pure_lockstep_never_predicts_keeps_its_pace_and_finds_a_desync() {
     let lockstep = settings(|settings| (settings.max_prediction, settings.input_delay) = (0, 7));
     let (mut table, think) =
-        (Table::new(&foundry(8, 3), Conditions::new(0.1, 50), lockstep.clone(), 400), &mut bots(8));
+        (Match::new(&foundry(8, 3), Conditions::new(0.1, 50), lockstep.clone(), 400), &mut bots(8));
     table.run_to(1, think);
     assert!(table.run_until(think, |table| table.peers[0].driver.confirmed_tick() == 400) < 440);
     table.settle(think);
     assert_eq!(table.total(|stats| stats.rollbacks), 0);
     assert!(table.peers.iter().all(|peer| peer.count(|notice| matches!(notice, Notice::Predicted(..))) == 0));
 
-    let mut table = Table::new(&foundry(8, 3), Conditions::new(0.1, 50), lockstep, 200);
+    let mut table = Match::new(&foundry(8, 3), Conditions::new(0.1, 50), lockstep, 200);
     table.peers[2].driver.plant_fault(60, nudge);
     table.finish(&mut idle);
     assert!(table.peers.iter().all(|peer| odd_peers(peer) == [(60, &[2][..])]));
@@ -125,8 +125,8 @@ fn the_world_moves_at_the_tick_rate_however_often_it_is_polled() {
 #[test]
 fn a_peer_that_is_ahead_slows_down_until_the_other_is_level() {
     let roomy = settings(|settings| settings.max_prediction = 30);
-    let mut table = Table::new(&foundry(9, 2), Conditions::new(0.0, 30), roomy, 2000);
-    let gap = |table: &Table| table.peers[0].world().tick().abs_diff(table.peers[1].world().tick());
+    let mut table = Match::new(&foundry(9, 2), Conditions::new(0.0, 30), roomy, 2000);
+    let gap = |table: &Match| table.peers[0].world().tick().abs_diff(table.peers[1].world().tick());
     table.run(100, &mut idle);
     table.peers[1].awake = false;
     table.run(32, &mut idle);
@@ -145,7 +145,7 @@ fn a_peer_that_is_ahead_slows_down_until_the_other_is_level() {
 
 #[test]
 fn a_trigger_is_raised_once_on_one_tick_everywhere() {
-    let mut table = Table::new(&foundry(10, 3), Conditions::new(0.2, 60), delayed(1), 200);
+    let mut table = Match::new(&foundry(10, 3), Conditions::new(0.2, 60), delayed(1), 200);
     table.run_to(50, &mut idle);
     ["alarm", "dusk"].iter().for_each(|name| table.peers[0].driver.trigger(name).unwrap());
     let raised = table.settle(&mut idle).frames.into_iter().flat_map(|frame| frame.controls);
@@ -154,13 +154,13 @@ fn a_trigger_is_raised_once_on_one_tick_everywhere() {
 
 #[test]
 fn a_match_long_enough_for_keyframes_verifies() {
-    let mut table = Table::new(&foundry(4, 2), Conditions::new(0.1, 60), delayed(2), 1900);
+    let mut table = Match::new(&foundry(4, 2), Conditions::new(0.1, 60), delayed(2), 1900);
     assert!(table.settle(&mut bots(4)).events.iter().any(|event| event.what.name() == "crafted"));
 }
 
 #[test]
 fn a_sink_that_fails_does_not_stop_the_match() {
-    let mut table = Table::new(&foundry(6, 2), Conditions::new(0.0, 20), delayed(2), 600);
+    let mut table = Match::new(&foundry(6, 2), Conditions::new(0.0, 20), delayed(2), 600);
     table.peers[0].driver.record(io::Cursor::new([0; 3000])).unwrap();
     table.finish(&mut bots(6));
     assert_eq!(table.peers[0].driver.agreed_tick(), 600);
@@ -172,7 +172,7 @@ fn a_world_and_a_driver_can_move_between_threads() {
     fn share<T: Send + Sync + 'static>(value: T) -> T {
         std::thread::spawn(move || value).join().unwrap()
     }
-    let mut table = share(Table::new(&share(foundry(7, 1)), Conditions::new(0.0, 0), delayed(0), 5));
+    let mut table = share(Match::new(&share(foundry(7, 1)), Conditions::new(0.0, 0), delayed(0), 5));
     assert_eq!(table.settle(&mut idle).frames.len(), 5);
 }
 
@@ -220,7 +220,7 @@ fn a_thrown_crate_that_lands_on_a_plate_opens_a_door_alike_on_four_peers() {
     let level = "prop = [{ id = 'crate', kind = 'body', at = [1, 0] }, { id = 'door', kind = 'door', at = [0, 9], activation = 'indirect' },
         { id = 'plate', kind = 'plate', at = [7, 0], size = [2, 2, 0.1], outputs = [{ to = 'door', action = 'open' }] }]";
     let world = World::with_seats(compile(&Rules::standard(), level), 1, 4);
-    let mut table = Table::new(&world, Conditions::new(0.15, 80), delayed(1), 260);
+    let mut table = Match::new(&world, Conditions::new(0.15, 80), delayed(1), 260);
     let thing = world.content().find_prop("crate").unwrap();
     table.settle(&mut |seat, world| match (seat, world.tick()) {
         (2, 10) => Input::default().with(Command::verb(verbs::GRAB, thing)),

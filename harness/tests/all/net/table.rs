@@ -75,7 +75,7 @@ pub struct Plain {
     pub commands: Vec<(PlayerId, Command, Tick)>,
 }
 
-pub struct Table {
+pub struct Match {
     pub network: Network,
     pub rules: Rules,
     /// What each new peer's settings start from.
@@ -108,7 +108,7 @@ pub fn brisk() -> Settings {
     settings(|settings| settings.timeout = Duration::from_secs(1))
 }
 
-impl Table {
+impl Match {
     /// A host with player 0, and nobody else yet.
     pub fn hosted(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick) -> Self {
         let (network, rules) = (Network::new(conditions, world.seed()), world.rules().clone());

@@ -15,7 +15,7 @@ const MISHAPS: [&str; 7] =
     ["staggered", "two at once", "the host", "during a join", "the sponsor", "while regrouping", "quitting"];
 
 struct Storm<F> {
-    table: Table,
+    table: Match,
     random: Random,
     think: F,
     next_player: u64,
@@ -119,7 +119,7 @@ fn play(seed: u64) -> BTreeMap<&'static str, u64> {
     if random.one_in(6) {
         (settings.max_prediction, settings.input_delay) = (0, 6);
     }
-    let table = Table::new(&foundry(seed, 2 + (seed % 7) as u8), conditions, settings, TICKS);
+    let table = Match::new(&foundry(seed, 2 + (seed % 7) as u8), conditions, settings, TICKS);
     let mut storm =
         Storm { table, random, think: bots(seed), next_player: 100, away: Vec::new(), tally: BTreeMap::new() };
     storm.table.run_to(1, &mut storm.think);
@@ -131,7 +131,10 @@ fn play(seed: u64) -> BTreeMap<&'static str, u64> {
             storm.join();
         }
     }
-    storm.wait(200);
+    for _ in 0..3000 {
+        let is_joining = storm.table.live().any(|peer| peer.driver.stage() == Stage::Joining);
+        storm.wait(is_joining.into());
+    }
     let plain = storm.table.settle(&mut storm.think);
     for peer in storm.table.peers.iter().filter(|peer| peer.awake) {
         assert!(matches!(peer.error, None | Some(DriverError::Refused(JoinRefusal::Over))), "{:?}", peer.error);
