@@ -67,7 +67,7 @@ impl Match {
         let mut played = Self { network, meter, peers: Vec::new(), frantic: None };
         for address in 0..=usize::from(players) {
             let transport = Metered { inner: played.network.endpoint(address), address, meter: played.meter.clone() };
-            let settings = Settings::playing((address < players.into()).then_some(PlayerId(address as u64)));
+            let settings = Settings::playing((address < usize::from(players)).then_some(PlayerId(address as u64)));
             let driver = match address {
                 0 => Driver::host(World::with_seats(level.clone(), seed, players), transport, &settings)?,
                 _ => Driver::join(&Rules::standard(), transport, 0, &settings)?,
@@ -110,7 +110,7 @@ fn resuming(level: &Arc<Content>, players: u8, seed: u64) -> Outcome<Duration> {
         let mut confirmed = peer.world().cloned();
         confirmed
             .take_if(|world| world.rewind_to(peer.confirmed_tick()).is_ok())
-            .is_some_and(|world| world.seats().count() < players.into())
+            .is_some_and(|world| world.seats().count() < usize::from(players))
     };
     let took = played.run_until(|played| {
         played.peers.iter().all(|(peer, _)| peer.peers().count() < usize::from(players) - 1 && has_resumed(peer))
@@ -126,8 +126,9 @@ fn traffic(level: &Arc<Content>, players: u8, is_frantic: bool) -> Outcome<[usiz
     played.run_until(|played| played.network.now().as_secs() >= first + 30)?;
     let meter = played.meter.lock().unwrap_or_else(PoisonError::into_inner);
     let most = |to_spectator: bool| {
-        let counted =
-            meter.iter().filter(|((_, to, second), _)| *second >= first && (*to == players.into()) == to_spectator);
+        let counted = meter
+            .iter()
+            .filter(|((_, to, second), _)| *second >= first && (*to == usize::from(players)) == to_spectator);
         counted.map(|(_, &bytes)| bytes).max().unwrap_or(0)
     };
     Ok([most(false), most(true)])
