@@ -4,6 +4,7 @@
 //! |---|---|
 //! | none | [`net`], [`bots`] and [`synctest`] |
 //! | `files` | Level files and scripts |
+//! | `import` | Levels from LDtk and Tiled |
 //! | `cli` (default) | The `tickwire` command line, as a function that a game can call with its own rules |
 
 pub mod bots;
@@ -11,6 +12,8 @@ pub mod bots;
 pub mod cli;
 #[cfg(feature = "files")]
 pub mod files;
+#[cfg(feature = "import")]
+pub mod import;
 pub mod net;
 #[cfg(feature = "files")]
 pub mod script;

@@ -33,6 +33,12 @@ impl Diagnostic {
         Self { severity: problem.severity, ..Self::about(name, &format_args!("{}: {}", problem.path, problem.message)) }
     }
 
+    /// A warning about a file as a whole.
+    #[cfg(feature = "import")]
+    pub(crate) fn warning_about(file: &Path, message: &dyn fmt::Display) -> Self {
+        Self { severity: Severity::Warning, ..Self::about(file, message) }
+    }
+
     /// An error about a file as a whole.
     pub(crate) fn about(file: &Path, message: &dyn fmt::Display) -> Self {
         let (file, message) = (file.display().to_string(), message.to_string());

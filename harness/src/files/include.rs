@@ -5,9 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tickwire_sim::{Problem, Step, Value};
+use tickwire_sim::{Problem, Severity, Value};
 
 use super::parse::{Spot, parse};
+use super::source::beside;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const MAX_FILES: usize = 1024;
@@ -50,7 +51,7 @@ impl Merged {
         let (folder, path) = (source.path.parent().unwrap_or(Path::new("")).to_owned(), real(&source.path));
         self.sources.push(source);
         self.seen.push(path.clone());
-        let entries = entries.into_iter().zip(spot.parts);
+        let entries = entries.into_iter().zip(spot.parts).filter(|((key, _), _)| key != "$schema");
         let (includes, own): (Vec<_>, Vec<_>) = entries.partition(|((key, _), _)| key.eq_ignore_ascii_case("include"));
         let mut level = std::mem::take(&mut self.level);
         merge(&self.sources, &mut level.0, &mut level.1, own, true)?;
@@ -61,7 +62,7 @@ impl Merged {
             let one = (!matches!(names, Value::List(_))).then_some((names, spot));
             for (name, spot) in one.into_iter().chain(names.items().iter().zip(&spot.parts)) {
                 let name = name.as_text().ok_or_else(|| self.error(spot, "expected a file's path in quotes"))?;
-                self.include(&folder.join(name.replace('\\', "/")), spot, open)?;
+                self.include(&beside(&folder, name), spot, open)?;
             }
         }
         open.pop();
@@ -89,30 +90,21 @@ impl Merged {
         self.add(source, open)
     }
 
-    /// The deepest part of a path that was written.
-    fn spot_of(&self, path: &[Step]) -> &Spot {
-        let (mut value, mut spot) = (&self.level.0, &self.level.1);
-        for step in path {
-            let part = match step {
-                Step::Index(index) => value.items().get(*index).map(|item| (*index, item)),
-                Step::Key(key) => {
-                    let at =
-                        |same: fn(&str, &str) -> bool| value.entries().iter().rposition(|entry| same(&entry.0, key));
-                    at(|a, b| a == b).or_else(|| at(str::eq_ignore_ascii_case)).map(|at| (at, &value.entries()[at].1))
-                }
-            };
-            let Some((at, inner)) = part else { break };
-            (value, spot) = (inner, &spot.parts[at]);
-        }
-        spot
+    fn spot_of(&self, path: &tickwire_sim::Path) -> &Spot {
+        self.level.1.find(&self.level.0, path)
+    }
+
+    pub(super) fn at(&self, severity: Severity, path: &tickwire_sim::Path, message: &str) -> Diagnostic {
+        let spot = self.spot_of(path);
+        self.sources[spot.file as usize].diagnostic(severity, spot.span(), message)
     }
 
     pub(super) fn locate(&self, problem: &Problem) -> Diagnostic {
-        let (spot, mut message) = (self.spot_of(&problem.path.0), problem.message.clone());
-        if let Some(first) = problem.first.as_ref().map(|first| self.spot_of(&first.0)) {
+        let mut message = problem.message.clone();
+        if let Some(first) = problem.first.as_ref().map(|first| self.spot_of(first)) {
             message += &format!(" (the first is at {})", self.sources[first.file as usize].place(first.span().start));
         }
-        self.sources[spot.file as usize].diagnostic(problem.severity, spot.span(), message)
+        self.at(problem.severity, &problem.path, &message)
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod diagnostic;
 mod include;
-mod parse;
-mod source;
+mod lint;
+pub(crate) mod parse;
+pub(crate) mod source;
+pub(crate) mod spelling;
+pub(crate) mod vocabulary;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use tickwire_sim::{Content, Problem, Rules};
+use tickwire_sim::{Content, Problem, Rules, Severity};
 
 pub use self::diagnostic::{Diagnostic, Diagnostics};
 use self::include::Merged;
@@ -37,7 +40,34 @@ pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
 
 /// Checks and compiles a level's text. It is JSON if it begins with `{` or is named `.json`, and otherwise TOML.
 pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
+    compile(rules, &Merged::gather(source)?)
+}
+
+/// As [`compile_level`], and also warns of what cannot work as meant: wire loops, keys that nothing gives, and the like.
+pub fn check_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
     let merged = Merged::gather(source)?;
+    with_lints(rules, merged.value(), compile(rules, &merged), |path, message| {
+        merged.at(Severity::Warning, path, message)
+    })
+}
+
+/// Adds the lints' warnings to what compiling a level gave.
+pub(crate) fn with_lints(
+    rules: &Rules,
+    level: &tickwire_sim::Value,
+    compiled: Result<Loaded, Diagnostics>,
+    locate: impl Fn(&tickwire_sim::Path, &str) -> Diagnostic,
+) -> Result<Loaded, Diagnostics> {
+    let lints = lint::lint(rules, level, compiled.as_ref().ok().map(|loaded| &loaded.content));
+    let joined = |found: &Diagnostics| {
+        found.iter().cloned().chain(lints.iter().map(|(path, message)| locate(path, message))).collect()
+    };
+    compiled
+        .map(|Loaded { content, warnings }| Loaded { content, warnings: joined(&warnings) })
+        .map_err(|found| joined(&found))
+}
+
+fn compile(rules: &Rules, merged: &Merged) -> Result<Loaded, Diagnostics> {
     let locate = |problems: &[Problem]| problems.iter().map(|problem| merged.locate(problem)).collect();
     match rules.compile_value(merged.value()) {
         Ok(content) => Ok(Loaded { warnings: locate(content.warnings()), content }),

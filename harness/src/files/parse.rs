@@ -1,15 +1,17 @@
 //! TOML and JSON as a [`Value`], with where each part of it was written.
 //!
-//! Numbers go from their decimal text straight to fixed point, so no float ever decides a level.
+//! Numbers go from their decimal text straight to fixed point, so no float ever decides a level. Text is composed, so an
+//! accent is the same however it was typed.
 
 use std::ops::Range;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use tickwire_sim::{Fx, Value};
+use tickwire_sim::{Fx, Path, Step, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::spelling::composed;
 use super::{Diagnostic, Source};
 
 /// Deeper nesting could be compiled but not read back from a replay.
@@ -17,7 +19,7 @@ const MAX_DEPTH: usize = 32;
 
 /// Where a value was written, with the same for each of its items or entries. An entry's place is its key's.
 #[derive(Clone, Default)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     pub(super) file: u32,
     start: u32,
     end: u32,
@@ -25,26 +27,61 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub(super) fn span(&self) -> Range<usize> {
+    pub(crate) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// The deepest part of a path that was written, in the value that this is the spot of.
+    pub(crate) fn find(&self, mut value: &Value, path: &Path) -> &Self {
+        let mut spot = self;
+        for step in &path.0 {
+            let part = match step {
+                Step::Index(index) => value.items().get(*index).map(|item| (*index, item)),
+                Step::Key(key) => {
+                    let at =
+                        |same: fn(&str, &str) -> bool| value.entries().iter().rposition(|entry| same(&entry.0, key));
+                    at(|a, b| a == b).or_else(|| at(str::eq_ignore_ascii_case)).map(|at| (at, &value.entries()[at].1))
+                }
+            };
+            let Some((at, inner)) = part else { break };
+            (value, spot) = (inner, &spot.parts[at]);
+        }
+        spot
     }
 }
 
 type Parsed = Result<(Value, Spot), Diagnostic>;
 
-pub(super) fn parse(source: &Source, file: u32) -> Parsed {
+pub(crate) fn parse(source: &Source, file: u32) -> Parsed {
     let (text, reader) = (source.text(), Reader { source, file });
     let named_json = source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     if named_json || text.trim_start().starts_with('{') {
         let strict = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &strict);
-        let parsed = parsed.map_err(|error| source.error(error.range().start..error.range().end, error.kind()))?;
+        let parsed =
+            parsed.map_err(|error| syntax_error(source, error.range().start..error.range().end, error.kind()))?;
         parsed.value.map_or_else(|| reader.table(0..0, []), |value| reader.json(&value, 0))
     } else {
-        let table =
-            DeTable::parse(text).map_err(|error| source.error(error.span().unwrap_or(0..0), error.message()))?;
+        let table = DeTable::parse(text)
+            .map_err(|error| syntax_error(source, error.span().unwrap_or(0..0), error.message()))?;
         reader.toml_table(0..0, table.into_inner(), 0)
     }
+}
+
+/// A word processor's characters look like the plain ones, so the parser's own message would not help.
+fn syntax_error(source: &Source, span: Range<usize>, message: impl std::fmt::Display) -> Diagnostic {
+    let mut error = source.error(span, message);
+    let culprit = |letter: char| match letter {
+        '\u{2018}'..='\u{201f}' => Some("a curly quote; type a straight one"),
+        '\u{2013}' | '\u{2212}' => Some("a dash; type a hyphen for a minus"),
+        '\0' => Some("a zero byte; save the file as UTF-8"),
+        '\u{200b}' | '\u{feff}' => Some("an invisible character; type it again"),
+        _ => (letter.is_whitespace() && !letter.is_ascii()).then_some("an unusual space; type a plain one"),
+    };
+    if let Some(cause) = error.excerpt.as_ref().and_then(|(line, _)| line.chars().find_map(culprit)) {
+        error.message += &format!("; this line has {cause}");
+    }
+    error
 }
 
 struct Reader<'a> {
@@ -73,7 +110,7 @@ impl Reader<'_> {
             let (value, spot) = parsed?;
             let is_plain = !matches!(value, Value::List(_) | Value::Table(_));
             parts.push(self.spot(key_span.start..if is_plain { spot.span().end } else { key_span.end }, spot.parts));
-            values.push((key, value));
+            values.push((composed(&key), value));
         }
         Ok((Value::Table(values), self.spot(span, parts)))
     }
@@ -94,7 +131,7 @@ impl Reader<'_> {
         let span = value.span();
         let depth = self.deeper(&span, depth)?;
         match value.into_inner() {
-            DeValue::String(text) => self.leaf(span, Some(Value::Text(text.into()))),
+            DeValue::String(text) => self.leaf(span, Some(Value::Text(composed(&text)))),
             DeValue::Boolean(flag) => self.leaf(span, Some(Value::Bool(flag))),
             DeValue::Integer(whole) => self.leaf(span, integer(whole.as_str(), whole.radix())),
             DeValue::Float(number) => self.leaf(span, decimal(number.as_str())),
@@ -109,7 +146,7 @@ impl Reader<'_> {
         let depth = self.deeper(&span, depth)?;
         match value {
             ast::Value::NullKeyword(_) => self.leaf(span, Some(Value::Null)),
-            ast::Value::StringLit(text) => self.leaf(span, Some(Value::Text(text.value.to_string()))),
+            ast::Value::StringLit(text) => self.leaf(span, Some(Value::Text(composed(&text.value)))),
             ast::Value::BooleanLit(flag) => self.leaf(span, Some(Value::Bool(flag.value))),
             ast::Value::NumberLit(number) => {
                 self.leaf(span, integer(number.value, 10).or_else(|| decimal(number.value)))

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use tickwire_sim::Severity;
 
+use super::spelling::composed;
 use super::{Diagnostic, MAX_FILE_BYTES};
 
 /// Some text, and the name that messages give it.
 #[derive(Clone, Debug)]
 pub struct Source {
-    pub(super) path: PathBuf,
+    pub(crate) path: PathBuf,
     text: String,
     line_starts: Vec<usize>,
 }
@@ -80,6 +81,27 @@ impl Source {
         let excerpt = Some((self.text[from..to].to_owned(), start - from..end - from));
         Diagnostic { severity, line: Some(line), excerpt, ..Diagnostic::about(&self.path, &message) }
     }
+}
+
+/// The file that another file in `folder` names, whichever system wrote the name.
+///
+/// Slashes may lean either way. A part that is not found as written may differ in letter case or Unicode form, as it
+/// can on Windows and macOS, if only one file fits.
+pub(crate) fn beside(folder: &Path, name: &str) -> PathBuf {
+    let name = name.replace('\\', "/");
+    let loosely = |name: &std::ffi::OsStr| composed(&name.to_string_lossy()).to_lowercase();
+    Path::new(&name).components().fold(folder.to_owned(), |folder, part| {
+        let written = folder.join(part);
+        if written.exists() {
+            return written;
+        }
+        let files =
+            Path::new(".").join(&folder).read_dir().into_iter().flatten().flatten().map(|file| file.file_name());
+        match &files.filter(|file| loosely(file) == loosely(part.as_os_str())).collect::<Vec<_>>()[..] {
+            [only] => folder.join(only),
+            _ => written,
+        }
+    })
 }
 
 /// The text, or as much of it as was good.

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, ItemId, PropId, RoomId, did_you_mean};
 
+use crate::files::spelling::{composed, difference, likeness};
+
 /// What is wrong, and the bytes of the file that it is about.
 pub(super) type Fault = (Range<usize>, String);
 
@@ -36,7 +38,7 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn peek(&self) -> Option<String> {
-        self.split().map(|(word, _)| word.trim_ascii().to_ascii_lowercase())
+        self.split().map(|(word, _)| composed(word.trim_ascii()).to_ascii_lowercase())
     }
 
     /// The next word, in lower case.
@@ -81,7 +83,11 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn unknown<'n>(&self, noun: &str, word: &str, known: impl Iterator<Item = &'n str>) -> Fault {
-        self.fault(format_args!("the level has no {noun} `{word}`{}", did_you_mean(word, known)))
+        let (known, like) = (known.collect::<Vec<_>>(), likeness(word));
+        let twin = known.iter().find(|id| !(id.is_ascii() && word.is_ascii()) && likeness(id) == like);
+        let hint = twin
+            .map_or_else(|| did_you_mean(word, known.iter().copied()), |twin| format!("; {}", difference(word, twin)));
+        self.fault(format_args!("the level has no {noun} `{word}`{hint}"))
     }
 
     pub(super) fn as_prop(&self, word: &str) -> Result<PropId, Fault> {

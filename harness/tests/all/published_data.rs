@@ -1,13 +1,14 @@
 //! Tests on other people's data, which is not in this repository. Set `TICKWIRE_DATA` to its folder and pass
 //! `--ignored`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use tickwire_harness::files::load_level;
+use tickwire_harness::files::{Source, load_level};
+use tickwire_harness::import::{Imported, import};
 use tickwire_sim::*;
 
-use crate::cli::Sandbox;
-use crate::scenario::{P0, rules_with};
+use crate::cli::{Sandbox, words};
+use crate::scenario::{P0, compile, rules_with};
 
 fn data(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("TICKWIRE_DATA").expect("TICKWIRE_DATA names the data folder")).join(path)
@@ -67,4 +68,77 @@ fn the_generator_gives_every_answer_in_its_authors_file() {
         assert_eq!(philox(words[..4].try_into().unwrap(), [words[4], words[5]]), words[6..]);
     };
     assert!(rows.map(check).count() >= 3);
+}
+
+fn editor_files(folder: &Path) -> Vec<PathBuf> {
+    let is_map = |path: &PathBuf| {
+        [".ldtk", ".tmx", ".tmx.json", ".world", "title.json"]
+            .iter()
+            .any(|ending| path.to_str().unwrap().ends_with(ending))
+    };
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(
+            |path| if path.is_dir() { editor_files(&path) } else { Some(path).into_iter().filter(is_map).collect() },
+        )
+        .collect()
+}
+
+#[test]
+#[ignore = "needs TICKWIRE_DATA"]
+fn every_published_map_imports_checks_and_is_played_by_bots() {
+    let files = editor_files(&data(""));
+    assert!(files.len() > 70);
+    for file in &files {
+        let (sandbox, file) = (Sandbox::new(), file.to_str().unwrap());
+        sandbox.run(&["import", file, "-o", "l.toml"], 0);
+        sandbox.run(&["import", file, "--map", "l.map.toml", "-o", "again.toml"], 0);
+        assert!(sandbox.read("l.toml") == sandbox.read("again.toml"), "{file}");
+        sandbox.run(&words("check l.toml"), 0);
+        sandbox.run(&words("run l.toml --bots 2 --ticks 120 --synctest 8"), 0);
+    }
+}
+
+fn imported(file: &Path, mapping: &str) -> Imported {
+    import(&Rules::standard(), &[file], Some(Source::new("mapping", mapping)), "level".as_ref()).unwrap()
+}
+
+#[test]
+#[ignore = "needs TICKWIRE_DATA"]
+fn ldtks_top_down_sample_is_played_from_its_spawn_point() {
+    let file = data("ldtk-official/app/extraFiles/samples/Typical_TopDown_example.ldtk");
+    let level = imported(&file, include_str!("../../../examples/levels/topdown.map.toml"));
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", &level.text);
+    let report = sandbox.json(&words("check l.toml"), 0);
+    assert_eq!(report["props"], serde_json::json!({ "door": 9, "switch": 3, "pickup": 8 }));
+    assert_eq!([&report["rooms"], &report["wires"]], [3, 4]);
+    sandbox.write("s", include_str!("../../../examples/levels/topdown.script"));
+    assert!(sandbox.run(&words("run l.toml --script s --synctest 8"), 0).0.contains("sync test passed"));
+}
+
+#[test]
+#[ignore = "needs TICKWIRE_DATA"]
+fn each_button_of_a_published_tiled_game_moves_its_doors() {
+    // The game lays three worlds over each other, so a button of one can be inside a wall of another.
+    let mapping = "entity.door = { kind = 'door', activation = 'indirect' }
+        entity.button = { kind = 'switch', outputs = '$link*' }
+        entity.switch = { kind = 'switch', outputs = '$link*' }";
+    let mut opened = 0;
+    for file in editor_files(&data("tiled-colorless")) {
+        let level = imported(&file, mapping);
+        let (content, spawn) =
+            (&level.loaded.content, level.text.lines().find(|line| line.starts_with("spawn")).unwrap());
+        for button in content.props() {
+            let (_, at) = content.place_of(button).unwrap();
+            let beside_it = level.text.replace(spawn, &format!("spawn = [[{}, {}]]", at.x, at.y));
+            let mut world = World::with_seats(compile(&Rules::standard(), &beside_it), 0, 1);
+            world.step(&[Input::default().with(Command::verb(verbs::USE, button))], &[]);
+            for door in content.wires(button).map(|wire| world.prop(wire.to.get()).unwrap()) {
+                assert_eq!(door.state(), PropState::Open, "{} at {at}: {:?}", file.display(), world.events());
+                opened += 1;
+            }
+        }
+    }
+    assert_eq!(opened, 72);
 }

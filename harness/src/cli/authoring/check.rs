@@ -1,14 +1,14 @@
 //! `check`: every error and warning in a level.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
-use tickwire_sim::Severity;
+use serde_json::{Value as Json, json};
+use tickwire_sim::{Content, Severity};
 
 use crate::cli::report::{counted, problems_json};
-use crate::cli::{Game, Report, Status, note};
-use crate::files::Loaded;
+use crate::cli::{BUILTIN, Builtin, Game, Report, Status, note};
+use crate::files::{Diagnostic, Diagnostics, Loaded, Source, check_level, with_lints};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -16,8 +16,20 @@ pub(in crate::cli) struct Options {
     level: PathBuf,
 }
 
+fn load(game: &Game, level: &Path) -> Result<Loaded, Diagnostics> {
+    match game.builtin {
+        _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => check_level(&game.rules, Source::read(level)?),
+        Builtin::Text(text) => check_level(&game.rules, Source::new(BUILTIN, text)),
+        Builtin::Generated(generate) => {
+            let unplaced =
+                |path: &_, message: &str| Diagnostic::warning_about(level, &format_args!("{path}: {message}"));
+            with_lints(&game.rules, &generate(0).to_value().unwrap_or_default(), game.try_load(level, 0), unplaced)
+        }
+    }
+}
+
 pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
-    let (content, problems) = match game.try_load(level, 0) {
+    let (content, problems) = match load(game, level) {
         Ok(Loaded { content, warnings }) => (Some(content), warnings),
         Err(problems) => (None, problems),
     };
@@ -26,34 +38,51 @@ pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
     }
     let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
     let tally = format!("{}, {}", counted(errors, "error"), counted(problems.len() - errors, "warning"));
-    let mut kinds = BTreeMap::<&str, usize>::new();
-    for kind in content.iter().flat_map(|content| content.props().filter_map(|prop| game.rules.kind_of(content, prop)))
-    {
-        *kinds.entry(kind).or_default() += 1;
-    }
-    let (rooms, recipes) = content.as_ref().map_or((0, 0), |content| (content.rooms().len(), content.recipes().len()));
-    let wires: usize = content.iter().flat_map(|content| content.props().map(|prop| content.wires(prop).count())).sum();
-    let json = json!({
-        "content_hash": content.as_ref().map(|content| content.hash().to_string()),
-        "rooms": rooms, "wires": wires, "recipes": recipes, "props": kinds, "problems": problems_json(&problems),
-    });
-
-    let mut report = Report::new(if content.is_some() { Status::Fine } else { Status::Unusable }, json);
+    let status = if content.is_some() { Status::Fine } else { Status::Unusable };
+    let mut report = Report::new(status, summary(game, content.as_deref(), &problems));
     report.line(format_args!("{}: {tally}", level.display()));
-    if let Some(content) = content {
-        let sizes = [
-            (rooms, "room"),
-            (content.props().len(), "prop"),
-            (wires, "wire"),
-            (content.items().len(), "item"),
-            (recipes, "recipe"),
-        ];
-        report.line(format_args!("  {}", sizes.map(|(count, noun)| counted(count, noun)).join(", ")));
-        if !kinds.is_empty() {
-            let kinds: Vec<String> = kinds.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
-            report.line(format_args!("  props: {}", kinds.join(", ")));
-        }
-        report.line(format_args!("  content hash {}", content.hash()));
-    }
+    content.iter().for_each(|content| describe(game, content, &mut report));
     report
+}
+
+fn kinds(game: &Game, content: &Content) -> BTreeMap<&'static str, usize> {
+    let mut kinds = BTreeMap::new();
+    content
+        .props()
+        .filter_map(|prop| game.rules.kind_of(content, prop))
+        .for_each(|kind| *kinds.entry(kind).or_default() += 1);
+    kinds
+}
+
+fn wires(content: &Content) -> usize {
+    content.props().map(|prop| content.wires(prop).count()).sum()
+}
+
+/// A level's counts and problems, as JSON.
+pub(super) fn summary(game: &Game, content: Option<&Content>, problems: &Diagnostics) -> Json {
+    json!({
+        "content_hash": content.map(|content| content.hash().to_string()),
+        "rooms": content.map_or(0, |content| content.rooms().len()),
+        "wires": content.map_or(0, wires),
+        "recipes": content.map_or(0, |content| content.recipes().len()),
+        "props": content.map(|content| kinds(game, content)).unwrap_or_default(),
+        "problems": problems_json(problems),
+    })
+}
+
+/// A level's counts, as text.
+pub(super) fn describe(game: &Game, content: &Content, report: &mut Report) {
+    let sizes = [
+        (content.rooms().len(), "room"),
+        (content.props().len(), "prop"),
+        (wires(content), "wire"),
+        (content.items().len(), "item"),
+        (content.recipes().len(), "recipe"),
+    ];
+    report.line(format_args!("  {}", sizes.map(|(count, noun)| counted(count, noun)).join(", ")));
+    let kinds: Vec<String> = kinds(game, content).iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+    if !kinds.is_empty() {
+        report.line(format_args!("  props: {}", kinds.join(", ")));
+    }
+    report.line(format_args!("  content hash {}", content.hash()));
 }

@@ -1,19 +1,57 @@
 //! The commands for making levels.
 
 mod check;
+mod import;
+mod list;
+mod new;
+mod schema;
 
+use std::io::Write;
+use std::path::Path;
+
+use super::output::Output;
 use super::{Failure, Game, Report};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
+    /// Write a starter level and its script
+    New(new::Options),
+    /// Make a level from an LDtk project, or from Tiled maps
+    Import(import::Options),
     /// List every error and warning in a level
     Check(check::Options),
+    /// List a level's verbs, rooms, items, props, stations and recipes
+    List(list::Options),
+    /// Print the level file's JSON Schema, for completion in editors
+    Schema(schema::Options),
 }
 
 impl Command {
     pub(super) fn run(&self, game: &Game) -> Result<Report, Failure> {
         match self {
+            Self::New(options) => new::new(game, options),
+            Self::Import(options) => import::import(game, options),
             Self::Check(options) => Ok(check::check(game, options)),
+            Self::List(options) => list::list(game, options),
+            Self::Schema(options) => schema::schema(game, options),
         }
     }
+}
+
+/// Writes all of a file or none of it, making its folder if need be.
+fn write_whole(path: &Path, text: &str) -> Result<(), Failure> {
+    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    made.map_err(|cause| Failure::about(path, format_args!("cannot make its folder: {cause}")))?;
+    let (output, mut file) = Output::create(path)?;
+    file.write_all(text.as_bytes()).map_err(|cause| output.failure(&cause))?;
+    output.keep()
+}
+
+/// A path as it would be typed in a command.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = text
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "._-".contains(letter) || std::path::is_separator(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -107,6 +107,9 @@ fn each_kind_of_mistake_names_its_cause() {
     let cases = [
         ("", "the level is empty"),
         ("name = 'cut", "1: "),
+        ("name = \u{201c}a\u{201d}", "a curly quote"),
+        ("name =\u{a0}'a'", "an unusual space"),
+        ("n\0a\0", "save the file as UTF-8"),
         ("tick_rate = 0", "from 1 to 1000"),
         ("[prop]\nid = 'a'", "begin each with [[prop]]"),
         ("prop = [{ id = 'a' }]", "`kind` is missing"),

@@ -1,0 +1,81 @@
+//! `import`: a level from LDtk or Tiled, with a list of all that it leaves out.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::check::{describe, summary};
+use super::{shell_word, write_whole};
+use crate::cli::output::refuse_clashes;
+use crate::cli::{Failure, Game, Report, Status, note};
+use crate::files::Source;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Options {
+    /// An LDtk project, a Tiled map in XML or JSON, or a Tiled world; several make one level
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What the project's names mean [default: a guess, written beside the level]
+    #[arg(long, value_name = "MAPPING")]
+    map: Option<PathBuf>,
+    /// The level file to write
+    #[arg(short, long, value_name = "LEVEL")]
+    output: PathBuf,
+}
+
+/// A guess under a line that tells later whether anyone has edited it.
+fn sealed(guess: &str) -> String {
+    let seal = blake3::hash(guess.as_bytes()).to_hex();
+    format!("# Guessed by `import` ({}). Correct it, and pass it back with `--map`.\n\n{guess}", &seal[..8])
+}
+
+fn is_ours_to_replace(path: &Path) -> bool {
+    let is_untouched =
+        |old: Source| old.text().split_once("\n\n").is_some_and(|(_, guess)| sealed(guess) == old.text());
+    path.symlink_metadata().is_err() || Source::read(path).is_ok_and(is_untouched)
+}
+
+pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> Result<Report, Failure> {
+    if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        return Err(Failure::about(output, "the level is written as TOML; name it `.toml`"));
+    }
+    let imported = crate::import::import(&game.rules, files, map.as_deref().map(Source::read).transpose()?, output)?;
+    let read: Vec<_> = imported.files.iter().chain(map).map(|path| Some(path.as_path())).collect();
+    refuse_clashes(&read, &[Some(output)])?;
+    write_whole(output, &imported.text)?;
+
+    // A device such as /dev/null has nothing beside it.
+    let mut guess =
+        imported.guess.as_ref().filter(|_| output.is_file()).map(|text| (output.with_extension("map.toml"), text));
+    if let Some((path, _)) = guess.take_if(|(path, _)| !is_ours_to_replace(path)) {
+        note(format_args!(
+            "warning: {0} has been edited, so it is kept; to use it, pass `--map {0}`\n",
+            shell_word(&path)
+        ));
+    }
+    guess.iter().try_for_each(|(path, text)| write_whole(path, &sealed(text)))?;
+
+    let (content, warnings) = (&imported.loaded.content, &imported.loaded.warnings);
+    if !warnings.is_empty() {
+        note(format_args!("{warnings}\n"));
+    }
+    let mut report = Report::new(Status::Fine, summary(game, Some(content), warnings));
+    report.json["level"] = output.to_string_lossy().into();
+    report.json["mapping"] =
+        json!(guess.as_ref().map(|guess| &guess.0).or(map.as_ref()).map(|path| path.to_string_lossy()));
+    report.json["skipped"] =
+        imported.skipped.iter().map(|(what, count)| json!({ "what": what, "count": count })).collect();
+    report.line(format_args!("wrote {}", output.display()));
+    describe(game, content, &mut report);
+    if !imported.skipped.is_empty() {
+        report.line("left out or approximated");
+    }
+    imported.skipped.iter().for_each(|(what, count)| report.line(format_args!("{count:>7}  {what}")));
+    if let Some((path, _)) = guess {
+        report.line(format_args!(
+            "the mapping is a guess: correct {0}, then import again with `--map {0}`",
+            shell_word(&path)
+        ));
+    }
+    Ok(report)
+}

@@ -1,0 +1,50 @@
+//! `new`: a starter level and the script that tests it. It never writes over a file.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{shell_word, write_whole};
+use crate::cli::{Failure, Game, Report, Status};
+
+const LEVEL: &str = include_str!("../../../levels/starter.toml");
+const SCRIPT: &str = include_str!("../../../levels/starter.script");
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Options {
+    /// The level file to make; `.toml` is added if it is missing. The script goes beside it.
+    #[arg(default_value = "level.toml")]
+    level: PathBuf,
+}
+
+fn level_path(given: &Path) -> Result<PathBuf, Failure> {
+    match given.extension().map(|extension| extension.to_ascii_lowercase()) {
+        _ if given.is_dir() || given.to_string_lossy().ends_with(std::path::is_separator) => {
+            Ok(given.join("level.toml"))
+        }
+        Some(extension) if extension == "toml" => Ok(given.into()),
+        Some(extension) if extension == "json" => {
+            Err(Failure::about(given, "the starter level is TOML; name it `.toml`"))
+        }
+        _ => Ok(given.with_added_extension("toml")),
+    }
+}
+
+pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
+    let level = level_path(&options.level)?;
+    let script = level.with_extension("script");
+    if let Some(taken) = [&level, &script].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+        return Err(Failure::about(taken, "this file already exists; choose another name, or remove it"));
+    }
+    write_whole(&level, LEVEL)?;
+    write_whole(&script, SCRIPT)?;
+
+    let mut report =
+        Report::new(Status::Fine, json!({ "level": level.to_string_lossy(), "script": script.to_string_lossy() }));
+    let (program, level, script) = (game.invocation(), shell_word(&level), shell_word(&script));
+    report.line(format_args!("wrote {level} and {script}; now try"));
+    report.line(format_args!("  {program} check {level}"));
+    report.line(format_args!("  {program} run {level} --script {script}"));
+    report.line(format_args!("  {program} play {level}"));
+    Ok(report)
+}

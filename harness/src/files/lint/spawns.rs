@@ -1,0 +1,62 @@
+//! Spawn points where a player does not fit.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tickwire_sim::limits::SEATS;
+use tickwire_sim::{Bounds, Content, RoomId, Rules, Value, Vec3, World};
+
+use super::{Findings, list_at};
+use crate::files::vocabulary::word_at;
+
+/// The rooms and the player's box alone, for a level whose errors lie elsewhere.
+fn bare(rules: &Rules, level: &Value) -> Option<Arc<Content>> {
+    let part = |table: &Value, key: &str| Some((key.to_owned(), table.get(key)?.clone()));
+    let build = ["width", "height", "step"].into_iter().filter_map(|key| part(level.get("player")?, key));
+    let parts = vec![part(level, "room")?, ("player".into(), Value::Table(build.collect()))];
+    rules.compile_value(&Value::Table(parts)).ok()
+}
+
+pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>, found: &mut Findings) {
+    let Some(content) = content.cloned().or_else(|| bare(rules, level)) else { return };
+    let (world, player) = (World::with_seats(content.clone(), 0, 0), content.player());
+    let mut obstacles = BTreeMap::<RoomId, Vec<(Bounds, String)>>::new();
+    for &(room, solid) in content.solids() {
+        obstacles.entry(room).or_default().push((solid, String::new()));
+    }
+    for (room, prop) in world.props().filter(|prop| prop.blocks()).filter_map(|prop| Some((prop.room()?, prop))) {
+        obstacles.entry(room).or_default().push((prop.bounds(), format!(" {} `{}`", prop.kind(), prop.name())));
+    }
+    let obstacle = |room: RoomId, point: Vec3| {
+        let feet = Vec3 { z: point.z.max(content.room(room).floor), ..point };
+        let body = Bounds::standing(feet, Vec3::new(player.width, player.width, player.height));
+        let (_, name) = obstacles.get(&room)?.iter().find(|(solid, _)| solid.overlaps(&body))?;
+        Some(if name.is_empty() { "a solid".into() } else { format!("the solid{name}") })
+    };
+
+    let written =
+        list_at(level, "room").iter().filter_map(|room| Some((content.find_room(&word_at(room, "id")?)?, room)));
+    for (room, entry) in written {
+        let points = &content.room(room).spawn;
+        for (&point, at) in points.iter().zip(list_at(entry, "spawn")).take(SEATS) {
+            if let Some(what) = obstacle(room, point) {
+                found.warn(
+                    at,
+                    format_args!(
+                        "a player at this spawn point is inside {what}; move the point at least {:.2} m clear",
+                        player.width.half()
+                    ),
+                );
+            }
+        }
+        if let Some(what) =
+            (points.is_empty() && content.spawn(0).0 == room).then(|| obstacle(room, Vec3::ZERO)).flatten()
+        {
+            found.warn_at(
+                entry,
+                "id",
+                format_args!("players start at this room's origin, inside {what}; add a `spawn` point"),
+            );
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Wires that go round or go nowhere, and props that wait for a signal that never comes.
+
+use std::collections::BTreeMap;
+
+use tickwire_sim::{Action, Activation, Duration, Id, Value};
+
+use super::{Findings, Survey, graph, is_set, list_at};
+use crate::files::vocabulary::{Mention, word_at};
+
+/// Kinds that only `actuate` and `open` set going.
+const STARTED: [&str; 5] = ["counter", "gate", "relay", "spawner", "timer"];
+/// Kinds that do their job with no signal.
+const PASSIVE: [&str; 5] = ["body", "breakable", "display", "pile", "station"];
+/// Kinds that are never on.
+const NEVER_ON: [&str; 6] = ["pickup", "plain", "portal", "relay", "station", "teleporter"];
+
+/// What reaches a prop.
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    started: bool,
+    moved: bool,
+    unlocked: bool,
+}
+
+struct Board<'a> {
+    props: &'a [Value],
+    kinds: Vec<&'static str>,
+}
+
+impl Board<'_> {
+    fn name(&self, prop: usize) -> String {
+        word_at(&self.props[prop], "id").map_or_else(|| format!("a {}", self.kinds[prop]), |id| format!("`{id}`"))
+    }
+}
+
+pub(super) fn check(survey: &Survey<'_>, found: &mut Findings) {
+    let props = list_at(survey.level, "prop");
+    let kinds = props.iter().map(|prop| survey.vocabulary.kind_of(prop).map_or("", |kind| kind.0)).collect();
+    let board = Board { props, kinds };
+    let by_id: BTreeMap<Id, usize> =
+        props.iter().zip(0..).filter_map(|(prop, at)| Some((word_at(prop, "id")?, at))).collect();
+    let (mut reached, mut instant) = (vec![Reached::default(); props.len()], vec![Vec::new(); props.len()]);
+
+    for mention in survey.mentions.iter().filter(|mention| mention.noun == "prop") {
+        let (Some(&to), within) = (by_id.get(&mention.id), mention.within) else { continue };
+        match (within.table, within.key) {
+            ("Wire", _) | ("Effect", "signal") => {}
+            ("puzzle", "unlocks") => {
+                reached[to].unlocked = true;
+                continue;
+            }
+            ("Condition" | "ScriptDef" | "door" | "gate" | "puzzle", _) => continue,
+            // A place to arrive at, a camera, or whatever a game's own keys mean by it.
+            _ => {
+                reached[to] = Reached { started: true, moved: true, unlocked: true };
+                continue;
+            }
+        }
+        let action: Action = within.holder.get("action").and_then(|action| action.read().ok()).unwrap_or_default();
+        let from = (within.entry.0 == "prop").then_some(within.entry.1);
+        let feeds = matches!(action, Action::Actuate | Action::Open);
+        reached[to].started |= feeds;
+        reached[to].moved |= feeds || matches!(action, Action::Close | Action::Damage | Action::Remove);
+        reached[to].unlocked |=
+            action == Action::Unlock || from.is_some_and(|from| is_set(&props[from], "unlock_targets"));
+        dead_end(&board, mention, from.filter(|_| feeds), to, found);
+
+        let delay = within.holder.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();
+        let passes_on = (feeds || action == Action::Close) && !["timer", "spawner"].contains(&board.kinds[to]);
+        if let Some(from) = from.filter(|_| passes_on && delay.is_zero()) {
+            instant[from].push(to);
+        }
+    }
+    for path in graph::loops(&instant) {
+        let message = format!(
+            "these wires make a loop with no delay: {}; each fires once and then the signal stops, so remove one, or give one a `delay`",
+            graph::spelled(&path, |prop| board.name(prop)),
+        );
+        found.warn_at(&props[path[0]], "outputs", message);
+    }
+    for (at, reached) in reached.into_iter().enumerate().filter(|(at, _)| !is_set(&props[*at], "template")) {
+        waits_for_ever(survey, &board, at, reached, found);
+    }
+}
+
+/// `feeder` is the prop that the wire makes an input of its target, if it does.
+fn dead_end(board: &Board<'_>, wire: &Mention<'_>, feeder: Option<usize>, to: usize, found: &mut Findings) {
+    let target = &board.props[to];
+    if is_set(target, "template") {
+        let name = board.name(to);
+        found.warn(
+            wire.at,
+            format_args!(
+                "{name} is a template, so no signal reaches it or its copies; signal a prop that is in the world"
+            ),
+        );
+    } else if let Some(from) = feeder.filter(|&from| is_set(target, "live") && NEVER_ON.contains(&board.kinds[from])) {
+        let (name, kind) = (board.name(to), board.kinds[from]);
+        found.warn(wire.at, format_args!("the live gate {name} counts inputs that are on, and a {kind} never is; remove `live`, or wire this through a switch"));
+    }
+}
+
+fn waits_for_ever(survey: &Survey<'_>, board: &Board<'_>, at: usize, reached: Reached, found: &mut Findings) {
+    let prop = &board.props[at];
+    let Some((kind, traits)) = survey.vocabulary.kind_of(prop) else { return };
+    let written = prop.get("activation").and_then(|written| written.read::<Activation>().ok());
+    // A game's own kind may be indirect because its code drives it.
+    let is_indirect = written.or(STARTED.contains(&kind).then_some(traits.activation)) == Some(Activation::Indirect);
+    let is_reached = if STARTED.contains(&kind) { reached.started || is_set(prop, "running") } else { reached.moved };
+    let is_damaged_open = prop.get("breach").is_some();
+    if is_indirect && !is_reached && !PASSIVE.contains(&kind) && !is_damaged_open {
+        let name = word_at(prop, "id").map_or_else(|| format!("this {kind}"), |id| format!("the {kind} `{id}`"));
+        let message = match kind {
+            "timer" | "spawner" => format!("nothing starts {name}; wire something to it, or add `running = true`"),
+            _ => format!("nothing signals {name}, and it is indirect, so players cannot use it; wire something to it"),
+        };
+        found.warn_at(prop, if written.is_some() { "activation" } else { "id" }, message);
+    }
+    let has_way_in = reached.unlocked || is_damaged_open || prop.get("key").or(prop.get("puzzle")).is_some();
+    if ["door", "container"].contains(&kind) && is_set(prop, "locked") && !has_way_in {
+        found.warn_at(
+            prop,
+            "locked",
+            format_args!("nothing unlocks this {kind}; give it a `key`, or a wire with `action = \"unlock\"`"),
+        );
+    }
+}

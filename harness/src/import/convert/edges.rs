@@ -1,0 +1,119 @@
+//! Portals between rooms that touch in the editor's world, wherever both sides of the shared edge are open.
+//!
+//! A portal leads to one point, so a wide opening has several side by side. Each is named for its room, its side and
+//! its distance along that side.
+
+use std::collections::BTreeSet;
+
+use tickwire_sim::Value;
+
+use super::cast::{Cast, Stage};
+use super::walls::{PLAYER_WIDTH, Walls};
+use crate::import::MAX_PARTS;
+use crate::import::geometry::{Point, Rect, number};
+use crate::import::model::Notes;
+use crate::import::write::{table, text};
+
+// In metres.
+const WIDEST: f64 = 4.0;
+const THICKNESS: f64 = 0.1;
+/// How far past the edge a player arrives, which is clear of the portal back.
+const ARRIVAL: f64 = 0.5;
+
+/// One side of a room, and the stretch of it that another room lies along.
+struct Border {
+    /// The axis that crosses it, and whether it is at the far end of that.
+    axis: usize,
+    is_far: bool,
+    span: [f64; 2],
+    /// What to add to this room's pixels to get the other's.
+    shift: Point,
+}
+
+fn border(own: &Stage<'_>, other: &Stage<'_>) -> Option<Border> {
+    let ((plane, at), (other_plane, other_at)) = (own.drawn.world.as_ref()?, other.drawn.world.as_ref()?);
+    let shift = [at[0] - other_at[0], at[1] - other_at[1]];
+    let theirs = Rect::sized(shift.map(|by| -by), other.drawn.size);
+    [(0, false), (0, true), (1, false), (1, true)].into_iter().find_map(|(axis, is_far)| {
+        let touches = if is_far { theirs.min[axis] == own.drawn.size[axis] } else { theirs.max[axis] == 0.0 };
+        let span = [theirs.min[1 - axis].max(0.0), theirs.max[1 - axis].min(own.drawn.size[1 - axis])];
+        (touches && span[0] < span[1] && plane == other_plane).then_some(Border { axis, is_far, span, shift })
+    })
+}
+
+impl Border {
+    /// A point so far out of the room and so far along the edge.
+    fn point(&self, room: &Stage<'_>, out: f64, along: f64) -> Point {
+        let across = if self.is_far { room.drawn.size[self.axis] + out } else { -out };
+        if self.axis == 0 { [across, along] } else { [along, across] }
+    }
+
+    /// The stretches with no wall just inside or just outside.
+    fn openings(&self, room: &Stage<'_>, own: &Walls, other: &Walls) -> Vec<[f64; 2]> {
+        let (metre, along) = (room.scale.pixels_per_metre, 1 - self.axis);
+        let strip = |out: f64| {
+            Rect::around(&[self.point(room, 0.0, self.span[0]), self.point(room, out * metre, self.span[1])])
+        };
+        let (inside, outside) = (strip(-THICKNESS), strip(ARRIVAL + PLAYER_WIDTH / 2.0));
+        let theirs = other
+            .boxes
+            .iter()
+            .map(|solid| Rect::sized([0, 1].map(|axis| solid.min[axis] - self.shift[axis]), solid.size()));
+        let blocked = own
+            .boxes
+            .iter()
+            .copied()
+            .filter(|solid| solid.overlaps(&inside))
+            .chain(theirs.filter(|solid| solid.overlaps(&outside)));
+        let mut blocked: Vec<[f64; 2]> =
+            blocked.map(|solid| [solid.min[along], solid.max[along]]).chain([[self.span[1]; 2]]).collect();
+        blocked.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let (mut open, mut from) = (Vec::new(), self.span[0]);
+        for [start, end] in blocked {
+            open.extend((start - from >= PLAYER_WIDTH * metre).then_some([from, start]));
+            from = from.max(end);
+        }
+        open
+    }
+}
+
+/// Each portal with its comment.
+pub(super) fn portals(cast: &Cast<'_>, walls: &[Walls], notes: &mut Notes) -> Result<Vec<(String, Value)>, String> {
+    let (mut portals, mut ids) = (Vec::new(), BTreeSet::new());
+    let placed: Vec<_> = cast.rooms.iter().zip(walls).filter(|(room, _)| room.drawn.world.is_some()).collect();
+    for (&(room, own), &(next, other)) in placed.iter().flat_map(|own| placed.iter().map(move |other| (own, other))) {
+        let Some(border) = border(room, next) else { continue };
+        let (metre, side) = (
+            room.scale.pixels_per_metre,
+            ["west", "east", "north", "south"][border.axis * 2 + usize::from(border.is_far)],
+        );
+        for [from, to] in border.openings(room, own, other) {
+            if !cast.mapping.neighbours {
+                notes.add("opening from a room into the next: set `neighbours = true` to put portals there");
+                continue;
+            }
+            let parts = ((to - from) / (WIDEST * metre)).ceil();
+            if parts + portals.len() as f64 > MAX_PARTS as f64 {
+                return Err(format!("its rooms need more than {MAX_PARTS} portals between them"));
+            }
+            for part in 0..parts as u32 {
+                let [start, end] = [part, part + 1].map(|part| from + (to - from) * f64::from(part) / parts);
+                let zone = Rect::around(&[border.point(room, 0.0, start), border.point(room, -THICKNESS * metre, end)]);
+                let arrival = border.point(room, ARRIVAL * metre, (start + end) / 2.0);
+                let id = format!("{}.{side}.{}", room.id, number((start / metre * 10.0).round() / 10.0));
+                let portal = table([
+                    ("id", text(&id)),
+                    ("kind", text("portal")),
+                    ("room", text(&room.id)),
+                    ("at", room.scale.point(zone.centre())),
+                    ("size", room.scale.size(zone.size())),
+                    ("to_room", text(&next.id)),
+                    ("to_point", next.scale.point([0, 1].map(|axis| arrival[axis] + border.shift[axis]))),
+                ]);
+                // Rooms that overlap can both lie along one stretch, and then the first has it.
+                portals.extend(ids.insert(id).then(|| (format!("The way {side} to {}", next.drawn.name), portal)));
+            }
+        }
+    }
+    Ok(portals)
+}

@@ -1,0 +1,225 @@
+//! Each mapped entity as a `[[prop]]` table. A wire that both of its ends mention is made once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tickwire_sim::{Activation, Shape, ShapeKey, Value};
+
+use super::cast::{Cast, Piece};
+use super::fill::Filler;
+use super::links::{End, Links};
+use super::walls::Walls;
+use crate::files::vocabulary::{Kind, Vocabulary, key_named};
+use crate::import::MAX_PARTS;
+use crate::import::mapping::Role;
+use crate::import::model::{Field, Notes};
+use crate::import::template::{each, mentioned};
+use crate::import::write::text;
+
+type Entries = Vec<(String, Value)>;
+
+pub(super) struct Draft {
+    /// Each prop with its piece, by room and then by id.
+    pub(super) props: Vec<(usize, Value)>,
+    pub(super) notes: Notes,
+}
+
+/// A prop's keys, with its wires apart, by port and target.
+#[derive(Default)]
+struct Prop {
+    entries: Entries,
+    wires: Vec<(String, Entries)>,
+    targets: BTreeMap<String, Vec<usize>>,
+}
+
+fn kind_of<'v>(vocabulary: &'v Vocabulary, piece: &Piece<'_>) -> Option<(&'static str, &'v Kind)> {
+    let Role::Prop(name) = piece.role().filter(|_| piece.id.is_some())? else { return None };
+    Some((name, &vocabulary.kinds[name]))
+}
+
+/// The shape of one wire, if a key holds wires.
+fn port<'k>(keys: &'k [ShapeKey], name: &str) -> Option<&'k Shape> {
+    match &key_named(keys, name)?.shape {
+        Shape::List(wire) if matches!(**wire, Shape::Table("Wire", _)) => Some(wire),
+        _ => None,
+    }
+}
+
+pub(super) fn draft(cast: &Cast<'_>, walls: &[Walls], vocabulary: &Vocabulary) -> Result<Draft, String> {
+    let keys_of = |piece: &Piece<'_>| kind_of(vocabulary, piece).map_or(&[][..], |(_, kind)| &kind.keys);
+    let (links, mut notes) = (Links::new(cast, |piece, key| port(keys_of(piece), key).is_some()), Notes::default());
+    let mut order: Vec<usize> = (0..cast.pieces.len()).filter(|&at| cast.pieces[at].id.is_some()).collect();
+    order.sort_by_key(|&at| (cast.pieces[at].room, &cast.pieces[at].id));
+    let by_id: BTreeMap<&str, usize> =
+        order.iter().zip(0..).filter_map(|(&at, place)| Some((cast.pieces[at].id.as_deref()?, place))).collect();
+    let (mut props, mut wires) = (Vec::new(), 0);
+    let mut count = |more: usize| {
+        wires += more;
+        if wires > MAX_PARTS { Err(format!("it has more than {MAX_PARTS} wires")) } else { Ok(()) }
+    };
+
+    let mut filler = Filler { cast, links: &links, notes: &mut notes, piece: 0, end: End::Target };
+    for (&at, kind) in order.iter().filter_map(|at| Some((at, kind_of(vocabulary, &cast.pieces[*at])?))) {
+        filler.piece = at;
+        let prop = own_keys(&mut filler, kind, walls);
+        count(prop.wires.len())?;
+        props.push(prop);
+    }
+    filler.end = End::Source;
+    for &at in &order {
+        filler.piece = at;
+        for (named, mut wire) in inputs(&mut filler, keys_of(&cast.pieces[at])) {
+            count(1)?;
+            let source = std::mem::replace(&mut wire[0].1, text(cast.pieces[at].id.clone().unwrap_or_default()));
+            let found = source.as_text().and_then(|id| by_id.get(&*id.to_ascii_lowercase()));
+            match found.filter(|&&from| {
+                port(keys_of(&cast.pieces[order[from]]), named.as_deref().unwrap_or("outputs")).is_some()
+            }) {
+                Some(&from) => props[from].connect(named.as_deref(), wire),
+                None => filler
+                    .notes
+                    .add(format_args!("input of `{}`: {source} is not an imported prop with that port", cast.name(at))),
+            }
+        }
+    }
+    let props = order.iter().zip(props).map(|(&at, prop)| (at, prop.finish(&cast.pieces[at].dropped))).collect();
+    Ok(Draft { props, notes })
+}
+
+fn own_keys(filler: &mut Filler<'_>, (name, kind): (&str, &Kind), walls: &[Walls]) -> Prop {
+    let (piece, mut prop) = (&filler.cast.pieces[filler.piece], Prop::default());
+    let (room, bounds) = (&filler.cast.rooms[piece.room], piece.entity.bounds);
+    prop.set("id", text(piece.id.clone().unwrap_or_default()));
+    prop.set("kind", text(name));
+    if filler.cast.rooms.len() > 1 {
+        prop.set("room", text(&room.id));
+    }
+    prop.set("at", room.scale.point(bounds.centre()));
+    if bounds.has_area() && (kind.activation != Activation::Indirect || name == "breakable") {
+        prop.set("size", room.scale.size(bounds.size()));
+    }
+    let is_passage = ["portal", "teleporter"].contains(&name);
+    for (key, template) in piece.rule.iter().flat_map(|rule| &rule.keys).filter(|key| key.0 != "id") {
+        if let Some(wire) = port(&kind.keys, key) {
+            let all = each(template).iter().flat_map(|each| filler.all(each, wire)).collect::<Vec<_>>();
+            all.into_iter().for_each(|wire| prop.add(key, spelled_out(wire)));
+        } else if let Some(written) =
+            template.as_text().filter(|_| is_passage && key == "to" && !mentioned(template).is_empty())
+        {
+            destination(filler, written).into_iter().for_each(|(key, value)| prop.set(key, value));
+        } else if let Some(value) = key_named(&kind.keys, key).and_then(|known| filler.one(template, &known.shape)) {
+            prop.set(key, value);
+        }
+    }
+    // A room with no spawn point would take arrivals at its corner.
+    let leads_to =
+        prop.get("to_room").filter(|_| is_passage && prop.get("to_point").is_none()).and_then(Value::as_text);
+    if let Some(room) = leads_to.and_then(|id| filler.links.room(id)) {
+        let cast = filler.cast;
+        if !cast.pieces[cast.rooms[room].pieces.clone()].iter().any(|piece| piece.role() == Some(Role::Spawn)) {
+            prop.set("to_point", cast.rooms[room].scale.point(walls[room].open_place(cast, room)));
+        }
+    }
+    prop
+}
+
+/// Where a passage's field leads: to a room, a grid point, a prop, or where any other entity stands.
+fn destination(filler: &mut Filler<'_>, written: &str) -> Vec<(&'static str, Value)> {
+    let cast = filler.cast;
+    let piece = &cast.pieces[filler.piece];
+    let Some((name, field)) = piece.read(written).into_iter().next() else { return Vec::new() };
+    let place = |room: usize, point| {
+        vec![("to_room", text(&cast.rooms[room].id)), ("to_point", cast.rooms[room].scale.point(point))]
+    };
+    if let Field::Cell(cell) = &field {
+        return place(piece.room, cell.centre());
+    } else if let Some(room) = field.spelled().and_then(|word| filler.links.room(&word)) {
+        return vec![("to_room", text(&cast.rooms[room].id))];
+    }
+    match filler.links.find(filler.piece, &name, &field, End::Target).first().map(|&at| &cast.pieces[at]) {
+        Some(Piece { id: Some(id), .. }) => vec![("to", text(id))],
+        Some(other) => place(other.room, other.entity.bounds.centre()),
+        None => {
+            filler.dangling(&name, &field);
+            Vec::new()
+        }
+    }
+}
+
+/// A piece's inputs, as wires whose `to` is the source, each with the port that it names.
+fn inputs(filler: &mut Filler<'_>, keys: &[ShapeKey]) -> Vec<(Option<String>, Entries)> {
+    let written = filler.cast.pieces[filler.piece].rule.and_then(|rule| rule.key("inputs"));
+    let Some((written, shape)) = written.zip(port(keys, "outputs")) else { return Vec::new() };
+    let mut found = Vec::new();
+    for input in each(written) {
+        let port = input.get("port").and_then(Value::as_text).map(|port| port.trim().to_ascii_lowercase());
+        let renamed = |(key, value): &(String, Value)| {
+            (if key.eq_ignore_ascii_case("from") { "to".into() } else { key.clone() }, value.clone())
+        };
+        let wire = if input.entries().is_empty() {
+            input.clone()
+        } else {
+            Value::Table(input.entries().iter().map(renamed).collect())
+        };
+        found.extend(filler.all(&wire, shape).into_iter().map(|wire| (port.clone(), spelled_out(wire))));
+    }
+    found
+}
+
+/// A wire as a table that begins with `to`.
+fn spelled_out(wire: Value) -> Entries {
+    match wire {
+        Value::Table(entries) if entries.first().is_some_and(|entry| entry.0 == "to") => entries,
+        other => vec![("to".into(), other)],
+    }
+}
+
+impl Prop {
+    fn get(&self, key: &str) -> Option<&Value> {
+        self.entries.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
+    }
+
+    fn set(&mut self, key: &str, value: Value) {
+        match self.entries.iter_mut().find(|entry| entry.0 == key) {
+            Some(entry) => entry.1 = value,
+            None => self.entries.push((key.into(), value)),
+        }
+    }
+
+    /// The same wire twice would flip its target and flip it back.
+    fn add(&mut self, port: &str, wire: Entries) {
+        let alike = self.targets.entry(wire[0].1.to_string()).or_default();
+        if !alike.iter().any(|&at| self.wires[at].0 == port && self.wires[at].1 == wire) {
+            alike.push(self.wires.len());
+            self.wires.push((port.into(), wire));
+        }
+    }
+
+    /// Adds a wire that its target asked for. If this end has it already, that one gains the keys that it lacks.
+    fn connect(&mut self, port: Option<&str>, wire: Entries) {
+        let agrees = |own: &Entries| {
+            own.iter().all(|(key, value)| wire.iter().all(|other| other.0 != *key || other.1 == *value))
+        };
+        let alike = self.targets.get(&wire[0].1.to_string()).into_iter().flatten().copied();
+        let alike: Vec<usize> =
+            alike.filter(|&at| port.is_none_or(|port| self.wires[at].0 == port) && agrees(&self.wires[at].1)).collect();
+        for &at in &alike {
+            let own = &mut self.wires[at].1;
+            own.extend(wire.iter().filter(|entry| !own.contains(entry)).cloned().collect::<Vec<_>>());
+        }
+        if alike.is_empty() {
+            self.add(port.unwrap_or("outputs"), wire);
+        }
+    }
+
+    fn finish(mut self, dropped: &BTreeSet<String>) -> Value {
+        for (port, mut wire) in std::mem::take(&mut self.wires) {
+            let wire = if wire.len() == 1 { wire.remove(0).1 } else { Value::Table(wire) };
+            match self.entries.iter_mut().find(|entry| entry.0 == port) {
+                Some((_, Value::List(wires))) => wires.push(wire),
+                _ => self.entries.push((port, Value::List(vec![wire]))),
+            }
+        }
+        self.entries.retain(|entry| !dropped.contains(&entry.0));
+        Value::Table(self.entries)
+    }
+}

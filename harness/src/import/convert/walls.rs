@@ -1,0 +1,278 @@
+//! A room's solids. Square cells are drawn as text, and everything else becomes boxes.
+
+use std::collections::BTreeMap;
+
+use tickwire_sim::{Fx, Value};
+
+use super::cast::Cast;
+use crate::import::MAX_PARTS;
+use crate::import::geometry::{Outline, Point, Rect, Scale, merged};
+use crate::import::mapping::{Mapping, Role, SolidRule, names_of};
+use crate::import::model::{Grid, Lattice, Notes, TILE_BITS, Tile};
+use crate::import::write::{table, text};
+
+/// The height of a stair in a slope, in metres.
+const STAIR: f64 = 0.25;
+pub(super) const PLAYER_WIDTH: f64 = 0.6;
+/// A polygon's boxes take time by the square of this.
+const MAX_CORNERS: usize = 4096;
+
+/// The `floor` and `top` of some solids, where the mapping sets them.
+type Heights = [Option<Fx>; 2];
+/// A row, and the first and last of some neighbouring columns.
+type Run = (i64, i64, i64);
+
+#[derive(Default)]
+pub(super) struct Walls {
+    pub(super) tiles: Vec<Value>,
+    pub(super) solids: Vec<Value>,
+    /// Those of both that are in a walker's way, in pixels.
+    pub(super) boxes: Vec<Rect>,
+}
+
+struct Builder<'n> {
+    scale: Scale,
+    /// Cells by their heights, and by their side and origin as bits.
+    runs: BTreeMap<(Heights, [u64; 3]), Vec<Run>>,
+    boxes: BTreeMap<Heights, Vec<Rect>>,
+    /// How many more boxes the import may make.
+    allowed: &'n mut usize,
+    notes: &'n mut Notes,
+}
+
+fn too_many() -> String {
+    format!("its walls make more than {MAX_PARTS} boxes")
+}
+
+fn heights(rule: &SolidRule) -> Heights {
+    [rule.floor, rule.top.or(rule.floor.map(|floor| floor + Fx::int(3)))]
+}
+
+/// Whether it is neither overhead nor low enough to step on.
+fn is_in_the_way([floor, top]: Heights) -> bool {
+    floor.is_none_or(|floor| floor < Fx::milli(1800)) && top.is_none_or(|top| top > Fx::milli(400))
+}
+
+fn with_heights(solid: Value, heights: Heights) -> Value {
+    let set = ["floor", "top"]
+        .into_iter()
+        .zip(heights)
+        .filter_map(|(key, height)| Some((key.into(), Value::Number(height?))));
+    Value::Table(solid.entries().iter().cloned().chain(set).collect())
+}
+
+impl Walls {
+    pub(super) fn of_rooms(cast: &Cast<'_>, notes: &mut Notes) -> Result<Vec<Self>, String> {
+        let (mut allowed, mut all) = (MAX_PARTS, Vec::new());
+        for room in &cast.rooms {
+            let mut builder = Builder {
+                scale: room.scale,
+                runs: BTreeMap::new(),
+                boxes: BTreeMap::new(),
+                allowed: &mut allowed,
+                notes,
+            };
+            room.drawn.grids.iter().try_for_each(|grid| builder.grid(grid, cast.mapping))?;
+            room.pieces.clone().try_for_each(|piece| builder.entity(cast, piece))?;
+            if cast.mapping.enclose && !room.drawn.is_endless {
+                let ([width, height], thick) = (room.drawn.size, room.scale.pixels_per_metre);
+                let across = [-thick, height].map(|y| Rect::sized([-thick, y], [width + 2.0 * thick, thick]));
+                let down = [-thick, width].map(|x| Rect::sized([x, 0.0], [thick, height]));
+                builder.add(Heights::default(), [across, down].concat())?;
+            }
+            all.push(builder.finish()?);
+        }
+        Ok(all)
+    }
+
+    /// The place nearest a room's middle where a player is clear of walls and props, or else the middle.
+    pub(super) fn open_place(&self, cast: &Cast<'_>, room: usize) -> Point {
+        let room = &cast.rooms[room];
+        let (middle, metre) = (room.drawn.size.map(|side| side / 2.0), room.scale.pixels_per_metre);
+        let props = cast.pieces[room.pieces.clone()].iter().filter(|piece| piece.id.is_some());
+        let taken = self.boxes.iter().chain(props.map(|piece| &piece.entity.bounds));
+        let (start, whole) =
+            (middle.map(|at| ((at / metre).floor() + 0.5) * metre), Rect::sized([0.0; 2], room.drawn.size));
+        clear_places(taken, start, metre, 64, metre).find(|&place| whole.holds(place)).unwrap_or(middle)
+    }
+
+    /// A spawn point, moved a little if that gets a player out of a wall. Side-on games put them right on the ground.
+    pub(super) fn clear_of(&self, point: Point, metre: f64) -> Point {
+        clear_places(self.boxes.iter(), point, metre / 8.0, 4, metre).next().unwrap_or(point)
+    }
+}
+
+/// Where a player fits on a grid of `step` around `start`, nearest first, up to `reach` steps each way.
+fn clear_places<'r>(
+    taken: impl Iterator<Item = &'r Rect>,
+    start: Point,
+    step: f64,
+    reach: i32,
+    metre: f64,
+) -> impl Iterator<Item = Point> {
+    let searched = Rect::centred(start, f64::from(2 * reach) * step + metre);
+    let near: Vec<&Rect> = taken.filter(|solid| solid.overlaps(&searched)).collect();
+    let mut steps: Vec<[i32; 2]> = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| [x, y])).collect();
+    steps.sort_by_key(|[x, y]| x * x + y * y);
+    let places = steps.into_iter().map(move |steps| [0, 1].map(|axis| start[axis] + f64::from(steps[axis]) * step));
+    places.filter(move |&place| !near.iter().any(|solid| solid.overlaps(&Rect::centred(place, PLAYER_WIDTH * metre))))
+}
+
+impl Builder<'_> {
+    fn add(&mut self, heights: Heights, boxes: Vec<Rect>) -> Result<(), String> {
+        *self.allowed = self.allowed.checked_sub(boxes.len()).ok_or_else(too_many)?;
+        self.boxes.entry(heights).or_default().extend(boxes);
+        Ok(())
+    }
+
+    fn outline(&mut self, heights: Heights, outline: &Outline) -> Result<(), String> {
+        if outline.points.len() > MAX_CORNERS {
+            return Err(format!("a solid shape has more than {MAX_CORNERS} corners; split it"));
+        } else if outline.slopes() {
+            self.notes.add(format_args!("sloping or curved solid: it becomes steps of {STAIR} m"));
+        }
+        self.add(heights, outline.boxes(STAIR * self.scale.pixels_per_metre))
+    }
+
+    fn entity(&mut self, cast: &Cast<'_>, at: usize) -> Result<(), String> {
+        let (entity, name) = (&*cast.pieces[at].entity, cast.name(at));
+        let rule = || {
+            cast.mapping.solids.iter().find(|rule| !rule.shapes && rule.admits(&entity.layer, &[name], &entity.fields))
+        };
+        let heights = match cast.pieces[at].role() {
+            Some(Role::Solid) => Some(rule().map(heights).unwrap_or_default()),
+            Some(_) => return Ok(()),
+            None => rule().map(heights),
+        };
+        match (heights, &entity.outline) {
+            (Some(heights), Some(outline)) => return self.outline(heights, outline),
+            (Some(heights), None) if entity.bounds.has_area() => return self.add(heights, vec![entity.bounds]),
+            (Some(_), None) => self.notes.add(format_args!("solid `{name}`: it has no area")),
+            (None, _) if entity.class.is_empty() && name == entity.layer.name() => {
+                self.notes.add(format_args!("object with no class in the layer `{name}`: not mapped"));
+            }
+            (None, _) => self.notes.add(format_args!("entity `{name}`: not mapped")),
+        }
+        Ok(())
+    }
+
+    /// How a tile is solid, if it is: its heights, and whether by its shapes.
+    fn judge(&mut self, grid: &Grid, mapping: &Mapping, value: u32, count: usize) -> Option<(Heights, bool)> {
+        let (blank, number, layer) = (Tile::default(), value.to_string(), grid.layer.name());
+        let tile = grid.legend.get(&value).map_or(&blank, |tile| tile);
+        let admits = |rule: &&SolidRule| {
+            rule.admits(&grid.layer, &[&number, &tile.name, &tile.class], &tile.fields)
+                && !(rule.shapes && tile.shapes.is_empty())
+        };
+        let found = mapping.solids.iter().find(admits).map(|rule| (heights(rule), rule.shapes));
+        match (mapping.rule_for_tile(tile).map(|rule| rule.role), found) {
+            (Some(Role::Solid), _) => return Some(found.unwrap_or_default()),
+            (Some(_), _) => return None,
+            (None, Some(_)) => return found,
+            (None, None) => {}
+        }
+        let what = match names_of(&tile.class, &tile.fields, mapping.class_field.as_deref(), [""; 2]).next() {
+            Some(class) => format!("tile `{class}` in the layer `{layer}`: not mapped"),
+            None if !grid.has_values => format!("tile in the layer `{layer}`: not solid"),
+            None if tile.name.is_empty() => format!("cell with the value {value} in the layer `{layer}`: not solid"),
+            None => format!("cell with the value {value} (`{}`) in the layer `{layer}`: not solid", tile.name),
+        };
+        self.notes.add_many(what, count);
+        None
+    }
+
+    fn grid(&mut self, grid: &Grid, mapping: &Mapping) -> Result<(), String> {
+        let judged = grid
+            .census()
+            .into_iter()
+            .filter_map(|(value, count)| Some((value, self.judge(grid, mapping, value, count)?)));
+        let (solid, Lattice { origin, cell, stagger }) = (judged.collect::<BTreeMap<_, _>>(), grid.lattice);
+        for (place @ [column, row], value) in grid.filled().take_while(|_| !solid.is_empty()) {
+            let Some(&(heights, by_shapes)) = solid.get(&(value & TILE_BITS)) else { continue };
+            if by_shapes {
+                let (rect, tile) = (grid.lattice.rect(place), &grid.legend[&(value & TILE_BITS)]);
+                let shapes: Vec<Outline> = tile
+                    .shapes
+                    .iter()
+                    .map(|shape| shape.mapped(|point| in_cell(point, tile.size, value, &rect)))
+                    .collect();
+                if !shapes.iter().any(|shape| {
+                    shape.is_closed && shape.points.len() == 4 && !shape.slopes() && Rect::around(&shape.points) == rect
+                }) {
+                    shapes.iter().try_for_each(|shape| self.outline(heights, shape))?;
+                    continue;
+                }
+            }
+            if stagger.is_some() || cell[0] != cell[1] {
+                self.add(heights, vec![grid.lattice.rect(place)])?;
+                continue;
+            }
+            let runs = self.runs.entry((heights, [cell[0], origin[0], origin[1]].map(f64::to_bits))).or_default();
+            match runs.last_mut().filter(|run| (run.0, run.2 + 1) == (row, column)) {
+                Some(run) => run.2 = column,
+                None => runs.push((row, column, column)),
+            }
+            if runs.len() > MAX_PARTS {
+                return Err(too_many());
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Walls, String> {
+        let (mut walls, scale) = (Walls::default(), self.scale);
+        for ((heights, lattice), runs) in std::mem::take(&mut self.runs) {
+            let [side, x, y] = lattice.map(f64::from_bits);
+            let lattice = Lattice { origin: [x, y], cell: [side; 2], stagger: None };
+            let rect = |&(row, first, last): &Run| Rect {
+                min: lattice.rect([first, row]).min,
+                max: lattice.rect([last, row]).max,
+            };
+            let boxes = merged(runs.iter().map(rect).collect());
+            let Some((corner, rows)) = drawing(&runs) else {
+                self.add(heights, boxes)?;
+                continue;
+            };
+            let corner = lattice.rect(corner);
+            let place = table([("origin", scale.point([corner.min[0], corner.max[1]])), ("size", scale.length(side))]);
+            let rows = ("rows".into(), Value::List(rows.into_iter().map(text).collect()));
+            walls
+                .tiles
+                .push(Value::Table(with_heights(place, heights).entries().iter().cloned().chain([rows]).collect()));
+            walls.boxes.extend(boxes.into_iter().filter(|_| is_in_the_way(heights)));
+        }
+        for (heights, boxes) in self.boxes {
+            for rect @ Rect { min, max } in merged(boxes) {
+                let corners = table([("from", scale.point([min[0], max[1]])), ("to", scale.point([max[0], min[1]]))]);
+                walls.solids.push(with_heights(corners, heights));
+                walls.boxes.extend(is_in_the_way(heights).then_some(rect));
+            }
+        }
+        Ok(walls)
+    }
+}
+
+/// A point of a tile's picture, flipped as its cell says. The picture stands on the cell's bottom left corner.
+fn in_cell(mut point: Point, mut size: Point, cell: u32, rect: &Rect) -> Point {
+    if cell & 1 << 29 != 0 {
+        point.reverse();
+        size.reverse();
+    }
+    let [x, y] = [0, 1].map(|axis| if cell & 1 << (31 - axis) != 0 { size[axis] - point[axis] } else { point[axis] });
+    [rect.min[0] + x, rect.max[1] - size[1] + y]
+}
+
+/// The bottom left cell and the rows, unless the cells are so far apart that they would be mostly dots.
+fn drawing(runs: &[Run]) -> Option<([i64; 2], Vec<String>)> {
+    let (top, bottom) = (runs.iter().map(|run| run.0).min()?, runs.iter().map(|run| run.0).max()?);
+    let (left, right) = (runs.iter().map(|run| run.1).min()?, runs.iter().map(|run| run.2).max()?);
+    let (width, filled) = (right - left + 1, runs.iter().map(|run| run.2 - run.1 + 1).sum::<i64>());
+    if width.saturating_mul(bottom - top + 1) > (filled * 16).clamp(1 << 16, 1 << 24) {
+        return None;
+    }
+    let mut rows = vec![vec!['.'; width as usize]; (bottom - top + 1) as usize];
+    runs.iter().for_each(|&(row, first, last)| {
+        rows[(row - top) as usize][(first - left) as usize..=(last - left) as usize].fill('#')
+    });
+    Some(([left, bottom], rows.into_iter().map(String::from_iter).collect()))
+}

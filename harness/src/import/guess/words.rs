@@ -1,0 +1,70 @@
+//! What designers usually mean by a name.
+
+/// Kinds, with the words that suggest them. A kind's own name suggests it too.
+const KINDS: [(&str, &str); 13] = [
+    ("spawn", "player hero start playerstart spawnpoint playerspawn"),
+    ("door", "gate shutter hatch portcullis trapdoor"),
+    ("switch", "button lever"),
+    ("plate", "trigger sensor checkpoint goal finish"),
+    ("portal", "exit teleport teleporter warp stairs transition entrance"),
+    ("pickup", "item key coin gem heart potion loot powerup collectible collectable diamond ammo medkit treasure"),
+    ("container", "chest locker"),
+    ("body", "crate box barrel boulder"),
+    ("breakable", "destructible pot vase"),
+    ("spawner", "enemy mob monster"),
+    ("relay", "repeater"),
+    ("plain", "sign npc terminal interactive interactable"),
+    ("solid", WALLS),
+];
+
+/// Words for a layer, a property or an object that blocks.
+pub(super) const WALLS: &str =
+    "wall solid collision collider collide collidable obstacle blocked blocking blocker impassable bound boundary";
+/// More, for a value in a layer of collisions.
+pub(super) const TERRAIN: &str = "dirt stone rock brick cliff tree ground block";
+
+/// A name's words in lower case: `PlayerStart`, `player_start` and `player start 2` are alike.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut was_lower) = (String::new(), false);
+    for letter in name.chars() {
+        spaced.extend((was_lower && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+        was_lower = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+fn is_in(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word || word.strip_suffix('s') == Some(known))
+}
+
+/// Whether any of a name's words, or their singulars, is in a list. A name such as `no collision` says the opposite.
+pub(super) fn mentions(name: &str, list: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| is_in(word, list)) && !words.iter().any(|word| is_in(word, "no non not"))
+}
+
+/// The last word that suggests a kind decides, as in `SpawnTrigger` and `DoorKey`.
+pub(super) fn kind_for(name: &str) -> Option<&'static str> {
+    let all = words(name);
+    let suggested = |word: &String| KINDS.iter().find(|(kind, list)| is_in(word, kind) || is_in(word, list));
+    let kind = [all.concat()].iter().chain(all.iter().rev()).find_map(suggested)?.0;
+    match kind {
+        "spawn" | "spawner" | "body" | "solid"
+            if mentions(name, "particle camera sound music light text dialog dialogue hit kill") =>
+        {
+            None
+        }
+        "spawn" if mentions(name, "enemy mob monster") => Some("spawner"),
+        "spawn" => all
+            .iter()
+            .all(|word| {
+                is_in(word, "player hero start starting spawn point position pos playerstart spawnpoint playerspawn p")
+            })
+            .then_some(kind),
+        "switch" if mentions(name, "floor pressure") => Some("plate"),
+        "solid" if mentions(name, "secret hidden fake") => Some("door"),
+        "solid" if mentions(name, "breakable cracked destructible") => Some("breakable"),
+        _ => Some(kind),
+    }
+}

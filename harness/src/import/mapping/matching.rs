@@ -1,0 +1,141 @@
+//! Which of a mapping's rules apply to an entity or a tile, and which apply to nothing.
+
+use std::collections::BTreeSet;
+
+use tickwire_sim::{Severity, Value, did_you_mean};
+
+use super::{Mapping, Rule, SolidRule, as_field};
+use crate::files::Diagnostic;
+use crate::import::model::{Entity, Field, Fields, Layer, Project, Tile, is_same};
+use crate::import::template::{covers, each, mentioned};
+
+/// What a rule can call something, best first: its class, its class field, its template and its own name.
+pub(in crate::import) fn names_of<'a>(
+    class: &'a str,
+    fields: &'a Fields,
+    class_field: Option<&str>,
+    more: [&'a str; 2],
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let by_field = match class_field.and_then(|name| fields.get(name)) {
+        Some(Field::Text(name)) => name,
+        _ => "",
+    };
+    [class, by_field].into_iter().chain(more).filter(|name| !name.is_empty())
+}
+
+/// Whether some spelling is the wanted value, or one of a list of them.
+fn is_among(wanted: &Value, spelled: &str) -> bool {
+    each(wanted).iter().filter_map(|wanted| as_field(wanted).spelled()).any(|wanted| is_same(&wanted, spelled))
+}
+
+impl Rule {
+    fn admits(&self, fields: &Fields) -> bool {
+        self.when.iter().all(|(name, wanted)| {
+            let set = |fields| Fields::get(fields, name).map(Field::values).filter(|values| !values.is_empty());
+            let values = set(fields).or_else(|| set(&self.defaults)).unwrap_or_default();
+            values.iter().any(|value| {
+                wanted.as_text() == Some("*") || value.spelled().is_some_and(|word| is_among(wanted, &word))
+            })
+        })
+    }
+}
+
+impl SolidRule {
+    /// `names` are what `values` may call the thing: a cell's number or name, or a class.
+    pub(in crate::import) fn admits(&self, layer: &Layer, names: &[&str], fields: &Fields) -> bool {
+        let by_name = |wanted: &Value| names.iter().any(|name| is_among(wanted, name));
+        let by_field = |field: &Field| match &self.values {
+            Some(wanted) => field.spelled().is_some_and(|word| is_among(wanted, &word)),
+            None => field.is_true(),
+        };
+        self.layer.as_ref().is_none_or(|name| layer.is_called(name))
+            && match &self.property {
+                Some(name) => fields.get(name).or_else(|| layer.fields.get(name)).is_some_and(by_field),
+                None => self.values.as_ref().is_none_or(by_name),
+            }
+    }
+}
+
+impl Mapping {
+    /// An entity with no class also goes by its layer's name.
+    pub(in crate::import) fn names<'a>(&self, entity: &'a Entity) -> impl Iterator<Item = &'a str> + use<'a> {
+        let names =
+            names_of(&entity.class, &entity.fields, self.class_field.as_deref(), [&entity.template, &entity.name]);
+        names.chain(entity.class.is_empty().then(|| entity.layer.name()))
+    }
+
+    fn first_rule<'n>(&self, mut names: impl Iterator<Item = &'n str>, fields: &Fields) -> Option<&Rule> {
+        names.find_map(|name| self.rules.iter().find(|rule| is_same(&rule.name, name) && rule.admits(fields)))
+    }
+
+    pub(in crate::import) fn rule_for(&self, entity: &Entity) -> Option<&Rule> {
+        self.first_rule(self.names(entity), &entity.fields)
+    }
+
+    pub(in crate::import) fn rule_for_tile(&self, tile: &Tile) -> Option<&Rule> {
+        self.first_rule(names_of(&tile.class, &tile.fields, self.class_field.as_deref(), [""; 2]), &tile.fields)
+    }
+
+    /// Warns of each entity, field and layer that the mapping names and the project lacks.
+    pub(in crate::import) fn unused(&self, project: &Project) -> Vec<Diagnostic> {
+        let (entities, grids) =
+            (project.rooms.iter().flat_map(|room| &room.entities), project.rooms.iter().flat_map(|room| &room.grids));
+        let legends = project.rooms.iter().filter_map(|room| room.grids.first()).flat_map(|grid| grid.legend.values());
+        let tiles = legends.flat_map(|tile| {
+            names_of(&tile.class, &tile.fields, self.class_field.as_deref(), [""; 2]).map(|name| (name, &tile.fields))
+        });
+        let things: Vec<_> = entities
+            .clone()
+            .flat_map(|entity| self.names(entity).map(|name| (name, &entity.fields)))
+            .chain(tiles)
+            .collect();
+        let layers: Vec<&Layer> = entities.map(|entity| &*entity.layer).chain(grids.map(|grid| &*grid.layer)).collect();
+
+        let mut found = Vec::new();
+        let mut warn = |place: &_, what: String, wrong: &str, known: &BTreeSet<&str>| {
+            let lower: Vec<String> = known.iter().map(|name| name.to_lowercase()).collect();
+            found.push(self.diagnostic(
+                Severity::Warning,
+                place,
+                &(what + &did_you_mean(wrong, lower.iter().map(String::as_str))),
+            ));
+        };
+        for rule in self.rules.iter().filter(|_| !self.is_guess) {
+            let (name, mut own) = (&rule.name, things.iter().filter(|thing| is_same(thing.0, &rule.name)).peekable());
+            if own.peek().is_none() {
+                warn(
+                    &rule.place,
+                    format!("no entity is called `{name}`"),
+                    name,
+                    &things.iter().map(|thing| thing.0).collect(),
+                );
+                continue;
+            }
+            let fields = own
+                .flat_map(|thing| thing.1.0.keys())
+                .chain(rule.defaults.0.keys())
+                .map(String::as_str)
+                .collect::<BTreeSet<_>>();
+            let used = rule
+                .keys
+                .iter()
+                .flat_map(|(key, value)| mentioned(value).into_iter().map(move |field| (&**key, field)));
+            for (key, field) in used.chain(rule.when.iter().map(|(field, _)| ("when", &**field))) {
+                if !fields.iter().chain(&["name", "class"]).any(|known| covers(field, known)) {
+                    warn(&rule.place.clone().key(key), format!("no `{name}` has a field `{field}`"), field, &fields);
+                }
+            }
+        }
+        for (rule, name) in self.solids.iter().filter_map(|rule| Some((rule, rule.layer.as_ref()?))) {
+            if !layers.iter().any(|layer| layer.is_called(name)) {
+                warn(
+                    &rule.place,
+                    format!("no layer called `{name}` has anything in it"),
+                    name,
+                    &layers.iter().map(|layer| layer.name()).collect(),
+                );
+            }
+        }
+        found
+    }
+}

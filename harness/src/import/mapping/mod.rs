@@ -1,0 +1,260 @@
+//! The mapping file: what a project's own names mean in the game.
+
+mod matching;
+mod shapes;
+
+use serde::Deserialize;
+use tickwire_sim::{Fx, Path, Severity, Value, did_you_mean};
+
+pub(super) use self::matching::names_of;
+use super::model::{Field, Fields, is_same};
+use super::template::each;
+use crate::files::parse::{Spot, parse};
+use crate::files::vocabulary::{Vocabulary, key_named, word_at};
+use crate::files::{Diagnostic, Diagnostics, Source};
+
+const KEYS: [&str; 7] = ["pixels_per_metre", "solid", "entity", "class_field", "neighbours", "enclose", "room_ids"];
+
+pub(super) struct Mapping {
+    source: Source,
+    written: (Value, Spot),
+    /// A guess has no author to blame, so what it gets wrong is left out and listed.
+    pub(super) is_guess: bool,
+    pub(super) pixels_per_metre: Option<f64>,
+    pub(super) solids: Vec<SolidRule>,
+    pub(super) rules: Vec<Rule>,
+    /// The field that holds the class of a tile or an object that has none.
+    pub(super) class_field: Option<String>,
+    /// Whether portals join rooms that touch.
+    pub(super) neighbours: bool,
+    /// Whether walls go round each room.
+    pub(super) enclose: bool,
+    pub(super) room_ids: RoomIds,
+    /// Keys of a level, copied into it.
+    pub(super) level: Vec<(String, Value)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum RoomIds {
+    #[default]
+    Name,
+    Iid,
+}
+
+/// One entry of `solid`. All that it gives must hold.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct SolidRule {
+    pub(super) layer: Option<String>,
+    pub(super) values: Option<Value>,
+    pub(super) property: Option<String>,
+    /// Whether tiles stand for their collision shapes.
+    pub(super) shapes: bool,
+    pub(super) floor: Option<Fx>,
+    pub(super) top: Option<Fx>,
+    #[serde(skip)]
+    place: Path,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Prop(&'static str),
+    Spawn,
+    Solid,
+    Skip,
+}
+
+/// One `[entity.NAME]` table.
+pub(super) struct Rule {
+    pub(super) name: String,
+    pub(super) role: Role,
+    /// Fields, and the values that they must have.
+    pub(super) when: Vec<(String, Value)>,
+    /// Values for fields that an entity leaves unset.
+    pub(super) defaults: Fields,
+    /// The prop's keys and `inputs`, in lower case.
+    pub(super) keys: Vec<(String, Value)>,
+    pub(super) place: Path,
+}
+
+impl Rule {
+    pub(super) fn key(&self, name: &str) -> Option<&Value> {
+        self.keys.iter().find(|key| key.0 == name).map(|key| &key.1)
+    }
+}
+
+type Faults = Vec<(Path, String)>;
+
+fn as_field(value: &Value) -> Field {
+    match value {
+        Value::Null => Field::Unset,
+        Value::Bool(flag) => Field::Bool(*flag),
+        Value::Int(_) | Value::Number(_) => value.to_string().parse().map_or(Field::Unset, Field::Number),
+        Value::Text(text) => Field::text(text),
+        Value::List(items) => Field::List(items.iter().map(as_field).collect()),
+        Value::Table(entries) => {
+            Field::Table(entries.iter().map(|(key, value)| (key.clone(), as_field(value))).collect())
+        }
+    }
+}
+
+/// A list's items, or the value itself, each with its place.
+fn each_at<'v>(value: &'v Value, place: &Path) -> impl Iterator<Item = (&'v Value, Path)> {
+    let is_list = matches!(value, Value::List(_));
+    each(value)
+        .iter()
+        .enumerate()
+        .map(move |(at, item)| (item, if is_list { place.clone().index(at) } else { place.clone() }))
+}
+
+fn refuse_repeats(table: &Value, place: &Path, faults: &mut Faults) {
+    for (at, (key, _)) in table.entries().iter().enumerate() {
+        if let Some((first, _)) = table.entries()[..at].iter().find(|earlier| is_same(&earlier.0, key)) {
+            faults.push((
+                place.clone().key(key),
+                format!("`{key}` is given twice, first as `{first}`; letter case is ignored"),
+            ));
+        }
+    }
+}
+
+impl Mapping {
+    pub(super) fn read(source: Source, vocabulary: &Vocabulary, is_guess: bool) -> Result<Self, Diagnostics> {
+        let written = parse(&source, 0)?;
+        let table = written.0.clone();
+        if table.entries().is_empty() {
+            return Err(source.error(0..0, "the mapping is empty; leave out `--map` to have one guessed").into());
+        }
+        let mut mapping = Self {
+            source,
+            written,
+            is_guess,
+            pixels_per_metre: None,
+            solids: Vec::new(),
+            rules: Vec::new(),
+            class_field: None,
+            neighbours: false,
+            enclose: false,
+            room_ids: RoomIds::Name,
+            level: Vec::new(),
+        };
+        let mut faults = Faults::new();
+        refuse_repeats(&table, &Path::default(), &mut faults);
+        for (key, value) in table.entries() {
+            let place = Path::default().key(key);
+            if let Err(why) = mapping.set(&key.to_ascii_lowercase(), value, &place, vocabulary, &mut faults) {
+                faults.push((place, why.to_string()));
+            }
+        }
+        if faults.is_empty() {
+            Ok(mapping)
+        } else {
+            Err(faults.iter().map(|(place, why)| mapping.error(place, why)).collect())
+        }
+    }
+
+    fn set(
+        &mut self,
+        key: &str,
+        value: &Value,
+        place: &Path,
+        vocabulary: &Vocabulary,
+        faults: &mut Faults,
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        let copied = vocabulary.level.keys().iter().map(|key| key.name).filter(|&name| name != "room");
+        match key {
+            "pixels_per_metre" | "pixels_per_meter" => {
+                let scale =
+                    Some(value.read::<Fx>()?).filter(|&scale| scale > Fx::ZERO).ok_or("this must be above 0")?;
+                self.pixels_per_metre = Some(scale.to_string().parse()?);
+            }
+            "class_field" => self.class_field = value.read()?,
+            "neighbours" | "neighbors" => self.neighbours = value.read()?,
+            "enclose" => self.enclose = value.read()?,
+            "room_ids" => self.room_ids = value.read()?,
+            "solid" => {
+                for (entry, place) in each_at(value, place) {
+                    match solid_rule(entry) {
+                        Ok(rule) => self.solids.push(SolidRule { place, ..rule }),
+                        Err(why) => faults.push((place, why)),
+                    }
+                }
+            }
+            "entity" if !matches!(value, Value::Table(_)) => {
+                return Err("begin each entity's table with [entity.NAME]".into());
+            }
+            "entity" => {
+                refuse_repeats(value, place, faults);
+                for (name, tables) in value.entries() {
+                    let place = place.clone().key(name);
+                    self.rules.extend(
+                        each_at(tables, &place)
+                            .filter_map(|(table, place)| rule(name, table, place, vocabulary, faults)),
+                    );
+                }
+            }
+            _ if copied.clone().any(|name| name == key) => self.level.push((key.into(), value.clone())),
+            _ => return Err(format!("unknown key `{key}`{}", did_you_mean(key, KEYS.into_iter().chain(copied))).into()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn error(&self, place: &Path, message: &str) -> Diagnostic {
+        self.diagnostic(Severity::Error, place, message)
+    }
+
+    fn diagnostic(&self, severity: Severity, place: &Path, message: &str) -> Diagnostic {
+        self.source.diagnostic(severity, self.written.1.find(&self.written.0, place).span(), message)
+    }
+}
+
+fn solid_rule(entry: &Value) -> Result<SolidRule, String> {
+    let rule: SolidRule = entry.read().map_err(|why| why.to_string())?;
+    if rule.layer.is_none() && rule.property.is_none() && rule.values.is_none() && !rule.shapes {
+        Err("say what is solid, with `layer`, `values`, `property` or `shapes`".into())
+    } else if rule.top.is_some_and(|top| top <= rule.floor.unwrap_or_default()) {
+        Err("the `top` must be above the `floor`".into())
+    } else {
+        Ok(rule)
+    }
+}
+
+fn rule(name: &str, table: &Value, place: Path, vocabulary: &Vocabulary, faults: &mut Faults) -> Option<Rule> {
+    let own = [("spawn", Role::Spawn), ("solid", Role::Solid), ("skip", Role::Skip)];
+    let roles = || own.into_iter().chain(vocabulary.kinds.keys().map(|&kind| (kind, Role::Prop(kind))));
+    let kind = word_at(table, "kind");
+    let Some((kind, role)) = roles().find(|role| Some(role.0) == kind.as_deref()) else {
+        let hint = did_you_mean(kind.as_deref().unwrap_or_default(), roles().map(|role| role.0));
+        let what =
+            kind.map_or_else(|| "this needs a `kind`, in quotes".into(), |kind| format!("unknown kind `{kind}`"));
+        faults.push((place.key("kind"), what + &hint));
+        return None;
+    };
+    refuse_repeats(table, &place, faults);
+    let known = vocabulary.kinds.get(kind).map_or(&[][..], |kind| &kind.keys);
+    let mut rule =
+        Rule { name: name.into(), role, when: Vec::new(), defaults: Fields::default(), keys: Vec::new(), place };
+    for (written, value) in table.entries() {
+        let (key, place) = (written.to_ascii_lowercase(), rule.place.clone().key(written));
+        match (&*key, as_field(value), key_named(known, &key)) {
+            ("kind", ..) => continue,
+            ("when", Field::Table(_), _) => rule.when = value.entries().to_vec(),
+            ("defaults", Field::Table(fields), _) => rule.defaults = fields,
+            ("when" | "defaults", ..) => {
+                faults.push((place, "expected a table of fields, such as { type = \"exit\" }".into()))
+            }
+            ("inputs", ..) if !known.is_empty() => shapes::check_inputs(value, known, &place, faults),
+            (.., Some(known)) => shapes::check(value, &known.shape, &place, faults),
+            _ => {
+                let names =
+                    known.iter().map(|key| key.name).chain(["when", "defaults"]).chain(known.first().map(|_| "inputs"));
+                faults.push((place, format!("a {kind} has no key `{written}`{}", did_you_mean(&key, names))));
+            }
+        }
+        if !["when", "defaults"].contains(&&*key) {
+            rule.keys.push((key, value.clone()));
+        }
+    }
+    Some(rule)
+}

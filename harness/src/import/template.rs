@@ -1,0 +1,63 @@
+//! How a mapping's text mentions an entity's fields: `"$field"`, `"$prefix*"`, or `"${field}"` among other text.
+
+use tickwire_sim::Value;
+
+use super::model::{folded, is_same};
+
+pub(super) enum Text<'a> {
+    /// A field, or with a `*` at the end all whose names begin so.
+    Field(&'a str),
+    /// Plain text and fields' names by turns, beginning and ending with plain text.
+    Joined(Vec<&'a str>),
+}
+
+impl<'a> Text<'a> {
+    /// `$$` at the start stands for `$`, and makes all that follows plain.
+    pub(super) fn parse(text: &'a str) -> Self {
+        match text.trim().strip_prefix('$') {
+            Some(rest) if rest.starts_with('$') => return Self::Joined(vec![rest]),
+            Some(name) if !name.is_empty() && !name.starts_with('{') => return Self::Field(name),
+            _ => {}
+        }
+        let (mut parts, mut rest) = (Vec::new(), text);
+        while let Some((plain, (name, after))) =
+            rest.split_once("${").and_then(|(plain, more)| Some((plain, more.split_once('}')?)))
+        {
+            parts.extend([plain, name]);
+            rest = after;
+        }
+        parts.push(rest);
+        if let ["", name, ""] = parts[..] { Self::Field(name) } else { Self::Joined(parts) }
+    }
+}
+
+/// The fields that a mapping's value mentions, at any depth.
+pub(super) fn mentioned(value: &Value) -> Vec<&str> {
+    fn within(text: &str) -> Vec<&str> {
+        match Text::parse(text) {
+            Text::Field(name) => vec![name],
+            Text::Joined(parts) => parts.into_iter().skip(1).step_by(2).collect(),
+        }
+    }
+    let entries = value.entries().iter().flat_map(|(key, value)| [within(key), mentioned(value)]).flatten();
+    value
+        .as_text()
+        .into_iter()
+        .flat_map(within)
+        .chain(value.items().iter().flat_map(mentioned))
+        .chain(entries)
+        .collect()
+}
+
+/// Whether a mention takes in a field, or a member of it.
+pub(super) fn covers(mention: &str, field: &str) -> bool {
+    match mention.strip_suffix('*') {
+        Some(prefix) => folded(field).starts_with(&folded(prefix)),
+        None => is_same(mention, field) || mention.split_once('.').is_some_and(|(outer, _)| is_same(outer, field)),
+    }
+}
+
+/// A list's items, or the value itself.
+pub(super) fn each(value: &Value) -> &[Value] {
+    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
+}

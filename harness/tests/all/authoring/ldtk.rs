@@ -1,0 +1,122 @@
+//! LDtk's formats.
+
+use serde_json::{Value as Json, json};
+
+use super::importing::{assert_has, imported, try_import, wires};
+use crate::cli::Sandbox;
+use crate::scenario::Scenario;
+
+const MAPPING: &str = "solid = [{ layer = 'Ground', values = ['Wall'] }]
+    neighbours = true
+    entity.Player.kind = 'spawn'
+    entity.Door.kind = 'door'
+    entity.Button = { kind = 'switch', outputs = '$targets' }";
+
+fn entity(class: &str, iid: &str, px: [i32; 2], targets: Json) -> Json {
+    let fields = [json!({ "__identifier": "targets", "__value": targets })];
+    json!({ "__identifier": class, "iid": iid, "px": px, "__pivot": [0.5, 1], "width": 16, "height": 16, "fieldInstances": fields })
+}
+
+/// A corridor 4 cells long, between a wall and a row that is half wall and half water.
+fn level(name: &str, x: i32, entities: Json) -> Json {
+    let ground = json!({ "__identifier": "Ground", "layerDefUid": 7, "__cWid": 4, "__cHei": 3, "__gridSize": 16, "intGridCsv": [1, 1, 1, 1, 0, 0, 0, 0, 1, 2, 2, 1] });
+    let things = json!({ "__identifier": "Things", "__gridSize": 16, "entityInstances": entities });
+    json!({ "identifier": name, "iid": format!("iid {x}"), "worldX": x, "pxWid": 64, "pxHei": 48, "layerInstances": [things, ground] })
+}
+
+fn project() -> Json {
+    let west = [
+        entity("Player", "p", [8, 32], json!(null)),
+        entity("Button", "b", [24, 32], json!([{ "entityIid": "d" }, null])),
+    ];
+    let values = json!([{ "value": 1, "identifier": "wall" }, { "value": 2, "identifier": "water" }]);
+    let levels =
+        [level("West", 0, json!(west)), level("East", 64, json!([entity("Door", "d", [40, 32], json!(null))]))];
+    json!({ "defaultGridSize": 16, "defs": { "layers": [{ "uid": 7, "intGridValues": values }] }, "levels": levels })
+}
+
+fn ids(project: &Json, mapping: &str) -> Vec<String> {
+    let content = imported(&project.to_string(), mapping).loaded.content;
+    let props = content.props().map(|prop| content.prop_id(prop).unwrap().into());
+    props.chain(content.rooms().map(|(_, room)| room.id.clone())).collect()
+}
+
+#[test]
+fn a_player_presses_a_button_and_walks_into_the_next_level() {
+    let level = imported(&project().to_string(), MAPPING);
+    assert_has(
+        &level,
+        &["spawn = [[0.5, 1.5]]", "\"####\",\n    \"....\",\n    \"#..#\"", "4  cell with the value 2 (`water`)"],
+    );
+    let wire = &wires(&level.loaded.content)[0];
+    let (button, door) = wire.split_once('>').unwrap();
+    Scenario::new(&level.text, 1).play(&format!(
+        "1 p0 use {button}\n40 expect {door} is open\n40 p0 move 1 0\n110 expect p0 in east\n110 p0 move -1 0\n150 expect p0 in west"
+    ));
+    assert_has(
+        &imported(&project().to_string(), &MAPPING.replace("true", "false")),
+        &["2  opening from a room into the next"],
+    );
+}
+
+#[test]
+fn external_levels_worlds_and_lines_of_levels_are_the_same_rooms() {
+    let (sandbox, whole) = (Sandbox::new(), project());
+    let (mut external, mut worlds, mut line) = (project(), project(), project());
+    for (at, name) in ["my levels/a.ldtkl", "my levels/b.ldtkl"].into_iter().enumerate() {
+        sandbox.write(name, whole["levels"][at].to_string());
+        (external["levels"][at]["externalRelPath"], external["levels"][at]["layerInstances"]) =
+            (json!(name), json!(null));
+        line["levels"][at]["worldX"] = json!(-1);
+    }
+    line["worldLayout"] = json!("LinearHorizontal");
+    (worlds["worlds"], worlds["levels"]) = (json!([{ "identifier": "One", "levels": whole["levels"] }]), json!([]));
+    let text = |project: &Json| try_import(&sandbox, "a.ldtk", project.to_string(), MAPPING).map(|level| level.text);
+    [&external, &worlds, &line].iter().for_each(|project| assert_eq!(text(project).unwrap(), text(&whole).unwrap()));
+
+    worlds["worlds"] =
+        json!([0, 1].map(|at| json!({ "identifier": format!("W{at}"), "levels": [whole["levels"][at]] })));
+    assert!(text(&worlds).is_ok_and(|level| level.contains("outputs") && !level.contains("portal")));
+    external["levels"][1]["externalRelPath"] = json!("gone.ldtkl");
+    assert!(text(&external).unwrap_err().contains("gone.ldtkl: cannot read it"));
+}
+
+#[test]
+fn an_old_project_wires_by_grid_points() {
+    let things = json!([
+        entity("Button", "", [8, 32], json!([{ "cx": 2, "cy": 1 }])),
+        entity("Door", "", [40, 32], json!(null))
+    ]);
+    let mut old = level("Old", 0, things);
+    old["iid"] = json!(null);
+    (0..2).for_each(|at| old["layerInstances"][0]["entityInstances"][at]["iid"] = json!(null));
+    (old["layerInstances"][1]["intGridCsv"], old["layerInstances"][1]["intGrid"]) =
+        (json!([]), json!([{ "coordId": 3, "v": 0 }]));
+    let level = imported(&json!({ "levels": [old] }).to_string(), &MAPPING.replace("'Wall'", "1"));
+    assert_eq!(wires(&level.loaded.content), ["old.switch.8_32>old.door.40_32"]);
+    assert_has(&level, &["origin = [3, 2]", "its position names it"]);
+}
+
+#[test]
+fn ids_outlast_moving_reordering_and_renaming() {
+    let mapping = format!("room_ids = 'iid'\n{MAPPING}");
+    let mut edited = project();
+    edited["levels"][0]["identifier"] = json!("Lobby");
+    edited["levels"][0]["layerInstances"][0]["entityInstances"][1]["px"] = json!([56, 32]);
+    edited["levels"][0]["layerInstances"][0]["entityInstances"].as_array_mut().unwrap().reverse();
+    edited["levels"].as_array_mut().unwrap().reverse();
+    assert_eq!(ids(&edited, &mapping), ids(&project(), &mapping));
+    assert_eq!(
+        ids(&project(), MAPPING),
+        ["door.d5ede538", "east.west.1", "switch.10e5cf3d", "west.east.1", "east", "west"]
+    );
+}
+
+#[test]
+fn a_spawn_point_on_the_ground_is_moved_clear() {
+    let mut project = project();
+    project["levels"][0]["layerInstances"][0]["entityInstances"][0]["px"] = json!([8, 40]);
+    let level = imported(&project.to_string(), MAPPING);
+    assert_has(&level, &["spawn = [[0.5, 1.375]]", "it is moved clear"]);
+    assert!(level.loaded.warnings.is_empty());
+}

@@ -1,0 +1,153 @@
+//! The schema against the loader, in both directions.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value as Json, json};
+use tickwire_harness::files::BUILTIN_LEVEL;
+use tickwire_sim::{Rules, Value};
+
+use super::level_files::problems;
+use crate::cli::Sandbox;
+use crate::scenario::compile;
+
+fn list(value: &Json) -> &[Json] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+struct Schema(Json);
+
+impl Schema {
+    fn new() -> Self {
+        Self(serde_json::from_str(&Sandbox::new().run(&["schema"], 0).0).unwrap())
+    }
+
+    fn resolve<'a>(&'a self, part: &'a Json) -> &'a Json {
+        part["$ref"].as_str().map_or(part, |path| self.0.pointer(&path[1..]).unwrap())
+    }
+
+    /// The keywords that the schema uses, as JSON Schema defines them.
+    fn allows(&self, part: &Json, value: &Json) -> bool {
+        let part = self.resolve(part);
+        let is = |kind: &Json| match kind.as_str().unwrap() {
+            "object" => value.is_object(),
+            "array" => value.is_array(),
+            "string" => value.is_string(),
+            "boolean" => value.is_boolean(),
+            "integer" => value.is_i64(),
+            _ => value.is_number(),
+        };
+        let member = |(key, inner): (&String, &Json)| match part["properties"].get(key) {
+            Some(known) => self.allows(known, inner),
+            None => part["additionalProperties"] != false && self.allows(&part["additionalProperties"], inner),
+        };
+        part.get("type").is_none_or(|kind| if kind.is_array() { list(kind).iter().any(is) } else { is(kind) })
+            && part.get("const").is_none_or(|only| only == value)
+            && part.get("enum").is_none_or(|words| list(words).contains(value))
+            && part.get("anyOf").is_none_or(|forms| list(forms).iter().any(|form| self.allows(form, value)))
+            && part.get("if").is_none_or(|test| !self.allows(test, value) || self.allows(&part["then"], value))
+            && list(&part["allOf"]).iter().all(|form| self.allows(form, value))
+            && list(&part["required"]).iter().all(|key| value.get(key.as_str().unwrap()).is_some())
+            && list(value)
+                .iter()
+                .enumerate()
+                .all(|(at, item)| self.allows(part["items"].get(at).unwrap_or(&part["items"]), item))
+            && value.as_object().into_iter().flatten().all(member)
+    }
+
+    /// Values that between them use every key and form. With `stray`, each table also appears with an unknown key.
+    fn samples(&self, part: &Json, stray: &mut BTreeSet<Vec<String>>) -> Vec<Json> {
+        let part = self.resolve(part);
+        let forms = [list(&part["anyOf"]), list(&part["allOf"])].concat();
+        if !forms.is_empty() {
+            let all = forms.iter().flat_map(|form| {
+                self.samples(form.get("then").unwrap_or(form), stray).into_iter().map(move |sample| (form, sample))
+            });
+            let with_kind = |(form, mut sample): (&Json, Json)| {
+                form.pointer("/if/properties/kind/const").into_iter().for_each(|kind| sample["kind"] = kind.clone());
+                sample
+            };
+            return all.map(with_kind).filter(|sample| part["type"] != "string" || sample.is_string()).collect();
+        }
+        match (part["type"].as_str(), part["properties"].as_object()) {
+            (_, Some(keys)) => {
+                let each: Vec<_> = keys.iter().map(|(key, inner)| (key, self.samples(inner, stray))).collect();
+                let least = each.iter().filter(|(key, _)| list(&part["required"]).contains(&json!(key)));
+                let least: Json = least.map(|(key, samples)| (key.as_str(), samples[0].clone())).collect();
+                let with = |key: &str, value: Json| {
+                    let mut table = least.clone();
+                    table[key] = value;
+                    table
+                };
+                let is_new = keys.len() > 1 && stray.insert(keys.keys().cloned().collect());
+                let all =
+                    each.into_iter().flat_map(|(key, samples)| samples.into_iter().map(|sample| with(key, sample)));
+                [least.clone()].into_iter().chain(all).chain(is_new.then(|| with(&"z".repeat(40), json!(1)))).collect()
+            }
+            (Some("object"), _) => vec![json!({ "a": self.samples(&part["additionalProperties"], stray)[0] })],
+            (Some("array"), _) if part["items"].is_array() => vec![json!(["a", 1])],
+            (Some("array"), _) => {
+                let length = part["minItems"].as_u64().unwrap_or(1) as usize;
+                self.samples(&part["items"], stray).into_iter().map(|item| json!(vec![item; length])).collect()
+            }
+            (Some("string"), _) => vec![json!("a")],
+            (Some("boolean"), _) => vec![json!(true)],
+            _ if part["enum"].is_array() => list(&part["enum"]).into(),
+            _ => vec![json!(1)],
+        }
+    }
+}
+
+fn as_json(value: &Value) -> Json {
+    match value {
+        Value::Number(number) => json!(number.to_f64()),
+        Value::List(items) => items.iter().map(as_json).collect(),
+        Value::Table(entries) => entries.iter().map(|(key, value)| (key.clone(), as_json(value))).collect(),
+        plain => json!(plain),
+    }
+}
+
+#[test]
+fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
+    let (schema, mut tables) = (Schema::new(), BTreeSet::new());
+    let (samples, mut listed) = (schema.samples(&schema.0, &mut tables), BTreeSet::new());
+    assert!(samples.len() > 1000);
+    for level in samples.iter().filter(|level| level.get("include").is_none()) {
+        for problem in problems(&level.to_string()) {
+            if let Some((_, keys)) = problem.split_once("zzz`; the choices are ") {
+                listed.insert(
+                    keys.split(", ").map(String::from).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>(),
+                );
+            } else {
+                let misread =
+                    ["expected", "unknown key", "is missing", "not a choice", "needs a value", "takes no value"];
+                assert!(!misread.iter().any(|words| problem.contains(words)), "{level}: {problem}");
+            }
+        }
+    }
+    // Files are merged before the compiler sees them, so it does not list these two.
+    let own = |keys: Vec<String>| keys.into_iter().filter(|key| key != "include" && key != "$schema").collect();
+    assert_eq!(listed, tables.into_iter().map(own).collect());
+}
+
+#[test]
+fn the_schema_allows_real_levels_and_not_their_slips() {
+    let schema = Schema::new();
+    let levels = (0..10).map(crate::properties::random::level).chain([compile(&Rules::standard(), BUILTIN_LEVEL)]);
+    for level in levels.map(|content| as_json(&Value::from_bytes(content.to_bytes()).unwrap())) {
+        assert!(schema.allows(&schema.0, &level), "{level}");
+    }
+    for prop in [
+        json!({ "kind": "dor" }),
+        json!({ "kind": "door", "on": true }),
+        json!({ "kind": "door", "style": "swing" }),
+        json!({ "kind": "relay", "outputs": [{ "action": "open" }] }),
+    ] {
+        assert!(!schema.allows(&schema.0, &json!({ "prop": [prop] })), "{prop}");
+    }
+}
+
+#[test]
+fn a_levels_ids_are_offered_as_completions() {
+    let schema = Sandbox::with_vault().json(&["schema", "vault.toml"], 0);
+    assert!(list(&schema["definitions"]["item"]["examples"]).contains(&json!("brass_key")));
+}
