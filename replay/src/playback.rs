@@ -69,9 +69,15 @@ impl<R: Read> Playback<R> {
 
     /// Runs the next tick and checks it. `None` when there are no more.
     pub fn step(&mut self) -> Result<Option<Frame>, ReplayError> {
+        self.step_with(|world, frame| _ = world.step(&frame.inputs, &frame.controls))
+    }
+
+    /// [`step`](Self::step), where `run` gets the world before the tick and steps it with the frame's inputs. It can
+    /// look at the start of a new level, or use [`World::step_explained`].
+    pub fn step_with(&mut self, run: impl FnOnce(&mut World, &Frame)) -> Result<Option<Frame>, ReplayError> {
         loop {
             if let Some(frame) = self.frames.next() {
-                return self.run(frame).map(Some);
+                return self.run(frame, run).map(Some);
             }
             let recorded = match self.reader.next()? {
                 None => return Ok(None),
@@ -93,9 +99,9 @@ impl<R: Read> Playback<R> {
         }
     }
 
-    fn run(&mut self, frame: Frame) -> Result<Frame, ReplayError> {
+    fn run(&mut self, frame: Frame, run: impl FnOnce(&mut World, &Frame)) -> Result<Frame, ReplayError> {
         let before = self.world.tick();
-        self.world.step(&frame.inputs, &frame.controls);
+        run(&mut self.world, &frame);
         if frame.matches(&self.world) {
             return Ok(frame);
         }

@@ -10,8 +10,10 @@
 //! }
 //! ```
 
+mod audit;
 mod authoring;
 mod demo;
+mod explaining;
 mod inspect;
 mod online;
 mod output;
@@ -19,6 +21,7 @@ mod report;
 mod reports;
 mod run;
 mod saves;
+mod soak;
 mod state;
 mod verify;
 
@@ -27,7 +30,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use tickwire_sim::{Level, Problem, Rules};
+use tickwire_sim::{Level, Problem, Rules, World};
 
 use self::report::{Failure, Report, Status, note};
 use crate::files::{self, Diagnostic, Diagnostics, Loaded, Source};
@@ -61,6 +64,10 @@ enum Command {
     Verify(verify::Options),
     /// Show a replay's header, or its state at a tick
     Inspect(inspect::Options),
+    #[command(flatten)]
+    Explaining(explaining::Command),
+    /// Have bots hunt for failures in a level, and shrink one to a short script
+    Soak(soak::Options),
     /// Begin a match over UDP that others can join
     Host(online::HostOptions),
     /// Join a match over UDP, at any time
@@ -71,6 +78,7 @@ enum Command {
 pub struct Game {
     rules: Rules,
     builtin: Builtin,
+    checks: Vec<audit::Check>,
 }
 
 enum Builtin {
@@ -81,7 +89,7 @@ enum Builtin {
 impl Game {
     /// A game with these rules. The program is named after their game id.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, builtin: Builtin::Text(files::BUILTIN_LEVEL) }
+        Self { rules, builtin: Builtin::Text(files::BUILTIN_LEVEL), checks: Vec::new() }
     }
 
     /// Sets the text of the level that `builtin` stands for.
@@ -94,6 +102,13 @@ impl Game {
     #[must_use]
     pub fn with_generator(self, generate: fn(u64) -> Level) -> Self {
         Self { builtin: Builtin::Generated(generate), ..self }
+    }
+
+    /// Adds something that must hold after every tick, for `soak` and `run --audit`. An error says what is wrong.
+    #[must_use]
+    pub fn with_check(mut self, check: fn(&World) -> Result<(), String>) -> Self {
+        self.checks.push(check);
+        self
     }
 
     /// Runs the command that the process was started with.
@@ -115,6 +130,8 @@ impl Game {
             Command::Run(options) => run::run(self, options),
             Command::Verify(options) => Ok(verify::verify(self, options)),
             Command::Inspect(options) => inspect::inspect(self, options),
+            Command::Explaining(command) => command.run(self),
+            Command::Soak(options) => soak::soak(self, options),
             Command::Host(options) => online::host(self, options),
             Command::Join(options) => online::join(self, options),
         }

@@ -1,5 +1,6 @@
 //! `run`: a level offline, from a script, with bots, or both.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -9,11 +10,12 @@ use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, Control, Input, Tick, World};
 
+use super::audit::Audit;
 use super::output::{Output, refuse_clashes};
 use super::report::{counted, problems_json};
 use super::{Failure, Game, Report, Status, note, saves, state};
 use crate::bots::Bot;
-use crate::files::{Diagnostics, Source};
+use crate::files::{Diagnostic, Diagnostics, Source};
 use crate::script::{Script, refusals};
 use crate::synctest::SyncTest;
 
@@ -57,6 +59,9 @@ pub(super) struct Options {
     /// On each tick, rewind this many, run again and compare; also restore from bytes and audit the hash
     #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u16).range(..=600))]
     synctest: Option<u16>,
+    /// On each tick, check that no item comes from nowhere or vanishes, and run the game's own checks
+    #[arg(long)]
+    audit: bool,
 }
 
 /// The files that a run writes as it goes.
@@ -133,10 +138,14 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     };
     let (mut logs, mut synctest) =
         (Logs::open(options, &world)?, options.synctest.map(|depth| SyncTest::new(depth.into())));
-    let (mut failures, mut refused, mut fault) = (Vec::new(), Vec::new(), None);
+    let (mut failures, mut refused, mut fault) = (Vec::<Diagnostic>::new(), Vec::new(), None);
+    let (mut audit, mut broken_lines) = (options.audit.then(|| Audit::new(game, &world)), BTreeSet::new());
 
     loop {
-        failures.extend(script.iter().flat_map(|script| script.failures(&world)));
+        let found = script.iter().flat_map(|script| script.failures(&world));
+        failures.extend(found.filter(|failure| broken_lines.insert(failure.line)));
+        let breach = audit.as_mut().filter(|_| fault.is_none()).and_then(|audit| audit.check(&world).err());
+        fault = fault.or(breach.map(|breach| ("audit", format!("at tick {} {}", world.tick(), breach.message))));
         let seat_of = |(actor, refusal)| Some((world.tick(), world.seat_of(actor)?, refusal));
         refused.extend(refusals(&world).filter(|_| options.state).filter_map(seat_of));
         if options.events {
@@ -149,7 +158,9 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         inputs.resize(inputs.len().max(seats.into()), Input::default());
         bots.iter_mut().for_each(|(seat, bot)| inputs[usize::from(*seat)] = bot.think(&world));
         match &mut synctest {
-            Some(synctest) => fault = synctest.step(&mut world, &inputs, &controls).err(),
+            Some(synctest) => {
+                fault = synctest.step(&mut world, &inputs, &controls).err().map(|it| ("sync test", it.to_string()));
+            }
             None => _ = world.step(&inputs, &controls),
         }
         if fault.is_none() {
@@ -169,13 +180,12 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     if let Some(script) = script {
         tally(&mut report, &script, world.tick(), &failures.into_iter().collect());
     }
-    match (fault, options.synctest) {
-        (Some(fault), _) => {
-            report.json["error"] = fault.to_string().into();
-            report.line(format_args!("sync test failed: {fault}"));
-        }
-        (None, Some(depth)) => report.line(format_args!("sync test passed, rewinding {}", counted(depth, "tick"))),
-        (None, None) => {}
+    if let Some((test, fault)) = fault {
+        report.line(format_args!("{test} failed: {fault}"));
+        report.json["error"] = fault.into();
+    } else {
+        let rewound = options.synctest.map(|depth| format!("sync test passed, rewinding {}", counted(depth, "tick")));
+        rewound.into_iter().chain(audit.map(|_| "audit passed".into())).for_each(|line| report.line(line));
     }
     Ok(report)
 }

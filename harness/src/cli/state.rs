@@ -69,7 +69,7 @@ pub(super) fn records(report: &mut Report, world: &World) {
     report.json["records"] = records.iter().map(one).collect();
 }
 
-fn to_json(value: &Value) -> Json {
+pub(super) fn to_json(value: &Value) -> Json {
     match value {
         Value::Number(number) => number.to_f64().into(),
         Value::List(items) => items.iter().map(to_json).collect(),

@@ -91,9 +91,8 @@ impl Act {
     /// A name that the level lacks goes in `unknown` and is sent all the same, so that the refusal can be tested.
     pub(super) fn parse(words: &mut Words<'_>, rules: &Rules, unknown: &mut Option<Fault>) -> Result<Self, Fault> {
         let word = words.word("a command such as `use`")?;
-        let names_item = words
-            .peek()
-            .is_some_and(|next| words.content.find_prop(&next).is_none() && words.content.find_item(&next).is_some());
+        let is_slot = |next: &str| words.content.find_item(next).is_some() || next.parse::<u16>().is_ok();
+        let names_item = words.peek().is_some_and(|next| words.content.find_prop(&next).is_none() && is_slot(&next));
         Ok(match word.as_str() {
             "move" => Self::Move(Vec3::flat(words.number("a number for x")?, words.number("a number for y")?)),
             "face" => {

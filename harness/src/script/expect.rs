@@ -112,9 +112,9 @@ impl Expectation {
         Ok(Self::Player(seat, fact))
     }
 
-    /// An error says what was found instead.
-    pub(super) fn check(&self, world: &World) -> Result<(), String> {
-        let (holds, found) = match self {
+    /// Whether it holds, and what is so. An error says that its seat is empty.
+    pub(super) fn check(&self, world: &World) -> Result<(bool, String), String> {
+        Ok(match self {
             Self::Prop(id, wanted) => {
                 let phase = world.prop(*id).map_or(PropState::Depleted.called("removed"), |prop| prop.phase());
                 let finer = if phase.name == phase.state.name() { String::new() } else { format!(" ({})", phase.name) };
@@ -127,8 +127,7 @@ impl Expectation {
                 let (holds, found) = fact.check(world, player.into());
                 (holds, format!("p{seat} {found}"))
             }
-        };
-        if holds { Ok(()) } else { Err(found) }
+        })
     }
 }
 

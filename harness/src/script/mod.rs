@@ -3,8 +3,11 @@
 mod actions;
 mod expect;
 mod parse;
+mod standing;
 mod targets;
 mod words;
+#[cfg(feature = "cli")]
+pub(crate) mod write;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,6 +17,7 @@ use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Tick, World};
 use self::actions::{Act, Held};
 use self::expect::Expectation;
 pub use self::expect::refusals;
+use self::standing::Standing;
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 enum Step {
@@ -27,6 +31,7 @@ pub struct Script {
     source: Source,
     /// Each tick's steps in the order written, with where each is.
     steps: BTreeMap<Tick, Vec<(Step, Range<usize>)>>,
+    standing: Vec<Standing>,
     warnings: Diagnostics,
     held: BTreeMap<u8, Held>,
 }
@@ -47,9 +52,22 @@ impl Script {
         self.steps.keys().next_back().copied().unwrap_or(0)
     }
 
-    /// How many expectations it has up to and including a tick.
+    /// How many expectations it has up to and including a tick, with those for every tick counted once.
     pub fn expectations_until(&self, tick: Tick) -> usize {
-        self.steps.range(..=tick).flat_map(|(_, steps)| steps).filter(|step| matches!(step.0, Step::Expect(_))).count()
+        let steps = self.steps.range(..=tick).flat_map(|(_, steps)| steps);
+        steps.filter(|step| matches!(step.0, Step::Expect(_))).count() + self.standing.len()
+    }
+
+    /// Its `always` and `never` lines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn standing_lines(&self) -> impl Iterator<Item = &str> {
+        self.standing.iter().map(|line| &self.source.text()[line.span.clone()])
+    }
+
+    /// The text of a line, counted from 1.
+    #[cfg(feature = "cli")]
+    pub(crate) fn line(&self, number: usize) -> &str {
+        self.source.text().lines().nth(number.saturating_sub(1)).unwrap_or_default().trim()
     }
 
     /// The inputs by seat and the control commands for the world's next tick. Call it once for each tick, in order.
@@ -81,11 +99,15 @@ impl Script {
     pub fn failures(&self, world: &World) -> Vec<Diagnostic> {
         let failure = |(step, span): &(Step, Range<usize>)| match step {
             Step::Expect(expectation) => {
-                let found = expectation.check(world).err()?;
-                Some(self.source.error(span.clone(), format_args!("not so at tick {}: {found}", world.tick())))
+                let (holds, found) = expectation.check(world).unwrap_or_else(|empty| (false, empty));
+                (!holds).then(|| (span.clone(), found))
             }
             _ => None,
         };
-        self.steps.get(&world.tick()).into_iter().flatten().filter_map(failure).collect()
+        let timed = self.steps.get(&world.tick()).into_iter().flatten().filter_map(failure);
+        timed
+            .chain(self.standing.iter().filter_map(|line| Some((line.span.clone(), line.breach(world)?))))
+            .map(|(span, found)| self.source.error(span, format_args!("not so at tick {}: {found}", world.tick())))
+            .collect()
     }
 }

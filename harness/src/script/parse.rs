@@ -7,7 +7,7 @@ use tickwire_sim::{Content, Control, PlayerId, Refusal, Rules, Severity, Tag, Ti
 
 use super::expect::Fact;
 use super::words::{Fault, Words};
-use super::{Act, Expectation, Script, Step};
+use super::{Act, Expectation, Script, Standing, Step};
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 /// Reading stops after this many bad lines, since each may search all of a level's ids for the nearest.
@@ -21,11 +21,16 @@ struct Line {
     unknown: Option<Fault>,
 }
 
+/// With the built-in rules, any other phase or reason is a slip.
+fn is_strict(rules: &Rules) -> bool {
+    rules.versions().game == "tickwire"
+}
+
 fn line(words: &mut Words<'_>, rules: &Rules) -> Result<Line, Fault> {
-    let (tick, start, mut unknown) = (words.number("a tick's number")?, words.last.start, None);
+    let (tick, start, mut unknown) = (words.number("a tick's number, `always` or `never`")?, words.last.start, None);
     let who = words.word("a seat such as p0, or `expect`")?;
     let step = match who.as_str() {
-        "expect" => Step::Expect(Expectation::parse(words, rules.versions().game == "tickwire")?),
+        "expect" => Step::Expect(Expectation::parse(words, is_strict(rules))?),
         _ if tick == 0 => return Err((start..words.last.end, "the first tick that takes commands is 1".into())),
         "trigger" => Step::Control(Control::Trigger { name: Tag::new(&words.word("the trigger's name")?) }),
         _ => {
@@ -47,16 +52,24 @@ fn line(words: &mut Words<'_>, rules: &Rules) -> Result<Line, Fault> {
 
 pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u8) -> Result<Script, Diagnostics> {
     let (mut lines, mut found, mut offset) = (Vec::new(), Vec::new(), 0);
+    let mut standing = Vec::new();
     for text in source.text().split('\n') {
         let mut words = Words::new(content, text, offset);
         offset += text.len() + 1;
+        if words.peek().is_some_and(|word| word == "always" || word == "never") && found.len() < MAX_FAULTS {
+            match Standing::parse(&mut words, source.text(), is_strict(rules)) {
+                Ok(line) => standing.push(line),
+                Err((span, message)) => found.push(source.error(span, message)),
+            }
+            continue;
+        }
         match words.peek().filter(|_| found.len() < MAX_FAULTS).map(|_| line(&mut words, rules)) {
             Some(Ok(line)) => lines.push(line),
             Some(Err((span, message))) => found.push(source.error(span, message)),
             None => {}
         }
     }
-    if lines.is_empty() && found.is_empty() {
+    if lines.is_empty() && standing.is_empty() && found.is_empty() {
         found.push(source.error(0..0, "the script is empty; a line looks like `1 p0 use door`"));
     }
     found.extend(cross_check(&source, &lines, players));
@@ -66,7 +79,7 @@ pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u
     }
     let mut steps = BTreeMap::<Tick, Vec<_>>::new();
     lines.into_iter().for_each(|line| steps.entry(line.tick).or_default().push((line.step, line.span)));
-    Ok(Script { source, steps, warnings: found, held: BTreeMap::new() })
+    Ok(Script { source, steps, standing, warnings: found, held: BTreeMap::new() })
 }
 
 fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> {

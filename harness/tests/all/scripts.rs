@@ -29,7 +29,7 @@ fn the_vault_script_passes_however_it_is_saved() {
 fn each_kind_of_mistake_names_its_line_and_cause() {
     let cases = [
         ("# nothing", "1: the script is empty"),
-        ("\np0 use press", "2: expected a tick's number, but found `p0`"),
+        ("\np0 use press", "2: expected a tick's number, `always` or `never`, but found `p0`"),
         ("0 p0 use press", "1: the first tick that takes commands is 1"),
         ("1 p0 use", "1: the line ends too early: expected a prop's id"),
         ("1 p0 sue press", "1: `sue` is not a command; did you mean `use`?"),

@@ -90,6 +90,12 @@ impl Ctx<'_> {
         }
     }
 
+    /// [`give_or_drop`](Self::give_or_drop), for items that come from nowhere. An audit of items allows for these.
+    pub fn grant(&mut self, actor: ActorId, stack: Stack) {
+        self.emit(Happening::ItemsGranted { actor, item: stack.item, count: stack.count });
+        self.give_or_drop(actor, stack);
+    }
+
     /// [`take`](Self::take), for items that are used up and go nowhere.
     pub fn spend(&mut self, actor: ActorId, item: ItemId, count: u32) -> bool {
         let taken = self.take(actor, item, count);

@@ -73,8 +73,9 @@ impl Loot<'_> {
 }
 
 impl Ctx<'_> {
-    /// Tells of items that a prop has brought into the world.
-    pub(crate) fn made(&mut self, prop: PropId, stack: &Stack) {
+    /// Tells of items that a prop has brought into the world, before they are stocked or given. An audit of items
+    /// allows for these.
+    pub fn made(&mut self, prop: PropId, stack: &Stack) {
         self.emit(Happening::ItemsMade { prop, item: stack.item, count: stack.count });
     }
 }

@@ -156,6 +156,13 @@ impl Rules {
         (own.read)(content, fields)
     }
 
+    /// The name and fields of one of the game's own commands, if its payload begins with them.
+    pub fn describe_command(&self, content: &Content, command: &Command) -> Option<(&'static str, Value)> {
+        let Command::Game { name, payload } = command else { return None };
+        let own = self.0.command(*name)?;
+        Some((own.name, (own.describe)(content, payload)?))
+    }
+
     /// Checks and compiles a level made in code.
     pub fn compile(&self, level: &Level) -> Result<Arc<Content>, LevelError> {
         self.compile_value(&level.to_value().map_err(LevelError::whole)?)

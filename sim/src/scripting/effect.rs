@@ -118,8 +118,7 @@ impl Effect {
                 ctx.emit(Happening::ItemsGranted { actor, item, count });
             }
         } else if let Some(item) = self.give.as_ref().map(Ref::get) {
-            ctx.emit(Happening::ItemsGranted { actor, item, count });
-            ctx.give_or_drop(actor, Stack::new(item, count));
+            ctx.grant(actor, Stack::new(item, count));
         } else if let Some(item) = &self.take {
             ctx.spend(actor, item.get(), count);
         } else if let Some(triggers) = &self.raise {

@@ -81,6 +81,11 @@ impl From<Vec<ScriptDef>> for Scripts {
 }
 
 impl Scripts {
+    /// The script with an id.
+    pub fn find(&self, id: Tag) -> Option<&ScriptDef> {
+        self.written.iter().find(|script| script.id.tag() == id)
+    }
+
     pub(super) fn answering(&self, hook: Hook) -> impl Iterator<Item = &ScriptDef> {
         let from = &self.by_hook[self.by_hook.partition_point(|entry| entry.0 < hook)..];
         from.iter().take_while(move |entry| entry.0 == hook).map(|entry| &self.written[entry.1])

@@ -38,7 +38,8 @@ pub struct Deed {
     pub starts: Vec<Link>,
     /// Its events.
     pub events: Vec<Event>,
-    /// The records that it changed, in order. One that it removed has a value of nothing.
+    /// The records that it changed, in order. One that it removed has a value of nothing, and one with no fields
+    /// an empty table.
     pub writes: Vec<Record>,
 }
 
@@ -118,7 +119,10 @@ impl Ctx<'_> {
         if self.get::<T>(key) == record {
             return;
         }
-        let value = record.and_then(|record| self.content.describe(record).ok()).unwrap_or(Value::Null);
+        let value = record.map_or(Value::Null, |record| match self.content.describe(record) {
+            Ok(Value::Null) | Err(_) => Value::Table(Vec::new()),
+            Ok(fields) => fields,
+        });
         let written = Record { table: T::NAME.into(), key: self.content.describe(&key).unwrap_or(Value::Null), value };
         if let Some(deed) = self.scratch.deeds.as_mut().and_then(|log| log.deed()) {
             deed.writes.push(written);

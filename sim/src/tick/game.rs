@@ -41,6 +41,7 @@ pub(crate) struct AnyCommand {
     pub(crate) name: &'static str,
     pub(crate) run: fn(&mut Ctx<'_>, ActorId, &[u8]) -> Result<(), Refusal>,
     pub(crate) read: fn(&Content, &Value) -> Result<Command, DataError>,
+    pub(crate) describe: fn(&Content, &[u8]) -> Option<Value>,
 }
 
 impl AnyCommand {
@@ -51,7 +52,12 @@ impl AnyCommand {
                 reader.read().ok().filter(|_| reader.rest().iter().all(|&byte| byte == 0)).ok_or(Refusal::Malformed)?;
             command.gate(ctx, actor).map(|()| command.act(ctx, actor))
         };
-        Self { name: C::NAME, run, read: |content, fields| Command::game(&content.read::<C>(fields)?) }
+        Self {
+            name: C::NAME,
+            run,
+            read: |content, fields| Command::game(&content.read::<C>(fields)?),
+            describe: |content, payload| content.describe(&Reader::new(payload, Some(content)).read::<C>().ok()?).ok(),
+        }
     }
 }
 

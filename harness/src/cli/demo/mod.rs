@@ -2,6 +2,7 @@
 
 mod options;
 mod play;
+pub(super) mod rough;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;

@@ -1,7 +1,6 @@
 //! The demo's match: every peer in one process, on the simulated network's time.
 
-use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -122,7 +121,7 @@ impl<'a> Match<'a> {
     }
 
     /// Plays until every peer that is left has finished, and completes the replay.
-    pub(super) fn play(&mut self, replay: File) -> Result<(), DriverError> {
+    pub(super) fn play(&mut self, replay: impl Write + Send + Sync + 'static) -> Result<(), DriverError> {
         self.recording_error = self.peers[self.witness].driver.record(replay).err();
         let (mut agreed, mut waited, mut joins) = (0, Duration::ZERO, self.options.join.clone());
         let is_busy = |peer: &Peer| !peer.left && peer.driver.stage() != Stage::Finished;

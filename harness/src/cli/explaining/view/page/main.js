@@ -1,0 +1,163 @@
+// Ties the maps, the event list and the timeline to one tick. `#tick=N` in the address opens the page there.
+
+const MOST_DIFFERENCES = 500;
+const data = JSON.parse(byId("data").textContent);
+
+function showFindings(choose) {
+  document.title = byId("title").textContent = data.title;
+  byId("findings").hidden = !data.notes.length;
+  byId("notes").append(...data.notes.map(note => element("p", note)));
+  const table = byId("differences");
+  table.hidden = !data.differences.length;
+  table.tHead.rows[0].append(...["record", "field", ...data.sides.map(side => side.name)].map(name => element("th", name)));
+  for (const { record, field, a, b, thing } of data.differences.slice(0, MOST_DIFFERENCES)) {
+    const row = element("tr", ...[record, field, a, b].map(text => element("td", text)));
+    row.onclick = () => choose(data.badTick, thing);
+    table.tBodies[0].append(row);
+  }
+  if (data.differences.length > MOST_DIFFERENCES) table.after(element("p", `diff --json lists all ${data.differences.length}.`));
+}
+
+class Player {
+  constructor() {
+    this.sides = data.sides.map(({ name, films }) => ({ name, films: films.map(film => new Film(film)) }));
+    this.films = this.sides[0].films;
+    [this.first, this.last] = [this.films[0].first, this.films.at(-1).last];
+    this.camera = { x: 0, y: 0, scale: 1 };
+    for (const side of this.sides) {
+      const canvas = element("canvas");
+      canvas.setAttribute("role", "img");
+      byId("maps").append(element("figure", canvas, element("figcaption", side.name)));
+      const pick = role => this.choose(this.tick, side.films[this.level].roles.indexOf(role));
+      side.map = new MapView(canvas, this.camera, { redraw: () => this.draw(), pick });
+    }
+    this.list = new EventList(this.films, { choose: (tick, role) => this.choose(tick, role), filtered: found => this.drawDensity(found) });
+    for (const [state, background] of Object.entries(STATE_COLOURS)) {
+      byId("legend").append(element("i"), state);
+      Object.assign(byId("legend").lastElementChild.style, { background });
+    }
+    this.listen();
+    this.list.filter();
+    this.goToAddress();
+  }
+
+  listen() {
+    for (const input of [byId("timeline"), byId("tick")]) Object.assign(input, { min: this.first, max: this.last });
+    byId("timeline").oninput = byId("tick").onchange = event => this.goTo(Number(event.target.value));
+    byId("play").onclick = () => this.setPlaying(!this.isPlaying);
+    byId("back").onclick = () => this.nudge(-1);
+    byId("forward").onclick = () => this.nudge(1);
+    byId("labels").onchange = () => this.draw();
+    byId("room").onchange = () => this.fit();
+    onresize = () => { this.fit(); this.list.filter(); };
+    onhashchange = () => this.goToAddress();
+    onkeydown = event => {
+      if (event.target.matches("select, input:not(#timeline)") || event.altKey || event.ctrlKey || event.metaKey) return;
+      const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (way) this.nudge(way * (event.shiftKey ? this.film.rate : 1));
+      else if (event.key === " " && !event.target.matches("button")) this.setPlaying(!this.isPlaying);
+      else return;
+      event.preventDefault();
+    };
+  }
+
+  get film() {
+    return this.films[this.level];
+  }
+
+  goToAddress() {
+    this.goTo(Number(location.hash.match(/tick=(\d+)/)?.[1] ?? data.badTick ?? this.first));
+  }
+
+  nudge(ticks) {
+    this.setPlaying(false);
+    this.goTo(this.tick + ticks);
+  }
+
+  setPlaying(isPlaying) {
+    this.isPlaying = isPlaying;
+    byId("play").textContent = isPlaying ? "Pause" : "Play";
+    cancelAnimationFrame(this.request);
+    if (!isPlaying) return;
+    if (this.tick === this.last) this.goTo(this.first);
+    let [before, owed] = [null, 0];
+    const advance = now => {
+      owed += Math.min(250, now - (before ?? now)) / 1000 * this.film.rate * Number(byId("speed").value);
+      before = now;
+      this.goTo(this.tick + Math.floor(owed));
+      owed %= 1;
+      if (this.tick === this.last) this.setPlaying(false);
+      else this.request = requestAnimationFrame(advance);
+    };
+    this.request = requestAnimationFrame(advance);
+  }
+
+  /** Goes to a tick, and rings one of that level's roles. */
+  choose(tick, role) {
+    this.goTo(tick, false);
+    this.chosen = role;
+    this.draw();
+  }
+
+  goTo(tick, follows = true) {
+    this.tick = Math.min(this.last, Math.max(this.first, Math.round(tick) || 0));
+    const level = this.films.findIndex(film => film.last >= this.tick);
+    if (level !== this.level) {
+      Object.assign(this, { level, chosen: null });
+      byId("level").textContent = this.film.name;
+      byId("room").replaceChildren(new Option("All rooms", ""), ...this.film.rooms.map((room, at) => new Option(room.id, at)));
+      this.fit();
+    }
+    const clock = ticks => new Date(ticks / this.film.rate * 1000).toISOString().slice(ticks >= 3600 * this.film.rate ? 11 : 14, 21);
+    byId("timeline").value = byId("tick").value = this.tick;
+    byId("clock").value = `${clock(this.tick)} / ${clock(this.last)}`;
+    this.draw();
+    this.list.show(this.tick, follows);
+  }
+
+  fit() {
+    this.sides[0].map.fit((this.film.rooms[byId("room").value] ?? this.film).onSheet);
+    this.draw();
+  }
+
+  draw() {
+    const differing = this.tick === data.badTick ? new Set(data.differences.map(difference => difference.thing)) : [];
+    const rows = [];
+    for (const side of this.sides) {
+      const film = side.films[this.level];
+      const marks = new Map([[film.roles[this.chosen], LIT], ...[...differing].map(role => [film.roles[role], BAD])]);
+      side.map.draw(film, this.tick, marks, byId("labels").checked);
+      const listed = film.roles.filter(role => marks.has(role) || (role.kind === "player" && side === this.sides[0]));
+      rows.push(...listed.slice(0, 40).map(role => this.describe(film, role, marks.has(role) && side.name)));
+    }
+    byId("cast").tBodies[0].replaceChildren(...rows);
+  }
+
+  describe(film, role, side) {
+    const [spot, { state, detail }] = [film.spot(role, this.tick), film.look(role, this.tick)];
+    const place = spot && !role.isLogic ? `${spot.room.id}\u00a0${(spot.x / 100).toFixed(1)},\u00a0${(spot.y / 100).toFixed(1)}` : "";
+    const about = [state === "alive" ? "" : state, detail].filter(Boolean).join(", ");
+    const row = element("tr", ...[role.name, place, side ? `on ${side}: ${about}` : about].map(text => element("td", text)));
+    row.cells[0].style.color = colourOf(role, "open");
+    return row;
+  }
+
+  /** Shows above the timeline where the listed events are. */
+  drawDensity(found) {
+    const canvas = byId("density");
+    const [pen, bars] = [canvas.getContext("2d"), new Array(Math.max(1, canvas.clientWidth >> 1)).fill(0)];
+    [canvas.width, canvas.height] = [bars.length * 2, 18];
+    const barOf = tick => Math.floor((tick - this.first) / Math.max(1, this.last - this.first) * (bars.length - 1));
+    for (let at = 0; at < found.length; at += 3) bars[barOf(found[at])]++;
+    const most = Math.max(...bars);
+    pen.fillStyle = "#55688a";
+    bars.forEach((count, at) => count && pen.fillRect(at * 2, 18, 2, -3 - 15 * count / most));
+    pen.fillStyle = LIT;
+    this.films.slice(1).forEach(film => pen.fillRect(barOf(film.first) * 2, 0, 2, 18));
+  }
+}
+
+let player = null;
+showFindings((tick, role) => player?.choose(tick, role));
+if (data.sides[0].films.length) player = new Player();
+else for (const part of document.querySelectorAll("main, aside, footer, header label")) part.hidden = true;
