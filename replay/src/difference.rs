@@ -125,6 +125,8 @@ fn compare(path: &str, a: &Value, b: &Value, found: &mut impl FnMut(&str, &Value
         (Value::List(ours), Value::List(theirs)) if ours.len() == theirs.len() => {
             ours.iter().zip(theirs).enumerate().for_each(|(at, (a, b))| compare(&below(&at), a, b, found));
         }
+        // A whole number reads back from bytes as an integer.
+        _ if a.to_bytes() == b.to_bytes() => {}
         _ => found(path, a, b),
     }
 }

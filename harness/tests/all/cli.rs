@@ -54,7 +54,7 @@ pub fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()
 }
 
-const RUN_VAULT: &str = "run vault.toml --script vault.script --players 2 --ticks 500";
+pub const RUN_VAULT: &str = "run vault.toml --script vault.script --players 2 --ticks 500";
 
 #[test]
 fn the_demo_rolls_back_ends_on_one_hash_and_verifies_to_it() {

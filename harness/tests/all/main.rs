@@ -3,6 +3,7 @@
 mod authoring;
 mod cli;
 mod drawing;
+mod explaining;
 mod extending;
 mod limits;
 mod manual;

@@ -142,6 +142,11 @@ impl Rules {
         verbs::NAMES.iter().copied().chain(added).filter(|name| self.0.verb(Tag::new(name)).is_some())
     }
 
+    /// The names of the tables.
+    pub fn tables(&self) -> impl Iterator<Item = &'static str> {
+        self.0.schema.names()
+    }
+
     /// The names of the game's own commands.
     pub fn commands(&self) -> impl Iterator<Item = &'static str> {
         self.0.commands.iter().map(|own| own.name)

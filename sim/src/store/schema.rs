@@ -79,6 +79,11 @@ impl Schema {
         self.insert::<T>(false)
     }
 
+    /// The names of the tables that are state, and not indexes.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.columns.iter().map(|column| column.info()).filter(|info| !info.derived).map(|info| info.name)
+    }
+
     /// Adds an index: a table that rewinds with the rest, but is neither hashed nor snapshotted.
     pub(crate) fn add_derived<T: Table>(&mut self) -> Result<(), SchemaError> {
         self.insert::<T>(true)

@@ -155,6 +155,11 @@ impl<'a> Match<'a> {
                 self.story.push(format!("Peer {number} could not join: {why}."));
                 return Ok(());
             }
+            Err(cause @ DriverError::NoAnswer(_)) if number != self.witness => {
+                *left = true;
+                self.story.push(format!("Peer {number} could not join: {cause}."));
+                return Ok(());
+            }
             notices => notices?,
         };
         for notice in notices {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::{Value as Json, json};
 use tickwire_replay::Frame;
-use tickwire_sim::{Cause, Deed, Happening, Link, PropId, Record, Scripts, Tag, Thing, Tick, Value, World};
+use tickwire_sim::{Action, Cause, Deed, Happening, Link, PropId, Record, Scripts, Tag, Thing, Tick, Value, World};
 
 use super::Report;
 use super::teller::Teller;
@@ -122,9 +122,11 @@ impl Ledger {
             let Ok(latch) = content.read(&write.key) else { continue };
             _ = if write.value == Value::Null { self.latches.remove(&latch) } else { self.latches.insert(latch, this) };
         }
+        let mut is_reset = false;
         for event in &deed.events {
             match event.what {
                 Happening::FactChanged { fact, .. } => _ = self.facts.insert(fact, this),
+                Happening::Signalled { prop, action: Action::Reset, .. } => is_reset |= deed.to == Some(prop),
                 Happening::ScriptRan { script, .. } => {
                     let script = content.section::<Scripts>().find(script);
                     for condition in script.iter().flat_map(|script| &script.conditions) {
@@ -143,6 +145,7 @@ impl Ledger {
                     because.extend(content.inputs(prop).filter_map(|input| self.latches.get(&(prop, input))));
                 }
                 Some(gate) if gate.kind() == "gate" => {}
+                _ if is_reset => primers.clear(),
                 _ if changed.contains(&prop) => because.append(primers),
                 _ => {
                     primers.push(this);

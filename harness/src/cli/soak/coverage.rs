@@ -61,7 +61,7 @@ impl Coverage {
 
     pub(super) fn tell(&self, report: &mut Report) {
         report.line(format_args!(
-            "{} succeeded and {} were made. The peers made {}.",
+            "The players had {} succeed and met {}. The peers made {}.",
             counted(self.commands, "command"),
             counted(self.refusals, "refusal"),
             counted(self.rollbacks, "rollback")

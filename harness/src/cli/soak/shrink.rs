@@ -83,6 +83,7 @@ impl<'a> Shrinker<'a> {
                 break;
             }
         }
+        self.trim();
         self.use_fewer_seats();
     }
 
@@ -154,6 +155,20 @@ impl<'a> Shrinker<'a> {
             }
         }
         is_changed && self.accept(lines, self.players)
+    }
+
+    /// Leaves off counts and slots that make no difference.
+    fn trim(&mut self) {
+        for at in 0..self.lines.len() {
+            while let Some(Line { doing: Doing::Command(words), .. }) = self.lines.get(at) {
+                let Some((rest, _)) = words.rsplit_once(' ').filter(|parts| parts.1.parse::<u32>().is_ok()) else { break };
+                let mut lines = self.lines.clone();
+                lines[at].doing = Doing::Command(rest.into());
+                if !self.accept(lines, self.players) {
+                    break;
+                }
+            }
+        }
     }
 
     /// Gives the seats that are used the lowest numbers, and leaves the rest empty.

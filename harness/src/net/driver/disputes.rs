@@ -22,6 +22,10 @@ pub(super) struct Dispute {
     tick: Tick,
     since: Duration,
     has_majority: bool,
+    /// Whether our own second run of the tick gave another state.
+    is_unsteady: bool,
+    /// Whether we are to take the others' state. With no majority one peer must stay, whatever each finds of itself.
+    gives_way: bool,
     /// The peers that differ from us, and those of them whose accounts have not come.
     differing: Vec<PeerId>,
     awaited: Vec<PeerId>,
@@ -50,8 +54,7 @@ impl<T: Transport> Driver<T> {
         let is_late = self.post.now - dispute.since > PATIENCE;
         let is_told = |peer: &PeerId| self.post.links.get(peer).is_none_or(|link| link.side.is_flushed());
         let is_heard = dispute.awaited.is_empty() && dispute.differing.iter().all(is_told);
-        let is_odd = self.desync.as_ref().is_some_and(|desync| desync.is_local);
-        if is_odd && self.settings.rejoin_after_desync && (is_heard || is_late) {
+        if dispute.gives_way && self.settings.rejoin_after_desync && (is_heard || is_late) {
             self.rejoin();
         } else if is_late && is_open {
             dispute.differing.clone().into_iter().for_each(|peer| self.part_with(peer, Departure::Desynced));
@@ -78,7 +81,9 @@ impl<T: Transport> Driver<T> {
             differing.iter().for_each(|&peer| self.post.tell(peer, &message));
         }
         let (since, has_majority, awaited) = (self.post.now, majority.is_some(), differing.clone());
-        self.dispute = Some(Dispute { tick: *tick, since, has_majority, differing, awaited, evidence });
+        let is_unsteady = evidence.as_ref().is_some_and(|(ours, _)| ours.rerun != ours.hash);
+        let (tick, gives_way) = (*tick, has_majority && *ours != right);
+        self.dispute = Some(Dispute { tick, since, has_majority, is_unsteady, gives_way, differing, awaited, evidence });
     }
 
     fn hear_accounts(&mut self) {
@@ -90,9 +95,10 @@ impl<T: Transport> Driver<T> {
             let account = link.and_then(|link| link.notes.testimony.take_if(|account| account.0 == dispute.tick));
             dispute.awaited.retain(|&other| other != peer || !(is_gone || account.is_some()));
             let Some((tick, theirs)) = account else { continue };
-            // Each may find its own state right, if a rule depends on the machine. The later to join then gives way.
-            let gives_way = !dispute.has_majority && theirs.rerun == theirs.hash && place(peer) < place(self.post.me);
-            self.desync.iter_mut().for_each(|desync| desync.is_local |= gives_way);
+            // Each may find its own state right, or each find it wrong. The later to join then gives way.
+            let ranks = [(theirs.rerun != theirs.hash, place(peer)), (dispute.is_unsteady, place(self.post.me))];
+            dispute.gives_way |= !dispute.has_majority && ranks[0] < ranks[1];
+            self.desync.iter_mut().for_each(|desync| desync.is_local |= dispute.gives_way);
             if let Some((ours, lead_up)) = dispute.evidence.take() {
                 self.outlet.notices.push(Notice::Report(Box::new(Report::new(tick, [ours, *theirs], lead_up))));
             }

@@ -30,9 +30,9 @@ fn play(world: &mut World, seed: u64, mut watch: impl FnMut(&World)) -> Vec<(Tur
 }
 
 /// Every way of changing one plain value inside a value.
-fn mutations(value: &Value) -> Vec<Value> {
+pub fn mutations(value: &Value) -> Vec<Value> {
     let words =
-        ["a", "b", "i0", "i1", "p0", "p1", "r0", "r1", "open", "closed", "depleted", "broken", "idle", "active"];
+        ["a", "b", "i0", "i1", "p0", "p1", "r0", "r1", "open", "closed", "depleted", "broken", "idle", "active", "static", "peeking"];
     match value {
         Value::Null => vec![],
         Value::Bool(flag) => vec![Value::Bool(!flag)],

@@ -49,7 +49,7 @@ class Player {
     byId("forward").onclick = () => this.nudge(1);
     byId("labels").onchange = () => this.draw();
     byId("room").onchange = () => this.fit();
-    onresize = () => { this.fit(); this.list.filter(); };
+    onresize = () => { byId("cast").style.minHeight = ""; this.fit(); this.list.filter(); };
     onhashchange = () => this.goToAddress();
     onkeydown = event => {
       if (event.target.matches("select, input:not(#timeline)") || event.altKey || event.ctrlKey || event.metaKey) return;
@@ -130,7 +130,10 @@ class Player {
       const listed = film.roles.filter(role => marks.has(role) || (role.kind === "player" && side === this.sides[0]));
       rows.push(...listed.slice(0, 40).map(role => this.describe(film, role, marks.has(role) && side.name)));
     }
-    byId("cast").tBodies[0].replaceChildren(...rows);
+    const cast = byId("cast");
+    cast.tBodies[0].replaceChildren(...rows);
+    // It only grows, or the list below would jump as inventories change.
+    cast.style.minHeight = `${cast.offsetHeight}px`;
   }
 
   describe(film, role, side) {

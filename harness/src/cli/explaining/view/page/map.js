@@ -137,8 +137,9 @@ class MapView {
       Object.assign(pen, { strokeStyle: mark, lineWidth: 2.5 });
       pen.stroke();
     }
+    const reach = mark ? Math.max(wide, tall) / 2 + 9 : tall / 2;
     const colour = mark ?? (role.kind === "player" && colourOf(role, state));
-    this.drawn.push({ role, x, y, wide, tall, colour, title: `${role.name} (${role.kind}): ${state} ${detail}` });
+    this.drawn.push({ role, x, y, wide, tall, reach, colour, title: `${role.name} (${role.kind}): ${state} ${detail}` });
   }
 
   /** Players and marked things first. A name that would cover another is left out. */
@@ -147,10 +148,10 @@ class MapView {
     const boxes = [];
     Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center" });
     const order = [...this.drawn.filter(it => it.colour), ...this.drawn.filter(it => hasAll && !it.colour)];
-    for (const { role, x, y, tall, colour } of order) {
+    for (const { role, x, y, reach, colour } of order) {
       const half = pen.measureText(role.name).width / 2 + 2;
       const isFree = at => boxes.every(box => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - at) > 11);
-      const at = [y - tall / 2 - 4, y + tall / 2 + 12].find(isFree);
+      const at = [y - reach - 4, y + reach + 12].find(isFree);
       if (at === undefined) continue;
       boxes.push({ x, y: at, half });
       pen.fillStyle = colour || "#9aa7b8";

@@ -1,0 +1,40 @@
+//! `diff`, `why`, `view` and `soak`. The soak's planted bugs are in the `flawed` example.
+
+mod fields;
+mod logs;
+mod page;
+mod reports;
+mod soak;
+mod why;
+
+use tickwire_harness::net::Notice;
+use tickwire_replay::{Frame, Recorder, Report, Testimony};
+use tickwire_sim::{Input, World};
+
+use crate::cli::Sandbox;
+use crate::net::table::Peer;
+
+/// The account of a peer that runs a tick from `before`, and then has `meddle` done to it.
+fn account(before: &World, seat: u8, inputs: &[Input], meddle: impl FnOnce(&mut World)) -> Testimony {
+    let mut world = before.clone();
+    world.step(inputs, &[]);
+    let stepped = world.hash();
+    meddle(&mut world);
+    Testimony::of(&world, &Frame::new(&world, inputs, &[]), stepped, Some(seat)).unwrap()
+}
+
+fn report_of(before: &World, sides: [Testimony; 2]) -> Report {
+    Report::new(before.tick() + 1, sides, Recorder::new(Vec::new(), before).unwrap().finish().unwrap())
+}
+
+fn reports_of(peer: &Peer) -> Vec<&Report> {
+    peer.notices.iter().filter_map(|it| if let Notice::Report(report) = it { Some(&**report) } else { None }).collect()
+}
+
+/// A folder that holds the report as `r.twd`.
+fn holding(report: &Report) -> Sandbox {
+    let (sandbox, mut bytes) = (Sandbox::new(), Vec::new());
+    report.write(&mut bytes).unwrap();
+    sandbox.write("r.twd", bytes);
+    sandbox
+}

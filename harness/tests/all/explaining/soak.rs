@@ -1,0 +1,80 @@
+//! `soak` on levels, and the `always` and `never` lines that it checks.
+
+use serde_json::json;
+
+use crate::cli::{Sandbox, words};
+use crate::properties::random::level_text;
+use crate::scenario::VAULT;
+
+#[test]
+fn a_sound_level_passes_and_what_nobody_could_reach_is_listed() {
+    let sandbox = Sandbox::with_vault();
+    let more = "[[prop]]\nid = 'lost'\nkind = 'relay'\n[[recipe]]\nid = 'gold'\ninputs = [{ item = 'brass_key' }]\noutputs = [{ item = 'spring' }]";
+    sandbox.write("vault.toml", format!("{VAULT}\n{more}"));
+    let found = sandbox.json(&words("soak vault.toml --seeds 2 --ticks 300"), 0);
+    assert_eq!(
+        json!([found["failure"], found["never_fired"], found["never_crafted"]]),
+        json!([null, ["lost"], ["gold"]])
+    );
+    assert!(
+        found["commands"].as_u64() > Some(20)
+            && found["refusals"].as_u64() > Some(20)
+            && found["rollbacks"].as_u64() > Some(100)
+    );
+}
+
+#[test]
+fn the_built_in_rules_pass_on_the_embedded_level_and_on_random_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&words("soak builtin --seeds 2 --ticks 300"), 0);
+    for seed in 0..3 {
+        sandbox.write("random.toml", level_text(seed));
+        sandbox.run(&words("soak random.toml --seeds 1 --ticks 150"), 0);
+    }
+}
+
+#[test]
+fn a_never_line_that_bots_can_break_gives_the_shortest_way_to_break_it() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.write("vault.script", "never door.vault is open and not p0 has spring 7 # \u{1b}[2J");
+    let failure = &sandbox.json(&words("soak vault.toml --ticks 900"), 1)["failure"];
+    let lines: Vec<&str> = failure["lines"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
+    assert!(failure["kind"] == "expectation" && lines.len() == 2, "{failure}");
+    assert!(["lever.north", "lever.south"].iter().all(|lever| lines.concat().contains(lever)), "{failure}");
+    let run: Vec<&str> = failure["run"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
+    let again = sandbox.json(&run, 1);
+    assert!(
+        again["failures"][0]["message"].as_str().unwrap().contains("door.vault is open (opening) and p0 has spring 0"),
+        "{again}"
+    );
+}
+
+#[test]
+fn a_timed_expectation_of_the_levels_script_fails_the_soak() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.write("vault.toml", VAULT.replace("0.5s", "1s"));
+    let failure = &sandbox.json(&words("soak vault.toml"), 1)["failure"];
+    assert_eq!(
+        json!([failure["kind"], failure["tick"], failure["script"]]),
+        json!(["expectation", 50, "vault.script"])
+    );
+}
+
+#[test]
+fn always_and_never_lines_are_checked_on_every_tick_and_reported_once() {
+    let sandbox = Sandbox::with_vault();
+    let run = words("run vault.toml --script s --ticks 60");
+    sandbox.write("s", "ALWAYS p0 has scrap 4 AND not lever.north is on\nnever p5 in hall\nnever p0 refused and p0 at 0 0\n9 p0 use lever.north");
+    let found = sandbox.json(&run, 1);
+    let [failure] = &found["failures"].as_array().unwrap()[..] else { panic!("{found}") };
+    assert!(failure["line"] == 1 && failure["message"].as_str().unwrap().starts_with("not so at tick 9"), "{failure}");
+    assert!(sandbox.run(&run, 1).0.contains("2 of 3 expectations met"));
+    for (line, cause) in [
+        ("never", "ends too early"),
+        ("always p0 in hall and", "ends too early"),
+        ("never dor.vault is open", "door.vault"),
+    ] {
+        sandbox.write("s", line);
+        assert!(sandbox.run(&run, 2).1.contains(cause), "{line}");
+    }
+}
