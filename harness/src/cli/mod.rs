@@ -17,6 +17,7 @@ mod explaining;
 mod inspect;
 mod online;
 mod output;
+mod progress;
 mod report;
 mod reports;
 mod run;

@@ -1,7 +1,7 @@
 //! `verify`: runs replays again, on all cores, and compares every tick.
 
 use std::fs::File;
-use std::io::{self, BufReader, IsTerminal};
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,6 +10,7 @@ use std::thread;
 use serde_json::json;
 use tickwire_replay::{ReplayError, Verification};
 
+use super::progress::Progress;
 use super::{Failure, Game, Report, Status, note};
 
 #[derive(clap::Args)]
@@ -34,19 +35,30 @@ pub(super) fn failure(path: &Path, error: impl Into<ReplayError>) -> Failure {
     failure
 }
 
+fn progress_through(paths: &[impl AsRef<Path>]) -> Progress {
+    Progress::new("verifying", paths.iter().filter_map(|path| path.as_ref().metadata().ok()).map(|it| it.len()).sum())
+}
+
+fn verify_counted(game: &Game, path: &Path, progress: &Progress) -> Verification {
+    match File::open(path) {
+        Ok(file) => tickwire_replay::verify(&game.rules, BufReader::new(progress.reading(file))),
+        Err(cause) => ReplayError::from(cause).into(),
+    }
+}
+
 pub(super) fn verify_file(game: &Game, path: &Path) -> Verification {
-    open(path).map_or_else(|cause| ReplayError::from(cause).into(), |file| tickwire_replay::verify(&game.rules, file))
+    verify_counted(game, path, &progress_through(&[path]))
 }
 
 pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
     let results: Vec<OnceLock<Verification>> = replays.iter().map(|_| OnceLock::new()).collect();
-    let (taken, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let (taken, done, progress) = (AtomicUsize::new(0), AtomicUsize::new(0), progress_through(replays));
     let work = || {
         while let Some((path, result)) =
             Some(taken.fetch_add(1, Ordering::Relaxed)).and_then(|at| replays.get(at).zip(results.get(at)))
         {
-            result.get_or_init(|| verify_file(game, path));
-            if replays.len() > 1 && io::stderr().is_terminal() {
+            result.get_or_init(|| verify_counted(game, path, &progress));
+            if replays.len() > 1 {
                 note(format_args!(
                     "[{}/{}] {}",
                     done.fetch_add(1, Ordering::Relaxed) + 1,

@@ -7,7 +7,6 @@ mod trials;
 mod verdict;
 mod watch;
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -19,8 +18,9 @@ use tickwire_sim::{Content, Tick};
 
 use self::coverage::Coverage;
 use self::trials::{Bench, Find};
+use super::progress::Progress;
 use super::report::counted;
-use super::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
+use super::{BUILTIN, Builtin, Failure, Game, Report, Status};
 use crate::files::Source;
 use crate::script::Script;
 
@@ -64,19 +64,18 @@ fn read_script(game: &Game, options: &Options, content: &Content) -> Result<Opti
 /// the result does not depend on the number of cores.
 fn hunt(bench: &Bench<'_>, options: &Options, coverage: &Mutex<Coverage>) -> Result<Option<Find>, Failure> {
     let (next, end) = (AtomicU64::new(0), AtomicU64::new(options.seeds));
+    let progress = Progress::new("soaking", options.seeds);
     let work = || {
         loop {
             let number = next.fetch_add(1, Ordering::Relaxed);
             if number >= end.load(Ordering::Relaxed) {
                 return None;
             }
-            if io::stderr().is_terminal() {
-                note(format_args!("[{}/{}] seed {}", number + 1, options.seeds, options.seed.wrapping_add(number)));
-            }
             let mut seen = Coverage::default();
             let outcome = for_seed(bench, options, options.seed.wrapping_add(number))
                 .map(|bench| bench.try_seed(options.bots, options.ticks, &mut seen));
             coverage.lock().unwrap_or_else(PoisonError::into_inner).absorb(seen);
+            progress.add(1);
             if let Some(ending) = outcome.transpose() {
                 end.fetch_min(number, Ordering::Relaxed);
                 return Some((number, ending));

@@ -161,7 +161,9 @@ impl<'a> Shrinker<'a> {
     fn trim(&mut self) {
         for at in 0..self.lines.len() {
             while let Some(Line { doing: Doing::Command(words), .. }) = self.lines.get(at) {
-                let Some((rest, _)) = words.rsplit_once(' ').filter(|parts| parts.1.parse::<u32>().is_ok()) else { break };
+                let Some((rest, _)) = words.rsplit_once(' ').filter(|parts| parts.1.parse::<u32>().is_ok()) else {
+                    break;
+                };
                 let mut lines = self.lines.clone();
                 lines[at].doing = Doing::Command(rest.into());
                 if !self.accept(lines, self.players) {

@@ -83,7 +83,8 @@ impl<T: Transport> Driver<T> {
         let (since, has_majority, awaited) = (self.post.now, majority.is_some(), differing.clone());
         let is_unsteady = evidence.as_ref().is_some_and(|(ours, _)| ours.rerun != ours.hash);
         let (tick, gives_way) = (*tick, has_majority && *ours != right);
-        self.dispute = Some(Dispute { tick, since, has_majority, is_unsteady, gives_way, differing, awaited, evidence });
+        self.dispute =
+            Some(Dispute { tick, since, has_majority, is_unsteady, gives_way, differing, awaited, evidence });
     }
 
     fn hear_accounts(&mut self) {

@@ -70,7 +70,11 @@ fn diff_names_the_tick_the_record_and_the_field_of_a_fault_in_any_field_of_any_t
         plants.keys().any(|(own, path)| own == table && (field.is_empty() || path.split('.').next() == Some(field)))
     };
     // Kinds that have no state name a table that stays empty.
-    let missed_tables: Vec<_> = Rules::standard().tables().filter(|&table| table != NoState::NAME).filter(|table| !is_planted(table, "")).collect();
+    let missed_tables: Vec<_> = Rules::standard()
+        .tables()
+        .filter(|&table| table != NoState::NAME)
+        .filter(|table| !is_planted(table, ""))
+        .collect();
     let missed_fields: Vec<_> = fields.iter().filter(|(table, field)| !is_planted(table, field)).collect();
     assert!(missed_tables.is_empty() && missed_fields.is_empty(), "{missed_tables:?} {missed_fields:?}");
 

@@ -108,7 +108,8 @@ fn scrubbing_moves_the_players_lights_the_wires_and_changes_the_props() {
         return { wires, places, chosen, before: [$("tick").value, texts("#cast tr")[0]] };"##;
     let seen = in_browser(&vault_page(), script);
     let lit = |wires: &str| json!([format!("Map. Lit wires: {wires}."), wires != "none"]);
-    let late = "lever.north to gate.vault, lever.south to gate.vault, lever.south to door.closet, gate.vault to door.vault";
+    let late =
+        "lever.north to gate.vault, lever.south to gate.vault, lever.south to door.closet, gate.vault to door.vault";
     assert_eq!(seen["wires"], json!([lit("none"), lit("lever.north to gate.vault"), lit(late), lit("none")]));
     assert_eq!(seen["places"], json!(["hall 0.1, 0.0", "hall 4.1, 0.0", "hall 8.0, 0.0"]));
     assert!(seen["chosen"][0] == "50" && seen["chosen"][1].as_str().unwrap().ends_with("open, opening"), "{seen}");

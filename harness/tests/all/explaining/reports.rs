@@ -128,10 +128,11 @@ fn when_every_peer_finds_its_own_state_wrong_one_stays_and_the_others_rejoin_it(
         }
     });
     for peers in 2..=4 {
-        let world = World::with_seats(compile(&rules, ""), 0, peers);
+        let world = World::with_seats(compile(&rules, "name = 'a'"), 0, peers);
         let mut table = Match::new(&world, Conditions::new(0.1, 40), brisk(), 600);
         table.finish(&mut idle);
-        let end = |peer: &Peer| (peer.error.is_none(), reports_of(peer).len(), peer.world().tick(), peer.world().hash());
+        let end =
+            |peer: &Peer| (peer.error.is_none(), reports_of(peer).len(), peer.world().tick(), peer.world().hash());
         assert!(table.peers.iter().all(|peer| end(peer) == (true, 1, 600, table.peers[0].world().hash())), "{peers}");
         assert_eq!(table.peers[0].world().seats().count(), usize::from(peers));
     }

@@ -31,8 +31,10 @@ fn play(world: &mut World, seed: u64, mut watch: impl FnMut(&World)) -> Vec<(Tur
 
 /// Every way of changing one plain value inside a value.
 pub fn mutations(value: &Value) -> Vec<Value> {
-    let words =
-        ["a", "b", "i0", "i1", "p0", "p1", "r0", "r1", "open", "closed", "depleted", "broken", "idle", "active", "static", "peeking"];
+    let words = [
+        "a", "b", "i0", "i1", "p0", "p1", "r0", "r1", "open", "closed", "depleted", "broken", "idle", "active",
+        "static", "peeking",
+    ];
     match value {
         Value::Null => vec![],
         Value::Bool(flag) => vec![Value::Bool(!flag)],
