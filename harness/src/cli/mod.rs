@@ -17,6 +17,7 @@ mod explaining;
 mod inspect;
 mod online;
 mod output;
+mod play;
 mod progress;
 mod report;
 mod reports;
@@ -69,6 +70,8 @@ enum Command {
     Explaining(explaining::Command),
     /// Have bots hunt for failures in a level, and shrink one to a short script
     Soak(soak::Options),
+    /// Play in the terminal: alone, with bots or in a match
+    Play(play::Options),
     /// Begin a match over UDP that others can join
     Host(online::HostOptions),
     /// Join a match over UDP, at any time
@@ -133,6 +136,7 @@ impl Game {
             Command::Inspect(options) => inspect::inspect(self, options),
             Command::Explaining(command) => command.run(self),
             Command::Soak(options) => soak::soak(self, options),
+            Command::Play(options) => play::play(self, options),
             Command::Host(options) => online::host(self, options),
             Command::Join(options) => online::join(self, options),
         }

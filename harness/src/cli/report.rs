@@ -115,12 +115,16 @@ pub(super) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", escaped(&message.to_string(), false));
 }
 
+/// Whether a character could move a terminal's cursor, change its settings or reorder its text.
+pub(super) fn steers_terminals(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Spells out whatever could steer a terminal, so that text from a file stays text.
 fn escaped(text: &str, as_json: bool) -> String {
-    let reorders = |letter: char| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
-        let _ = match (letter.is_control() && letter != '\n') || reorders(letter) {
+        let _ = match steers_terminals(letter) && letter != '\n' {
             false => safe.write_char(letter),
             true if as_json => write!(safe, "\\u{:04x}", u32::from(letter)),
             true => write!(safe, "{}", letter.escape_default()),

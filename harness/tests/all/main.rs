@@ -8,6 +8,8 @@ mod extending;
 mod limits;
 mod manual;
 mod net;
+#[cfg(unix)]
+mod play;
 mod properties;
 mod published_data;
 mod rules;

@@ -1,28 +1,24 @@
 //! `host` and `join`: one peer of a match over UDP.
 
+mod line;
 mod options;
+mod part;
 mod peer;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use serde_json::json;
 use tickwire_sim::{Tick, limits};
 
 pub(super) use self::options::PeerOptions;
+pub(super) use self::part::Part;
 pub(super) use self::peer::Peer;
 use super::output::refuse_clashes;
-use super::report::counted;
-use super::{BUILTIN, Failure, Game, Report, Status, note, state};
-use crate::bots::Crew;
-use crate::net::{Notice, Stage};
-
-/// The longest sleep between polls, so that what arrives is answered promptly.
-const NAP: Duration = Duration::from_millis(4);
+use super::play::Tty;
+use super::{BUILTIN, Failure, Game, Report};
 
 #[derive(clap::Args)]
 struct Common {
-    /// Have a bot play each local player
+    /// Have a bot play each local player, in place of you at the terminal
     #[arg(long, conflicts_with = "watch")]
     bot: bool,
     /// Have no player: be a spectator, or as the host a server
@@ -70,59 +66,28 @@ pub(super) struct JoinOptions {
 pub(super) fn host(game: &Game, options: &HostOptions) -> Result<Report, Failure> {
     let HostOptions { level, seed, wait_for, ticks, common } = options;
     refuse_clashes(&[Some(level)], &[common.record.as_deref()])?;
+    let part = common.part()?;
     let mut peer = Peer::host(game, (game.load(level, *seed)?, *seed), (!common.watch, *wait_for), &common.peer)?;
     ticks.iter().for_each(|&tick| peer.driver.stop_at(tick));
-    take_part(peer, common)
+    part.take(&mut peer)
 }
 
 pub(super) fn join(game: &Game, JoinOptions { address, level, common }: &JoinOptions) -> Result<Report, Failure> {
     refuse_clashes(&[level.as_deref()], &[common.record.as_deref()])?;
+    let part = common.part()?;
     let level = level.as_ref().map(|level| game.load(level, 0)).transpose()?;
-    take_part(Peer::join(game, (address, level), !common.watch, &common.peer)?, common)
+    part.take(&mut Peer::join(game, (address, level), !common.watch, &common.peer)?)
 }
 
-fn take_part(mut peer: Peer, options: &Common) -> Result<Report, Failure> {
-    options.record.iter().try_for_each(|path| peer.record(path))?;
-    note(&peer.greeting);
-    let desync = play_unattended(&mut peer, options.bot);
-    let finished = peer.finish();
-    let desync = desync?;
-    finished?;
-
-    let (stats, paths) = (peer.driver.stats(), peer.reports.iter().map(|path| path.display().to_string()));
-    let dropped = stats.dropped.unauthentic + stats.dropped.stale + stats.dropped.malformed;
-    let json = json!({
-        "address": peer.address.to_string(), "rollbacks": stats.rollbacks, "stalls": stats.stalls, "bytes_sent": stats.bytes_sent,
-        "bytes_received": stats.bytes_received, "dropped": dropped, "desync": desync, "reports": paths.collect::<Vec<_>>(),
-    });
-    let mut report = Report::new(if desync.is_some() { Status::Failed } else { Status::Fine }, json);
-    if let Some(world) = peer.driver.world() {
-        state::tick_and_hash(&mut report, world);
-        options.state.then(|| state::state(&mut report, world));
+impl Common {
+    fn part(&self) -> Result<Part<'_>, Failure> {
+        let is_person = !self.bot && !self.watch;
+        let tty = is_person.then(|| Tty::find("add --bot or --watch to do without one")).transpose()?;
+        Ok(Part {
+            tty,
+            bots: if self.bot { limits::SEATS } else { 0 },
+            record: self.record.as_deref(),
+            state: self.state,
+        })
     }
-    report.line(format_args!(
-        "{}, {} stalled, {} sent, {} dropped",
-        counted(stats.rollbacks, "rollback"),
-        counted(stats.stalls, "tick"),
-        counted(stats.bytes_sent, "byte"),
-        counted(dropped, "datagram")
-    ));
-    Ok(report)
-}
-
-/// Plays to the end of the match, and gives the tick of its first desync.
-fn play_unattended(peer: &mut Peer, has_bots: bool) -> Result<Option<Tick>, Failure> {
-    let mut crew = Crew::new(options::random(), peer.players.iter().copied().filter(|_| has_bots));
-    let (mut desync, mut stage) = (None, peer.driver.stage());
-    while !matches!(stage, Stage::Finished | Stage::Left) {
-        std::thread::sleep(peer.driver.until_next_tick().clamp(NAP / 4, NAP));
-        crew.play(&mut peer.driver).map_err(Failure::new)?;
-        let (notices, lines) = peer.advance()?;
-        lines.iter().for_each(note);
-        desync = desync.or(notices
-            .iter()
-            .find_map(|notice| if let Notice::Desync(found) = notice { Some(found.tick) } else { None }));
-        stage = peer.driver.stage();
-    }
-    Ok(desync)
 }

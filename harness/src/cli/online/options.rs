@@ -36,6 +36,9 @@ pub(in crate::cli) struct PeerOptions {
     /// The folder for desync reports
     #[arg(long, value_name = "DIR", default_value = "tickwire-out")]
     pub(in crate::cli) out: PathBuf,
+    /// How many more local players there are, for bots.
+    #[arg(skip)]
+    pub(super) bots: u8,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -70,10 +73,16 @@ pub(super) fn facing(peer: SocketAddr) -> SocketAddr {
 }
 
 impl PeerOptions {
+    pub(in crate::cli) fn with_bots(&self, bots: u8) -> Self {
+        Self { bots, ..self.clone() }
+    }
+
     /// `usual` is who plays here if no player is named.
     pub(super) fn settings(&self, usual: Option<u64>) -> Settings {
         let players = if self.players.is_empty() { usual.as_slice() } else { &self.players };
-        let mut settings = Settings::playing(players.iter().copied().map(PlayerId));
+        // Bots are numbered beyond the identities that people are given or are likely to pick.
+        let bots = (1_000_000 + random() % 999_000_000..).take(self.bots.into());
+        let mut settings = Settings::playing(players.iter().copied().chain(bots).map(PlayerId));
         settings.key = MatchKey::new(self.key.as_deref().unwrap_or_default());
         (settings.input_delay, settings.timeout) = (self.delay.into(), self.timeout);
         settings.max_prediction = if self.lockstep { 0 } else { settings.max_prediction };

@@ -1,21 +1,24 @@
-//! One peer of a match over UDP, with the files that it writes.
+//! One peer of a match over UDP or alone, with the files that it writes.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use tickwire_sim::{Content, PlayerId, World};
 
+use super::line::Line;
 use super::options::{HOME, PeerOptions, facing, random, resolve};
 use crate::cli::output::Output;
 use crate::cli::{Failure, Game, reports};
-use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Udp};
+use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Udp};
 
 pub(in crate::cli) struct Peer {
-    pub(in crate::cli) driver: Driver<Udp>,
+    pub(in crate::cli) driver: Driver<Line>,
     pub(in crate::cli) players: Vec<PlayerId>,
-    /// Where it listens.
-    pub(in crate::cli) address: SocketAddr,
+    pub(in crate::cli) input_delay: usize,
+    /// Where it listens, unless it is alone.
+    pub(in crate::cli) address: Option<SocketAddr>,
     /// What to tell the user once, such as how others can join.
     pub(in crate::cli) greeting: String,
     /// The desync reports that it has written.
@@ -24,8 +27,8 @@ pub(in crate::cli) struct Peer {
     replay: Option<Output>,
 }
 
-fn bind(address: SocketAddr) -> Result<(Udp, SocketAddr), Failure> {
-    let bound = Udp::bind(address).and_then(|socket| socket.address().map(|address| (socket, address)));
+fn bind(address: SocketAddr) -> Result<(Line, SocketAddr), Failure> {
+    let bound = Udp::bind(address).and_then(|socket| socket.address().map(|address| (Line::Udp(socket), address)));
     bound.map_err(|cause| Failure::new(format_args!("cannot listen on {address}: {cause}; name another with --listen")))
 }
 
@@ -35,8 +38,23 @@ fn names(players: &[PlayerId]) -> String {
 }
 
 impl Peer {
-    fn new(driver: Driver<Udp>, players: Vec<PlayerId>, address: SocketAddr, greeting: String, out: &Path) -> Self {
-        Self { driver, players, address, greeting, reports: Vec::new(), out: out.into(), replay: None }
+    fn new(
+        driver: Driver<Line>,
+        settings: Settings,
+        address: Option<SocketAddr>,
+        greeting: String,
+        out: &Path,
+    ) -> Self {
+        let Settings { players, input_delay, .. } = settings;
+        Self { driver, players, input_delay, address, greeting, reports: Vec::new(), out: out.into(), replay: None }
+    }
+
+    /// Plays all of a world's players, with nobody to wait for.
+    pub(in crate::cli) fn alone(world: World, out: &Path) -> Result<Self, Failure> {
+        let mut settings = Settings::playing(world.seats().map(|(_, player)| player));
+        settings.input_delay = 0;
+        let driver = Driver::host(world, Line::Alone { since: Instant::now() }, &settings).map_err(Failure::new)?;
+        Ok(Self::new(driver, settings, None, "Press ? for the keys.".into(), out))
     }
 
     /// Hosts a match that begins when it has `wait_for` players. It has a player of its own if it `plays`.
@@ -66,7 +84,7 @@ impl Peer {
             game.invocation(),
             key.unwrap_or_default()
         );
-        Ok(Self::new(driver, settings.players, address, greeting, &options.out))
+        Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
     }
 
     /// Joins the match at an address, which must be on `level` if there is one. It watches unless it `plays`.
@@ -81,14 +99,14 @@ impl Peer {
         let mut settings = options.settings(plays.then(|| 1000 + random() % 999_000));
         settings.level = level;
         let driver = Driver::join(&game.rules, socket, host, &settings).map_err(Failure::new)?;
-        let greeting = match &settings.players[..] {
+        let greeting = match &settings.players[..settings.players.len() - usize::from(options.bots)] {
             [] => format!("Joining {host} to watch."),
             [new] if options.players.is_empty() => {
                 format!("Joining {host} as player {0}. Come back with --player {0}.", new.0)
             }
             players => format!("Joining {host} as {}.", names(players)),
         };
-        Ok(Self::new(driver, settings.players, address, greeting, &options.out))
+        Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
     }
 
     pub(in crate::cli) fn record(&mut self, path: &Path) -> Result<(), Failure> {
@@ -146,8 +164,19 @@ impl Peer {
     /// Leaves the match, and keeps the replay if it has anything in it.
     pub(in crate::cli) fn finish(&mut self) -> Result<(), Failure> {
         self.driver.leave();
+        self.keep_replay()
+    }
+
+    fn keep_replay(&mut self) -> Result<(), Failure> {
         let Some(output) = self.replay.take().filter(|_| self.driver.world().is_some()) else { return Ok(()) };
         let ended = self.driver.finish_recording().map_err(|cause| output.failure(&cause));
         output.keep_what_is_whole().and(ended)
+    }
+}
+
+/// The replay of a match that ended in a panic is the way to find its cause.
+impl Drop for Peer {
+    fn drop(&mut self) {
+        let _ = self.keep_replay();
     }
 }

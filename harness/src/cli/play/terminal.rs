@@ -1,0 +1,156 @@
+//! The terminal, borrowed for as long as a [`Terminal`] lives. It is given back on a return, an error or a panic; a
+//! signal is turned into a return by whoever holds it.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{self, Event, KeyEvent, KeyEventKind};
+use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use ratatui::crossterm::{cursor, execute, style};
+
+use crate::cli::Failure;
+use crate::cli::report::steers_terminals;
+
+/// Which stream leads to the terminal. Standard error serves when the result is being piped.
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Tty {
+    Stdout,
+    Stderr,
+}
+
+impl Tty {
+    /// `otherwise` says what someone without a terminal can do.
+    pub(in crate::cli) fn find(otherwise: &str) -> Result<Self, Failure> {
+        let lacks =
+            |stream| Failure::new(format_args!("playing needs a terminal, and {stream} is not one; {otherwise}"));
+        match (io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()) {
+            (false, ..) => Err(lacks("standard input")),
+            (_, true, _) => Ok(Self::Stdout),
+            (.., true) => Ok(Self::Stderr),
+            _ => Err(lacks("standard output")),
+        }
+    }
+
+    fn writer(self) -> Box<dyn Write> {
+        match self {
+            Self::Stdout => Box::new(BufWriter::new(io::stdout())),
+            Self::Stderr => Box::new(BufWriter::new(io::stderr())),
+        }
+    }
+
+    fn give_back(self, is_borrowed: &AtomicBool) {
+        if is_borrowed.swap(false, Ordering::SeqCst) {
+            let mut out = self.writer();
+            // A terminal that has gone needs nothing more.
+            let _ = execute!(out, style::ResetColor, LeaveAlternateScreen, cursor::Show);
+            let _ = disable_raw_mode();
+        }
+    }
+}
+
+pub(super) struct Terminal {
+    tty: Tty,
+    /// Never dropped: its own `Drop` panics if the terminal has hung up.
+    canvas: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Box<dyn Write>>>>,
+    keys: Receiver<KeyEvent>,
+    is_borrowed: Arc<AtomicBool>,
+}
+
+/// Runs on its own thread, because a read can block on half an escape sequence and the match must go on.
+fn read_keys(keys: &Sender<KeyEvent>, is_borrowed: &AtomicBool) -> io::Result<()> {
+    while is_borrowed.load(Ordering::SeqCst) {
+        if event::poll(Duration::from_millis(50))?
+            && let Event::Key(key) = event::read()?
+            && key.kind != KeyEventKind::Release
+        {
+            keys.send(key).map_err(io::Error::other)?;
+        }
+    }
+    Ok(())
+}
+
+impl Terminal {
+    pub(super) fn borrow(tty: Tty) -> io::Result<Self> {
+        let canvas = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(tty.writer()))?);
+        let ((sender, keys), is_borrowed) = (channel(), Arc::new(AtomicBool::new(true)));
+        let mut terminal = Self { tty, canvas, keys, is_borrowed: is_borrowed.clone() };
+        // The message of a panic is printed before anything is dropped, and would go with the alternate screen.
+        let (report, flag) = (std::panic::take_hook(), is_borrowed.clone());
+        std::panic::set_hook(Box::new(move |panic| {
+            tty.give_back(&flag);
+            report(panic);
+        }));
+        enable_raw_mode()?;
+        execute!(terminal.canvas.backend_mut(), EnterAlternateScreen)?;
+        std::thread::Builder::new().spawn(move || read_keys(&sender, &is_borrowed))?;
+        Ok(terminal)
+    }
+
+    /// The next key, if one comes in time.
+    pub(super) fn key(&self, patience: Duration) -> io::Result<Option<KeyEvent>> {
+        match self.keys.recv_timeout(patience) {
+            Ok(key) => Ok(Some(key)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its keys can no longer be read")),
+        }
+    }
+
+    /// Every cell passes through here, so no text from a level or a peer can steer the terminal.
+    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        let drawn = self.canvas.draw(|frame| {
+            draw(frame);
+            for cell in &mut frame.buffer_mut().content {
+                if cell.symbol().contains(steers_terminals) {
+                    let safe = cell.symbol().replace(steers_terminals, "");
+                    cell.set_symbol(if safe.is_empty() { " " } else { &safe });
+                }
+            }
+        });
+        drawn.map(drop)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.tty.give_back(&self.is_borrowed);
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// No built-in rule panics, so the test runs itself again in a pseudo-terminal and panics there.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        const INSIDE: &str = "TICKWIRE_TEST_IN_TERMINAL";
+        if std::env::var_os(INSIDE).is_some() {
+            let mut terminal = Terminal::borrow(Tty::Stdout).unwrap();
+            terminal.draw(|frame| frame.render_widget("the map", frame.area())).unwrap();
+            panic!("a broken rule");
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let (before, mut again) = (pty.master.get_termios(), CommandBuilder::new(std::env::current_exe().unwrap()));
+        again.args(["--nocapture", "a_panic_gives_the_terminal_back"]);
+        again.env(INSIDE, "1");
+        let (mut child, mut bytes) = (pty.slave.spawn_command(again).unwrap(), Vec::new());
+        drop(pty.slave);
+        pty.master.try_clone_reader().unwrap().read_to_end(&mut bytes).unwrap();
+        assert!(!child.wait().unwrap().success());
+
+        let text = String::from_utf8(bytes).unwrap();
+        let order = ["\x1b[?1049h", "map", "\x1b[?1049l", "\x1b[?25h", "a broken rule\r\n"].map(|part| text.find(part));
+        assert!(order[0].is_some() && order.is_sorted(), "{text:?}");
+        assert_eq!(pty.master.get_termios(), before);
+    }
+}

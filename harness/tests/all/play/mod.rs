@@ -1,0 +1,6 @@
+//! The terminal client, through a pseudo-terminal.
+
+mod endings;
+mod matches;
+mod person;
+mod screens;
