@@ -1,39 +1,85 @@
-//! Times a rollback frame: rewind 8 ticks, then 8 times step, save and hash.
-//!
-//! Contenders take turns within one process, so their ratio holds on a busy machine even when their times do not.
-
-mod game;
-mod records;
-mod timing;
+//! Prints the timed benchmarks as tables: all of them, or those named on the command line.
 
 use std::process::ExitCode;
 
-use self::game::Game;
-use self::records::{Idiom, Journalled};
-use self::timing::medians;
+use tickwire_benches::files::{LevelFile, Replay, built_in_level};
+use tickwire_benches::play::Play;
+use tickwire_benches::timing::medians;
+use tickwire_benches::{grouped, rounded, scenes, store};
 
-/// The ticks that ggrs rolls back at most, by default.
-const DEPTH: u64 = 8;
-/// The most that a frame at 100,000 props may cost, against one at 1,000.
-const FLAT_ENOUGH: f64 = 1.5;
+const SECTIONS: [(&str, fn()); 7] = [
+    ("store", || _ = store::sweep(&[])),
+    ("size", || games("Props", &[1_000, 100_000, 1_000_000], |props| scenes::plots(props as i32))),
+    ("players", || games("Players", &[2, 4, 8, 16], |players| scenes::built_in(players as u8))),
+    ("enemies", || games("Enemies", &[300, 1_000], scenes::horde)),
+    ("storm", || games("Signals a tick", &[tickwire_sim::limits::SIGNALS_PER_TICK as u32], |_| scenes::storm())),
+    ("replay", replay),
+    ("scaling", scaling),
+];
+
+/// Play goes on by a tick between rollback frames, so a figure is the mean over a stretch of the match.
+fn games(what: &str, sizes: &[u32], scene: fn(u32) -> Play) {
+    let mut plays: Vec<Play> = sizes.iter().map(|&size| scene(size)).collect();
+    let ticks = medians(&mut plays, |play, watch| {
+        play.cue();
+        watch.time(|| play.tick());
+    });
+    let frames = medians(&mut plays, |play, watch| {
+        play.cue();
+        play.tick();
+        watch.time(|| play.roll_back());
+    });
+    println!("| {what} | Tick, µs | Rollback frame, µs | Frame over the first | Last hash |\n|---|---|---|---|---|");
+    for (at, play) in plays.iter_mut().enumerate() {
+        let [tick, frame, ratio] = [ticks[at], frames[at], frames[at] / frames[0]].map(rounded);
+        println!("| {} | {tick} | {frame} | {ratio} | {:.8} |", grouped(sizes[at].into()), play.finish());
+    }
+}
+
+fn replay() {
+    let replay = Replay::record(built_in_level(), 120);
+    let mut open = replay.open();
+    replay.seek(&mut open);
+    let mut jobs: [(&str, &mut dyn FnMut()); 3] = [
+        ("Verify", &mut || replay.verify()),
+        ("Open and seek", &mut || replay.seek(&mut replay.open())),
+        ("Seek again", &mut || replay.seek(&mut open)),
+    ];
+    let times = medians(&mut jobs, |(_, job), watch| watch.time(job));
+    let bytes_a_tick = rounded(replay.bytes.len() as f64 / replay.ticks() as f64);
+    println!("Two hours of four ordinary bots: {} ticks, at {bytes_a_tick} bytes each.\n", grouped(replay.ticks()));
+    println!("| Job | ms | Verifying over it |\n|---|---|---|");
+    for ((name, _), time) in jobs.iter().zip(&times) {
+        println!("| {name} | {} | {} |", rounded(time / 1e3), rounded(times[0] / time));
+    }
+}
+
+fn scaling() {
+    fn row<T>(job: &str, mut pair: [&T; 2], work: fn(&T)) {
+        let times = medians(&mut pair, |input, watch| watch.time(|| work(input)));
+        let [small, large, ratio] = [times[0] / 1e3, times[1] / 1e3, times[1] / times[0]].map(rounded);
+        println!("| {job} | {small} | {large} | {ratio} |");
+    }
+    println!("| Job | ms | At 10 times the size, ms | Ratio |\n|---|---|---|---|");
+    let levels = [10_000, 100_000].map(LevelFile::new);
+    row("Load 10,000 props", levels.each_ref(), |level| _ = level.load());
+    row("Check 10,000 props of TOML", levels.each_ref(), LevelFile::check);
+    let replays = levels.map(|level| Replay::record(level.content(), 1));
+    row("Verify a minute among 10,000 props", replays.each_ref(), Replay::verify);
+    let replays = [12, 120].map(|minutes| Replay::record(built_in_level(), minutes));
+    row("Verify 12 minutes", replays.each_ref(), Replay::verify);
+}
 
 fn main() -> ExitCode {
-    println!("The store against clone, bincode and BLAKE3. Records of 32 bytes, 16 changed a tick.\n");
-    println!("| Records | Tickwire, µs | Idiom, µs | Idiom / Tickwire |\n|---|---|---|---|");
-    for records in [100, 1_000, 10_000, 100_000] {
-        let (mut ours, mut idiom) = (Journalled::new(records), Idiom::new(records));
-        let [fast, slow] = medians([&mut || ours.frame(), &mut || idiom.frame()]);
-        assert!(ours.holds(idiom.state()), "both must have done the same work");
-        println!("| {records} | {fast:.1} | {slow:.1} | {:.1} |", slow / fast);
+    let (wanted, names): (Vec<String>, _) = (std::env::args().skip(1).collect(), SECTIONS.map(|section| section.0));
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("there is no benchmark `{unknown}`; choose from {}", names.join(", "));
+        return ExitCode::FAILURE;
     }
-
-    println!("\nThe whole game. Four players each move every tick and throw a wired switch every tenth.\n");
-    println!("| Props | Rollback frame, µs | Against 1,000 props |\n|---|---|---|");
-    let [mut small, mut large, mut huge] = [1_000, 100_000, 1_000_000].map(Game::new);
-    let times = medians([&mut || small.frame(), &mut || large.frame(), &mut || huge.frame()]);
-    for (game, time) in [&small, &large, &huge].into_iter().zip(times) {
-        game.assert_busy();
-        println!("| {} | {time:.1} | {:.2} |", game.props(), time / times[0]);
+    for (name, run) in SECTIONS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name)) {
+        println!("## {name}\n");
+        run();
+        println!();
     }
-    if times[1] / times[0] <= FLAT_ENOUGH { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    ExitCode::SUCCESS
 }

@@ -1,0 +1,82 @@
+//! Budgets of instructions. The counts are the same on every run of one build, however busy the machine is.
+
+use tickwire_benches::files::{LevelFile, Replay, built_in_level};
+use tickwire_benches::play::Play;
+use tickwire_benches::scenes::{built_in, horde, plots, storm};
+use tickwire_benches::store::{Contender, Journalled, Workload};
+
+use crate::Report;
+use crate::callgrind::{count, counted};
+
+/// A name, how many times the job does what is counted, and the job, which is told that number.
+type Job = (&'static str, u64, fn(u64));
+
+const JOBS: [Job; 15] = [
+    ("store", 10, store),
+    ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
+    ("tick-small", 240, |times| ticks(plots(1_000), times)),
+    ("tick-large", 240, |times| ticks(plots(100_000), times)),
+    ("frame-small", 240, |times| frames(plots(1_000), times, 1)),
+    ("frame-large", 240, |times| frames(plots(100_000), times, 1)),
+    ("frame-horde", 11, |times| frames(horde(300), times, 53)),
+    ("tick-storm", 4, |times| ticks(storm(), times)),
+    ("load-small", 1, |_| once(LevelFile::new(1_000), |level| _ = level.load())),
+    ("load-large", 1, |_| once(LevelFile::new(10_000), |level| _ = level.load())),
+    ("check-small", 1, |_| once(LevelFile::new(1_000), LevelFile::check)),
+    ("check-large", 1, |_| once(LevelFile::new(10_000), LevelFile::check)),
+    ("verify-short", 1, |_| once(Replay::record(built_in_level(), 1), Replay::verify)),
+    ("verify-long", 1, |_| once(Replay::record(built_in_level(), 10), Replay::verify)),
+    ("seek", 1, |_| once(Replay::record(built_in_level(), 10), |replay| replay.seek(&mut replay.open()))),
+];
+
+fn once<T>(input: T, work: fn(&T)) {
+    counted(|| work(&input));
+}
+
+fn store(times: u64) {
+    let mut store = Journalled::new(Workload { records: 10_000, changed: 16 });
+    store.frame();
+    counted(|| (0..times).for_each(|_| store.frame()));
+}
+
+fn ticks(mut play: Play, times: u64) {
+    play.cue();
+    counted(|| (0..times).for_each(|_| play.tick()));
+}
+
+fn frames(mut play: Play, times: u64, ticks_apart: u64) {
+    play.cue();
+    for _ in 0..times {
+        (0..ticks_apart).for_each(|_| play.tick());
+        counted(|| play.roll_back());
+    }
+}
+
+fn job(name: &str) -> &'static Job {
+    JOBS.iter().find(|job| job.0 == name).unwrap_or_else(|| panic!("there is no job `{name}`"))
+}
+
+/// Does a job, in the process that callgrind is watching.
+pub fn run(name: &str) {
+    let &(_, times, work) = job(name);
+    work(times);
+}
+
+pub fn check(report: &mut Report) {
+    let each = |name: &str| (count(name) / job(name).1) as f64;
+    report.at_most("Instructions: the store's frame, 16 of 10,000 records changed", each("store"), 60_000.0);
+    report.at_most("Instructions: a tick, built-in level", each("tick-built-in"), 20_000.0);
+    for (what, job, budget) in [("a tick", "tick", 20_000.0), ("a rollback frame", "frame", 160_000.0)] {
+        let [small, large] = ["small", "large"].map(|size| each(&format!("{job}-{size}")));
+        report.at_most(&format!("Instructions: {what}, 1,000 props"), small, budget);
+        report.at_most(&format!("Instructions: {what}, 100,000 props over 1,000"), large / small, 1.25);
+    }
+    report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
+    report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 20e6);
+    for (what, job) in [("loading", "load"), ("checking", "check")] {
+        let ratio = each(&format!("{job}-large")) / each(&format!("{job}-small"));
+        report.at_most(&format!("Instructions: {what} 10,000 props over 1,000"), ratio, 12.0);
+    }
+    let ratio = each("verify-long") / each("verify-short");
+    report.at_most("Instructions: verifying 10 minutes over 1", ratio, 12.0);
+}

@@ -1,0 +1,55 @@
+//! Budgets of allocations and of bytes.
+
+use allocation_counter::measure;
+use tickwire_benches::files::{LevelFile, Replay, built_in_level};
+use tickwire_benches::play::Play;
+use tickwire_benches::scenes::{built_in, horde, plots, plots_with_changes, storm};
+
+use crate::Report;
+
+/// Allocations in rollback frames, one after each tick of a match. The new ticks between them may grow a table to a
+/// size that it has not had before, and are left out.
+fn allocations_in_frames(mut play: Play, ticks_apart: u64) -> f64 {
+    play.cue();
+    let mut count = 0;
+    while play.ticks_left() >= ticks_apart {
+        (0..ticks_apart).for_each(|_| play.tick());
+        count += measure(|| play.roll_back()).count_total;
+    }
+    play.finish();
+    count as f64
+}
+
+/// Allocations in new ticks, over the second half of a match whose state has stopped growing.
+fn allocations_in_ticks(mut play: Play) -> f64 {
+    (0..play.ticks_left() / 2).for_each(|_| play.tick());
+    let count = measure(|| (0..play.ticks_left()).for_each(|_| play.tick())).count_total;
+    play.finish();
+    count as f64
+}
+
+/// The most heap that the larger input needs at once, over the most that the smaller does.
+fn growth<T>(pair: &[T; 2], work: fn(&T)) -> f64 {
+    let [small, large] = pair.each_ref().map(|input| measure(|| work(input)).bytes_max as f64);
+    large / small
+}
+
+pub fn check(report: &mut Report) {
+    report.at_most("Allocations: 800 steady ticks", allocations_in_ticks(plots(1_000)), 0.0);
+    report.at_most("Allocations: rollback frames, built-in level", allocations_in_frames(built_in(4), 1), 0.0);
+    report.at_most("Allocations: rollback frames, 300 enemies", allocations_in_frames(horde(300), 8), 0.0);
+    report.at_most("Allocations: rollback frames, signal storm", allocations_in_frames(storm(), 8), 0.0);
+
+    let (levels, mut world) = ([10_000, 100_000].map(LevelFile::new), None);
+    let held = measure(|| world = Some(levels[1].load())).bytes_current;
+    report.at_most("Bytes: heap for each of 100,000 idle props", held as f64 / 100_000.0, 256.0);
+    let snapshot = plots_with_changes(100_000, 100).snapshot();
+    report.at_most("Bytes: a snapshot of 100,000 props, 100 changed", snapshot.len() as f64, 16_384.0);
+    let replays = [1, 10].map(|minutes| Replay::record(built_in_level(), minutes));
+    let bytes_a_tick = replays[1].bytes.len() as f64 / replays[1].ticks() as f64;
+    report.at_most("Bytes: each tick of a 10-minute replay", bytes_a_tick, 16.0);
+
+    report.at_most("Peak heap: loading 100,000 props over 10,000", growth(&levels, |level| _ = level.load()), 12.0);
+    report.at_most("Peak heap: checking 100,000 props over 10,000", growth(&levels, LevelFile::check), 12.0);
+    report.at_most("Peak heap: verifying 10 minutes over 1", growth(&replays, Replay::verify), 12.0);
+}
