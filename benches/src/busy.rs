@@ -3,9 +3,7 @@
 //! A bot walks from prop to prop and uses what is in reach; with nothing to use, it drops or sorts what it carries.
 //! They try each tick, and take it back to try something else until it has gone well for all of them.
 
-use tickwire_sim::{
-    Activation, ActorId, Angle, Command, Dice, Fx, Input, PropId, Tick, Vec3, View, World, limits,
-};
+use tickwire_sim::{Activation, ActorId, Angle, Command, Dice, Fx, Input, PropId, Tick, Vec3, View, World, limits};
 
 use crate::play::{commands_on, has_succeeded, players};
 

@@ -66,13 +66,15 @@ impl Replay {
     /// # Panics
     /// Unless the bots had a command succeed every ten seconds each, on average.
     pub fn record(content: Arc<Content>, minutes: Tick) -> Self {
-        let (ticks, mut world) = (minutes * 60 * Tick::from(content.tick_rate()), World::with_seats(content, 1, PLAYERS));
+        let (ticks, mut world) =
+            (minutes * 60 * Tick::from(content.tick_rate()), World::with_seats(content, 1, PLAYERS));
         let mut bots: Vec<Bot> = (0..PLAYERS).map(|seat| Bot::new(1, seat)).collect();
         let mut recorder = Recorder::new(Vec::new(), &world).expect("a Vec takes any bytes");
         let (mut hashes, mut successes) = (vec![world.hash()], 0);
         for _ in 0..ticks {
             let inputs: Vec<Input> = bots.iter_mut().map(|bot| bot.think(&world)).collect();
-            successes += world.step(&inputs, &[]).iter().filter(|event| event.what.name() == "succeeded").count() as u64;
+            successes +=
+                world.step(&inputs, &[]).iter().filter(|event| event.what.name() == "succeeded").count() as u64;
             recorder.record(&Frame::new(&world, &inputs, &[])).expect("the ticks are in order");
             if recorder.wants_keyframe() {
                 recorder.keyframe(&world).expect("the world is at the last tick");

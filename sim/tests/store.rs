@@ -7,7 +7,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{DataError, Schema, SchemaError, Store, Table, Value, compact};
+use tickwire_sim::{DataError, Schema, SchemaError, Store, Table, Tag, Value, compact};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Holds<T>(T);
@@ -28,6 +28,7 @@ fn store() -> Store {
 #[derive(Clone, Debug)]
 enum Op {
     Set(u16, usize),
+    Grow(u16),
     Fill(u16),
     Remove(u16, u16),
     Seal,
@@ -38,6 +39,7 @@ enum Op {
 fn op() -> impl Strategy<Value = Op> {
     prop_oneof![
         6 => (0..40_u16, 0..200_usize).prop_map(|(key, length)| Op::Set(key, length)),
+        3 => (0..40_u16).prop_map(Op::Grow),
         1 => (0..600_u16).prop_map(Op::Fill),
         3 => (0..600_u16, 1..300_u16).prop_map(|(key, count)| Op::Remove(if count % 2 == 0 { key % 40 } else { key }, count)),
         4 => Just(Op::Seal),
@@ -58,6 +60,10 @@ proptest! {
                 Op::Set(key, length) => {
                     store.set(key, Holds(vec![length as u8; length]));
                     now.insert(key, Holds(vec![length as u8; length]));
+                }
+                Op::Grow(key) => {
+                    let grown = |blob: &Blob| Holds([&blob.0[..], &[7; 60]].concat());
+                    prop_assert_eq!(store.update(key, grown), now.get_mut(&key).map(|blob| *blob = grown(blob)).is_some());
                 }
                 Op::Fill(first) => for key in first..first + 300 {
                     store.set(key, Holds(vec![1_u8]));
@@ -138,4 +144,26 @@ fn the_decoder_trusts_no_length_and_no_depth() {
     assert!(compact::decode::<Vec<u8>>(&[0x80, 0]).is_err(), "an over-long length");
     assert!(compact::decode::<u8>(&[1, 2]).is_err(), "a trailing byte");
     assert!(Value::from_bytes(&[6, 1].repeat(100_000)).unwrap_err().to_string().contains("nests"));
+}
+
+/// These two names pick the same line of the store's directory.
+#[test]
+fn tables_whose_names_hash_alike_stay_apart() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Named<const N: usize>(u8);
+    impl<const N: usize> Table for Named<N> {
+        const NAME: &str = ["costarring", "liquid"][N];
+        type Key = u8;
+    }
+    assert_eq!(Tag::new(Named::<0>::NAME), Tag::new(Named::<1>::NAME));
+    let mut schema = Schema::default();
+    schema.add::<Named<0>>().and_then(|()| schema.add::<Named<1>>()).unwrap();
+    let mut store = Store::new(Arc::new(schema));
+    store.set(1, Named::<0>(10));
+    store.seal();
+    store.set(2, Named::<1>(20));
+    assert_eq!(store.remove(2), Some(Named::<1>(20)));
+    store.seal();
+    assert_eq!((store.get(1), store.get::<Named<1>>(1)), (Some(&Named::<0>(10)), None));
+    assert_eq!(store.sum(), store.audit());
 }

@@ -66,10 +66,13 @@ pub(super) fn draw(names: &[&str], panels: &[Panel<'_>]) -> String {
             svg += &text(x, bottom + 20.0, "middle", "normal", &power(exponent, ["", "k", "M"]));
         }
         for (contender, pen) in PENS.into_iter().enumerate().take(names.len()).rev() {
-            let spot = |&(count, times): &(u32, &[f64])| (x_of(f64::from(count).log10()), y_of(times[contender].log10()));
+            let spot =
+                |&(count, times): &(u32, &[f64])| (x_of(f64::from(count).log10()), y_of(times[contender].log10()));
             let spots: Vec<_> = panel.points.iter().map(spot).collect();
             svg += &line(&spots, pen, 2.5);
-            svg.extend(spots.iter().map(|(x, y)| format!("<circle cx='{x:.1}' cy='{y:.1}' r='3' fill='{}'/>\n", pen.0)));
+            svg.extend(
+                spots.iter().map(|(x, y)| format!("<circle cx='{x:.1}' cy='{y:.1}' r='3' fill='{}'/>\n", pen.0)),
+            );
         }
     }
     svg + "</svg>\n"

@@ -37,8 +37,7 @@ impl Contender for Journalled {
         assert!(self.store.rewind(self.store.depth()));
         for tick in 0..DEPTH {
             for key in self.workload.touched(tick) {
-                let record = self.store.get::<Record>(key).expect("every key has a record").changed(tick);
-                self.store.set(key, record);
+                assert!(self.store.update(key, |record: &Record| record.changed(tick)), "every key has a record");
             }
             self.store.seal();
             // As much as a world hashes for each tick: the tick, the seed, the level's hash and the sum.

@@ -30,7 +30,8 @@ fn measure(entrants: &[Entrant], workload: Workload) -> Row {
     for ((name, _), contender) in entrants.iter().zip(&mut contenders) {
         assert!(contender.state() == expected, "{name} ended in another state on {workload:?}");
     }
-    let peers: String = times[1..].iter().map(|&time| format!(" {} ({}×) |", rounded(time), rounded(time / times[0]))).collect();
+    let peers: String =
+        times[1..].iter().map(|&time| format!(" {} ({}×) |", rounded(time), rounded(time / times[0]))).collect();
     let [records, changed] = [workload.records, workload.changed].map(|count| grouped(count.into()));
     println!("| {records} | {changed} | {} |{peers}", rounded(times[0]));
     (workload, times)

@@ -99,8 +99,8 @@ impl View {
 
 impl Ctx<'_> {
     /// A player who is not `present` leaves them all.
-    pub(crate) fn run_audiences(&mut self, actor: ActorId, present: bool) {
-        let all = self.content.section::<Audiences>();
+    #[inline]
+    pub(crate) fn run_audiences(&mut self, all: &Audiences, actor: ActorId, present: bool) {
         for def in all.order.iter().map(|&at| &all.written[at]) {
             let (audience, belongs) =
                 (def.id.tag(), present && Condition::all_hold(&def.conditions, self, Some(actor)));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use super::Running;
-use crate::content::{Check, Section, by_id, is_default};
+use crate::content::{Check, Content, Section, by_id, is_default};
 use crate::data::{ActorId, Id, PropId, Tag, did_you_mean};
 use crate::scripting::{Condition, Effect};
 use crate::signals::Message;
@@ -43,13 +43,13 @@ impl ActivityEvent {
     /// Reports what is wrong with a list of triggers under a key. With no handlers of its own, a game has no use for
     /// any word but an entry's id or `stop`.
     pub fn check(triggers: &[Id], key: &str, check: &mut Check<'_>) {
-        let (entries, is_open) =
-            (check.content().section::<Entries>(), !check.rules().registry().activity_handlers.is_empty());
+        let (content, is_open) = (check.content(), !check.rules().registry().activity_handlers.is_empty());
         check.range(key, triggers.len(), 0, MAX_TRIGGERS);
         for name in
-            triggers.iter().filter(|name| !is_open && name.tag() != Self::STOP && entries.find(name.tag()).is_none())
+            triggers.iter().filter(|name| !is_open && name.tag() != Self::STOP && content.entry(name.tag()).is_none())
         {
-            let hint = did_you_mean(name, entries.0.iter().map(|entry| &*entry.id).chain(["stop"]));
+            let hint =
+                did_you_mean(name, content.section::<Entries>().0.iter().map(|entry| &*entry.id).chain(["stop"]));
             check.error(key, format_args!("there is no entry `{name}`{hint}"));
         }
     }
@@ -125,9 +125,9 @@ impl EntryDef {
 #[serde(transparent)]
 pub struct Entries(pub Vec<EntryDef>);
 
-impl Entries {
-    pub(super) fn find(&self, id: Tag) -> Option<&EntryDef> {
-        self.0.iter().find(|entry| entry.id.tag() == id)
+impl Content {
+    pub(super) fn entry(&self, id: Tag) -> Option<&EntryDef> {
+        self.place_in::<Entries>(id).map(|place| &self.section::<Entries>().0[place])
     }
 }
 
@@ -139,6 +139,10 @@ impl Serialize for Entries {
 
 impl Section for Entries {
     const NAME: &str = "entry";
+
+    fn ids(&self) -> Vec<Tag> {
+        self.0.iter().map(|entry| entry.id.tag()).collect()
+    }
 
     fn check(&self, check: &mut Check<'_>) {
         check.distinct("entry", self.0.iter().map(|entry| &entry.id));
@@ -172,19 +176,19 @@ impl Ctx<'_> {
     }
 
     pub(crate) fn answer_event(&mut self, event: &ActivityEvent) {
-        let (actor, entries) = (event.actor, self.content.section::<Entries>());
+        let (actor, content) = (event.actor, self.content);
         if self.seat_of(actor).is_none() || self.is_dead(actor) {
             return;
         }
         let met = |entry: &&EntryDef| Condition::all_hold(&entry.criteria, self, Some(actor));
         let mut starts: SmallVec<[&EntryDef; MAX_TRIGGERS]> =
-            event.triggers().filter_map(|id| entries.find(id)).filter(met).collect();
+            event.triggers().filter_map(|id| content.entry(id)).filter(met).collect();
         let mut ends = event.triggers().any(|trigger| trigger == ActivityEvent::STOP);
         for handler in &self.rules.activity_handlers {
             let current = self.activity(actor).copied();
             let Answer { end, start, append } = handler.handle(self, event, current.as_ref());
             ends |= end;
-            starts.extend(start.and_then(|id| entries.find(id)));
+            starts.extend(start.and_then(|id| content.entry(id)));
             append.into_iter().for_each(|next| self.raise_event(next));
         }
         if ends {

@@ -92,6 +92,10 @@ impl<A: Activity> Serialize for Catalogue<A> {
 impl<A: Activity> Section for Catalogue<A> {
     const NAME: &str = A::NAME;
 
+    fn ids(&self) -> Vec<Tag> {
+        self.0.iter().map(|def| A::id(def).tag()).collect()
+    }
+
     fn check(&self, check: &mut Check<'_>) {
         check.distinct(A::NAME, self.0.iter().map(A::id));
         self.0.iter().enumerate().for_each(|(index, def)| A::check(def, &mut check.at("", index)));
@@ -101,7 +105,7 @@ impl<A: Activity> Section for Catalogue<A> {
 impl Content {
     /// The activity of type `A` with an id.
     pub fn activity<A: Activity>(&self, id: Tag) -> Option<&A::Def> {
-        self.section::<Catalogue<A>>().0.iter().find(|def| A::id(def).tag() == id)
+        self.place_in::<Catalogue<A>>(id).map(|place| &self.section::<Catalogue<A>>().0[place])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActivityEvent, AnyActivity, Blocks, Entries, EntryDef, Flow};
+use super::{ActivityEvent, AnyActivity, Blocks, EntryDef, Flow};
 use crate::data::{ActorId, PropId, Tag};
 use crate::num::Moment;
 use crate::store::Table;
@@ -83,7 +83,7 @@ impl<'a> Ctx<'a> {
             own.finish(self, actor, &running, forced);
         }
         self.emit(Happening::ActivityEnded { actor, activity: running.activity, forced });
-        if let Some(entry) = self.content.section::<Entries>().find(running.entry).filter(|_| !forced) {
+        if let Some(entry) = self.content.entry(running.entry).filter(|_| !forced) {
             self.raise_event(ActivityEvent::new(actor, entry.follow_ups.iter().map(|id| id.tag()), running.context));
         }
     }

@@ -20,7 +20,7 @@ use super::level::DEFAULT_TICK_RATE;
 use super::{Check, Content, Digest, Grid, Grids, ItemDef, PlayerDef, RecipeDef, RoomDef, Vocabulary};
 use crate::data::{Id, Path, Problem, Reading, Ref, RoomId, Severity, Space, Value, did_you_mean, to_sparse_value};
 use crate::limits;
-use crate::num::Vec3;
+use crate::num::{Angle, Vec3};
 
 pub(crate) const KEYS: [&str; 7] = ["name", "tick_rate", "player", "room", "item", "prop", "recipe"];
 /// The id of the room that a level with none is given.
@@ -220,6 +220,7 @@ fn read(
         canonical,
         name,
         tick_rate: ids.tick_rate,
+        cone_edge: Angle::degrees(player.cone.half()).cos(),
         player,
         ids: Ids::default(),
         words: BTreeMap::new(),
@@ -227,9 +228,11 @@ fn read(
         items,
         recipes,
         sections,
+        places: Default::default(),
         spawns,
         warnings: Vec::new(),
         props: Vec::new(),
+        bare_props: Vec::new(),
         settings: Vec::new(),
         prompts: Vec::new(),
         wires: Vec::new(),
@@ -239,6 +242,7 @@ fn read(
         grids: Grids { solids: solid_grid, ..Grids::default() },
     };
     props.finish(&mut content);
+    vocabulary.sections.iter().for_each(|section| section.index(&mut content));
     let (found, words) = reading.finish();
     problems.extend(found);
     content.words = words;

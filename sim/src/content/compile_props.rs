@@ -10,7 +10,7 @@ use super::canonical::Canonical;
 use super::compile::{List, written_id};
 use super::ids::Ids;
 use super::{Activation, Check, Content, Grid, KindWords, Placed, Prompt, PropDef, Settings, Traits, Vocabulary, Wire};
-use crate::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Value, did_you_mean, to_sparse_value};
+use crate::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, to_sparse_value};
 use crate::num::{Fx, Vec3};
 
 /// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
@@ -151,6 +151,9 @@ impl<'a> PropReader<'a> {
     pub(super) fn finish(self, content: &mut Content) {
         let Self { kinds, rooms, mut props, settings, mut wires, prompts, .. } = self;
         content.prompts = prompts;
+        content.bare_props =
+            kinds.iter().zip(0..).map(|(kind, at)| (Tag::new(kind.name), Placed::bare(at, &kind.traits))).collect();
+        content.bare_props.sort_by_key(|bare| bare.0);
         let kind = |prop: &Placed| &kinds[usize::from(prop.kind)];
         let grid = |wanted: &dyn Fn(&Placed) -> bool| {
             let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));

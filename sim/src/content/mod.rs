@@ -22,6 +22,7 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
 
+use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -42,7 +43,8 @@ pub(crate) use self::vocabulary::{KindWords, SectionWords, Settings, Vocabulary,
 use crate::data::{
     DataError, Id, ItemId, Names, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
 };
-use crate::num::{Bounds, Duration, Vec3};
+use crate::num::{Bounds, Duration, Fx, Vec3};
+use crate::store::Quick;
 
 /// A BLAKE3 hash: of a world at a tick, or of a level. It prints as lower-case hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
@@ -73,15 +75,21 @@ pub struct Content {
     name: alloc::string::String,
     tick_rate: u32,
     player: PlayerDef,
+    /// The cosine of half the detector's cone.
+    pub(crate) cone_edge: Fx,
     ids: Ids,
     words: BTreeMap<Tag, Id>,
     rooms: Vec<RoomDef>,
     items: Vec<ItemDef>,
     recipes: Vec<RecipeDef>,
     sections: Vec<Settings>,
+    /// Where each of a section's ids is in its list, by the section's name and the id.
+    places: HashMap<(Tag, Tag), usize, Quick>,
     spawns: Vec<(RoomId, Vec3)>,
     warnings: Vec<Problem>,
     pub(crate) props: Vec<Placed>,
+    /// A prop of each kind with nothing set, in order of the kinds' tags.
+    bare_props: Vec<(Tag, Placed)>,
     /// Kinds' settings, shared between props that have the same. The first are each kind's defaults.
     pub(crate) settings: Vec<Settings>,
     /// What props put in place of their kinds' offers. The first changes nothing.
@@ -104,7 +112,7 @@ pub(crate) struct Grids {
     pub(crate) triggers: Grid,
     pub(crate) props: Grid,
     /// The greatest width of a prop that can be spawned or moved.
-    pub(crate) widest_loose: crate::num::Fx,
+    pub(crate) widest_loose: Fx,
 }
 
 macro_rules! lookups {
@@ -234,6 +242,11 @@ impl Content {
         found.unwrap_or_else(|| panic!("the section `{}` is used but was never added to the rules", S::NAME))
     }
 
+    /// Where the first entry with an id is among a section's [`ids`](Section::ids).
+    pub fn place_in<S: Section>(&self, id: Tag) -> Option<usize> {
+        self.places.get(&(const { Tag::new(S::NAME) }, id)).copied()
+    }
+
     /// The name behind a tag, if the level or the rules use it.
     pub fn word(&self, tag: Tag) -> Option<&str> {
         self.words.get(&tag).map(|word| &**word)
@@ -252,6 +265,10 @@ impl Content {
     #[inline]
     pub(crate) fn placed(&self, prop: PropId) -> Option<&Placed> {
         self.props.get(prop.index()?)
+    }
+
+    pub(crate) fn bare_prop(&self, kind: Tag) -> Option<&Placed> {
+        self.bare_props.binary_search_by_key(&kind, |bare| bare.0).ok().map(|at| &self.bare_props[at].1)
     }
 }
 

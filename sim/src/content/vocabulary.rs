@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 use super::{Check, Content, Traits, Wire};
-use crate::data::{Id, Path, Problem, PropId, Reading, Shape, Value, shape_of, to_sparse_value};
+use crate::data::{Id, Path, Problem, PropId, Reading, Shape, Tag, Value, shape_of, to_sparse_value};
 
 /// A kind's settings or a section, with its type set aside.
 pub(crate) type Settings = Box<dyn Any + Send + Sync>;
@@ -24,6 +24,11 @@ pub trait Section: Default + Serialize + DeserializeOwned + Send + Sync + 'stati
 
     /// Reports what is wrong beyond its shape.
     fn check(&self, _check: &mut Check<'_>) {}
+
+    /// If it is a list, its entries' ids in order, so that [`Content::place_in`] can find one without a search.
+    fn ids(&self) -> Vec<Tag> {
+        Vec::new()
+    }
 }
 
 /// Reads typed settings, and gives them with their canonical form.
@@ -84,12 +89,21 @@ pub(crate) struct SectionWords {
     pub(super) default: fn() -> Settings,
     pub(crate) shape: fn() -> Shape,
     pub(super) check: fn(&Content, &mut Check<'_>),
+    ids: fn(&Content) -> Vec<Tag>,
 }
 
 impl SectionWords {
     pub(crate) fn new<S: Section>() -> Self {
         let check = |content: &Content, check: &mut Check<'_>| content.section::<S>().check(check);
-        Self { name: S::NAME, read: read::<S>, default: || Box::new(S::default()), shape: shape_of::<S>, check }
+        let ids = |content: &Content| content.section::<S>().ids();
+        Self { name: S::NAME, read: read::<S>, default: || Box::new(S::default()), shape: shape_of::<S>, check, ids }
+    }
+
+    /// Lists its ids for [`Content::place_in`].
+    pub(super) fn index(&self, content: &mut Content) {
+        for (place, id) in (self.ids)(content).into_iter().enumerate() {
+            content.places.entry((Tag::new(self.name), id)).or_insert(place);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::data::ActorId;
 use crate::prop::{PropRef, PropState};
 use crate::props::Station;
+use crate::space::ANY;
 use crate::tick::View;
 
 /// Decides who is at which station. Replace it with [`RulesBuilder::stations`](crate::RulesBuilder::stations).
@@ -27,6 +28,6 @@ impl Stations for StationsInReach {
                 && prop.state() == PropState::Closed
                 && view.offset_to(actor, room, &prop.bounds()).is_some_and(|offset| offset.is_within(reach))
         };
-        !view.find_props(&view.content.grids.props, room, &bounds.grown(reach), serves).is_empty()
+        !view.find_props::<ANY>(room, &bounds.grown(reach), serves).is_empty()
     }
 }

@@ -17,19 +17,31 @@ pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, DataEr
     encode_into(value, &mut out).map(|()| out)
 }
 
+/// Where bytes are written.
+pub(crate) trait Sink {
+    fn put(&mut self, bytes: &[u8]);
+}
+
+impl Sink for Vec<u8> {
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) {
+        self.extend_from_slice(bytes);
+    }
+}
+
 #[inline]
-pub(crate) fn encode_into<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) -> Done {
+pub(crate) fn encode_into<T: Serialize + ?Sized>(value: &T, out: &mut impl Sink) -> Done {
     value.serialize(Writer(out))
 }
 
 #[inline]
-pub(crate) fn put_varint(out: &mut Vec<u8>, number: impl Into<u128>) {
+pub(crate) fn put_varint(out: &mut impl Sink, number: impl Into<u128>) {
     let mut rest = number.into();
     while rest >= 0x80 {
-        out.push(rest as u8 | 0x80);
+        out.put(&[rest as u8 | 0x80]);
         rest >>= 7;
     }
-    out.push(rest as u8);
+    out.put(&[rest as u8]);
 }
 
 /// Serde hands over a whole collection by its type, and the type's name is the only sign of its order.
@@ -41,9 +53,9 @@ pub(super) fn refuse_unordered<I>() -> Done {
     }
 }
 
-struct Writer<'a>(&'a mut Vec<u8>);
+struct Writer<'a, S>(&'a mut S);
 
-impl Writer<'_> {
+impl<S: Sink> Writer<'_, S> {
     #[inline]
     fn prefixed(self, number: impl Into<u128>) -> Result<Self, DataError> {
         put_varint(self.0, number);
@@ -65,14 +77,14 @@ macro_rules! integers {
     ($($method:ident: $type:ty),*) => {$(
         #[inline]
         fn $method(self, number: $type) -> Done {
-            self.0.extend_from_slice(&number.to_le_bytes());
+            self.0.put(&number.to_le_bytes());
             Ok(())
         }
     )*};
 }
 
 #[allow(clippy::disallowed_types)]
-impl ser::Serializer for Writer<'_> {
+impl<S: Sink> ser::Serializer for Writer<'_, S> {
     type Ok = ();
     type Error = DataError;
     type SerializeSeq = Self;
@@ -113,7 +125,7 @@ impl ser::Serializer for Writer<'_> {
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Done {
-        self.prefixed(bytes.len() as u64).map(|writer| writer.0.extend_from_slice(bytes))
+        self.prefixed(bytes.len() as u64).map(|writer| writer.0.put(bytes))
     }
 
     #[inline]
@@ -202,7 +214,7 @@ fn exact_length(items: &impl Iterator) -> Option<usize> {
 
 macro_rules! parts {
     ($($trait:ident { $(fn $method:ident($($name:ty)?);)+ $({ $($extra:tt)* })? })*) => {$(
-        impl ser::$trait for Writer<'_> {
+        impl<S: Sink> ser::$trait for Writer<'_, S> {
             type Ok = ();
             type Error = DataError;
             $(

@@ -16,9 +16,9 @@ pub(crate) const ID_MARK: &str = "tickwire::Id";
 /// A string id, trimmed and with ASCII letters in lower case.
 ///
 /// Other letters are left alone, because Unicode's case tables change with the compiler.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Spelling", into = "Spelling")]
-pub struct Id(Arc<str>);
+pub struct Id(Arc<str>, Tag);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "tickwire::Id")]
@@ -42,14 +42,21 @@ impl Id {
     }
 
     /// The id's copyable stand-in.
+    #[inline]
     pub fn tag(&self) -> Tag {
-        Tag::new(self)
+        self.1
+    }
+}
+
+impl Default for Id {
+    fn default() -> Self {
+        Self::from("")
     }
 }
 
 impl From<&str> for Id {
     fn from(text: &str) -> Self {
-        Self(Self::fold(text).into())
+        Self(Self::fold(text).into(), Tag::new(text))
     }
 }
 
@@ -145,6 +152,7 @@ impl PropId {
     pub(crate) const LAST: Self = Self(u64::MAX);
 
     /// Its place among the level's sorted ids, or `None` for a spawned prop.
+    #[inline]
     pub fn index(self) -> Option<usize> {
         u32::try_from(self.0).ok().map(|index| index as usize)
     }

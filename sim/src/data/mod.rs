@@ -16,7 +16,7 @@ mod value;
 mod value_bytes;
 
 pub(crate) use decode::{Reader, decode};
-pub(crate) use encode::{encode, encode_into, put_varint};
+pub(crate) use encode::{Sink, encode, encode_into, put_varint};
 pub(crate) use from_value::{Reading, shape_of};
 pub use id::{ActorId, Id, ItemId, PlayerId, PropId, RecipeId, Ref, RoomId, Tag, Thing};
 pub use names::did_you_mean;

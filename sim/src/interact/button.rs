@@ -50,7 +50,7 @@ impl Ctx<'_> {
         let hiding = self.hiding(actor).map(|hiding| (hiding.spot, verbs::USE, Mode::Press));
         let detected = || {
             let target = self.detection(actor).target?;
-            self.top_choice(actor, target).map(|choice| (target, choice.offer.verb, choice.offer.mode))
+            self.top_choice(actor, target, false).map(|choice| (target, choice.offer.verb, choice.offer.mode))
         };
         let Some((target, verb, mode)) = hiding.or_else(detected) else { return };
         let (now, window) = (self.now(), self.content.ticks(self.content.player().double_tap));

@@ -6,12 +6,15 @@
 
 use alloc::vec::Vec;
 
-use super::{Choice, Offer, Request, Verb, verbs};
+use smallvec::SmallVec;
+
+use super::{Choice, Offer, Request, verbs};
 use crate::activities::Blocks;
 use crate::content::Activation;
 use crate::data::{ActorId, PropId, RoomId, Tag};
 use crate::num::{Bounds, Fx};
-use crate::space::Few;
+use crate::prop::PropRef;
+use crate::space::{axis_of, eye_in};
 use crate::tick::{Command, Refusal, View};
 
 /// An [`Authority`]'s answer.
@@ -73,37 +76,56 @@ impl View {
     /// Whether a request's command would pass now.
     pub fn check(&self, request: &Request) -> Result<(), Refusal> {
         let Request { actor, verb, target, detail } = *request;
-        self.check_verb(request, self.authorise(actor, &Command::Verb { verb, target, detail })?)
+        self.check_verb(request, self.authorise(actor, &Command::Verb { verb, target, detail })?).map(drop)
     }
 
-    pub(super) fn check_verb(&self, request: &Request, allowed: bool) -> Result<(), Refusal> {
-        let handler = self.rules.registry().verb(request.verb).ok_or(Refusal::NotSupported);
-        // Getting out of a hiding spot must work whatever has become of the spot.
-        let way_out =
-            self.hiding(request.actor).filter(|hiding| hiding.spot == request.target && request.verb == verbs::USE);
-        if let Some(spot) = way_out.and_then(|hiding| self.prop(hiding.spot)) {
-            return spot.behaviour().gate(&spot, request);
+    /// Gives the offer too, if the checks looked at it.
+    pub(super) fn check_verb(&self, request: &Request, allowed: bool) -> Result<Option<Offer<'_>>, Refusal> {
+        if let Some(spot) = self.way_out(request) {
+            return spot.behaviour().gate(&spot, request).map(|()| None);
         }
-        if !allowed {
-            let target = self.prop(request.target).ok_or(Refusal::NoTarget)?;
-            let offer = self.offer_of(handler?, request).ok_or(Refusal::NotSupported)?;
-            self.reaches(request.actor, target.id(), offer.range)?;
-            // What an actor has open is the one thing that it can still use.
-            if !self.has_open(request.actor, request.target) {
-                self.can_act(request.actor)?;
-            }
-            self.is_working(request.target)?;
+        if allowed {
+            let handler = self.rules.registry().verb(request.verb).ok_or(Refusal::NotSupported)?;
+            return handler.gate(self, request).map(|()| None);
         }
-        handler?.gate(self, request)
+        let target = self.prop(request.target).ok_or(Refusal::NoTarget)?;
+        let offer = self.offer_of(&target, request).ok_or(Refusal::NotSupported)?;
+        self.reaches_prop(request.actor, &target, offer.range)?;
+        self.check_in_reach(&target, request).map(|()| Some(offer))
+    }
+
+    /// Getting out of a hiding spot must work whatever has become of the spot.
+    #[inline]
+    fn way_out(&self, request: &Request) -> Option<PropRef<'_>> {
+        self.hiding(request.actor).filter(|hiding| hiding.spot == request.target && request.verb == verbs::USE)?;
+        self.prop(request.target)
+    }
+
+    /// The checks that are left once a target has offered the verb and is in reach and in sight.
+    fn check_in_reach(&self, target: &PropRef<'_>, request: &Request) -> Result<(), Refusal> {
+        // What an actor has open is the one thing that it can still use.
+        if !self.has_open(request.actor, request.target) {
+            self.can_act(request.actor)?;
+        }
+        target.is_working()?;
+        let registry = self.rules.registry();
+        if registry.kind_decides(request.verb) {
+            return target.behaviour().gate(target, request);
+        }
+        registry.verb(request.verb).ok_or(Refusal::NotSupported)?.gate(self, request)
     }
 
     /// Refuses a prop that is out of reach or out of sight. With no `range`, reach is the player's.
     pub fn reaches(&self, actor: ActorId, prop: PropId, range: Option<Fx>) -> Result<(), Refusal> {
-        let target = self.prop(prop).ok_or(Refusal::NoTarget)?;
+        self.reaches_prop(actor, &self.prop(prop).ok_or(Refusal::NoTarget)?, range)
+    }
+
+    fn reaches_prop(&self, actor: ActorId, target: &PropRef<'_>, range: Option<Fx>) -> Result<(), Refusal> {
         match target.carrier() {
             Some(carrier) => Refusal::OutOfReach.unless(carrier == actor),
             None => {
-                self.reaches_box(actor, target.room().ok_or(Refusal::OutOfReach)?, &target.bounds(), Some(prop), range)
+                let room = target.room().ok_or(Refusal::OutOfReach)?;
+                self.reaches_box(actor, room, &target.bounds(), Some(target.id()), range)
             }
         }
     }
@@ -117,9 +139,9 @@ impl View {
         range: Option<Fx>,
     ) -> Result<(), Refusal> {
         let reach = range.unwrap_or(self.content.player().reach);
-        Refusal::OutOfReach
-            .unless(self.offset_to(actor, room, target).is_some_and(|offset| offset.is_within(reach)))?;
-        Refusal::OutOfSight.unless(self.sees(actor, room, target, prop))
+        let (_, bounds) = self.actor_bounds(actor).filter(|(own, _)| *own == room).ok_or(Refusal::OutOfReach)?;
+        Refusal::OutOfReach.unless(axis_of(&bounds).gap(target).is_within(reach))?;
+        Refusal::OutOfSight.unless(self.is_in_sight(eye_in(&bounds), room, target, prop))
     }
 
     pub(super) fn offer_for(&self, request: &Request) -> Option<Offer<'_>> {
@@ -127,24 +149,40 @@ impl View {
     }
 
     /// The enabled option of highest priority, or with none enabled the first of highest priority.
-    pub(super) fn top_choice(&self, actor: ActorId, target: PropId) -> Option<Choice<'_>> {
+    ///
+    /// `in_reach` says that the detector has just found the target in the player's reach and in sight.
+    pub(super) fn top_choice(&self, actor: ActorId, target: PropId, in_reach: bool) -> Option<Choice<'_>> {
         let (mut top, rank) = (None::<Choice<'_>>, |choice: &Choice<'_>| (choice.is_enabled(), choice.offer.priority));
-        self.visit_offers(actor, target, |offer| {
-            let choice = Choice { offer, refusal: self.check(&Request::new(actor, offer.verb, target)).err() };
+        let (prop, is_plain) = (self.prop(target)?, in_reach && self.rules.registry().authority.is_none());
+        self.visit_offers(actor, &prop, |offer| {
+            if top.is_some_and(|top| rank(&top) >= (true, offer.priority)) {
+                return;
+            }
+            let request = Request::new(actor, offer.verb, target);
+            // A game's handler may answer for one verb with an offer of another.
+            let is_settled = is_plain && offer.range.is_none() && self.rules.registry().verbs.is_empty();
+            let checked = if is_settled { self.check_in_reach(&prop, &request) } else { self.check(&request) };
+            let choice = Choice { offer, refusal: checked.err() };
             top = top.filter(|top| rank(top) >= rank(&choice)).or(Some(choice));
         });
         top
     }
 
-    fn offer_of<'a>(&'a self, handler: &'a dyn Verb, request: &Request) -> Option<Offer<'a>> {
-        self.prop(request.target).filter(|target| target.activation() == Activation::Action)?;
-        handler.offer(self, request)
+    fn offer_of<'a>(&'a self, target: &PropRef<'a>, request: &Request) -> Option<Offer<'a>> {
+        if target.activation() != Activation::Action {
+            None
+        } else if self.rules.registry().kind_decides(request.verb) {
+            target.offer(request.verb)
+        } else {
+            self.offer_for(request)
+        }
     }
 
     /// What a prop offers an actor, highest priority first, with ties in the order that they were authored.
     pub fn options(&self, actor: impl Into<ActorId>, target: PropId) -> Vec<Choice<'_>> {
         let (actor, mut options) = (actor.into(), Vec::new());
-        self.visit_offers(actor, target, |offer| {
+        let Some(prop) = self.prop(target) else { return options };
+        self.visit_offers(actor, &prop, |offer| {
             options.push(Choice { offer, refusal: self.check(&Request::new(actor, offer.verb, target)).err() });
         });
         options.sort_by_key(|choice| core::cmp::Reverse(choice.offer.priority));
@@ -152,17 +190,24 @@ impl View {
     }
 
     /// The kind's verbs in its order, then the game's own in theirs.
-    pub(super) fn visit_offers<'a>(&'a self, actor: ActorId, target: PropId, mut visit: impl FnMut(Offer<'a>)) {
-        let (Some(prop), registry) = (self.prop(target), self.rules.registry()) else { return };
-        let mut verbs = Few::<Tag>::new();
-        prop.behaviour().offers(&prop, &mut |offer| verbs.extend(offer.listed.then_some(offer.verb)));
-        let own = verbs.len();
-        for &(verb, ..) in &registry.verbs {
-            if !verbs[..own].contains(&verb) {
-                verbs.push(verb);
-            }
+    #[inline]
+    pub(super) fn visit_offers<'a>(&'a self, actor: ActorId, prop: &PropRef<'a>, mut visit: impl FnMut(Offer<'a>)) {
+        if prop.activation() != Activation::Action {
+            return;
         }
-        let offered = |verb: Tag| self.offer_of(registry.verb(verb)?, &Request::new(actor, verb, target));
-        verbs.into_iter().filter_map(offered).filter(|offer| offer.listed).for_each(&mut visit);
+        let (mut own, registry) = (SmallVec::<[Offer<'a>; 16]>::new(), self.rules.registry());
+        prop.behaviour().offers(prop, &mut |offer| own.push(offer));
+        let own = own.as_slice();
+        let mut offer = |verb: Tag| {
+            let offered = if registry.kind_decides(verb) {
+                own.iter().find(|offer| offer.verb == verb).map(|&offer| prop.adjusted(offer))
+            } else {
+                self.offer_for(&Request::new(actor, verb, prop.id()))
+            };
+            offered.filter(|offer| offer.listed).into_iter().for_each(&mut visit);
+        };
+        let listed = || own.iter().filter(|offer| offer.listed).map(|offer| offer.verb);
+        listed().for_each(&mut offer);
+        registry.verbs.iter().map(|entry| entry.0).filter(|&verb| listed().all(|own| own != verb)).for_each(offer);
     }
 }

@@ -1,6 +1,6 @@
 //! Runs one command, and reports how it ended. A command that begins a hold ends when the hold does.
 
-use super::Request;
+use super::{Mode, Request};
 use crate::data::ActorId;
 use crate::motion::Traversal;
 use crate::tick::{Cause, Command, Ctx, Happening, Refusal};
@@ -38,8 +38,9 @@ impl Ctx<'_> {
         match command {
             Command::Verb { verb, target, detail } => {
                 let request = Request { actor, verb, target, detail };
-                self.check_verb(&request, allowed)?;
-                if via != Via::FinishedHold && self.begin_hold(&request, via == Via::Button) {
+                let offer = self.check_verb(&request, allowed)?;
+                let may_hold = offer.is_none_or(|offer| matches!(offer.mode, Mode::Hold(_)));
+                if may_hold && via != Via::FinishedHold && self.begin_hold(&request, via == Via::Button) {
                     return Ok(false);
                 }
                 self.rules.verb(verb).ok_or(Refusal::NotSupported)?.act(self, &request);

@@ -4,15 +4,17 @@
 //! The best has the top score: 100 for each step of priority, less 0.5 for each centimetre, plus 50 within 15 degrees
 //! of facing. A tie goes to the lower id.
 
-use core::cmp::Reverse;
+use core::cell::OnceCell;
+use core::cmp::{Ordering, Reverse};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Mode, Priority, Request, verbs};
+use super::{Choice, Mode, Priority, Request, verbs};
 use crate::content::Activation;
 use crate::data::{ActorId, PropId};
-use crate::num::{Angle, Fx, Vec3};
+use crate::num::{Bounds, Fx, Vec3};
+use crate::space::{ANY, axis_of, eye_in};
 use crate::store::Table;
 use crate::tick::{Command, Ctx, Happening, View};
 
@@ -67,6 +69,8 @@ struct Candidate {
     is_aimed_at: bool,
 }
 
+type Candidates = SmallVec<[Candidate; CANDIDATES]>;
+
 impl Candidate {
     fn score(&self) -> Fx {
         Fx::int(100 * self.priority as i32 + if self.is_aimed_at { 50 } else { 0 }) - self.distance * Fx::int(50)
@@ -88,44 +92,49 @@ impl View {
         Detection { state, target, candidates: scan.map_or(&[], |scan| &scan.candidates) }
     }
 
-    fn candidates(&self, actor: ActorId) -> SmallVec<[Candidate; 2 * CANDIDATES]> {
-        let mut found = SmallVec::<[Candidate; 2 * CANDIDATES]>::new();
-        let Some(state) = self.actor(actor).filter(|_| self.is_up_and_about(actor).is_ok()) else { return found };
-        let (bounds, player) = (self.box_of(actor, state), self.content.player());
-        let near = self.find_props(&self.content.grids.props, state.room, &bounds.grown(player.reach), |prop| {
-            prop.activation() == Activation::Action
-                && prop.carrier().is_none()
-                && self.grip(actor).is_none_or(|grip| grip.body != prop.id())
+    /// Adds a player's candidates to `found`, in no promised order.
+    fn find_candidates(&self, actor: ActorId, found: &mut Candidates) {
+        let Some(state) = self.actor(actor).filter(|_| self.is_up_and_about(actor).is_ok()) else { return };
+        let (bounds, player, edge) = (self.box_of(actor, state), self.content.player(), self.content.cone_edge);
+        let (axis, held, facing) = (axis_of(&bounds), self.grip(actor).map(|grip| grip.body), OnceCell::new());
+        // How far a box's nearest point is along the player's facing, and the way to that point.
+        let bearing = |target: &Bounds| {
+            let way = Vec3 { z: Fx::ZERO, ..target.nearest(state.position) - state.position };
+            (facing.get_or_init(|| state.facing.direction()).dot(way), way)
+        };
+        let is_in_cone = |(ahead, way): (Fx, Vec3)| match edge.cmp(&Fx::ZERO) {
+            _ if player.cone >= Fx::int(360) => true,
+            Ordering::Equal => ahead >= Fx::ZERO,
+            _ => ahead >= way.length() * edge,
+        };
+        let is_near = |target: &Bounds| axis.gap(target).is_within(player.reach) && is_in_cone(bearing(target));
+        self.visit_props::<ANY>(state.room, &bounds.grown(player.reach), is_near, |prop, target| {
+            let is_usable = prop.activation() == Activation::Action && held != Some(prop.id());
+            if !is_usable || prop.carrier().is_some() || prop.is_working().is_err() {
+                return;
+            }
+            let (offset, mut priority) = (axis.gap(target), None);
+            self.visit_offers(actor, prop, |offer| {
+                priority =
+                    priority.max(offer.range.is_none_or(|range| offset.is_within(range)).then_some(offer.priority));
+            });
+            let is_seen = || self.is_in_sight(eye_in(&bounds), state.room, target, Some(prop.id()));
+            if let Some(priority) = priority.filter(|_| is_seen()) {
+                let (ahead, way) = bearing(target);
+                let is_aimed_at = ahead >= way.length() * AIMED;
+                keep_best(found, Candidate { prop: prop.id(), priority, distance: offset.length(), is_aimed_at });
+            }
         });
-        let mut cone = None;
-        for prop in near.into_iter().filter_map(|prop| self.prop(prop)) {
-            let Some(offset) = self.offset_to(actor, state.room, &prop.bounds()).filter(|o| o.is_within(player.reach))
-            else {
-                continue;
-            };
-            let (facing, edge) =
-                *cone.get_or_insert_with(|| (state.facing.direction(), Angle::degrees(player.cone.half()).cos()));
-            let way = Vec3 { z: Fx::ZERO, ..prop.bounds().nearest(state.position) - state.position };
-            let (ahead, length) = (facing.dot(way), way.length());
-            let mut priority = None;
-            if (player.cone >= Fx::int(360) || ahead >= length * edge) && self.is_working(prop.id()).is_ok() {
-                self.visit_offers(actor, prop.id(), |offer| {
-                    priority =
-                        priority.max(offer.range.is_none_or(|range| offset.is_within(range)).then_some(offer.priority));
-                });
-            }
-            if let Some(priority) = priority.filter(|_| self.sees(actor, state.room, &prop.bounds(), Some(prop.id()))) {
-                found.push(Candidate {
-                    prop: prop.id(),
-                    priority,
-                    distance: offset.length(),
-                    is_aimed_at: ahead >= length * AIMED,
-                });
-            }
-        }
-        found.sort_unstable_by_key(|candidate| (Reverse(candidate.priority), candidate.distance, candidate.prop));
-        found.truncate(CANDIDATES);
-        found
+    }
+}
+
+/// Adds a candidate, in place of the worst if there is no room and it is better.
+fn keep_best(found: &mut Candidates, candidate: Candidate) {
+    let rank = |candidate: &Candidate| (Reverse(candidate.priority), candidate.distance, candidate.prop);
+    if found.len() < CANDIDATES {
+        found.push(candidate);
+    } else if let Some(worst) = found.iter_mut().max_by_key(|it| rank(it)).filter(|it| rank(&candidate) < rank(it)) {
+        *worst = candidate;
     }
 }
 
@@ -140,16 +149,20 @@ impl Ctx<'_> {
         if self.interaction(actor).is_some() {
             return;
         }
-        let (old, found) = (self.read::<Scan>(actor), self.candidates(actor));
-        let forced = old.forced.filter(|&prop| self.prop(prop).is_some());
-        let best = forced.or_else(|| found.iter().min_by_key(|c| (Reverse(c.score()), c.prop)).map(|best| best.prop));
-        let choice = best.and_then(|best| self.top_choice(actor, best)).filter(|choice| choice.is_enabled());
-        let choice = choice.map(|choice| (choice.offer.verb, choice.offer.mode));
-        let mut new =
-            Scan { candidates: found.iter().map(|c| c.prop).collect(), best, confirmed: choice.is_some(), forced };
+        let (mut found, mut new) = (Candidates::new(), Scan::default());
+        self.find_candidates(actor, &mut found);
+        found.iter().for_each(|candidate| new.candidates.push(candidate.prop));
         new.candidates.sort_unstable();
-        let approached = (old.best, old.confirmed) != (best, true);
-        self.replace_scan(actor, &old, new);
+        let old = self.get::<Scan>(actor);
+        let forced = old.and_then(|old| old.forced).filter(|&prop| self.prop(prop).is_some());
+        let best = forced.or_else(|| found.iter().min_by_key(|c| (Reverse(c.score()), c.prop)).map(|best| best.prop));
+        let choice = best.and_then(|best| self.top_choice(actor, best, forced.is_none())).filter(Choice::is_enabled);
+        let choice = choice.map(|choice| (choice.offer.verb, choice.offer.mode));
+        (new.best, new.confirmed, new.forced) = (best, choice.is_some(), forced);
+        let approached = old.is_none_or(|old| (old.best, old.confirmed) != (best, true));
+        if old.map_or(best.is_some(), |old| *old != new) {
+            self.replace_scan(actor, &self.read(actor), new);
+        }
         if let Some(((verb, Mode::Auto), target)) = choice.zip(best).filter(|_| approached) {
             // Walking up to a door or a chest opens it, and never shuts it.
             let opens = verb == verbs::USE && self.offer_for(&Request::new(actor, verbs::OPEN, target)).is_some();

@@ -2,7 +2,7 @@
 
 use super::Offer;
 use crate::data::{ActorId, PropId, Tag};
-use crate::prop::{Call, PropState};
+use crate::prop::{Call, PropRef, PropState};
 use crate::tick::{Ctx, Refusal, View};
 
 /// The built-in verbs.
@@ -78,25 +78,14 @@ impl Request {
 pub trait Verb: Send + Sync + 'static {
     /// The offer, if the target supports the verb for this actor.
     fn offer<'a>(&'a self, view: &'a View, request: &Request) -> Option<Offer<'a>> {
-        let (target, mut found) = (view.prop(request.target)?, None);
-        target
-            .behaviour()
-            .offers(&target, &mut |offer| found = found.or((offer.verb == request.verb).then_some(offer)));
-        let (offer, own) = (found?, &view.content.prompts[target.placed.prompt as usize]);
-        Some(Offer {
-            label: own.label.as_deref().unwrap_or(offer.label),
-            priority: own.priority.unwrap_or(offer.priority),
-            mode: own.input.unwrap_or(offer.mode),
-            range: offer.range.or(own.range),
-            ..offer
-        })
+        view.prop(request.target)?.offer(request.verb)
     }
 
     /// Whether it would work now. An authority's "allowed" does not skip this.
     fn gate(&self, view: &View, request: &Request) -> Result<(), Refusal> {
         let target = view.prop(request.target).ok_or(Refusal::NoTarget)?;
-        KindDecides.offer(view, request).ok_or(Refusal::NotSupported)?;
-        view.is_working(request.target)?;
+        target.offer(request.verb).ok_or(Refusal::NotSupported)?;
+        target.is_working()?;
         target.behaviour().gate(&target, request)
     }
 
@@ -115,11 +104,39 @@ impl Verb for KindDecides {}
 impl View {
     /// Refuses a prop that is gone, depleted, broken or disabled.
     pub fn is_working(&self, prop: PropId) -> Result<(), Refusal> {
-        let prop = self.prop(prop).ok_or(Refusal::NoTarget)?;
-        match prop.state() {
+        self.prop(prop).ok_or(Refusal::NoTarget)?.is_working()
+    }
+}
+
+impl<'a> PropRef<'a> {
+    pub(super) fn is_working(&self) -> Result<(), Refusal> {
+        match self.state() {
             PropState::Depleted => Err(Refusal::Depleted),
             PropState::Broken => Err(Refusal::Broken),
-            _ => Refusal::Disabled.unless(prop.is_enabled()),
+            _ => Refusal::Disabled.unless(self.is_enabled()),
+        }
+    }
+
+    /// Its kind's first offer of a verb, as the level has adjusted it.
+    pub(super) fn offer(&self, verb: Tag) -> Option<Offer<'a>> {
+        let mut found = None;
+        self.behaviour().offers(self, &mut |offer| {
+            if found.is_none() && offer.verb == verb {
+                found = Some(offer);
+            }
+        });
+        found.map(|offer| self.adjusted(offer))
+    }
+
+    #[inline]
+    pub(super) fn adjusted(&self, offer: Offer<'a>) -> Offer<'a> {
+        let own = &self.view.content.prompts[self.placed().prompt as usize];
+        Offer {
+            label: own.label.as_deref().unwrap_or(offer.label),
+            priority: own.priority.unwrap_or(offer.priority),
+            mode: own.input.unwrap_or(offer.mode),
+            range: offer.range.or(own.range),
+            ..offer
         }
     }
 }

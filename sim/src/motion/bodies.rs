@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{PropId, RoomId};
 use crate::num::{Axis, Bounds, Fx, Vec3};
 use crate::props::{Body, BodyState};
-use crate::space::{Few, Surroundings};
+use crate::space::{BLOCKERS, Surroundings};
 use crate::store::Table;
 use crate::tick::{Cause, Ctx, View};
 
@@ -40,14 +40,14 @@ impl View {
             let is_other_body = prop
                 .filter(|&other| other != id)
                 .and_then(|other| self.prop(other))
-                .is_some_and(|other| other.placed.moves);
+                .is_some_and(|other| other.placed().moves);
             top = top.max((is_other_body && obstacle.overlaps(bounds)).then_some(obstacle.max.z));
         });
         let (rise, mut is_clear) = (Vec3 { z: top? - bounds.min.z, ..Vec3::ZERO }, true);
-        let way = bounds.joined(&bounds.shifted(rise));
+        let way = bounds.swept(rise);
         self.visit_obstacles(room, &way, |prop, obstacle| {
             is_clear &= !obstacle.overlaps(&way)
-                || prop.and_then(|other| self.prop(other)).is_some_and(|other| other.placed.moves);
+                || prop.and_then(|other| self.prop(other)).is_some_and(|other| other.placed().moves);
         });
         is_clear.then_some(rise)
     }
@@ -64,22 +64,24 @@ impl Ctx<'_> {
     /// Wakes what rests on a box that has moved or gone.
     pub(crate) fn wake_bodies(&mut self, room: RoomId, under: &Bounds) {
         let top = Bounds { min: Vec3 { z: under.max.z, ..under.min }, max: under.max };
-        let resting = self.find_props(&self.content.grids.blockers, room, &top, |prop| {
-            prop.placed.moves && prop.position().z == top.max.z
-        });
+        let resting =
+            self.find_props::<BLOCKERS>(room, &top, |prop| prop.placed().moves && prop.position().z == top.max.z);
         resting.into_iter().for_each(|body| self.push(body, Vec3::ZERO));
     }
 
     #[inline]
     pub(crate) fn run_bodies(&mut self) {
-        let awake: Few<(PropId, Vec3)> = self.iter::<Awake>().map(|(body, awake)| (body, awake.velocity)).collect();
-        for (body, velocity) in awake {
+        let mut awake = core::mem::take(&mut self.scratch.awake);
+        awake.extend(self.iter::<Awake>().map(|(body, awake)| (body, awake.velocity)));
+        for &(body, velocity) in &awake {
             self.begin(Cause::Movement, None);
             match self.move_body(body, velocity) {
                 Some(velocity) => self.set(body, Awake { velocity }),
                 None => _ = self.remove::<Awake>(body),
             }
         }
+        awake.clear();
+        self.scratch.awake = awake;
     }
 
     /// Its new velocity, or `None` if it has come to rest.
@@ -109,7 +111,8 @@ impl Ctx<'_> {
         }
 
         let wanted = velocity.zip(velocity, |speed, _| speed.per(rate));
-        let around = Surroundings::gather(self, room, &bounds, &bounds.joined(&bounds.shifted(wanted)), Some(id));
+        let mut around = Surroundings::ground(self, room);
+        around.gather(self, room, &bounds, &bounds.swept(wanted), Some(id));
         let moved = around.slide(&bounds, Vec3::ZERO, wanted);
         let has_landed = wanted.z < Fx::ZERO && moved.z > wanted.z;
         Axis::ALL.into_iter().filter(|&axis| moved[axis] != wanted[axis]).for_each(|axis| velocity[axis] = Fx::ZERO);

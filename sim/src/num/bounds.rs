@@ -22,15 +22,17 @@ impl Bounds {
     #[inline]
     pub fn standing(base: Vec3, size: Vec3) -> Self {
         let (x, y) = (size.x.half(), size.y.half());
-        Self { min: base - Vec3::flat(x, y), max: base + Vec3::new(x, y, size.z) }
+        Self { min: Vec3::new(base.x - x, base.y - y, base.z), max: base + Vec3::new(x, y, size.z) }
     }
 
     /// The middle of the underside.
+    #[inline]
     pub fn base(&self) -> Vec3 {
         Vec3 { z: self.min.z, ..self.centre() }
     }
 
     /// The middle.
+    #[inline]
     pub fn centre(&self) -> Vec3 {
         self.min.zip(self.max, |low, high| low.half() + high.half())
     }
@@ -55,6 +57,13 @@ impl Bounds {
     #[must_use]
     pub fn joined(&self, other: &Self) -> Self {
         Self { min: self.min.zip(other.min, Fx::min), max: self.max.zip(other.max, Fx::max) }
+    }
+
+    /// The smallest box that holds it all the way along a move.
+    #[inline]
+    pub(crate) fn swept(&self, motion: Vec3) -> Self {
+        let (back, forth) = (motion.zip(Vec3::ZERO, Fx::min), motion.zip(Vec3::ZERO, Fx::max));
+        Self { min: self.min + back, max: self.max + forth }
     }
 
     /// Whether one reaches inside the other.

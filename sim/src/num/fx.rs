@@ -55,6 +55,7 @@ impl Fx {
     }
 
     /// `numerator / denominator`, as [`Div`] defines it.
+    #[inline]
     pub const fn ratio(numerator: i64, denominator: i64) -> Self {
         if denominator == 0 {
             return Self::from_bits(numerator.signum() * i64::MAX);
@@ -64,14 +65,23 @@ impl Fx {
 
     #[inline]
     const fn saturate(bits: i128) -> Self {
-        const LIMIT: i128 = i64::MAX as i128;
-        Self::from_bits(if bits > LIMIT {
-            i64::MAX
-        } else if bits < -LIMIT {
-            -i64::MAX
-        } else {
-            bits as i64
-        })
+        if bits as i64 as i128 == bits && bits as i64 != i64::MIN {
+            return Self(I32F32::from_bits(bits as i64));
+        }
+        core::hint::cold_path();
+        Self::from_bits(if bits < 0 { -i64::MAX } else { i64::MAX })
+    }
+
+    /// A sum or difference. One that is out of range is past the limit on the same side as its first operand.
+    #[inline]
+    fn unless_too_large(self, bits: Option<i64>) -> Self {
+        match bits {
+            Some(bits) if bits != i64::MIN => Self(I32F32::from_bits(bits)),
+            _ => {
+                core::hint::cold_path();
+                Self(I32F32::from_bits(if self.to_bits() < 0 { -i64::MAX } else { i64::MAX }))
+            }
+        }
     }
 
     /// The size of the number, without its sign.
@@ -132,7 +142,7 @@ impl Add for Fx {
     type Output = Self;
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self::from_bits(self.to_bits().saturating_add(other.to_bits()))
+        self.unless_too_large(self.to_bits().checked_add(other.to_bits()))
     }
 }
 
@@ -140,7 +150,7 @@ impl Sub for Fx {
     type Output = Self;
     #[inline]
     fn sub(self, other: Self) -> Self {
-        Self::from_bits(self.to_bits().saturating_sub(other.to_bits()))
+        self.unless_too_large(self.to_bits().checked_sub(other.to_bits()))
     }
 }
 

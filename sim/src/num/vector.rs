@@ -24,11 +24,13 @@ impl Vec3 {
     pub const ZERO: Self = Self::flat(Fx::ZERO, Fx::ZERO);
 
     /// A vector from its three parts.
+    #[inline]
     pub const fn new(x: Fx, y: Fx, z: Fx) -> Self {
         Self { x, y, z }
     }
 
     /// A vector with z at zero.
+    #[inline]
     pub const fn flat(x: Fx, y: Fx) -> Self {
         Self { x, y, z: Fx::ZERO }
     }
@@ -51,10 +53,12 @@ impl Vec3 {
     }
 
     /// The vector, shortened to `limit` if it is longer.
+    #[inline]
     pub fn clamp_length(self, limit: Fx) -> Self {
-        if self.is_within(limit) {
-            return self;
-        }
+        if self.is_within(limit) { self } else { self.with_length(limit) }
+    }
+
+    fn with_length(self, limit: Fx) -> Self {
         let length = self.length();
         Self::new(self.x / length, self.y / length, self.z / length) * limit
     }

@@ -13,8 +13,9 @@ use crate::tick::{Ctx, Happening};
 impl Ctx<'_> {
     /// Runs a handler, unless the prop is gone, broken or depleted.
     pub(crate) fn tell(&mut self, id: PropId, call: Call<'_>) {
-        let Some((placed, status)) = self.prop(id).map(|prop| (prop.placed, prop.status)) else { return };
-        let before = status.ended;
+        let status = self.read::<Status>(id);
+        let Some(located) = self.locate(self.content, id).filter(|_| !status.removed) else { return };
+        let (placed, before) = (located.placed, status.ended);
         if let Call::Force(state) = call {
             self.update(id, |status: &mut Status| match state {
                 PropState::Broken | PropState::Depleted => status.ended = Some(state),
@@ -24,10 +25,10 @@ impl Ctx<'_> {
         } else if before.is_some() {
             return;
         }
-        let [own_before, own_after] = self.rules.kinds[usize::from(placed.kind)].call(self, id, &placed, call);
+        let [own_before, own_after] = self.rules.kinds[usize::from(placed.kind)].call(self, id, &located, call);
         let now = self.read::<Status>(id);
-        if now.charges_left(&placed) == Some(0) && status.charges_left(&placed) > Some(0) {
-            self.fire_port(id, &placed, ON_EMPTY, false);
+        if now.charges_left(placed) == Some(0) && status.charges_left(placed) > Some(0) {
+            self.fire_port(id, placed, ON_EMPTY, false);
         }
         let after = now.ended;
         let (from, to) = (before.map_or(own_before, Phase::from), after.map_or(own_after, Phase::from));
@@ -35,13 +36,13 @@ impl Ctx<'_> {
             self.emit(Happening::PropChanged { prop: id, from: from.state, to: to.state, phase: to.name });
         }
         if from != to && placed.size.z > Fx::ZERO {
-            self.wake_bodies(placed.room, &placed.bounds());
+            self.wake_bodies(located.room, &located.bounds());
         }
         if from.state != to.state {
             self.raise(Hook::Changed(self.authored(id)));
         }
         if is_on(own_before, before) != is_on(own_after, after) {
-            self.notify_followers(id, &placed);
+            self.notify_followers(id, placed);
         }
     }
 
@@ -67,7 +68,8 @@ impl Ctx<'_> {
 
     fn deliver_signal(&mut self, signal: &Signal) {
         let Signal { to: prop, action, .. } = *signal;
-        let Some((authored, enabled)) = self.prop(prop).map(|found| (found.placed.enabled, found.is_enabled())) else {
+        let Some((authored, enabled)) = self.prop(prop).map(|found| (found.placed().enabled, found.is_enabled()))
+        else {
             return;
         };
         self.emit(Happening::Signalled { prop, action });

@@ -3,11 +3,12 @@
 use alloc::vec::Vec;
 
 use super::{Phase, Prop, PropKind, PropRef, PropState};
-use crate::content::{Content, KindWords, Placed, Settings};
+use crate::content::{Content, KindWords, Settings};
 use crate::data::{ActorId, PropId, Thing};
 use crate::interact::{MenuEntry, Offer, Request};
 use crate::num::Fx;
 use crate::signals::Signal;
+use crate::space::Located;
 use crate::tick::{Ctx, Refusal, View};
 
 /// One of the handlers that can change a prop.
@@ -35,7 +36,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn offers<'a>(&self, prop: &PropRef<'a>, offer: &mut dyn FnMut(Offer<'a>));
     fn gate(&self, prop: &PropRef<'_>, request: &Request) -> Result<(), Refusal>;
     /// Runs a handler, and gives the kind's own phase before and after it.
-    fn call(&self, ctx: &mut Ctx<'_>, id: PropId, placed: &Placed, call: Call<'_>) -> [Phase; 2];
+    fn call<'a>(&self, ctx: &mut Ctx<'a>, id: PropId, located: &Located<'a>, call: Call<'_>) -> [Phase; 2];
     fn forget(&self, ctx: &mut Ctx<'_>, id: PropId);
 }
 
@@ -44,11 +45,16 @@ fn def_of<K: PropKind>(settings: &Settings) -> &K::Def {
     settings.downcast_ref().expect("a prop's settings were read by its own kind")
 }
 
-#[inline]
-pub(super) fn load<'a, K: PropKind>(view: &View, content: &'a Content, id: PropId, placed: &Placed) -> Prop<'a, K> {
-    let def = def_of::<K>(&content.settings[placed.settings as usize]);
+#[inline(always)]
+pub(super) fn load<'a, K: PropKind>(
+    view: &View,
+    content: &'a Content,
+    id: PropId,
+    located: &Located<'a>,
+) -> Prop<'a, K> {
+    let def = def_of::<K>(&content.settings[located.placed.settings as usize]);
     let state = view.get::<K::State>(id).cloned().unwrap_or_else(|| K::initial(def));
-    Prop { id, def, state, placed: *placed }
+    Prop { id, def, state, located: *located }
 }
 
 pub(crate) fn words_of<K: PropKind>() -> KindWords {
@@ -91,7 +97,7 @@ impl<K: PropKind> AnyKind for K {
     }
 
     fn follows_inputs(&self, prop: &PropRef<'_>) -> bool {
-        K::follows_inputs(def_of::<K>(&prop.view.content.settings[prop.placed.settings as usize]))
+        K::follows_inputs(def_of::<K>(&prop.view.content.settings[prop.placed().settings as usize]))
     }
 
     fn offers<'a>(&self, prop: &PropRef<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
@@ -102,8 +108,8 @@ impl<K: PropKind> AnyKind for K {
         PropKind::gate(self, prop.view, &prop.load(), request)
     }
 
-    fn call(&self, ctx: &mut Ctx<'_>, id: PropId, placed: &Placed, call: Call<'_>) -> [Phase; 2] {
-        let mut prop = load::<K>(ctx, ctx.content(), id, placed);
+    fn call<'a>(&self, ctx: &mut Ctx<'a>, id: PropId, located: &Located<'a>, call: Call<'_>) -> [Phase; 2] {
+        let mut prop = load::<K>(ctx, ctx.content(), id, located);
         let (state, phase) = (prop.state.clone(), PropKind::phase(self, &prop));
         match call {
             Call::Act(request) => self.act(ctx, &mut prop, request),
@@ -118,7 +124,7 @@ impl<K: PropKind> AnyKind for K {
         }
         let phases = [phase, PropKind::phase(self, &prop)];
         // A spawned prop that removed itself must leave no record behind.
-        if prop.state != state && ctx.locate(id).is_some() {
+        if prop.state != state && ctx.locate(ctx.content, id).is_some() {
             if prop.state == K::initial(prop.def) { self.forget(ctx, id) } else { ctx.set(id, prop.state) }
         }
         phases

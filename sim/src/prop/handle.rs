@@ -1,10 +1,10 @@
 //! One prop, as its kind's handlers see it.
 
 use super::{PropKind, PropState, Status};
-use crate::content::Placed;
 use crate::data::{PropId, RoomId};
 use crate::num::{Bounds, Vec3};
 use crate::signals::{OUTPUTS, OWN_PORTS};
+use crate::space::Located;
 use crate::tick::{Ctx, Happening, Refusal, View};
 
 /// A prop with its settings and a copy of its state, which is stored when a handler returns.
@@ -15,33 +15,34 @@ pub struct Prop<'a, K: PropKind> {
     pub def: &'a K::Def,
     /// Its state.
     pub state: K::State,
-    pub(super) placed: Placed,
+    pub(super) located: Located<'a>,
 }
 
 impl<K: PropKind> Prop<'_, K> {
     /// Its room.
     pub fn room(&self) -> RoomId {
-        self.placed.room
+        self.located.room
     }
 
     /// The middle of its underside.
     pub fn position(&self) -> Vec3 {
-        self.placed.at
+        self.located.at
     }
 
     /// Its box.
     pub fn bounds(&self) -> Bounds {
-        self.placed.bounds()
+        self.located.bounds()
     }
 
     /// Whether it answers to actors and signals.
     pub fn is_enabled(&self, view: &View) -> bool {
-        view.read::<Status>(self.id).is_enabled(&self.placed)
+        view.read::<Status>(self.id).is_enabled(self.located.placed)
     }
 
     /// Refuses as depleted when all its charges are spent.
     pub fn has_charge(&self, view: &View) -> Result<(), Refusal> {
-        let spent = self.placed.charges.is_some() && view.read::<Status>(self.id).charges_left(&self.placed) == Some(0);
+        let spent = self.located.placed.charges.is_some()
+            && view.read::<Status>(self.id).charges_left(self.located.placed) == Some(0);
         Refusal::Depleted.unless(!spent)
     }
 
@@ -56,11 +57,11 @@ impl<K: PropKind> Prop<'_, K> {
             return false;
         }
         ctx.emit(Happening::Activated { prop: self.id });
-        ctx.fire_port(self.id, &self.placed, OUTPUTS, unlocking);
-        if self.placed.charges.is_some() {
+        ctx.fire_port(self.id, self.located.placed, OUTPUTS, unlocking);
+        if self.located.placed.charges.is_some() {
             let left = ctx.update(self.id, |status: &mut Status| {
                 status.charges_spent += 1;
-                status.charges_left(&self.placed)
+                status.charges_left(self.located.placed)
             });
             if left == Some(0) && K::TRAITS.depletes {
                 self.deplete(ctx);
@@ -71,7 +72,7 @@ impl<K: PropKind> Prop<'_, K> {
 
     /// Fires one of the lists of wires that [`PropKind::ports`] gives, by its place there.
     pub fn fire(&self, ctx: &mut Ctx<'_>, port: u16) {
-        ctx.fire_port(self.id, &self.placed, OWN_PORTS.saturating_add(port), false);
+        ctx.fire_port(self.id, self.located.placed, OWN_PORTS.saturating_add(port), false);
     }
 
     /// Makes it depleted, which is final.

@@ -20,7 +20,7 @@ impl Ctx<'_> {
     }
 
     pub(crate) fn spawn(&mut self, origin: Thing, what: Spawned, placement: Placement) -> Option<PropId> {
-        self.pattern(what)?;
+        what.pattern(self.content)?;
         if self.store.count::<Spawned>() >= limits::SPAWNED {
             self.emit(Happening::LimitReached { limit: Limit::Spawned });
             return None;
@@ -33,10 +33,10 @@ impl Ctx<'_> {
     }
 
     pub(crate) fn spawn_as(&mut self, prop: PropId, what: Spawned, placement: Placement) {
-        self.set(prop, what);
+        self.replace_spawned(prop, Some(what));
         self.replace_placement(prop, Some(placement));
         self.emit(Happening::Spawned { thing: prop.into() });
-        let starts = self.pattern(what).is_some_and(|placed| {
+        let starts = what.pattern(self.content).is_some_and(|placed| {
             (self.rules.kind_words[usize::from(placed.kind)].starts)(&self.content.settings[placed.settings as usize])
         });
         if starts {
@@ -46,7 +46,8 @@ impl Ctx<'_> {
 
     /// Takes a prop out of the world, with anything that it holds. Says whether it was there.
     pub fn remove_prop(&mut self, prop: PropId) -> bool {
-        let Some((placed, was_on)) = self.prop(prop).map(|found| (found.placed, found.is_on())) else { return false };
+        let Some(located) = self.locate_present(prop) else { return false };
+        let (placed, was_on) = (located.placed, self.prop(prop).is_some_and(|found| found.is_on()));
         let farewell = Signal::unwired(prop, Action::Remove, self.by);
         self.tell(prop, Call::Signal(&farewell));
         self.rules.kinds[usize::from(placed.kind)].forget(self, prop);
@@ -54,13 +55,13 @@ impl Ctx<'_> {
         self.forget_rolls(prop.into());
         self.clear_contents(prop);
         self.remove::<Wounds>(prop.into());
-        self.wake_bodies(placed.room, &placed.bounds());
+        self.wake_bodies(located.room, &located.bounds());
         self.replace_placement(prop, None);
         self.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
-        self.remove::<Spawned>(prop);
+        self.replace_spawned(prop, None);
         self.emit(Happening::Removed { thing: prop.into() });
         if was_on {
-            self.notify_followers(prop, &placed);
+            self.notify_followers(prop, placed);
         }
         true
     }

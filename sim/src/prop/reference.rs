@@ -8,15 +8,15 @@ use super::{AnyKind, Phase, Prop, PropKind, PropState, Status};
 use crate::content::{Activation, Placed};
 use crate::data::{ActorId, PropId, RoomId};
 use crate::num::{Bounds, Fx, Vec3};
-use crate::space::Spawned;
-use crate::tick::View;
+use crate::space::{Located, Spawned};
+use crate::tick::{Ctx, View};
 
 /// A prop that is in the world.
 #[derive(Clone, Copy)]
 pub struct PropRef<'a> {
-    pub(super) view: &'a View,
+    pub(crate) view: &'a View,
     id: PropId,
-    pub(crate) placed: Placed,
+    pub(crate) located: Located<'a>,
     pub(super) status: Status,
 }
 
@@ -24,8 +24,8 @@ impl View {
     /// A prop, unless it has been removed, is a template, or never was.
     #[inline]
     pub fn prop(&self, id: PropId) -> Option<PropRef<'_>> {
-        let (placed, status) = (self.locate(id)?, self.read::<Status>(id));
-        (!status.removed).then_some(PropRef { view: self, id, placed, status })
+        let (located, status) = (self.locate(&self.content, id)?, self.read::<Status>(id));
+        (!status.removed).then_some(PropRef { view: self, id, located, status })
     }
 
     /// The prop that the level gave an id, in any letter case.
@@ -35,12 +35,7 @@ impl View {
 
     /// The level's entry for a prop: itself, or the template that it is a copy of.
     pub(crate) fn authored(&self, prop: PropId) -> PropId {
-        self.prop(prop).and_then(|found| found.template()).unwrap_or(prop)
-    }
-
-    /// The spawned copies of a template, in order of id.
-    pub fn copies_of(&self, template: PropId) -> impl Iterator<Item = PropId> {
-        self.iter::<Spawned>().filter(move |(_, what)| **what == Spawned::Template(template)).map(|(copy, _)| copy)
+        self.get::<Spawned>(prop).and_then(|_| self.prop(prop)?.template()).unwrap_or(prop)
     }
 
     /// The level's props that have been removed, in order of id.
@@ -54,15 +49,29 @@ impl View {
     }
 }
 
+impl<'a> Ctx<'a> {
+    /// A prop that is in the world, in a form that can be held while the world is changed.
+    #[inline]
+    pub(crate) fn locate_present(&self, id: PropId) -> Option<Located<'a>> {
+        self.locate(self.content, id).filter(|_| !self.read::<Status>(id).removed)
+    }
+}
+
 impl<'a> PropRef<'a> {
+    /// The level's entry for it.
+    #[inline]
+    pub(crate) const fn placed(&self) -> &'a Placed {
+        self.located.placed
+    }
+
     #[inline]
     pub(crate) fn behaviour(&self) -> &'a dyn AnyKind {
-        &*self.view.rules.registry().kinds[usize::from(self.placed.kind)]
+        &*self.view.rules.registry().kinds[usize::from(self.placed().kind)]
     }
 
     #[inline]
     pub(super) fn load<K: PropKind>(&self) -> Prop<'a, K> {
-        load(self.view, &self.view.content, self.id, &self.placed)
+        load(self.view, &self.view.content, self.id, &self.located)
     }
 
     /// Its handle.
@@ -77,49 +86,50 @@ impl<'a> PropRef<'a> {
 
     /// Its kind's name.
     pub fn kind(&self) -> &'static str {
-        self.view.rules.registry().kind_words[usize::from(self.placed.kind)].name
+        self.view.rules.registry().kind_words[usize::from(self.placed().kind)].name
     }
 
     /// The template that it was spawned from, if it was.
     pub fn template(&self) -> Option<PropId> {
-        if let Spawned::Template(template) = *self.view.get(self.id)? { Some(template) } else { None }
+        self.view.get::<Spawned>(self.id)?.template()
     }
 
     /// Its settings and state, if it is of kind `K`.
     pub fn as_kind<K: PropKind>(&self) -> Option<Prop<'a, K>> {
-        let settings = &self.view.content.settings[self.placed.settings as usize];
+        let settings = &self.view.content.settings[self.placed().settings as usize];
         (settings.is::<K::Def>() && self.kind() == K::NAME).then(|| self.load())
     }
 
     /// Its room, or `None` for logic that has no place.
+    #[inline]
     pub fn room(&self) -> Option<RoomId> {
-        self.placed.has_place.then_some(self.placed.room)
+        (self.located.is_loose || self.placed().has_place).then_some(self.located.room)
     }
 
     /// The middle of its underside.
     pub const fn position(&self) -> Vec3 {
-        self.placed.at
+        self.located.at
     }
 
     /// Its box.
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        self.placed.bounds()
+        self.located.bounds()
     }
 
     /// What sets it off.
     pub const fn activation(&self) -> Activation {
-        self.placed.activation
+        self.placed().activation
     }
 
     /// Whether it answers to actors and signals.
     pub fn is_enabled(&self) -> bool {
-        self.status.is_enabled(&self.placed)
+        self.status.is_enabled(self.placed())
     }
 
     /// How many more times it can activate, if there is a limit.
     pub fn charges_left(&self) -> Option<u32> {
-        self.status.charges_left(&self.placed)
+        self.status.charges_left(self.placed())
     }
 
     /// Which of the five states it is in.
@@ -138,6 +148,7 @@ impl<'a> PropRef<'a> {
     }
 
     /// Whether it blocks movement and sight.
+    #[inline]
     pub fn blocks(&self) -> bool {
         self.status.ended != Some(PropState::Broken) && self.behaviour().blocks(self)
     }

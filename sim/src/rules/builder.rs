@@ -76,7 +76,7 @@ impl RulesBuilder {
 
     /// Adds a kind of prop, and its table.
     pub fn kind<K: PropKind>(mut self, kind: K) -> Self {
-        let taken = self.registry.bare_prop(Tag::new(K::NAME)).is_some();
+        let taken = self.registry.kind_words.iter().any(|kind| Tag::new(kind.name) == Tag::new(K::NAME));
         self.registry.kinds.push(Box::new(kind));
         self.registry.kind_words.push(prop::words_of::<K>());
         self.named("kind", K::NAME, taken).table::<K::State>()

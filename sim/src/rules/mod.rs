@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 
 pub use self::builder::{RulesBuilder, RulesError};
 use crate::activities::{ActivityHandler, AnyActivity};
-use crate::content::{self, Check, Content, KindWords, Level, LevelError, Placed, SectionWords, Vocabulary};
+use crate::content::{self, Check, Content, KindWords, Level, LevelError, SectionWords, Vocabulary};
 use crate::crafting::{SkillLevels, Skills, Stations, StationsInReach};
 use crate::data::{DataError, PropId, Tag, Value};
 use crate::health::DamageRule;
@@ -68,9 +68,10 @@ impl Registry {
         self.puzzle_checks.iter().find(|entry| entry.0 == name).map(|entry| &*entry.1)
     }
 
-    pub(crate) fn bare_prop(&self, kind: Tag) -> Option<Placed> {
-        let index = self.kind_words.iter().position(|words| Tag::new(words.name) == kind)?;
-        Some(Placed::bare(index as u16, &self.kind_words[index].traits))
+    /// Whether a verb has the built-in handler, [`KindDecides`].
+    #[inline]
+    pub(crate) fn kind_decides(&self, verb: Tag) -> bool {
+        self.verbs.iter().all(|entry| entry.0 != verb)
     }
 }
 

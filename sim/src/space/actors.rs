@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::index::{ActorCell, refile};
+use super::index::{ActorCell, cell, refile};
 use crate::data::{ActorId, RoomId};
 use crate::num::{Angle, Bounds, Fx, Vec3};
 use crate::scripting::Hook;
@@ -78,6 +78,7 @@ impl View {
     }
 
     /// An actor's room and box.
+    #[inline]
     pub fn actor_bounds(&self, actor: ActorId) -> Option<(RoomId, Bounds)> {
         self.actor(actor).map(|state| (state.room, self.box_of(actor, state)))
     }
@@ -87,7 +88,7 @@ impl View {
         self.actor_bounds(actor).map(|(_, bounds)| eye_in(&bounds))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn box_of(&self, actor: ActorId, state: &Actor) -> Bounds {
         let player = self.content.player();
         let own = matches!(actor, ActorId::Npc(_)).then(|| self.get::<Build>(actor)).flatten();
@@ -97,7 +98,15 @@ impl View {
     }
 }
 
-pub(super) fn eye_in(bounds: &Bounds) -> Vec3 {
+/// The upright line through the middle of a box, from which reach is measured.
+#[inline]
+pub(crate) fn axis_of(bounds: &Bounds) -> Bounds {
+    let feet = bounds.base();
+    Bounds { min: feet, max: Vec3 { z: bounds.max.z, ..feet } }
+}
+
+#[inline]
+pub(crate) fn eye_in(bounds: &Bounds) -> Vec3 {
     Vec3 { z: bounds.max.z - (bounds.max.z - bounds.min.z).per(10), ..bounds.base() }
 }
 
@@ -124,15 +133,27 @@ impl Ctx<'_> {
         }
     }
 
+    /// [`replace_actor`](Self::replace_actor), made quick for the usual step within one cell.
     #[inline]
+    pub(super) fn step_actor(&mut self, actor: ActorId, old: &Actor, new: Actor) {
+        if cell(old.room, old.position) != cell(new.room, new.position) {
+            return self.replace_actor(actor, Some(*old), Some(new));
+        }
+        self.set(actor, new);
+        if old.position != new.position || old.crouched != new.crouched {
+            self.scratch.moved.push(actor.into());
+        }
+    }
+
     pub(crate) fn replace_actor(&mut self, actor: ActorId, old: Option<Actor>, new: Option<Actor>) {
-        let place = |state: Option<Actor>| state.map(|state| (state.room, state.position));
+        let place = |state: Option<Actor>| state.map(|state| (state.room, state.position, state.crouched));
         match new {
             Some(state) => self.set(actor, state),
             None => _ = self.remove::<Actor>(actor),
         }
-        if place(old) != place(new) || old.map(|state| state.crouched) != new.map(|state| state.crouched) {
-            refile::<ActorCell>(&mut self.view.store, actor, place(old), place(new));
+        if place(old) != place(new) {
+            let [from, to] = [old, new].map(|state| state.map(|state| cell(state.room, state.position)));
+            refile(&mut self.view.store, actor, from, to.map(|cell| (cell, ActorCell)));
             self.scratch.moved.push(actor.into());
         }
         let entered = new.map(|state| state.room).filter(|&room| Some(room) != old.map(|state| state.room));

@@ -12,11 +12,12 @@ mod route;
 mod triggers;
 
 pub use actors::{Actor, Build};
-pub(crate) use index::{ActorCell, PropCell};
+pub(crate) use actors::{axis_of, eye_in};
+pub(crate) use index::{ANY, ActorCell, BLOCKERS, PropCell, TRIGGERS};
 pub(crate) use movement::Surroundings;
 pub use movement::{Movement, Walking};
-pub(crate) use places::{Placement, Spawned};
+pub(crate) use places::{CopyOf, Located, Placement, Spawned};
 pub(crate) use queries::Few;
 pub use queries::Hit;
 pub use route::{Route, RouteQuery, Waypoint};
-pub(crate) use triggers::{Inside, MovedLate};
+pub(crate) use triggers::{Inside, MovedLate, Occupant};

@@ -35,52 +35,64 @@ impl Movement for Walking {
         let player = ctx.content().player();
         let speed = if state.crouched { player.crouch_speed } else { player.speed };
         let state = ctx.walked(actor, state, input.movement() * speed);
-        ctx.replace_actor(actor, Some(old), Some(state));
+        ctx.step_actor(actor, &old, state);
     }
 }
 
 /// What a box could meet on one move.
 pub(crate) struct Surroundings {
-    obstacles: SmallVec<[Bounds; 8]>,
+    obstacles: SmallVec<[Bounds; 16]>,
     ground: Fx,
 }
 
 impl Surroundings {
+    /// The bare ground of a room. It is filled in place, being too large to move cheaply.
     #[inline]
-    pub(crate) fn gather(view: &View, room: RoomId, start: &Bounds, area: &Bounds, itself: Option<PropId>) -> Self {
-        let mut obstacles = SmallVec::new();
+    pub(crate) fn ground(view: &View, room: RoomId) -> Self {
+        Self { obstacles: SmallVec::new(), ground: view.content.room(room).floor }
+    }
+
+    /// Adds the obstacles in `area`, but for `itself` and those that the box starts inside.
+    #[inline]
+    pub(crate) fn gather(&mut self, view: &View, room: RoomId, start: &Bounds, area: &Bounds, itself: Option<PropId>) {
         view.visit_obstacles(room, area, |prop, obstacle| {
             if (prop.is_none() || prop != itself) && !obstacle.overlaps(start) {
-                obstacles.push(obstacle);
+                self.obstacles.push(obstacle);
             }
         });
-        Self { obstacles, ground: view.content.room(room).floor }
     }
 
     /// How much of `wanted` a box can move along an axis.
-    #[inline]
+    #[inline(always)]
     fn clip(&self, bounds: &Bounds, axis: Axis, wanted: Fx) -> Fx {
-        let in_line =
-            |obstacle: &&Bounds| Axis::ALL.into_iter().all(|a| a == axis || bounds.overlaps_along(obstacle, a));
-        let floor = if axis == Axis::Z { (self.ground - bounds.min.z).min(Fx::ZERO) } else { -Fx::MAX };
-        self.obstacles.iter().filter(in_line).fold(wanted.max(floor), |allowed, obstacle| {
-            if obstacle.min[axis] >= bounds.max[axis] {
+        let mut allowed = if axis == Axis::Z { wanted.max((self.ground - bounds.min.z).min(Fx::ZERO)) } else { wanted };
+        for obstacle in &self.obstacles {
+            if Axis::ALL.into_iter().any(|other| other != axis && !bounds.overlaps_along(obstacle, other)) {
+                continue;
+            }
+            allowed = if obstacle.min[axis] >= bounds.max[axis] {
                 allowed.min(obstacle.min[axis] - bounds.max[axis])
             } else {
                 allowed.max((obstacle.max[axis] - bounds.min[axis]).min(Fx::ZERO))
-            }
-        })
+            };
+        }
+        allowed
+    }
+
+    /// Takes a box that has moved by `so_far` on along one axis, as far as it can go.
+    #[inline(always)]
+    fn advance(&self, start: &Bounds, so_far: &mut Vec3, axis: Axis, wanted: Fx) {
+        if wanted != Fx::ZERO {
+            let allowed = self.clip(&start.shifted(*so_far), axis, wanted);
+            so_far[axis] += allowed;
+        }
     }
 
     /// How much of `motion` a box can make, having already moved by `so_far`. The result includes `so_far`.
-    #[inline]
     pub(crate) fn slide(&self, start: &Bounds, mut so_far: Vec3, motion: Vec3) -> Vec3 {
-        for axis in Axis::ALL {
-            if motion[axis] != Fx::ZERO {
-                let allowed = self.clip(&start.shifted(so_far), axis, motion[axis]);
-                so_far[axis] += allowed;
-            }
-        }
+        self.advance(start, &mut so_far, Axis::X, motion.x);
+        self.advance(start, &mut so_far, Axis::Y, motion.y);
+        self.advance(start, &mut so_far, Axis::Z, motion.z);
         so_far
     }
 }
@@ -92,8 +104,9 @@ const fn up(metres: Fx) -> Vec3 {
 impl View {
     /// How much of `motion` a box can make, sliding along solids, the ground and props that block.
     pub fn slide(&self, room: RoomId, bounds: &Bounds, motion: Vec3) -> Vec3 {
-        let area = bounds.joined(&bounds.shifted(motion));
-        Surroundings::gather(self, room, bounds, &area, None).slide(bounds, Vec3::ZERO, motion)
+        let mut around = Surroundings::ground(self, room);
+        around.gather(self, room, bounds, &bounds.swept(motion), None);
+        around.slide(bounds, Vec3::ZERO, motion)
     }
 
     fn walked(&self, actor: ActorId, mut state: Actor, velocity: Vec3) -> Actor {
@@ -105,9 +118,10 @@ impl View {
         }
         let rise = state.rise - player.gravity.per(rate);
         let (start, fall) = (self.box_of(actor, &state), up(rise.per(rate)));
-        let mut area = start.joined(&start.shifted(stride + fall));
+        let mut area = start.swept(stride + fall);
         area.max.z += player.step;
-        let around = Surroundings::gather(self, state.room, &start, &area, None);
+        let mut around = Surroundings::ground(self, state.room);
+        around.gather(self, state.room, &start, &area, None);
         if on_the_ground && around.obstacles.is_empty() {
             return Actor { position: state.position + stride, ..state };
         }
@@ -140,7 +154,7 @@ impl Ctx<'_> {
     pub fn walk(&mut self, actor: ActorId, velocity: Vec3) {
         if let Some(&old) = self.actor(actor) {
             let state = self.walked(actor, old, velocity);
-            self.replace_actor(actor, Some(old), Some(state));
+            self.step_actor(actor, &old, state);
         }
     }
 }

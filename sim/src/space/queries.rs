@@ -4,9 +4,8 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::actors::{WIDEST, eye_in};
-use super::index::{self, ActorCell, PropCell};
-use crate::content::Grid;
+use super::actors::{WIDEST, axis_of, eye_in};
+use super::index::{self, ANY, ActorCell, BLOCKERS, PropCell, Sort};
 use crate::data::{ActorId, PropId, RoomId};
 use crate::num::{Axis, Bounds, Fx, Vec3};
 use crate::prop::PropRef;
@@ -28,50 +27,67 @@ pub struct Hit {
 }
 
 impl View {
-    /// Visits the props of a grid that touch `area`, and every moved or spawned prop that does. Some come twice.
+    /// Visits, once each and in no promised order, the props of a sort that touch `area` and whose boxes `may_matter`.
     #[inline]
-    fn visit_props<'v>(&'v self, grid: &Grid, room: RoomId, area: &Bounds, mut visit: impl FnMut(PropRef<'v>)) {
-        let mut consider = |id: PropId| {
-            if let Some(prop) = self.prop(id).filter(|prop| prop.placed.room == room && prop.bounds().touches(area)) {
-                visit(prop);
+    pub(crate) fn visit_props<'v, const SORT: Sort>(
+        &'v self,
+        room: RoomId,
+        area: &Bounds,
+        may_matter: impl Fn(&Bounds) -> bool,
+        mut visit: impl FnMut(&PropRef<'v>, &Bounds),
+    ) {
+        let grids = &self.content.grids;
+        let mut consider = |id: PropId, bounds: &Bounds, is_loose: bool| {
+            if bounds.touches(area) && may_matter(bounds) {
+                self.prop(id).iter().filter(|prop| prop.located.is_loose == is_loose).for_each(|it| visit(it, bounds));
             }
         };
-        grid.visit(room, area, |index| {
-            if self.content.props[index as usize].bounds().touches(area) {
-                consider(PropId(index.into()));
-            }
+        [&grids.props, &grids.blockers, &grids.triggers][SORT].visit(room, area, |index| {
+            consider(PropId(index.into()), &self.content.props[index as usize].bounds(), false);
         });
-        if self.store.count::<PropCell>() > 0 {
-            let reach = area.grown(self.content.grids.widest_loose.half());
-            index::visit::<PropCell>(&self.store, room, &reach, consider);
+        if self.store.count::<PropCell<SORT>>() > 0 {
+            index::visit(
+                &self.store,
+                room,
+                &area.grown(grids.widest_loose.half()),
+                |id, &PropCell::<SORT>(min, max)| {
+                    consider(id, &Bounds { min, max }, true);
+                },
+            );
         }
     }
 
+    /// The props of a sort that touch `area` and are `wanted`, in order of id.
     #[inline]
-    pub(crate) fn find_props(
+    pub(crate) fn find_props<const SORT: Sort>(
         &self,
-        grid: &Grid,
         room: RoomId,
         area: &Bounds,
         wanted: impl Fn(&PropRef<'_>) -> bool,
     ) -> Few<PropId> {
         let mut found = Few::new();
-        self.visit_props(grid, room, area, |prop| found.extend(wanted(&prop).then_some(prop.id())));
-        if found.len() > 1 {
-            found.sort_unstable();
-            found.dedup();
-        }
+        self.visit_props::<SORT>(
+            room,
+            area,
+            |_| true,
+            |prop, _| {
+                if wanted(prop) {
+                    found.push(prop.id());
+                }
+            },
+        );
+        found.sort_unstable();
         found
     }
 
     /// The props whose boxes touch an area, in order of id.
     pub fn props_in(&self, room: RoomId, area: &Bounds) -> Vec<PropId> {
-        self.find_props(&self.content.grids.props, room, area, |_| true).into_vec()
+        self.find_props::<ANY>(room, area, |_| true).into_vec()
     }
 
     pub(crate) fn find_actors(&self, room: RoomId, area: &Bounds) -> Few<ActorId> {
         let mut found = Few::new();
-        index::visit::<ActorCell>(&self.store, room, &area.grown(WIDEST.half()), |actor| {
+        index::visit::<ActorCell>(&self.store, room, &area.grown(WIDEST.half()), |actor, _| {
             found.extend(self.actor_bounds(actor).filter(|(_, bounds)| bounds.overlaps(area)).map(|_| actor));
         });
         found.sort_unstable();
@@ -85,12 +101,11 @@ impl View {
 
     /// Whether an actor, or a prop that can be moved, overlaps an area.
     pub fn is_occupied(&self, room: RoomId, area: &Bounds) -> bool {
-        let is_body = |prop: &PropRef<'_>| prop.placed.moves && prop.bounds().overlaps(area);
-        !self.find_actors(room, area).is_empty()
-            || !self.find_props(&self.content.grids.props, room, area, is_body).is_empty()
+        let is_body = |prop: &PropRef<'_>| prop.placed().moves && prop.bounds().overlaps(area);
+        !self.find_actors(room, area).is_empty() || !self.find_props::<ANY>(room, area, is_body).is_empty()
     }
 
-    /// Visits every solid, and every prop that blocks now, that touches `area`. Some come twice.
+    /// Visits every solid, and every prop that blocks now, that touches `area`.
     #[inline]
     pub(crate) fn visit_obstacles(&self, room: RoomId, area: &Bounds, mut visit: impl FnMut(Option<PropId>, Bounds)) {
         self.content.grids.solids.visit(room, area, |index| {
@@ -99,11 +114,16 @@ impl View {
                 visit(None, solid);
             }
         });
-        self.visit_props(&self.content.grids.blockers, room, area, |prop| {
-            if prop.blocks() {
-                visit(Some(prop.id()), prop.bounds());
-            }
-        });
+        self.visit_props::<BLOCKERS>(
+            room,
+            area,
+            |_| true,
+            |prop, bounds| {
+                if prop.blocks() {
+                    visit(Some(prop.id()), *bounds);
+                }
+            },
+        );
     }
 
     /// Whether a box is clear of solids, of props that block, and of the ground.
@@ -128,23 +148,23 @@ impl View {
         // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
         // each side, and is stopped where both have been.
         let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
-        let mut sides = [(hair, None::<(Fx, Option<PropId>)>), (-hair, None)];
+        let mut sides = [None::<(Fx, Option<PropId>)>; 2];
         self.visit_obstacles(room, &Bounds::between(from, to), |prop, obstacle| {
-            for (offset, first) in sides.iter_mut().filter(|_| counts(prop, &obstacle)) {
-                if let Some(fraction) = obstacle.entry(from + *offset, to + *offset) {
-                    *first = Some(first.map_or((fraction, prop), |best| best.min((fraction, prop))));
+            if counts(prop, &obstacle) {
+                let one = obstacle.entry(from + hair, to + hair);
+                let other = if hair == Vec3::ZERO { one } else { obstacle.entry(from - hair, to - hair) };
+                for (first, fraction) in sides.iter_mut().zip([one, other]) {
+                    *first = first.iter().copied().chain(fraction.map(|fraction| (fraction, prop))).min();
                 }
             }
         });
-        let first = sides[0].1.zip(sides[1].1).map(|(a, b)| if a.0 == b.0 { a.min(b) } else { a.max(b) });
+        let first = sides[0].zip(sides[1]).map(|(a, b)| if a.0 == b.0 { a.min(b) } else { a.max(b) });
         first.map(|(fraction, prop)| Hit { fraction, point: from + (to - from) * fraction, prop })
     }
 
     /// From an actor's upright axis to the nearest point of a box, or `None` if they are in different rooms.
     pub(crate) fn offset_to(&self, actor: ActorId, room: RoomId, target: &Bounds) -> Option<Vec3> {
-        let (_, bounds) = self.actor_bounds(actor).filter(|(own, _)| *own == room)?;
-        let feet = bounds.base();
-        Some(Bounds { min: feet, max: Vec3 { z: bounds.max.z, ..feet } }.gap(target))
+        self.actor_bounds(actor).filter(|(own, _)| *own == room).map(|(_, bounds)| axis_of(&bounds).gap(target))
     }
 
     /// How far a prop's nearest point is from an actor, or `None` if they are not in one room.
@@ -162,8 +182,11 @@ impl View {
     }
 
     pub(crate) fn sees(&self, actor: ActorId, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
-        let Some((_, bounds)) = self.actor_bounds(actor).filter(|(own, _)| *own == room) else { return false };
-        let eye = eye_in(&bounds);
+        self.actor_bounds(actor)
+            .is_some_and(|(own, it)| own == room && self.is_in_sight(eye_in(&it), room, target, itself))
+    }
+
+    pub(crate) fn is_in_sight(&self, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
         let point = target.nearest(eye);
         let counts = |prop: Option<PropId>, obstacle: &Bounds| {
             if prop.is_some() { prop != itself } else { !shows(obstacle, target, eye) }

@@ -4,8 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Few;
-use crate::content::Activation;
+use super::{Few, TRIGGERS};
 use crate::data::{PropId, Thing};
 use crate::prop::{Call, PropRef};
 use crate::store::Table;
@@ -18,6 +17,15 @@ impl Table for Inside {
     const NAME: &str = "inside";
     const SAVED: bool = true;
     type Key = (Thing, PropId);
+}
+
+/// The index of [`Inside`] by trigger.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Occupant;
+
+impl Table for Occupant {
+    const NAME: &str = "occupant index";
+    type Key = (PropId, Thing);
 }
 
 /// Something that moved after the last tick's triggers had run.
@@ -33,20 +41,40 @@ impl Table for MovedLate {
 impl View {
     /// What is inside a trigger, in order of id.
     pub fn occupants(&self, trigger: PropId) -> impl Iterator<Item = Thing> {
-        self.iter::<Inside>().filter(move |((_, prop), _)| *prop == trigger).map(|((thing, _), _)| thing)
+        self.range::<Occupant>((trigger, Thing::FIRST)..=(trigger, Thing::LAST)).map(|((_, thing), _)| thing)
     }
 
     fn triggers_touching(&self, thing: Thing) -> Few<PropId> {
+        let mut found = Few::new();
+        self.find_triggers(thing, &mut found);
+        found
+    }
+
+    /// Fills an empty list with the triggers that a thing touches, in order of id.
+    fn find_triggers(&self, thing: Thing, found: &mut Few<PropId>) {
         let place = match thing {
             Thing::Actor(actor) => self.actor_bounds(actor).filter(|_| !self.is_dead(actor)),
             Thing::Prop(prop) => {
-                self.prop(prop).filter(|body| body.placed.moves).and_then(|body| Some((body.room()?, body.bounds())))
+                self.prop(prop).filter(|body| body.placed().moves).and_then(|body| Some((body.room()?, body.bounds())))
             }
         };
-        let Some((room, bounds)) = place else { return Few::new() };
-        self.find_props(&self.content.grids.triggers, room, &bounds, |prop| {
-            prop.activation() == Activation::Trigger && Thing::Prop(prop.id()) != thing
-        })
+        let Some((room, bounds)) = place else { return };
+        self.visit_props::<TRIGGERS>(
+            room,
+            &bounds,
+            |_| true,
+            |prop, _| {
+                if Thing::Prop(prop.id()) != thing {
+                    found.push(prop.id());
+                }
+            },
+        );
+        found.sort_unstable();
+    }
+
+    #[inline]
+    fn triggers_holding(&self, thing: Thing) -> impl Iterator<Item = PropId> {
+        self.range::<Inside>((thing, PropId::FIRST)..=(thing, PropId::LAST)).map(|((_, prop), _)| prop)
     }
 }
 
@@ -62,7 +90,15 @@ impl Ctx<'_> {
         let count = self.scratch.moved.len();
         for at in 0..count {
             let thing = self.scratch.moved[at];
-            self.cross_triggers(thing);
+            let mut now = Few::new();
+            self.find_triggers(thing, &mut now);
+            let is_as_before = match self.store.count::<Inside>() {
+                0 => now.is_empty(),
+                _ => self.triggers_holding(thing).eq(now.iter().copied()),
+            };
+            if !is_as_before {
+                self.cross_triggers(thing, &now);
+            }
             also(self, thing);
         }
         self.scratch.moved.drain(..count);
@@ -72,7 +108,7 @@ impl Ctx<'_> {
     pub(crate) fn arrive_inside(&mut self, thing: Thing, quiet: impl Fn(&PropRef<'_>) -> bool) {
         for prop in self.triggers_touching(thing) {
             if self.prop(prop).is_some_and(|found| quiet(&found)) {
-                self.set((thing, prop), Inside);
+                self.put_inside(thing, prop);
             }
         }
     }
@@ -83,13 +119,17 @@ impl Ctx<'_> {
         }
     }
 
-    fn cross_triggers(&mut self, thing: Thing) {
-        let now = self.triggers_touching(thing);
-        let keys = (thing, PropId::FIRST)..=(thing, PropId::LAST);
-        let before: Few<PropId> = self.range::<Inside>(keys).map(|((_, prop), _)| prop).collect();
+    fn put_inside(&mut self, thing: Thing, trigger: PropId) {
+        self.set((thing, trigger), Inside);
+        self.view.store.set((trigger, thing), Occupant);
+    }
+
+    fn cross_triggers(&mut self, thing: Thing, now: &[PropId]) {
+        let before: Few<PropId> = self.triggers_holding(thing).collect();
         for &prop in before.iter().filter(|prop| now.binary_search(prop).is_err()) {
             self.begin(Cause::Movement, thing.actor());
             self.remove::<Inside>((thing, prop));
+            self.view.store.remove::<Occupant>((prop, thing));
             self.emit(Happening::Exited { prop, thing });
             self.tell(prop, Call::Leave(thing));
         }
@@ -99,7 +139,7 @@ impl Ctx<'_> {
                 continue;
             }
             self.begin(Cause::Movement, thing.actor());
-            self.set((thing, prop), Inside);
+            self.put_inside(thing, prop);
             self.emit(Happening::Entered { prop, thing });
             self.tell(prop, Call::Enter(thing));
         }

@@ -1,7 +1,7 @@
 //! One table's records and journal.
 //!
-//! A record is journalled on its first write in a tick, and its digest leaves the sum then. It stays dirty until the
-//! tick is sealed, so later writes in that tick cost nothing more.
+//! A sealed record is never overwritten. A key's first write in a tick goes to a fresh slot, and the journal notes the
+//! slot that it replaced, so undoing a write copies nothing. A slot is free again once no tick can return to it.
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
@@ -10,33 +10,45 @@ use core::any::Any;
 use core::mem;
 use core::ops::RangeInclusive;
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
-
 use super::changes::Changes;
-use super::digest::{Batch, Sum, table_tag};
-use super::schema::{Quick, Table};
-use super::sorted::SortedSet;
+use super::digest::{Message, table_tag};
+use super::ledger::Ledger;
+use super::lookup::{Lookup, SlotId};
+use super::schema::Table;
+use super::slots::{Age, Slots};
+use super::sorted::{Keys, SortedSet};
 use super::whole::Whole;
+use crate::data::DataError;
 
-#[derive(Clone)]
-pub(super) struct Slot<T> {
-    pub(super) record: T,
-    pub(super) digest: Sum,
-    dirty: bool,
+/// Where a key's record was before a write, and after it.
+#[derive(Clone, Copy)]
+struct Write<K> {
+    key: K,
+    old: Option<SlotId>,
+    new: Option<SlotId>,
+}
+
+/// Oldest first.
+type Journal<K> = VecDeque<Write<K>>;
+
+/// The writes from one on, as slices, which are quicker to go through than a ring.
+#[inline]
+fn since<K>(journal: &Journal<K>, first: usize) -> [&[Write<K>]; 2] {
+    let (older, newer) = journal.as_slices();
+    older.get(first..).map_or_else(|| [&newer[first - older.len()..], &[]], |rest| [rest, newer])
 }
 
 #[derive(Clone)]
 pub(super) struct Column<T: Table> {
-    pub(super) slots: HashMap<T::Key, Slot<T>, Quick>,
+    pub(super) lookup: Lookup<T::Key>,
     pub(super) keys: SortedSet<T::Key>,
-    /// What each written key held before, oldest first.
-    journal: VecDeque<(T::Key, Option<Slot<T>>)>,
-    /// How many of those entries are newer than the last seal.
-    unsealed: usize,
-    /// The keys whose records are in the batch, in its order.
-    hashing: Vec<T::Key>,
-    pub(super) tag: [u8; 8],
+    pub(super) slots: Slots<T>,
+    journal: Journal<T::Key>,
+    /// How many of those entries are older than the last seal.
+    sealed: usize,
+    /// Whether the store has it listed for the next seal.
+    pub(super) is_open: bool,
+    tag: [u8; 8],
     derived: bool,
     pub(super) audit_from: Option<T::Key>,
 }
@@ -51,14 +63,39 @@ pub(super) struct Info {
     pub(super) count: usize,
 }
 
+/// Records in key order.
+pub(super) struct Rows<'a, T: Table> {
+    keys: Keys<'a, T::Key>,
+    last: Option<T::Key>,
+    column: Option<&'a Column<T>>,
+}
+
+impl<T: Table> Rows<'_, T> {
+    #[inline]
+    pub(super) fn none() -> Self {
+        Self { keys: Keys::none(), last: None, column: None }
+    }
+}
+
+impl<'a, T: Table> Iterator for Rows<'a, T> {
+    type Item = (T::Key, &'a T);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (column, key) = (self.column?, self.keys.next()?);
+        if self.last.is_some_and(|last| key > last) { None } else { Some((key, column.get(key)?)) }
+    }
+}
+
 impl<T: Table> Column<T> {
     pub(super) fn new(derived: bool) -> Self {
         Self {
-            slots: HashMap::default(),
+            lookup: Lookup::new(),
             keys: SortedSet::new(),
+            slots: Slots::new(),
             journal: VecDeque::new(),
-            unsealed: 0,
-            hashing: Vec::new(),
+            sealed: 0,
+            is_open: false,
             tag: table_tag(T::NAME, T::VERSION),
             derived,
             audit_from: None,
@@ -66,93 +103,120 @@ impl<T: Table> Column<T> {
     }
 
     #[inline]
-    pub(super) fn is_open(&self) -> bool {
-        self.unsealed > 0
-    }
-
-    #[inline]
     pub(super) fn count(&self) -> usize {
-        self.slots.len()
+        self.lookup.len()
     }
 
     #[inline]
     pub(super) fn get(&self, key: T::Key) -> Option<&T> {
-        self.slots.get(&key).map(|slot| &slot.record)
+        self.lookup.get(&key).map(|slot| &self.slots[slot].record)
     }
 
     #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = (T::Key, &T)> {
-        self.keys.iter().map(|key| (key, &self.slots[&key].record))
+    pub(super) fn iter(&self) -> Rows<'_, T> {
+        Rows { keys: self.keys.iter(), last: None, column: Some(self) }
     }
 
     #[inline]
-    pub(super) fn range(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
-        let (first, last) = keys.into_inner();
-        self.keys.from(first).take_while(move |&key| key <= last).map(|key| (key, &self.slots[&key].record))
+    pub(super) fn range(&self, keys: RangeInclusive<T::Key>) -> Rows<'_, T> {
+        Rows { keys: self.keys.from(*keys.start()), last: Some(*keys.end()), column: Some(self) }
     }
 
     /// What a key held before the newest journal entries were made.
     pub(super) fn before(&self, key: T::Key, entries: usize) -> Option<&T> {
-        let oldest = self.journal.range(self.journal.len() - entries..).find(|entry| entry.0 == key);
-        oldest.map_or_else(|| self.get(key), |(_, old)| old.as_ref().map(|slot| &slot.record))
+        let oldest = self.journal.range(self.journal.len() - entries..).find(|write| write.key == key);
+        oldest.map_or_else(|| self.get(key), |write| write.old.map(|slot| &self.slots[slot].record))
     }
 
     pub(super) fn last_key(&self, keys: RangeInclusive<T::Key>) -> Option<T::Key> {
         self.keys.up_to(*keys.end()).filter(|key| key >= keys.start())
     }
 
+    pub(super) fn message<'a>(&self, key: &'a T::Key, record: &'a T) -> Message<'a, T::Key, T> {
+        Message { tag: self.tag, key, record }
+    }
+
+    /// Replaces a key's record with what `change` makes of it, and says whether there was one.
     #[inline]
-    pub(super) fn set(&mut self, key: T::Key, record: T, sum: &mut Sum) {
-        let fresh = Slot { record, digest: Sum::ZERO, dirty: true };
-        let old = match self.slots.entry(key) {
-            Entry::Occupied(entry) if entry.get().record == fresh.record => return,
-            Entry::Occupied(entry) => Some(mem::replace(entry.into_mut(), fresh)),
-            Entry::Vacant(entry) => {
-                entry.insert(fresh);
-                self.keys.insert(key);
-                None
-            }
-        };
-        self.remember(key, old, sum);
+    pub(super) fn update(&mut self, key: T::Key, change: impl FnOnce(&T) -> T) -> bool {
+        let Some(slot) = self.lookup.get_mut(&key) else { return false };
+        let record = change(&self.slots[*slot].record);
+        Self::replace(&mut self.slots, &mut self.journal, key, slot, record);
+        true
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, key: T::Key, sum: &mut Sum) -> Option<T> {
-        let old = self.slots.remove(&key)?;
-        self.keys.remove(key);
-        let record = old.record.clone();
-        self.remember(key, Some(old), sum);
-        Some(record)
-    }
-
-    #[inline]
-    fn remember(&mut self, key: T::Key, old: Option<Slot<T>>, sum: &mut Sum) {
-        match &old {
-            Some(slot) if slot.dirty => return,
-            Some(slot) => *sum = sum.minus(&slot.digest),
-            None => {}
+    pub(super) fn set(&mut self, key: T::Key, record: T) {
+        match self.lookup.get_mut(&key) {
+            Some(slot) if self.slots[*slot].record == record => {}
+            Some(slot) => Self::replace(&mut self.slots, &mut self.journal, key, slot, record),
+            None => self.insert(key, record),
         }
-        self.journal.push_back((key, old));
-        self.unsealed += 1;
+    }
+
+    #[inline(always)]
+    fn replace(slots: &mut Slots<T>, journal: &mut Journal<T::Key>, key: T::Key, slot: &mut SlotId, record: T) {
+        let there = &mut slots[*slot];
+        if there.age != Age::Sealed {
+            there.record = record;
+        } else {
+            let new = slots.take(record);
+            journal.push_back(Write { key, old: Some(mem::replace(slot, new)), new: Some(new) });
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, key: T::Key, record: T) {
+        let new = self.slots.take(record);
+        self.lookup.insert(key, new);
+        self.keys.insert(key);
+        self.journal.push_back(Write { key, old: None, new: Some(new) });
+    }
+
+    pub(super) fn remove(&mut self, key: T::Key) -> Option<T> {
+        let old = self.lookup.remove(&key)?;
+        self.keys.remove(key);
+        self.journal.push_back(Write { key, old: Some(old), new: None });
+        let slot = &mut self.slots[old];
+        if slot.age == Age::Fresh {
+            slot.age = Age::Fleeting;
+        }
+        Some(slot.record.clone())
+    }
+
+    /// Undoes an insertion or a removal.
+    #[inline(never)]
+    fn undo_move(&mut self, &Write { key, old, new }: &Write<T::Key>) {
+        if let Some(old) = old {
+            self.lookup.insert(key, old);
+            self.keys.insert(key);
+        } else {
+            self.lookup.remove(&key);
+            self.keys.remove(key);
+        }
+        new.into_iter().for_each(|new| self.slots.free(new));
     }
 }
 
-#[inline]
-pub(super) fn push_record<T: Table>(batch: &mut Batch, tag: [u8; 8], key: T::Key, record: &T) {
-    if let Err(cause) = batch.push(tag, &key, record) {
-        panic!("the table `{}` cannot be hashed: {cause}", T::NAME);
-    }
+#[cold]
+pub(super) fn unhashable(table: &str, cause: DataError) -> ! {
+    panic!("the table `{table}` cannot be hashed: {cause}")
+}
+
+pub(super) struct Sealed {
+    /// How many journal entries the tick made.
+    pub(super) entries: usize,
+    pub(super) is_empty: bool,
 }
 
 /// What the store does to a column without knowing its type.
 pub(super) trait AnyColumn: Whole + Any + Send + Sync {
     fn info(&self) -> Info;
     fn duplicate(&self) -> Box<dyn AnyColumn>;
-    fn encode_dirty(&mut self, batch: &mut Batch);
-    /// Takes this column's digests from the front of the batch's, and says how many entries the tick journalled.
-    fn seal(&mut self, digests: &mut &[Sum], changes: &mut Changes) -> usize;
-    /// Puts back the newest journal entries.
-    fn undo(&mut self, entries: usize, changes: &mut Changes);
+    /// Enters the fresh records in the ledger, and withdraws those that they replaced.
+    fn seal(&mut self, ledger: &mut Ledger, changes: &mut Changes) -> Sealed;
+    /// Puts back the newest journal entries, and says whether that leaves it empty.
+    fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool;
     /// Drops the oldest journal entries.
     fn forget(&mut self, entries: usize);
 }
@@ -167,49 +231,57 @@ impl<T: Table> AnyColumn for Column<T> {
         Box::new(self.clone())
     }
 
-    fn encode_dirty(&mut self, batch: &mut Batch) {
-        for &(key, _) in self.journal.range(self.journal.len() - self.unsealed..) {
-            let Some(slot) = self.slots.get_mut(&key).filter(|slot| slot.dirty) else { continue };
-            slot.dirty = false;
-            if !self.derived {
-                push_record(batch, self.tag, key, &slot.record);
-                self.hashing.push(key);
+    fn seal(&mut self, ledger: &mut Ledger, changes: &mut Changes) -> Sealed {
+        let first = mem::replace(&mut self.sealed, self.journal.len());
+        if !self.derived {
+            self.slots.open_accounts(ledger);
+        }
+        for writes in since(&self.journal, first) {
+            for Write { key, old, new } in writes {
+                changes.note(key);
+                if let Some(old) = old.map(|old| &self.slots[old]).filter(|old| old.age == Age::Sealed && !self.derived)
+                {
+                    ledger.withdraw(old.account);
+                }
+                let Some(new) = new.map(|new| &mut self.slots[new]).filter(|new| new.age == Age::Fresh) else {
+                    continue;
+                };
+                new.age = Age::Sealed;
+                if !self.derived {
+                    let message = Message { tag: self.tag, key, record: &new.record };
+                    ledger.enter(new.account, &message).unwrap_or_else(|cause| unhashable(T::NAME, cause));
+                }
             }
         }
+        self.is_open = false;
+        Sealed { entries: self.sealed - first, is_empty: self.count() == 0 }
     }
 
-    fn seal(&mut self, digests: &mut &[Sum], changes: &mut Changes) -> usize {
-        self.journal.range(self.journal.len() - self.unsealed..).for_each(|(key, _)| changes.note(key));
-        let (own, rest) = digests.split_at(self.hashing.len());
-        *digests = rest;
-        for (key, digest) in self.hashing.drain(..).zip(own) {
-            if let Some(slot) = self.slots.get_mut(&key) {
-                slot.digest = *digest;
+    fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool {
+        let mut journal = mem::take(&mut self.journal);
+        self.sealed = journal.len() - entries;
+        for writes in since(&journal, self.sealed).into_iter().rev() {
+            for write in writes.iter().rev() {
+                changes.note(&write.key);
+                if let (Some(old), Some(new)) = (write.old, write.new)
+                    && let Some(slot) = self.lookup.get_mut(&write.key)
+                {
+                    *slot = old;
+                    self.slots.free(new);
+                } else {
+                    self.undo_move(write);
+                }
             }
         }
-        mem::take(&mut self.unsealed)
-    }
-
-    fn undo(&mut self, entries: usize, changes: &mut Changes) {
-        for _ in 0..entries {
-            let Some((key, old)) = self.journal.pop_back() else { return };
-            changes.note(&key);
-            match (self.slots.entry(key), old) {
-                (Entry::Occupied(entry), Some(old)) => *entry.into_mut() = old,
-                (Entry::Occupied(entry), None) => {
-                    entry.remove();
-                    self.keys.remove(key);
-                }
-                (Entry::Vacant(entry), Some(old)) => {
-                    entry.insert(old);
-                    self.keys.insert(key);
-                }
-                (Entry::Vacant(_), None) => {}
-            }
-        }
+        journal.truncate(self.sealed);
+        self.journal = journal;
+        self.count() == 0
     }
 
     fn forget(&mut self, entries: usize) {
-        self.journal.drain(..entries);
+        for _ in 0..entries {
+            self.journal.pop_front().and_then(|write| write.old).into_iter().for_each(|old| self.slots.free(old));
+        }
+        self.sealed -= entries;
     }
 }

@@ -4,16 +4,15 @@
 //! zeros up to a whole number of 64-byte blocks. Digests are added as 256-bit little-endian numbers, wrapping.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use serde::Serialize;
 
-use crate::data::{DataError, encode_into};
+use crate::data::{DataError, Sink, encode_into};
 
 pub(super) const BLOCK: usize = 64;
 
 /// A digest, or a sum of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Sum([u64; 4]);
 
 impl Sum {
@@ -25,6 +24,7 @@ impl Sum {
         Self(core::array::from_fn(|at| u64::from_le_bytes(words[at])))
     }
 
+    #[inline]
     pub(super) fn to_bytes(self) -> [u8; 32] {
         let mut bytes = [0; 32];
         bytes.as_chunks_mut::<8>().0.iter_mut().zip(self.0).for_each(|(out, word)| *out = word.to_le_bytes());
@@ -57,86 +57,40 @@ pub(super) fn table_tag(name: &str, version: u32) -> [u8; 8] {
     digest.as_bytes().as_chunks::<8>().0[0]
 }
 
-/// Records laid out for hashing together.
-#[derive(Clone, Default)]
-pub(super) struct Batch {
-    bytes: Vec<u8>,
-    spans: Vec<Range<usize>>,
-    digests: Vec<Sum>,
+/// What a digest is taken of.
+pub(super) struct Message<'a, K, T> {
+    pub(super) tag: [u8; 8],
+    pub(super) key: &'a K,
+    pub(super) record: &'a T,
 }
 
-impl Batch {
-    pub(super) fn clear(&mut self) {
-        self.bytes.clear();
-        self.spans.clear();
-    }
-
+impl<K: Serialize, T: Serialize> Message<'_, K, T> {
+    /// Writes all but the padding, with zeros in place of the length.
     #[inline]
-    pub(super) fn push(
-        &mut self,
-        tag: [u8; 8],
-        key: &impl Serialize,
-        record: &impl Serialize,
-    ) -> Result<(), DataError> {
-        let start = self.bytes.len();
-        encode_into(&(0_u32, u64::from_le_bytes(tag), key, record), &mut self.bytes)?;
-        let length = (self.bytes.len() - start - 4) as u32;
-        self.bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
-        // Adding a whole block and cutting back is one fixed-size store, where padding by length is a call.
-        let end = self.bytes.len().next_multiple_of(BLOCK);
-        self.bytes.extend_from_slice(&[0; BLOCK]);
-        self.bytes.truncate(end);
-        self.spans.push(start..end);
-        Ok(())
+    pub(super) fn write(&self, out: &mut impl Sink) -> Result<(), DataError> {
+        out.put(&[0; 4]);
+        out.put(&self.tag);
+        encode_into(self.key, out)?;
+        encode_into(self.record, out)
     }
 
-    /// Each record's digest, one at a time. The audit uses this, so it checks the fast path too.
-    pub(super) fn digest_plainly(&self) -> impl Iterator<Item = Sum> {
-        self.spans.iter().map(|span| plain(&self.bytes[span.clone()]))
-    }
-
-    /// Each record's digest, in order, by the fastest way that this CPU has.
-    pub(super) fn digest(&mut self) -> &[Sum] {
-        self.digests.clear();
-        #[cfg(target_arch = "x86_64")]
-        if let Some(lanes) = super::lanes::Lanes::detect().filter(|_| self.spans.len() > 1) {
-            self.digest_in_lanes(lanes);
-            return &self.digests;
-        }
-        self.digests.extend(self.spans.iter().map(|span| plain(&self.bytes[span.clone()])));
-        &self.digests
-    }
-
-    /// Records of one and of two blocks each fill their own group of eight. Longer ones are rare, and go alone.
-    #[cfg(target_arch = "x86_64")]
-    fn digest_in_lanes(&mut self, lanes: super::lanes::Lanes) {
-        let Self { bytes, spans, digests } = self;
-        digests.resize(spans.len(), Sum::ZERO);
-        let mut flush = |group: &[usize]| match *group {
-            [] => {}
-            [only] => digests[only] = plain(&bytes[spans[only].clone()]),
-            [first, ..] => {
-                let input = |lane: usize| &bytes[spans[group.get(lane).copied().unwrap_or(first)].clone()];
-                let hashed = lanes.hash(core::array::from_fn(input));
-                group.iter().zip(&hashed).for_each(|(&at, digest)| digests[at] = Sum::from_bytes(digest));
-            }
-        };
-        let mut groups = [([0; 8], 0); 2];
-        for (at, span) in spans.iter().enumerate() {
-            let Some((group, filled)) = groups.get_mut(span.len() / BLOCK - 1) else {
-                flush(&[at]);
-                continue;
-            };
-            group[*filled] = at;
-            *filled = (*filled + 1) % 8;
-            if *filled == 0 {
-                flush(group);
-            }
-        }
-        groups.iter().for_each(|(group, filled)| flush(&group[..*filled]));
+    /// The digest, by the definition and with no fast path. `bytes` is only for its capacity.
+    pub(super) fn digest(&self, bytes: &mut Vec<u8>) -> Result<Sum, DataError> {
+        bytes.clear();
+        self.write(bytes)?;
+        let length = bytes.len();
+        bytes.resize(length.next_multiple_of(BLOCK), 0);
+        put_length(bytes, length);
+        Ok(plain(bytes))
     }
 }
 
-fn plain(bytes: &[u8]) -> Sum {
+/// Fills in the length of a message that is `written` bytes long before its padding.
+#[inline]
+pub(super) fn put_length(message: &mut [u8], written: usize) {
+    message[..4].copy_from_slice(&(written as u32 - 4).to_le_bytes());
+}
+
+pub(super) fn plain(bytes: &[u8]) -> Sum {
     Sum::from_bytes(blake3::hash(bytes).as_bytes())
 }

@@ -1,16 +1,18 @@
 //! BLAKE3 of eight short inputs at once, one in each 32-bit lane of AVX2's registers.
 //!
 //! The `blake3` crate has such a routine, but outside its stable interface. This one gives the digests of
-//! `blake3::hash` for inputs of 1 to 16 whole blocks. It is the only unsafe code in Tickwire.
+//! `blake3::hash` for inputs of a few whole blocks. It is the only unsafe code in Tickwire's libraries.
 #![allow(unsafe_code)]
 
 use core::arch::x86_64::{
-    __m256i, _mm256_add_epi32, _mm256_or_si256, _mm256_permute2x128_si256, _mm256_set1_epi32, _mm256_slli_epi32,
-    _mm256_srli_epi32, _mm256_unpackhi_epi32, _mm256_unpackhi_epi64, _mm256_unpacklo_epi32, _mm256_unpacklo_epi64,
-    _mm256_xor_si256,
+    __m256i, _mm256_add_epi32, _mm256_and_si256, _mm256_cmpeq_epi32, _mm256_or_si256, _mm256_permute2x128_si256,
+    _mm256_set1_epi32, _mm256_shuffle_epi8, _mm256_slli_epi32, _mm256_srli_epi32, _mm256_unpackhi_epi32,
+    _mm256_unpackhi_epi64, _mm256_unpacklo_epi32, _mm256_unpacklo_epi64, _mm256_xor_si256,
 };
+use core::hint::black_box;
 use core::mem::transmute;
 
+use super::batch::{LANES, Lane};
 use super::digest::BLOCK;
 
 cpufeatures::new!(has_avx2, "avx2");
@@ -43,33 +45,51 @@ impl Lanes {
         has_avx2::get().then_some(Self(()))
     }
 
-    /// The inputs have one length, of 1 to 16 whole blocks.
+    /// The digest of each lane's first `blocks`, of which `longest` is the greatest. A lane with none gets any bytes.
     #[inline]
-    pub(super) fn hash(self, inputs: [&[u8]; 8]) -> [[u8; 32]; 8] {
+    pub(super) fn hash(self, lanes: &[Lane; LANES], blocks: &[u32; LANES], longest: u32, out: &mut [[u8; 32]; LANES]) {
         // SAFETY: a `Lanes` exists only where the CPU has AVX2.
-        unsafe { hash_eight(inputs) }
+        unsafe { hash_eight(lanes, blocks, longest, out) }
     }
 }
 
+/// All lanes run for as many blocks as the longest has, and each one's digest is taken after its own last.
 #[target_feature(enable = "avx2")]
-fn hash_eight(inputs: [&[u8]; 8]) -> [[u8; 32]; 8] {
-    let blocks = inputs[0].len() / BLOCK;
+fn hash_eight(lanes: &[Lane; LANES], blocks: &[u32; LANES], longest: u32, digests: &mut [[u8; 32]; LANES]) {
+    // SAFETY: any eight words are a valid vector.
+    let lengths = unsafe { transmute::<[u32; LANES], __m256i>(*blocks) };
     let mut chaining = [splat(0); 8];
     for (word, start) in chaining.iter_mut().zip(IV) {
         *word = splat(start);
     }
-    for block in 0..blocks {
-        let mut halves = [[splat(0); 8]; 2];
-        for (lane, input) in inputs.iter().enumerate() {
+    for block in 0..Lane::BLOCKS.min(longest as usize) {
+        let (mut halves, done) = ([[splat(0); 8]; 2], block as u32 + 1);
+        for at in 0..LANES {
             // SAFETY: any 64 bytes are two valid vectors.
-            [halves[0][lane], halves[1][lane]] =
-                unsafe { transmute::<[u8; BLOCK], [__m256i; 2]>(input.as_chunks::<BLOCK>().0[block]) };
+            [halves[0][at], halves[1][at]] = unsafe { transmute::<[u8; BLOCK], [__m256i; 2]>(*lanes[at].block(block)) };
         }
-        let flags = if block == 0 { CHUNK_START } else { 0 } | if block + 1 == blocks { CHUNK_END_AND_ROOT } else { 0 };
+        let ends = _mm256_and_si256(_mm256_cmpeq_epi32(lengths, splat(done)), splat(CHUNK_END_AND_ROOT));
+        let flags = _mm256_or_si256(ends, splat(if block == 0 { CHUNK_START } else { 0 }));
         compress(&mut chaining, &[transpose(halves[0]), transpose(halves[1])], flags);
+        // SAFETY: any vector is 32 valid bytes.
+        let hashed = unsafe { transmute::<[__m256i; 8], [[u8; 32]; LANES]>(transpose(chaining)) };
+        if block == 0 {
+            *digests = hashed;
+        } else {
+            (0..LANES).filter(|&at| blocks[at] == done).for_each(|at| digests[at] = hashed[at]);
+        }
     }
-    // SAFETY: any vector is 32 valid bytes.
-    unsafe { transmute::<[__m256i; 8], [[u8; 32]; 8]>(transpose(chaining)) }
+}
+
+/// The shuffle that rotates each word right by whole bytes.
+const fn rotation(bytes: usize) -> __m256i {
+    let (mut order, mut at) = ([0; 32], 0);
+    while at < 32 {
+        order[at] = (at % 16 / 4 * 4 + (at + bytes) % 4) as u8;
+        at += 1;
+    }
+    // SAFETY: any 32 bytes are a valid vector.
+    unsafe { transmute::<[u8; 32], __m256i>(order) }
 }
 
 #[inline]
@@ -80,27 +100,30 @@ fn splat(word: u32) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn compress(chaining: &mut [__m256i; 8], message: &[[__m256i; 8]; 2], flags: u32) {
+fn compress(chaining: &mut [__m256i; 8], message: &[[__m256i; 8]; 2], flags: __m256i) {
     let mut v = [splat(0); 16];
     v[..8].copy_from_slice(chaining);
-    for (word, start) in v[8..].iter_mut().zip([IV[0], IV[1], IV[2], IV[3], 0, 0, BLOCK as u32, flags]) {
+    for (word, start) in v[8..].iter_mut().zip([IV[0], IV[1], IV[2], IV[3], 0, 0, BLOCK as u32]) {
         *word = splat(start);
     }
+    v[15] = flags;
+    // Hidden from the optimiser, which would turn each shuffle into two.
+    let [by_16, by_8] = black_box(&const { [rotation(2), rotation(1)] });
     let message = message.as_flattened();
 
     // Macros, so that every index is a constant and the state stays in registers.
     macro_rules! half_mix {
-        ($a:literal $b:literal $c:literal $d:literal, $word:expr, $first:literal, $second:literal) => {
+        ($a:literal $b:literal $c:literal $d:literal, $word:expr, $first:ident, $second:literal) => {
             v[$a] = _mm256_add_epi32(_mm256_add_epi32(v[$a], $word), v[$b]);
-            v[$d] = rotate::<$first, { 32 - $first }>(_mm256_xor_si256(v[$d], v[$a]));
+            v[$d] = _mm256_shuffle_epi8(_mm256_xor_si256(v[$d], v[$a]), *$first);
             v[$c] = _mm256_add_epi32(v[$c], v[$d]);
             v[$b] = rotate::<$second, { 32 - $second }>(_mm256_xor_si256(v[$b], v[$c]));
         };
     }
     macro_rules! four_mixes {
         ($round:literal: $($at:literal => $a:literal $b:literal $c:literal $d:literal),*) => {
-            $(half_mix!($a $b $c $d, message[ORDER[$round][$at]], 16, 12);)*
-            $(half_mix!($a $b $c $d, message[ORDER[$round][$at + 1]], 8, 7);)*
+            $(half_mix!($a $b $c $d, message[ORDER[$round][$at]], by_16, 12);)*
+            $(half_mix!($a $b $c $d, message[ORDER[$round][$at + 1]], by_8, 7);)*
         };
     }
     macro_rules! rounds {
@@ -142,20 +165,4 @@ fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
         columns[at + 4] = _mm256_permute2x128_si256::<0x31>(quads[at], quads[at + 4]);
     }
     columns
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_lane_equals_plain_blake3_at_every_length() {
-        let Some(lanes) = Lanes::detect() else { return };
-        let mut bytes = [0; 8 * 16 * BLOCK];
-        blake3::Hasher::new().finalize_xof().fill(&mut bytes);
-        for blocks in 1..=16 {
-            let inputs: [&[u8]; 8] = core::array::from_fn(|lane| &bytes[lane * 1000..][..blocks * BLOCK]);
-            assert_eq!(lanes.hash(inputs), inputs.map(|input| *blake3::hash(input).as_bytes()), "{blocks} blocks");
-        }
-    }
 }

@@ -1,14 +1,19 @@
 //! The one home of mutable state: typed tables, with a journal and a running hash.
 //!
-//! Every write saves the old record and marks the new one dirty. Sealing a tick digests the dirty records only, and
-//! rewinding puts the old ones back, so neither visits a record that did not change. Every listing is in key order.
+//! Every write keeps the old record beside the new one. Sealing a tick digests the new records only, and rewinding
+//! goes back to the old ones, so neither visits a record that did not change. Every listing is in key order.
 
+mod batch;
 mod changes;
 mod column;
 mod digest;
+mod directory;
 #[cfg(target_arch = "x86_64")]
 mod lanes;
+mod ledger;
+mod lookup;
 mod schema;
+mod slots;
 mod sorted;
 mod whole;
 
@@ -17,11 +22,13 @@ use alloc::collections::VecDeque;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
+use core::iter;
 use core::ops::RangeInclusive;
 
-use self::column::{AnyColumn, Column};
-use self::digest::Batch;
+use self::column::{AnyColumn, Column, Rows, Sealed};
 use self::digest::Sum;
+use self::directory::Directory;
+use self::ledger::Ledger;
 pub(crate) use self::schema::Quick;
 pub use self::schema::{Key, Schema, SchemaError, Table};
 pub use self::whole::Record;
@@ -33,107 +40,148 @@ pub(crate) use self::whole::Scope;
 /// is public for those who want the journal and the hash without the rules.
 ///
 /// # Panics
-/// Any accessor panics if its table is not in the store's [`Schema`].
+/// If a table that is not in the store's [`Schema`] is written to. Reading one panics too, or finds nothing.
 #[derive(Clone)]
 pub struct Store {
     schema: Arc<Schema>,
     columns: Vec<Box<dyn AnyColumn>>,
-    /// The digests of all records that are not dirty.
-    sum: Sum,
-    sealed_sum: Sum,
+    directory: Directory,
+    ledger: Ledger,
     /// The columns written since the last seal.
     open: Vec<usize>,
-    /// For each sealed tick, oldest first: how many `runs` it has, and the sum before it.
-    marks: VecDeque<(usize, Sum)>,
+    /// The sealed ticks, oldest first.
+    marks: VecDeque<Mark>,
     /// A column, and how many of its journal entries one tick made.
     runs: VecDeque<(usize, usize)>,
-    batch: Batch,
     audited_column: usize,
     pub(crate) changes: changes::Changes,
+}
+
+/// What it takes to undo one tick.
+#[derive(Clone, Copy)]
+struct Mark {
+    runs: usize,
+    sum_before: Sum,
+}
+
+#[inline]
+fn typed<T: Table>(column: &dyn AnyColumn) -> Option<&Column<T>> {
+    (column as &dyn Any).downcast_ref()
+}
+
+#[inline(never)]
+fn list_as_open(open: &mut Vec<usize>, directory: &mut Directory, position: usize) {
+    open.push(position);
+    directory.note(position, false);
 }
 
 impl Store {
     /// An empty store.
     pub fn new(schema: Arc<Schema>) -> Self {
+        let columns = schema.empty_columns();
         Self {
-            columns: schema.empty_columns(),
+            directory: Directory::new(columns.iter().map(|column| column.info().name)),
+            columns,
             schema,
-            sum: Sum::ZERO,
-            sealed_sum: Sum::ZERO,
+            ledger: Ledger::default(),
             open: Vec::new(),
             marks: VecDeque::new(),
             runs: VecDeque::new(),
-            batch: Batch::default(),
             audited_column: 0,
             changes: changes::Changes::default(),
         }
     }
 
+    /// A table's column, or `None` if it is known to be empty.
     #[inline]
-    fn column<T: Table>(&self) -> &Column<T> {
-        let column: &dyn Any = &*self.columns[self.schema.position::<T>()];
-        column.downcast_ref().expect("the schema files each column under its own type")
+    fn column<T: Table>(&self) -> Option<&Column<T>> {
+        self.directory.position_unless_empty::<T>().map(|position| self.column_at(position))
     }
 
     #[inline]
-    fn change<T: Table, R>(&mut self, change: impl FnOnce(&mut Column<T>, &mut Sum) -> R) -> R {
-        let position = self.schema.position::<T>();
+    fn column_at<T: Table>(&self, position: usize) -> &Column<T> {
+        self.columns.get(position).and_then(|column| typed(&**column)).unwrap_or_else(|| self.unlisted_column())
+    }
+
+    #[cold]
+    fn unlisted_column<T: Table>(&self) -> &Column<T> {
+        typed(&*self.columns[self.schema.position::<T>()]).expect("the schema files each column under its own type")
+    }
+
+    /// A table's column, which the next seal will look at.
+    #[inline(always)]
+    fn open_column<T: Table>(&mut self) -> &mut Column<T> {
+        let position = self.directory.position::<T>().unwrap_or_else(|| self.schema.position::<T>());
         let column: &mut dyn Any = &mut *self.columns[position];
-        let column: &mut Column<T> = column.downcast_mut().expect("the schema files each column under its own type");
-        let was_open = column.is_open();
-        let result = change(column, &mut self.sum);
-        if !was_open && column.is_open() {
-            self.open.push(position);
+        let column: &mut Column<T> = column.downcast_mut().unwrap_or_else(|| schema::unregistered(T::NAME));
+        if !column.is_open {
+            column.is_open = true;
+            list_as_open(&mut self.open, &mut self.directory, position);
         }
-        result
+        column
     }
 
     /// The record under a key.
-    #[inline]
+    #[inline(always)]
     pub fn get<T: Table>(&self, key: T::Key) -> Option<&T> {
-        self.column::<T>().get(key)
+        self.get_at(self.directory.position_unless_empty::<T>()?, key)
+    }
+
+    /// Apart, so that only the test for an empty table is copied into every caller.
+    #[inline(never)]
+    fn get_at<T: Table>(&self, position: usize, key: T::Key) -> Option<&T> {
+        self.column_at::<T>(position).get(key)
     }
 
     /// The records whose keys are in a range, in key order.
     #[inline]
     pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
-        self.column::<T>().range(keys)
+        self.column::<T>().map_or_else(Rows::none, |column| column.range(keys))
     }
 
     /// The record under a key before the last sealed tick, or as it is if that tick is not in the journal.
     pub(crate) fn previous<T: Table>(&self, key: T::Key) -> Option<&T> {
-        let (position, runs) = (self.schema.position::<T>(), self.marks.back().map_or(0, |mark| mark.0));
+        let (position, runs) = (self.schema.position::<T>(), self.marks.back().map_or(0, |mark| mark.runs));
         let entries = self.runs.iter().rev().take(runs).filter(|run| run.0 == position).map(|run| run.1).sum();
-        self.column::<T>().before(key, entries)
+        self.unlisted_column::<T>().before(key, entries)
     }
 
     /// The greatest key in a range.
+    #[inline]
     pub(crate) fn last_key<T: Table>(&self, keys: RangeInclusive<T::Key>) -> Option<T::Key> {
-        self.column::<T>().last_key(keys)
+        self.column::<T>()?.last_key(keys)
     }
 
     /// All of a table's records, in key order.
     #[inline]
     pub fn iter<T: Table>(&self) -> impl Iterator<Item = (T::Key, &T)> {
-        self.column::<T>().iter()
+        self.column::<T>().map_or_else(Rows::none, Column::iter)
     }
 
     /// How many records a table has.
     #[inline]
     pub fn count<T: Table>(&self) -> usize {
-        self.column::<T>().count()
+        self.column::<T>().map_or(0, Column::count)
     }
 
     /// Stores a record. Storing what is already there costs a comparison and changes nothing.
     #[inline]
     pub fn set<T: Table>(&mut self, key: T::Key, record: T) {
-        self.change(|column, sum| column.set(key, record, sum));
+        self.open_column().set(key, record);
+    }
+
+    /// Replaces a record with what `change` makes of it, and says whether there was one. Unlike [`set`](Self::set), it
+    /// does not look for a change that changes nothing.
+    #[inline]
+    pub fn update<T: Table>(&mut self, key: T::Key, change: impl FnOnce(&T) -> T) -> bool {
+        self.open_column().update(key, change)
     }
 
     /// Takes a record out.
     #[inline]
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
-        self.change(|column: &mut Column<T>, sum| column.remove(key, sum))
+        self.directory.position_unless_empty::<T>()?;
+        self.open_column::<T>().remove(key)
     }
 
     /// Ends a tick: digests what it changed, and makes it one step for [`rewind`](Self::rewind).
@@ -141,30 +189,28 @@ impl Store {
     /// # Panics
     /// If a record holds a float or a hash-ordered collection that [`Schema::add`] could not see.
     pub fn seal(&mut self) {
-        self.marks.push_back((0, self.sealed_sum));
+        self.marks.push_back(Mark { runs: 0, sum_before: self.ledger.sum() });
         self.amend();
     }
 
     /// Makes the writes since the last seal part of that tick, or of the start if no tick can be undone.
     pub(crate) fn amend(&mut self) {
-        self.batch.clear();
+        let mut mark = self.marks.back_mut();
         for &position in &self.open {
-            self.columns[position].encode_dirty(&mut self.batch);
-        }
-        let mut digests = self.batch.digest();
-        self.sum = digests.iter().fold(self.sum, |sum, digest| sum.plus(digest));
-        self.sealed_sum = self.sum;
-        for position in self.open.drain(..) {
             let column = &mut self.columns[position];
-            let entries = column.seal(&mut digests, &mut self.changes);
-            match self.marks.back_mut() {
-                Some((runs, _)) => {
-                    *runs += 1;
+            let Sealed { entries, is_empty } = column.seal(&mut self.ledger, &mut self.changes);
+            self.directory.note(position, is_empty);
+            match &mut mark {
+                _ if entries == 0 => {}
+                Some(mark) => {
+                    mark.runs += 1;
                     self.runs.push_back((position, entries));
                 }
                 None => column.forget(entries),
             }
         }
+        self.open.clear();
+        self.ledger.flush();
     }
 
     /// How many sealed ticks can be undone.
@@ -180,28 +226,31 @@ impl Store {
         if !self.open.is_empty() {
             self.seal();
         }
-        for (runs, sum_before) in self.marks.drain(kept..).rev() {
-            for (position, entries) in self.runs.drain(self.runs.len() - runs..).rev() {
-                self.columns[position].undo(entries, &mut self.changes);
+        for mark in self.marks.drain(kept..).rev() {
+            for (position, entries) in iter::from_fn(|| self.runs.pop_back()).take(mark.runs) {
+                let is_empty = self.columns[position].undo(entries, &mut self.changes);
+                self.directory.note(position, is_empty);
             }
-            self.sum = sum_before;
+            self.ledger.restore(mark.sum_before);
         }
-        self.sealed_sum = self.sum;
         true
     }
 
     /// Drops the journal of all but the last `ticks` ticks.
     pub fn keep(&mut self, ticks: usize) {
-        for (runs, _) in self.marks.drain(..self.marks.len().saturating_sub(ticks)) {
-            for (position, entries) in self.runs.drain(..runs) {
+        while self.marks.len() > ticks
+            && let Some(mark) = self.marks.pop_front()
+        {
+            for (position, entries) in iter::from_fn(|| self.runs.pop_front()).take(mark.runs) {
                 self.columns[position].forget(entries);
             }
         }
     }
 
     /// The sum of all records' digests as of the last seal: 256 bits, least significant byte first.
+    #[inline]
     pub fn sum(&self) -> [u8; 32] {
-        self.sealed_sum.to_bytes()
+        self.ledger.sum().to_bytes()
     }
 }
 

@@ -105,7 +105,7 @@ impl Schema {
         self.columns.clone()
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn position<T: Table>(&self) -> usize {
         match self.positions.get(&TypeId::of::<T>()) {
             Some(&position) => position,
@@ -115,7 +115,7 @@ impl Schema {
 }
 
 #[cold]
-fn unregistered(name: &str) -> ! {
+pub(super) fn unregistered(name: &str) -> ! {
     panic!("the table `{name}` is used but was never added to the rules")
 }
 
@@ -134,7 +134,7 @@ fn probe<T: Serialize + DeserializeOwned>() -> Result<(), DataError> {
 pub(crate) type Quick = BuildHasherDefault<Fold>;
 
 #[derive(Default)]
-pub(crate) struct Fold(u64);
+pub(crate) struct Fold(pub(super) u64);
 
 impl Hasher for Fold {
     #[inline]
@@ -147,7 +147,22 @@ impl Hasher for Fold {
         for chunk in bytes.chunks(8) {
             let mut word = [0; 8];
             word[..chunk.len()].copy_from_slice(chunk);
-            self.0 = (self.0.rotate_left(26) ^ u64::from_ne_bytes(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            self.write_u64(u64::from_ne_bytes(word));
         }
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = (self.0.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     }
 }

@@ -1,8 +1,11 @@
 //! A sorted set that reuses its memory, so a steady stream of inserts and removals allocates nothing.
+//!
+//! Queues work at the two ends, so those are tried before any search.
 
 use alloc::vec::Vec;
+use core::slice;
 
-const CHUNK: usize = 128;
+const CHUNK: usize = 64;
 
 /// Sorted runs of at most [`CHUNK`] keys. No run is empty.
 #[derive(Clone)]
@@ -11,15 +14,54 @@ pub(super) struct SortedSet<K> {
     spare: Vec<Vec<K>>,
 }
 
+/// Keys in order, from some point on.
+pub(super) struct Keys<'a, K> {
+    chunk: slice::Iter<'a, K>,
+    rest: slice::Iter<'a, Vec<K>>,
+}
+
+impl<K> Keys<'_, K> {
+    #[inline]
+    pub(super) fn none() -> Self {
+        Self { chunk: [].iter(), rest: [].iter() }
+    }
+}
+
+impl<K: Copy> Iterator for Keys<'_, K> {
+    type Item = K;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.chunk.next().copied().or_else(|| {
+            self.chunk = self.rest.next()?.iter();
+            self.chunk.next().copied()
+        })
+    }
+}
+
+/// `partition_point`, at once if the answer is at or next to an end.
+#[inline]
+fn boundary<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> usize {
+    match sorted {
+        [] => 0,
+        [first, ..] if !is_before(first) => 0,
+        [.., last] if is_before(last) => sorted.len(),
+        [.., last_but_one, _] if is_before(last_but_one) => sorted.len() - 1,
+        _ => sorted.partition_point(is_before),
+    }
+}
+
 impl<K: Copy + Ord> SortedSet<K> {
     pub(super) const fn new() -> Self {
         Self { chunks: Vec::new(), spare: Vec::new() }
     }
 
-    /// The first chunk whose last key is not below `key`.
+    /// The chunk that a key is in or would go in, and its place there. `None` if there are no keys.
     #[inline]
-    fn chunk_of(&self, key: K) -> usize {
-        self.chunks.partition_point(|chunk| chunk[chunk.len() - 1] < key)
+    fn place_of(&self, key: K) -> Option<(usize, usize)> {
+        let (_, earlier) = self.chunks.split_last()?;
+        let at = boundary(earlier, |chunk| chunk[chunk.len() - 1] < key);
+        Some((at, boundary(&self.chunks[at], |&other| other < key)))
     }
 
     fn fresh(&mut self) -> Vec<K> {
@@ -28,14 +70,13 @@ impl<K: Copy + Ord> SortedSet<K> {
 
     /// Adds a key that is not there.
     pub(super) fn insert(&mut self, key: K) {
-        let Some(last) = self.chunks.len().checked_sub(1) else {
-            let mut first = self.fresh();
-            first.push(key);
-            return self.chunks.push(first);
-        };
-        let at = self.chunk_of(key).min(last);
+        let (at, place) = self.place_of(key).unwrap_or_else(|| {
+            let first = self.fresh();
+            self.chunks.push(first);
+            (0, 0)
+        });
         let chunk = &mut self.chunks[at];
-        chunk.insert(chunk.partition_point(|&other| other < key), key);
+        chunk.insert(place, key);
         if chunk.len() == CHUNK {
             let mut upper = self.fresh();
             upper.extend(self.chunks[at].drain(CHUNK / 2..));
@@ -43,13 +84,11 @@ impl<K: Copy + Ord> SortedSet<K> {
         }
     }
 
+    /// Takes out a key that is there.
     pub(super) fn remove(&mut self, key: K) {
-        let at = self.chunk_of(key);
-        let Some(chunk) = self.chunks.get_mut(at) else { return };
-        if let Ok(place) = chunk.binary_search(&key) {
-            chunk.remove(place);
-        }
-        let left = chunk.len();
+        let Some((at, place)) = self.place_of(key) else { return };
+        self.chunks[at].remove(place);
+        let left = self.chunks[at].len();
         let joins_previous = at > 0 && left + self.chunks[at - 1].len() <= CHUNK / 2;
         if left == 0 || joins_previous {
             let mut emptied = self.chunks.remove(at);
@@ -61,23 +100,22 @@ impl<K: Copy + Ord> SortedSet<K> {
     }
 
     #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = K> {
-        self.chunks.iter().flatten().copied()
+    pub(super) fn iter(&self) -> Keys<'_, K> {
+        Keys { chunk: [].iter(), rest: self.chunks.iter() }
     }
 
     /// The keys from `first` on.
     #[inline]
-    pub(super) fn from(&self, first: K) -> impl Iterator<Item = K> {
-        let (head, rest) = match self.chunks[self.chunk_of(first)..].split_first() {
-            Some((chunk, rest)) => (&chunk[chunk.partition_point(|&other| other < first)..], rest),
-            None => (&[][..], &[][..]),
-        };
-        head.iter().chain(rest.iter().flatten()).copied()
+    pub(super) fn from(&self, first: K) -> Keys<'_, K> {
+        self.place_of(first).map_or_else(Keys::none, |(at, place)| Keys {
+            chunk: self.chunks[at][place..].iter(),
+            rest: self.chunks[at + 1..].iter(),
+        })
     }
 
     /// The greatest key that is not above `last`.
     pub(super) fn up_to(&self, last: K) -> Option<K> {
-        let chunk = self.chunks[..self.chunks.partition_point(|chunk| chunk[0] <= last)].last()?;
-        Some(chunk[chunk.partition_point(|&other| other <= last) - 1])
+        let chunk = self.chunks[..boundary(&self.chunks, |chunk| chunk[0] <= last)].last()?;
+        Some(chunk[boundary(chunk, |&other| other <= last) - 1])
     }
 }

@@ -9,10 +9,11 @@ use core::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-use super::Store;
-use super::column::{AnyColumn, Column, Info, push_record};
-use super::digest::{Batch, Sum};
+use super::column::{AnyColumn, Column, Info, unhashable};
+use super::digest::Sum;
+use super::ledger::Ledger;
 use super::schema::Table;
+use super::{Store, list_as_open};
 use crate::data::{DataError, Names, Reader, Reading, Value, encode_into, put_varint, to_value};
 
 /// One record, in the self-describing form: with field names, and ids spelled out.
@@ -28,14 +29,16 @@ pub struct Record {
 
 pub(super) trait Whole {
     fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError>;
-    fn read(&mut self, reader: &mut Reader<'_>, count: usize, sum: &mut Sum) -> Result<(), DataError>;
-    fn push_all(&self, batch: &mut Batch);
+    fn read(&mut self, reader: &mut Reader<'_>, count: usize) -> Result<(), DataError>;
+    /// The sum of the records' digests, by the definition, so that it checks the fast path too.
+    fn audit(&self) -> Sum;
     /// Digests up to `count` more records again. `None` at a mismatch, else how many of `count` were not needed.
-    fn audit_some(&mut self, count: usize, batch: &mut Batch) -> Option<usize>;
+    fn audit_some(&mut self, count: usize, ledger: &mut Ledger) -> Option<usize>;
     fn equals(&self, other: &dyn Any) -> bool;
     fn describe(&self, names: &dyn Names, out: &mut Vec<Record>) -> Result<(), DataError>;
-    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool, sum: &mut Sum) -> Result<(), DataError>;
-    fn has_unsealed(&self) -> bool;
+    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool) -> Result<(), DataError>;
+    /// Marks it as open, and says whether it already was.
+    fn open(&mut self) -> bool;
 }
 
 impl<T: Table> Whole for Column<T> {
@@ -43,7 +46,7 @@ impl<T: Table> Whole for Column<T> {
         self.iter().try_for_each(|entry| encode_into(&entry, out))
     }
 
-    fn read(&mut self, reader: &mut Reader<'_>, count: usize, sum: &mut Sum) -> Result<(), DataError> {
+    fn read(&mut self, reader: &mut Reader<'_>, count: usize) -> Result<(), DataError> {
         let (mut previous, mut again) = (None, Vec::new());
         for _ in 0..count {
             let before = reader.rest();
@@ -53,24 +56,30 @@ impl<T: Table> Whole for Column<T> {
             if previous.replace(key) >= Some(key) || again != before[..before.len() - reader.rest().len()] {
                 return Err(DataError::invalid("a record is out of order or not in its one encoding"));
             }
-            self.set(key, record, sum);
+            self.set(key, record);
         }
         Ok(())
     }
 
-    fn push_all(&self, batch: &mut Batch) {
-        self.iter().for_each(|(key, record)| push_record(batch, self.tag, key, record));
+    fn audit(&self) -> Sum {
+        let mut bytes = Vec::new();
+        let digests = self.iter().map(|(key, record)| self.message(&key, record).digest(&mut bytes));
+        digests.fold(Sum::ZERO, |sum, digest| sum.plus(&digest.unwrap_or_else(|cause| unhashable(T::NAME, cause))))
     }
 
-    fn audit_some(&mut self, count: usize, batch: &mut Batch) -> Option<usize> {
-        let Some(first) = self.audit_from.take().or_else(|| self.keys.iter().next()) else { return Some(count) };
-        let slice = || self.keys.from(first).take(count).map(|key| (key, &self.slots[&key]));
-        batch.clear();
-        slice().for_each(|(key, slot)| push_record(batch, self.tag, key, &slot.record));
-        let digests = batch.digest();
-        let sound = slice().map(|(_, slot)| &slot.digest).eq(digests);
-        self.audit_from = self.keys.from(first).nth(count);
-        sound.then_some(count - digests.len())
+    fn audit_some(&mut self, count: usize, ledger: &mut Ledger) -> Option<usize> {
+        let Some(first) = self.audit_from.take().or_else(|| self.iter().next().map(|row| row.0)) else {
+            return Some(count);
+        };
+        let (mut rest, mut seen, mut is_sound) = (self.keys.from(first), 0, true);
+        for (key, slot) in rest.by_ref().take(count).filter_map(|key| Some((key, &self.slots[self.lookup.get(&key)?])))
+        {
+            let message = self.message(&key, &slot.record);
+            is_sound &= ledger.check(slot.account, &message).unwrap_or_else(|cause| unhashable(T::NAME, cause));
+            seen += 1;
+        }
+        self.audit_from = rest.next();
+        (ledger.finish_checking() && is_sound).then_some(count - seen)
     }
 
     fn equals(&self, other: &dyn Any) -> bool {
@@ -84,18 +93,18 @@ impl<T: Table> Whole for Column<T> {
         })
     }
 
-    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool, sum: &mut Sum) -> Result<(), DataError> {
+    fn put(&mut self, names: &dyn Names, record: &Record, replace: bool) -> Result<(), DataError> {
         let key = Reading::new(names).strictly(&record.key)?;
         match &record.value {
             _ if !replace && self.get(key).is_some() => {}
-            Value::Null => _ = self.remove(key, sum),
-            value => self.set(key, Reading::new(names).strictly(value)?, sum),
+            Value::Null => _ = self.remove(key),
+            value => self.set(key, Reading::new(names).strictly(value)?),
         }
         Ok(())
     }
 
-    fn has_unsealed(&self) -> bool {
-        self.is_open()
+    fn open(&mut self) -> bool {
+        core::mem::replace(&mut self.is_open, true)
     }
 }
 
@@ -110,23 +119,20 @@ impl Store {
     fn change_named(
         &mut self,
         name: &str,
-        change: impl FnOnce(&mut dyn AnyColumn, &mut Sum) -> Result<(), DataError>,
+        change: impl FnOnce(&mut dyn AnyColumn) -> Result<(), DataError>,
     ) -> Result<(), DataError> {
         let position = self.columns.iter().position(|column| column.info().name == name && !column.info().derived);
         let position = position.ok_or_else(|| DataError::Invalid(format!("this game has no table `{name}`")))?;
         let column = &mut *self.columns[position];
-        let result = change(column, &mut self.sum);
-        if column.has_unsealed() && !self.open.contains(&position) {
-            self.open.push(position);
+        if !column.open() {
+            list_as_open(&mut self.open, &mut self.directory, position);
         }
-        result.map_err(|cause| DataError::Invalid(format!("in the table `{name}`, {cause}")))
+        change(column).map_err(|cause| DataError::Invalid(format!("in the table `{name}`, {cause}")))
     }
 
     /// The sum of all digests, worked out from nothing. It equals [`sum`](Self::sum) unless something is broken.
     pub fn audit(&self) -> [u8; 32] {
-        let mut batch = Batch::default();
-        self.filled().iter().for_each(|(_, column)| column.push_all(&mut batch));
-        batch.digest_plainly().fold(Sum::ZERO, |sum, digest| sum.plus(&digest)).to_bytes()
+        self.filled().iter().fold(Sum::ZERO, |sum, (_, column)| sum.plus(&column.audit())).to_bytes()
     }
 
     /// Digests the next `count` records again, going round the store, and names a table whose record has changed
@@ -135,7 +141,7 @@ impl Store {
         for _ in 0..self.columns.len() {
             let column = &mut self.columns[self.audited_column];
             if !column.info().derived {
-                count = column.audit_some(count, &mut self.batch).ok_or(column.info().name)?;
+                count = column.audit_some(count, &mut self.ledger).ok_or(column.info().name)?;
             }
             if count == 0 {
                 break;
@@ -160,9 +166,9 @@ impl Store {
         for _ in 0..reader.length()? {
             let name = reader.text()?;
             let (version, count): (u32, u32) = reader.read()?;
-            self.change_named(name, |column, sum| match column.info().version {
+            self.change_named(name, |column| match column.info().version {
                 _ if previous.replace(name) >= Some(name) => Err(DataError::invalid("the tables are out of order")),
-                own if own == version => column.read(reader, count as usize, sum),
+                own if own == version => column.read(reader, count as usize),
                 own => Err(DataError::Invalid(format!("the data is version {version}, and this build has {own}"))),
             })?;
         }
@@ -188,16 +194,16 @@ impl Store {
 
     /// Stores a record given by name, or removes it if its value is nothing.
     pub(crate) fn put(&mut self, names: &dyn Names, record: &Record) -> Result<(), DataError> {
-        self.change_named(&record.table, |column, sum| column.put(names, record, true, sum))
+        self.change_named(&record.table, |column| column.put(names, record, true))
     }
 
     /// Stores a record given by name, unless its key is taken. Says whether it did.
     pub(crate) fn put_new(&mut self, names: &dyn Names, record: &Record) -> Result<bool, DataError> {
         let mut added = false;
-        self.change_named(&record.table, |column, sum| {
+        self.change_named(&record.table, |column| {
             let Info { saved, count, .. } = column.info();
             saved.then_some(()).ok_or_else(|| DataError::invalid("records are not saved"))?;
-            column.put(names, record, false, sum).map(|()| added = column.info().count > count)
+            column.put(names, record, false).map(|()| added = column.info().count > count)
         })?;
         Ok(added)
     }

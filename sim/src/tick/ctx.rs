@@ -12,7 +12,7 @@ use super::deeds::DeedLog;
 use super::{Cause, Event, Happening, View};
 use crate::content::Content;
 use crate::data::{ActorId, PropId, Thing};
-use crate::num::Moment;
+use crate::num::{Moment, Vec3};
 use crate::rules::Registry;
 use crate::signals::Queued;
 use crate::store::{Quick, Table};
@@ -32,6 +32,8 @@ pub(crate) struct Scratch {
     /// What has already happened once in a chain: a prop, and which of its wires or flips.
     pub(crate) done: HashSet<(Chain, PropId, u32), Quick>,
     pub(crate) moved: Vec<Thing>,
+    /// The bodies that are yet to move, with their velocities.
+    pub(crate) awake: Vec<(PropId, Vec3)>,
     pub(crate) dropped_signals: bool,
     /// Set while a saved game is loaded: nothing activates and nothing is sent.
     pub(crate) silenced: bool,

@@ -65,8 +65,8 @@ impl View {
     /// The record under a key.
     ///
     /// # Panics
-    /// Here and in every accessor, if the table was not added to the rules.
-    #[inline]
+    /// Any accessor may, if the table was not added to the rules. Storing a record always does.
+    #[inline(always)]
     pub fn get<T: Table>(&self, key: T::Key) -> Option<&T> {
         self.store.get(key)
     }
@@ -78,11 +78,13 @@ impl View {
     }
 
     /// All of a table's records, in key order.
+    #[inline]
     pub fn iter<T: Table>(&self) -> impl Iterator<Item = (T::Key, &T)> {
         self.store.iter()
     }
 
     /// The records whose keys are in a range, in key order.
+    #[inline]
     pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
         self.store.range(keys)
     }

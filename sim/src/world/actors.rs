@@ -24,7 +24,7 @@ impl Ctx<'_> {
     pub(super) fn depart(&mut self, actor: ActorId) -> Option<Actor> {
         self.actor(actor)?;
         self.each_system(self.cause, |ctx, system| system.leaving(ctx, actor));
-        self.run_audiences(actor, false);
+        self.run_audiences(self.content.section(), actor, false);
         self.end_activity(actor, true);
         self.release(actor);
         self.clear_scan(actor);

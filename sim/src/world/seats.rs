@@ -60,12 +60,11 @@ impl View {
         self.seats().find(|&(_, player)| actor == player.into()).map(|(seat, _)| seat)
     }
 
-    /// The taken seats, starting from the one whose turn it is to go first.
-    pub(super) fn seated_in_turn(&self) -> Seated {
-        let mut seated: Seated = self.seats().map(|(seat, player)| (seat, player.into())).collect();
+    /// Fills an empty list with the taken seats, starting from the one whose turn it is to go first.
+    pub(super) fn seat_in_turn(&self, seated: &mut Seated) {
+        self.seats().for_each(|(seat, player)| seated.push((seat, player.into())));
         let first = self.tick.checked_rem(seated.len() as u64).unwrap_or(0);
         seated.rotate_left(first as usize);
-        seated
     }
 }
 

@@ -22,7 +22,8 @@ impl<'a> Ctx<'a> {
         while let Some(timer) = self.next_timer() {
             self.fire_timer(timer);
         }
-        let seated = self.seated_in_turn();
+        let mut seated = Seated::new();
+        self.seat_in_turn(&mut seated);
         self.run_commands(&seated, inputs);
         self.run_movement(&seated, inputs);
         self.run_bodies();
@@ -67,10 +68,11 @@ impl<'a> Ctx<'a> {
     }
 
     fn run_activities(&mut self, seated: &Seated) {
+        let audiences = self.content.section();
         for &(_, actor) in seated {
             self.begin(Cause::System, Some(actor));
             _ = self.advance_activity(actor, None);
-            self.run_audiences(actor, true);
+            self.run_audiences(audiences, actor, true);
         }
     }
 

@@ -12,7 +12,9 @@ use crate::prop::Status;
 use crate::rules::RulesBuilder;
 use crate::scripting::{Fact, NamedTimer, SCRIPT_TIMERS, ScriptRuns, Scripts};
 use crate::signals::{Delayed, Fired, Timer, Waiting};
-use crate::space::{Actor, ActorCell, Build, Inside, MovedLate, Placement, PropCell, Spawned};
+use crate::space::{
+    ANY, Actor, ActorCell, BLOCKERS, Build, CopyOf, Inside, MovedLate, Occupant, Placement, PropCell, Spawned, TRIGGERS,
+};
 use crate::tick::{Attempts, Clock};
 
 /// Names that the built-in rules use as tags, so that reports can spell them out.
@@ -36,7 +38,8 @@ pub(crate) fn add_built_in_tables(rules: RulesBuilder) -> RulesBuilder {
     let rules = rules.table::<Clock>().table::<Attempts>().table::<Unplaced>();
     let rules = rules.table::<Seat>().table::<Away>().table::<Outfitted>();
     let rules = rules.table::<Actor>().table::<Build>().table::<Placement>().table::<Spawned>();
-    let rules = rules.table::<Inside>().table::<MovedLate>().index::<ActorCell>().index::<PropCell>();
+    let rules = rules.table::<Inside>().table::<MovedLate>().index::<Occupant>().index::<CopyOf>().index::<ActorCell>();
+    let rules = rules.index::<PropCell<ANY>>().index::<PropCell<BLOCKERS>>().index::<PropCell<TRIGGERS>>();
     let rules = rules.table::<Timer>().table::<Delayed>().table::<Waiting>().table::<Fired>().table::<Status>();
     let rules = rules.table::<Slot>().table::<Stocked>().table::<Worn>().table::<Crafting>().table::<SkillLevel>();
     let rules = rules.table::<Wounds>().table::<Ability>().table::<Affliction>();

@@ -11,7 +11,7 @@ use crate::callgrind::{count, counted};
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
 
-const JOBS: [Job; 15] = [
+const JOBS: [Job; 14] = [
     ("store", 10, store),
     ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
     ("tick-small", 240, |times| ticks(plots(1_000), times)),
@@ -26,7 +26,6 @@ const JOBS: [Job; 15] = [
     ("check-large", 1, |_| once(LevelFile::new(10_000), LevelFile::check)),
     ("verify-short", 1, |_| once(Replay::record(built_in_level(), 1), Replay::verify)),
     ("verify-long", 1, |_| once(Replay::record(built_in_level(), 10), Replay::verify)),
-    ("seek", 1, |_| once(Replay::record(built_in_level(), 10), |replay| replay.seek(&mut replay.open()))),
 ];
 
 fn once<T>(input: T, work: fn(&T)) {

@@ -7,25 +7,37 @@ use tickwire_benches::scenes::{built_in, horde, plots, plots_with_changes, storm
 
 use crate::Report;
 
-/// Allocations in rollback frames, one after each tick of a match. The new ticks between them may grow a table to a
-/// size that it has not had before, and are left out.
-fn allocations_in_frames(mut play: Play, ticks_apart: u64) -> f64 {
-    play.cue();
-    let mut count = 0;
-    while play.ticks_left() >= ticks_apart {
+/// Runs so many ticks, with a rollback frame after every few.
+fn run(play: &mut Play, ticks: u64, ticks_apart: u64) {
+    for _ in 0..ticks / ticks_apart {
         (0..ticks_apart).for_each(|_| play.tick());
-        count += measure(|| play.roll_back()).count_total;
+        play.roll_back();
     }
+}
+
+/// Allocations over the second half of a match whose state has stopped growing.
+fn allocations_once_steady(mut play: Play, ticks_apart: u64) -> f64 {
+    play.cue();
+    let half = play.ticks_left() / 2;
+    run(&mut play, half, ticks_apart);
+    let count = measure(|| run(&mut play, half, ticks_apart)).count_total;
     play.finish();
     count as f64
 }
 
-/// Allocations in new ticks, over the second half of a match whose state has stopped growing.
-fn allocations_in_ticks(mut play: Play) -> f64 {
-    (0..play.ticks_left() / 2).for_each(|_| play.tick());
-    let count = measure(|| (0..play.ticks_left()).for_each(|_| play.tick())).count_total;
+/// Allocations over a whole match whose state keeps growing, on playing it again with the room that it came to need.
+fn allocations_second_time(mut play: Play, ticks_apart: u64) -> f64 {
+    let [_, again] = [(); 2].map(|()| {
+        let mut counted = || {
+            play.rewind_to_start();
+            play.cue();
+            let ticks = play.ticks_left();
+            run(&mut play, ticks, ticks_apart);
+        };
+        measure(&mut counted).count_total
+    });
     play.finish();
-    count as f64
+    again as f64
 }
 
 /// The most heap that the larger input needs at once, over the most that the smaller does.
@@ -35,10 +47,10 @@ fn growth<T>(pair: &[T; 2], work: fn(&T)) -> f64 {
 }
 
 pub fn check(report: &mut Report) {
-    report.at_most("Allocations: 800 steady ticks", allocations_in_ticks(plots(1_000)), 0.0);
-    report.at_most("Allocations: rollback frames, built-in level", allocations_in_frames(built_in(4), 1), 0.0);
-    report.at_most("Allocations: rollback frames, 300 enemies", allocations_in_frames(horde(300), 8), 0.0);
-    report.at_most("Allocations: rollback frames, signal storm", allocations_in_frames(storm(), 8), 0.0);
+    report.at_most("Allocations: ticks and rewinds, 1,000 props", allocations_once_steady(plots(1_000), 1), 0.0);
+    report.at_most("Allocations: ticks and rewinds, signal storm", allocations_once_steady(storm(), 8), 0.0);
+    report.at_most("Allocations: ticks and rewinds, built-in level", allocations_second_time(built_in(4), 1), 0.0);
+    report.at_most("Allocations: ticks and rewinds, 300 enemies", allocations_second_time(horde(300), 8), 0.0);
 
     let (levels, mut world) = ([10_000, 100_000].map(LevelFile::new), None);
     let held = measure(|| world = Some(levels[1].load())).bytes_current;
