@@ -5,7 +5,6 @@
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
-use alloc::vec::Vec;
 use core::any::Any;
 use core::mem;
 use core::ops::RangeInclusive;
