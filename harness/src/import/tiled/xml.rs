@@ -8,6 +8,7 @@ use crate::files::{Diagnostic, Source};
 use crate::import::inputs::MAX_ELEMENTS;
 
 const MAX_DEPTH: usize = 64;
+const LAYERS: [&str; 4] = ["group", "imagelayer", "layer", "objectgroup"];
 const NUMBERS: [&str; 13] = [
     "firstgid",
     "gid",
@@ -87,8 +88,10 @@ fn number(text: &str) -> Result<Json, String> {
 impl Element {
     fn open(tag: &BytesStart<'_>) -> Result<Self, String> {
         let mut element = Self { name: tag.name().0.into(), ..Self::default() };
-        let is_read = ["chunk", "group", "image", "layer", "map", "object", "objectgroup", "tile", "tileset"]
-            .contains(&&*element.name);
+        let is_read = LAYERS
+            .iter()
+            .chain(&["chunk", "image", "map", "object", "tile", "tileset"])
+            .any(|&read| read == element.name);
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|why| causes(&why))?;
             let (key, text) =
@@ -124,7 +127,7 @@ impl Element {
                 keys.insert("data".into(), text.into());
                 self.push("chunks", keys);
             }
-            ("map" | "group", "layer" | "objectgroup" | "imagelayer" | "group") => {
+            ("map" | "group", layer) if LAYERS.contains(&layer) => {
                 keys.insert("type".into(), name.into());
                 self.push("layers", keys);
             }

@@ -212,6 +212,14 @@ fn bombs_and_damage_are_refused_with_their_cause() {
 }
 
 #[test]
+fn every_kind_of_layer_can_have_an_offset() {
+    for layer in ["group", "imagelayer", "layer", "objectgroup"] {
+        let map = |offset: &str| tmx(&format!("<{layer} id='1' name='sky' {offset}/>"));
+        assert_eq!(imported(&map("offsetx='32' offsety='-1.5'"), "").text, imported(&map(""), "").text);
+    }
+}
+
+#[test]
 fn no_number_in_a_map_can_cause_a_panic() {
     let sandbox = Sandbox::new();
     let map = tmx("<tileset firstgid='1' tilewidth='16'><tile id='1' type='door'/></tileset>
