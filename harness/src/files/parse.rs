@@ -10,6 +10,7 @@ use jsonc_parser::common::Ranged;
 use tickwire_sim::{Fx, Path, Step, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use super::spelling::composed;
 use super::{Diagnostic, Source};
@@ -62,6 +63,7 @@ pub(crate) fn parse(source: &Source, file: u32) -> Parsed {
             parsed.map_err(|error| syntax_error(source, error.range().start..error.range().end, error.kind()))?;
         parsed.value.map_or_else(|| reader.table(0..0, []), |value| reader.json(&value, 0))
     } else {
+        reader.refuse_deep_toml()?;
         let table = DeTable::parse(text)
             .map_err(|error| syntax_error(source, error.span().unwrap_or(0..0), error.message()))?;
         reader.toml_table(0..0, table.into_inner(), 0)
@@ -118,6 +120,22 @@ impl Reader<'_> {
     fn deeper(&self, span: &Range<usize>, depth: usize) -> Result<usize, Diagnostic> {
         let too_deep = || self.source.error(span.clone(), format_args!("this nests more than {MAX_DEPTH} deep"));
         Some(depth + 1).filter(|&depth| depth <= MAX_DEPTH).ok_or_else(too_deep)
+    }
+
+    /// The parser holds every token of a file before it looks at any, at fifty bytes each. This holds none.
+    fn refuse_deep_toml(&self) -> Result<(), Diagnostic> {
+        let (mut brackets, mut dots) = (0_usize, 0);
+        for token in toml_parser::Source::new(self.source.text()).lex() {
+            match token.kind() {
+                TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
+                TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => brackets = brackets.saturating_sub(1),
+                TokenKind::Dot => dots += 1,
+                TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
+                _ => continue,
+            }
+            self.deeper(&(token.span().start()..token.span().end()), brackets.max(dots).saturating_sub(1))?;
+        }
+        Ok(())
     }
 
     fn toml_table(&self, span: Range<usize>, table: DeTable<'_>, depth: usize) -> Parsed {
