@@ -87,9 +87,11 @@ impl Screen<'_> {
             return frame.render_widget(boxed(""), area);
         };
         let (content, at) = (world.content(), own.position);
-        let title = [content.name(), &content.room(own.room).id].into_iter().filter(|name| !name.is_empty());
+        let mut title = vec![content.name(), &content.room(own.room).id];
+        title.retain(|name| !name.is_empty());
+        title.dedup_by(|room, level| room.eq_ignore_ascii_case(level));
         let place = format!(" at {:.1}, {:.1}   tick {} ", at.x.to_f64(), at.y.to_f64(), world.tick());
-        let block = boxed(&title.collect::<Vec<_>>().join(": ")).title_bottom(Line::from(place).right_aligned());
+        let block = boxed(&title.join(": ")).title_bottom(Line::from(place).right_aligned());
         frame.render_widget(Map { world, me }, block.inner(area));
         frame.render_widget(block, area);
     }
@@ -141,12 +143,17 @@ impl Screen<'_> {
 
     fn draw_side(&self, frame: &mut Frame<'_>, area: Rect) {
         let network = self.network();
-        let (title, things, near) = match self.view {
+        let (title, mut things, near) = match self.view {
             Some((world, me)) => (names::thing(world, me), things(world, me), near(world, me)),
             None => Default::default(),
         };
         let network_height = if network.is_empty() { 0 } else { network.len() as u16 + 2 };
-        let things_height = (things.len().min(99) as u16 + 2).min(area.height.saturating_sub(network_height));
+        let most = usize::from(area.height.saturating_sub(network_height) * 2 / 3).saturating_sub(2).max(2);
+        if things.len() > most {
+            let more = things.drain(most - 1..).count();
+            things.push(format!("and {more} more").dim().into());
+        }
+        let things_height = things.len() as u16 + 2;
         let areas = Layout::vertical([Length(things_height), Fill(1), Length(network_height)]).split(area);
         for ((title, lines), &area) in
             [(&*title, things), ("Near", near), ("Network", network)].into_iter().zip(&*areas)

@@ -45,6 +45,35 @@ fn a_double_tap_takes_two_presses() {
 }
 
 #[test]
+fn a_prop_in_the_players_own_square_has_a_prompt_even_when_it_is_behind() {
+    let level = "room = [{ id = 'hall', spawn = [[0.9, 0.5]] }]
+        prop = [{ id = 'lever', kind = 'switch', at = [0.1, 0.5], size = [0.1, 0.1] }]";
+    let sandbox = Sandbox::new();
+    Person::plays(&sandbox, level, "").sees("lever (off)").types("e").sees("lever is on.");
+}
+
+#[test]
+fn a_player_hides_peeks_fights_vaults_and_carries() {
+    let sandbox = Sandbox::new();
+    let beside = |keys: &str| Person::plays(&sandbox, &format!("prop = [{{ id = 'it', at = [1, 0], {keys} }}]"), "");
+    let mut hider = beside("kind = 'hiding_spot'");
+    hider.sees("[e] ").types("e").sees("Hiding in it").sees("[p] Peek").types("p").sees("[p] Stop peeking");
+    beside("kind = 'breakable'")
+        .sees("[x] Attack it (50/50)")
+        .types("x")
+        .sees("(25/50)")
+        .types("x")
+        .sees("it is broken.");
+    beside("kind = 'body', size = [0.6, 0.6, 0.9]")
+        .sees("[Space] Vault")
+        .types(" ")
+        .no_longer_sees("[Space] Vault")
+        .sees("at 1.6, 0.0");
+    let mut carrier = beside("kind = 'body', size = [0.6, 0.6, 0.9]");
+    carrier.sees("[e] Grab").types("e").sees("[t] Throw").types("e").no_longer_sees("Carrying");
+}
+
+#[test]
 fn things_are_bought_sold_equipped_and_dropped() {
     let level = "player.items = { coin = 12, gem = 5 }
         item = [{ id = 'coin' }, { id = 'gem', value = 4 }, { id = 'axe', name = 'Old axe', value = 10, equip = 'hand' }]
