@@ -28,6 +28,12 @@ pub struct Person {
     pub bytes: Vec<u8>,
 }
 
+/// The player's square, from the position under the map.
+fn square(screen: &str) -> Option<[i32; 2]> {
+    let (x, y) = screen.split_once("─ at ")?.1.split_once("   tick")?.0.split_once(", ")?;
+    Some([x.parse::<f64>().ok()?.floor() as i32, y.parse::<f64>().ok()?.floor() as i32])
+}
+
 impl Person {
     pub fn runs(sandbox: &Sandbox, arguments: &str) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
@@ -97,29 +103,18 @@ impl Person {
         self
     }
 
-    /// The player's square on the first frame from a tick on, and that frame's tick.
-    fn place(&mut self, from: u64) -> ([i32; 2], u64) {
-        self.waits_for("place", |screen| {
-            let line = screen.lines().find(|line| line.starts_with('└') && line.contains(" tick "))?;
-            let numbers: Vec<f64> = line.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
-            let &[x, y, tick, ..] = &numbers[..] else { return None };
-            Some(([x, y].map(|part| part.floor() as i32), tick as u64)).filter(|place| place.1 >= from)
-        })
-    }
-
     /// Steps to a square, along x and then y.
     #[track_caller]
     pub fn walks_to(&mut self, goal: [i32; 2]) -> &mut Self {
-        let (mut at, mut tick) = self.place(0);
-        for _ in 0..60 {
-            match [0, 1].map(|axis| (goal[axis] - at[axis]).signum()) {
-                [0, 0] => return self,
-                [0, north] => self.types(if north > 0 { "w" } else { "s" }),
-                [east, _] => self.types(if east > 0 { "d" } else { "a" }),
-            };
-            (at, tick) = self.place(tick + 30);
+        let mut at = self.waits_for("position", square);
+        while at != goal {
+            let axis = usize::from(at[0] == goal[0]);
+            self.types([["a", "d"], ["s", "w"]][axis][usize::from(goal[axis] > at[axis])]);
+            // The position is rounded, so on a square's edge it could be either side.
+            let is_on_edge = |screen: &str| screen.contains(".0, ") || screen.contains(".0   tick");
+            at = self.waits_for("step", |screen| square(screen).filter(|&now| now != at && !is_on_edge(screen)));
         }
-        panic!("{goal:?} is out of reach in\n{}", self.screen());
+        self
     }
 
     pub fn resizes(&mut self, cols: u16, rows: u16) -> &mut Self {

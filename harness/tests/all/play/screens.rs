@@ -10,7 +10,7 @@ fn the_embedded_level_is_played_and_its_replay_ends_where_the_player_did() {
     let sandbox = Sandbox::new();
     let mut person = Person::runs(&sandbox, "play --record me.twr --state --json > end.json");
     person.sees("The Foundry: yard").sees("health 100/100").sees("4 ore").sees("##    !!   ");
-    person.walks_to([11, 7]).walks_to([10, 7]).sees("!!<@").sees("[e] Talk");
+    person.walks_to([11, 7]).walks_to([10, 7]).sees("at 10.5, 7.5").sees("!!<@").sees("[e] Talk");
     person.types("e").sees("The lift is dead.").sees("> [1] How do I power it?");
     person.types("1").sees("Throw both breakers.").types("e").sees("[e] Talk");
     person.walks_to([7, 6]).sees("door.store (locked)").sees("It is locked.");
