@@ -93,7 +93,9 @@ impl<R: Read> BlockReader<R> {
     pub(crate) fn new(source: R) -> Result<Self, ReplayError> {
         let mut reader = Self { source, offset: PREAMBLE_BYTES };
         let preamble = reader.up_to(PREAMBLE_BYTES as usize)?;
-        if let Some(offset) = preamble.iter().zip(MAGIC).position(|(&found, wanted)| found != wanted) {
+        if preamble.starts_with(&crate::report::MAGIC) {
+            return Err(ReplayError::IsAReport);
+        } else if let Some(offset) = preamble.iter().zip(MAGIC).position(|(&found, wanted)| found != wanted) {
             return Err(ReplayError::NotAReplay { offset: offset as u64 });
         }
         match preamble.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).map(|&format| u32::from_le_bytes(format)) {

@@ -20,6 +20,9 @@ pub enum ReplayError {
     /// The first bytes are not a replay's.
     #[error("this is not a Tickwire replay: byte {offset} is not the one that replays begin with")]
     NotAReplay { offset: u64 },
+    /// It is a [`Report`](crate::Report).
+    #[error("this is a desync report and not a replay; `diff` and `view` read it")]
+    IsAReport,
     /// A later release wrote it, or those bytes are damaged.
     #[error("byte 8 says that the replay has format {found}; this build reads up to {FORMAT_VERSION}")]
     FormatTooNew { found: u32 },

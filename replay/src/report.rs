@@ -9,7 +9,7 @@ use tickwire_sim::{Control, Digest, Input, Record, Tick, Versions, World, compac
 
 use crate::{Difference, Frame, block};
 
-const MAGIC: [u8; 8] = *b"TWREPORT";
+pub(crate) const MAGIC: [u8; 8] = *b"TWREPORT";
 const FORMAT: u32 = 1;
 
 /// Why bytes are not a usable report.

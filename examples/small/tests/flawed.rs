@@ -76,3 +76,20 @@ fn a_rule_that_is_not_deterministic_is_named_with_its_field_and_the_command_that
     let writer = &difference["written_by"][0];
     assert!(writer["tick"] == desync["tick"] && writer["text"].as_str().unwrap().ends_with("use oracle"), "{writer}");
 }
+
+#[test]
+fn a_panic_leaves_one_json_object_and_the_replay_so_far() {
+    let folder = with_relic("abyss");
+    fs::write(
+        folder.path().join("s"),
+        "1 p0 move 1 0\n80 p0 move 0 0\n90 p0 use abyss\n91 p0 use abyss\n130 p0 use abyss",
+    )
+    .unwrap();
+    let (status, text) = flawed(&folder, "run level.toml --script s --record r.twr --json".split(' '));
+    assert!(
+        status == Some(101) && serde_json::from_str::<Json>(text.lines().next().unwrap()).unwrap()["ok"] == false,
+        "{text}"
+    );
+    let partial = text.split_once("before the panic is in ").unwrap().1.trim();
+    assert!(flawed(&folder, ["verify", partial]).1.contains("ok as far as it goes: tick 120"));
+}

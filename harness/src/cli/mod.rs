@@ -28,10 +28,12 @@ mod state;
 mod verify;
 
 use std::ffi::OsString;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use serde_json::json;
 use tickwire_sim::{Level, Problem, Rules, World};
 
 use self::report::{Failure, Report, Status, note};
@@ -121,10 +123,18 @@ impl Game {
         let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
         let (report, json) =
             match parser.try_get_matches_from(&words).and_then(|found| Arguments::from_arg_matches(&found)) {
-                Ok(Arguments { json, command }) => (self.run(&command).unwrap_or_else(Report::from), json),
+                Ok(Arguments { json, command }) => (self.run_caught(&command), json),
                 Err(usage) => (Report::usage(&usage), words.iter().any(|word| word == "--json")),
             };
         report.print(json)
+    }
+
+    /// A panic has printed its message by the time that it gets here.
+    fn run_caught(&self, command: &Command) -> Report {
+        match panic::catch_unwind(AssertUnwindSafe(|| self.run(command))) {
+            Ok(outcome) => outcome.unwrap_or_else(Report::from),
+            Err(_) => Report::new(Status::Panicked, json!({ "error": "a panic; see standard error", "problems": [] })),
+        }
     }
 
     fn run(&self, command: &Command) -> Result<Report, Failure> {

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Failure;
+use super::{Failure, note};
 
 pub(super) struct Output {
     path: PathBuf,
@@ -63,8 +63,13 @@ impl Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        if let Some(partial) = &self.partial {
-            let _ = fs::remove_file(partial);
+        match &self.partial {
+            // The replay of a run that ended in a panic is the way to find its cause.
+            Some(partial) if std::thread::panicking() && partial.metadata().is_ok_and(|file| file.len() > 0) => {
+                note(format_args!("what was written before the panic is in {}", partial.display()));
+            }
+            Some(partial) => _ = fs::remove_file(partial),
+            None => {}
         }
     }
 }

@@ -16,6 +16,8 @@ pub(super) enum Status {
     Failed = 1,
     /// Bad usage, or a file that cannot be used.
     Unusable = 2,
+    /// What Rust itself exits with.
+    Panicked = 101,
 }
 
 /// Why a command could not do its work.
@@ -77,6 +79,13 @@ impl Report {
     /// Adds one line. Whatever a level or a replay put in it stays on that line.
     pub(super) fn line(&mut self, line: impl Display) {
         let _ = writeln!(self.text, "{}", line.to_string().replace('\n', "\\n"));
+    }
+
+    /// What was done, by a command that then failed.
+    pub(super) fn failing(mut self, failure: Failure) -> Self {
+        let failed = Self::from(failure);
+        ["error", "problems"].into_iter().for_each(|key| self.json[key] = failed.json[key].clone());
+        Self { status: failed.status, ..self }
     }
 
     pub(super) fn usage(usage: &clap::Error) -> Self {

@@ -35,6 +35,14 @@ pub(super) fn failure(path: &Path, error: impl Into<ReplayError>) -> Failure {
     failure
 }
 
+/// For a command that needed only a replay's first part: damage further on still fails it.
+pub(super) fn note_damage(path: &Path, report: &mut Report) {
+    if let Some(Err(damage)) = open(path).ok().filter(|_| path.is_file()).map(tickwire_replay::summarise) {
+        note(format_args!("error: {}: {damage}", path.display()));
+        (report.status, report.json["error"]) = (Status::Unusable, damage.to_string().into());
+    }
+}
+
 fn progress_through(paths: &[impl AsRef<Path>]) -> Progress {
     Progress::new("verifying", paths.iter().filter_map(|path| path.as_ref().metadata().ok()).map(|it| it.len()).sum())
 }

@@ -71,6 +71,9 @@ pub enum JoinRefusal {
 
 fn listed(differences: &[Difference]) -> String {
     const SHOWN: usize = 3;
+    if let Some(name) = differences.iter().find(|found| found.table == "name").filter(|_| differences.len() > SHOWN) {
+        return format!("it is {:.80} there and {:.80} here", name.a.to_string(), name.b.to_string());
+    }
     let one = |found: &Difference| {
         let field = if found.field == "*" { String::new() } else { format!(" {}", found.field) };
         format!("{}{field} is {:.80} there and {:.80} here", found.record(), found.a.to_string(), found.b.to_string())

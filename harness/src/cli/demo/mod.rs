@@ -76,6 +76,13 @@ pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
         counted(crafts, "craft")
     ));
     played.story.iter().for_each(|line| report.line(format_args!("  {line}")));
+    let late = options
+        .drop
+        .iter()
+        .filter(|drop| played.story.iter().all(|line| !line.starts_with(&format!("Peer {} left", drop.0))));
+    late.for_each(|(peer, tick)| {
+        report.line(format_args!("  Peer {peer} was to go silent at tick {tick}, too late to be missed."))
+    });
     let verification = verify_file(game, &replay);
     // A lone peer has nobody to disagree with but its own replay.
     let alarm = played.desync.clone().map(|found| (found.tick, found.odd_peers));

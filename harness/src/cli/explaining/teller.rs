@@ -73,6 +73,11 @@ impl Teller {
         }
     }
 
+    /// The spawned props that it has met, with their names.
+    pub(super) fn spawned(&self) -> impl Iterator<Item = (PropId, &str)> {
+        self.names.iter().filter_map(|(thing, name)| Some((thing.prop()?, &**name)))
+    }
+
     pub(super) fn command(&self, world: &World, command: &Command) -> String {
         let given = self.given.iter().find(|given| given.0 == *command);
         given.map_or_else(|| command_words(world, command), |given| given.1.clone())

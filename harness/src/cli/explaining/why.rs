@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tickwire_replay::{Playback, ReplayError};
-use tickwire_sim::{Tick, World, did_you_mean};
+use tickwire_sim::{PropId, Tick, World, did_you_mean};
 
 use super::ledger::Ledger;
+use super::teller::Teller;
 use super::{Failure, Game, Report, failure, open};
+use crate::cli::verify::note_damage;
 use crate::cli::{Status, note};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
     /// A replay file
     replay: PathBuf,
-    /// A prop's id
+    /// A prop's id, or a spawned prop's name such as `coin#2`
     prop: String,
     /// Explain the last change up to this tick [default: the replay's end]
     #[arg(long)]
@@ -49,14 +51,27 @@ fn play(game: &Game, options: &Options) -> Result<(World, Ledger, Tick), ReplayE
     Ok((playback.world().clone(), ledger, began))
 }
 
+/// An authored prop by its id, or a spawned one by the name that chains give it.
+fn find(world: &World, teller: &Teller, wanted: &str) -> Result<PropId, String> {
+    let content = world.content();
+    let copy = teller.spawned().find(|(_, name)| name.eq_ignore_ascii_case(wanted.trim())).map(|copy| copy.0);
+    match content.find_prop(wanted).or(copy) {
+        Some(prop) if content.is_template(prop) => {
+            Err(format!("`{wanted}` is a template; its copies are `{wanted}#1`, `{wanted}#2` and so on"))
+        }
+        Some(prop) => Ok(prop),
+        None => {
+            let ids = content.props().filter_map(|prop| content.prop_id(prop));
+            let hint = did_you_mean(wanted, ids.chain(teller.spawned().map(|copy| copy.1)));
+            Err(format!("at tick {} the level has no prop `{wanted}`{hint}", world.tick()))
+        }
+    }
+}
+
 pub(super) fn why(game: &Game, options: &Options) -> Result<Report, Failure> {
     let (world, ledger, began) = play(game, options).map_err(|error| failure(&options.replay, error))?;
-    let (content, tick, wanted) = (world.content(), world.tick(), &options.prop);
-    let prop = content.find_prop(wanted).ok_or_else(|| {
-        let hint = did_you_mean(wanted, content.props().filter_map(|prop| content.prop_id(prop)));
-        Failure::about(&options.replay, format_args!("at tick {tick} the level has no prop `{wanted}`{hint}"))
-    })?;
-    let (name, last) = (content.prop_id(prop).unwrap_or_default(), ledger.last_change(prop));
+    let prop = find(&world, &ledger.teller, &options.prop).map_err(|cause| Failure::about(&options.replay, cause))?;
+    let (tick, name, last) = (world.tick(), ledger.teller.name(&world, prop), ledger.last_change(prop));
     let state = world.prop(prop).map_or("removed", |prop| prop.phase().name);
     let changed_at = last.map(|step| ledger.tick_of(step));
     let json = json!({ "prop": name, "tick": tick, "state": state, "changed_at": changed_at, "chain": [] });
@@ -68,5 +83,6 @@ pub(super) fn why(game: &Game, options: &Options) -> Result<Report, Failure> {
         }
         None => report.line(format_args!("At tick {tick} {name} is {state}. It has not changed since tick {began}.")),
     }
+    note_damage(&options.replay, &mut report);
     Ok(report)
 }

@@ -47,7 +47,11 @@ impl Part<'_> {
         let played = self.play(peer, &must_stop, &mut outcome);
         let finished = peer.finish();
         outcome.lines.iter().for_each(note);
-        played.and(finished).map(|()| self.report(peer, outcome.first_desync))
+        match played.and(finished) {
+            Ok(()) => Ok(self.report(peer, outcome.first_desync)),
+            Err(failure) if peer.is_admitted => Ok(self.report(peer, outcome.first_desync).failing(failure)),
+            Err(failure) => Err(failure),
+        }
     }
 
     fn catch_signals(&self) -> Result<Arc<AtomicBool>, Failure> {

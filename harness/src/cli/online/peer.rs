@@ -11,7 +11,7 @@ use super::line::Line;
 use super::options::{HOME, PeerOptions, facing, random, resolve};
 use crate::cli::output::Output;
 use crate::cli::{Failure, Game, reports};
-use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Udp};
+use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Stage, Udp};
 
 pub(in crate::cli) struct Peer {
     pub(in crate::cli) driver: Driver<Line>,
@@ -25,6 +25,10 @@ pub(in crate::cli) struct Peer {
     pub(in crate::cli) reports: Vec<PathBuf>,
     out: PathBuf,
     replay: Option<Output>,
+    /// Why the replay could not be written to its end.
+    write_error: Option<Failure>,
+    /// Whether the match has taken it in, as a player or a spectator.
+    pub(in crate::cli) is_admitted: bool,
 }
 
 fn bind(address: SocketAddr) -> Result<(Line, SocketAddr), Failure> {
@@ -46,7 +50,19 @@ impl Peer {
         out: &Path,
     ) -> Self {
         let Settings { players, input_delay, .. } = settings;
-        Self { driver, players, input_delay, address, greeting, reports: Vec::new(), out: out.into(), replay: None }
+        let (reports, replay, write_error, is_admitted) = Default::default();
+        Self {
+            driver,
+            players,
+            input_delay,
+            address,
+            greeting,
+            reports,
+            out: out.into(),
+            replay,
+            write_error,
+            is_admitted,
+        }
     }
 
     /// Plays all of a world's players, with nobody to wait for.
@@ -120,9 +136,11 @@ impl Peer {
     pub(in crate::cli) fn advance(&mut self) -> Result<(Vec<Notice>, Vec<String>), Failure> {
         let notices = self.driver.advance().map_err(|cause| match cause {
             DriverError::Refused(JoinRefusal::Key) => Failure::new(format_args!("{cause}; give the host's with --key")),
+            DriverError::NoAnswer(_) if self.is_admitted => Failure::new(format_args!("the match is lost: {cause}")),
             DriverError::NoAnswer(_) => Failure::new(format_args!("{cause}; is it running at that address?")),
             cause => Failure::new(cause),
         })?;
+        self.is_admitted |= !matches!(self.driver.stage(), Stage::Joining | Stage::Left);
         let lines = notices.iter().filter_map(|notice| self.tell_of(notice)).collect();
         Ok((notices, lines))
     }
@@ -156,21 +174,25 @@ impl Peer {
                 Err(failure) => format!("warning: {}", failure.message()),
             },
             Notice::AuditFailed(table) => format!("warning: a record of the table `{table}` changed outside a tick"),
-            Notice::RecordingStopped(cause) => format!("warning: the recording has stopped: {cause}"),
+            Notice::RecordingStopped(cause) => {
+                let output = self.replay.as_ref().filter(|_| cause.raw_os_error().is_some());
+                self.write_error = output.map(|output| output.failure(cause));
+                format!("warning: the recording has stopped: {cause}")
+            }
             Notice::Predicted(..) | Notice::Confirmed { .. } | Notice::Cancelled(..) => return None,
         })
     }
 
-    /// Leaves the match, and keeps the replay if it has anything in it.
+    /// Leaves the match, and keeps the replay if it got to take part.
     pub(in crate::cli) fn finish(&mut self) -> Result<(), Failure> {
         self.driver.leave();
         self.keep_replay()
     }
 
     fn keep_replay(&mut self) -> Result<(), Failure> {
-        let Some(output) = self.replay.take().filter(|_| self.driver.world().is_some()) else { return Ok(()) };
+        let Some(output) = self.replay.take().filter(|_| self.is_admitted) else { return Ok(()) };
         let ended = self.driver.finish_recording().map_err(|cause| output.failure(&cause));
-        output.keep_what_is_whole().and(ended)
+        output.keep_what_is_whole().and(ended).and(self.write_error.take().map_or(Ok(()), Err))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickwire_sim::{Happening, PropId, World};
+use tickwire_sim::{Happening, PropId, Thing, World};
 
 use crate::cli::Report;
 use crate::cli::report::counted;
@@ -15,6 +15,8 @@ pub(super) struct Coverage {
     /// Whether each prop has fired, and each recipe been crafted.
     props: BTreeMap<String, bool>,
     recipes: BTreeMap<String, bool>,
+    /// What each spawned prop is a copy of. It may be gone by the end of the tick on which it fires.
+    templates: BTreeMap<PropId, PropId>,
     commands: u64,
     refusals: u64,
     pub(super) rollbacks: u64,
@@ -29,7 +31,7 @@ impl Coverage {
     }
 
     fn fire(&mut self, world: &World, prop: PropId) {
-        let authored = world.prop(prop).and_then(|prop| prop.template()).unwrap_or(prop);
+        let authored = self.templates.get(&prop).copied().unwrap_or(prop);
         let entry = world.content().prop_id(authored).and_then(|id| self.props.get_mut(id));
         entry.into_iter().for_each(|fired| *fired = true);
     }
@@ -39,9 +41,11 @@ impl Coverage {
             match event.what {
                 Happening::Succeeded { .. } => self.commands += 1,
                 Happening::Refused { .. } => self.refusals += 1,
-                Happening::Activated { prop, .. } | Happening::PropChanged { prop, .. } => self.fire(world, prop),
-                // A copy may be gone by the time that it has fired.
-                Happening::Spawned { thing, .. } => thing.prop().into_iter().for_each(|prop| self.fire(world, prop)),
+                Happening::Activated { prop, .. } => self.fire(world, prop),
+                Happening::Spawned { thing: Thing::Prop(copy), .. } => {
+                    self.templates
+                        .extend(world.prop(copy).and_then(|it| it.template()).map(|template| (copy, template)));
+                }
                 Happening::Crafted { recipe, .. } => {
                     self.recipes.insert(world.content().recipe(recipe).id.to_string(), true);
                 }
@@ -74,7 +78,8 @@ impl Coverage {
             let more = if missed.len() > MOST_SHOWN { ", and more that --json lists" } else { "" };
             let (ids, of) = (missed[..missed.len().min(MOST_SHOWN)].join(", "), counted(all.len(), noun));
             match missed.len() {
-                0 => report.line(format_args!("Never {verb}: none of {of}.")),
+                0 if all.is_empty() => {}
+                0 => report.line(format_args!("Every {noun} was {verb} at least once.")),
                 count => report.line(format_args!("Never {verb}: {count} of {of}: {ids}{more}")),
             }
             report.json[format!("never_{verb}")] = missed.into();

@@ -176,6 +176,7 @@ fn a_report_that_is_cut_or_changed_is_refused_and_a_good_page_stays() {
         [account(&before, 0, &[], |_| {}), account(&before, 1, &[], set_field("actor", "facing", Value::Int(5)))];
     let sandbox = holding(&report_of(&before, sides));
     let whole = sandbox.read("r.twd");
+    assert!(sandbox.run(&words("verify r.twd"), 2).1.contains("this is a desync report"));
     sandbox.write("r.html", "a good page");
     for at in (8..whole.len()).step_by(whole.len() / 7) {
         let mut flipped = whole.clone();

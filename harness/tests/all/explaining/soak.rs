@@ -24,6 +24,21 @@ fn a_sound_level_passes_and_what_nobody_could_reach_is_listed() {
 }
 
 #[test]
+fn a_prop_that_only_changes_has_not_fired_and_a_template_fires_when_a_copy_does() {
+    let sandbox = Sandbox::new();
+    let level = "item = [{ id = 'gem' }]
+    script = [{ id = 's', on = { after = '1t' }, then = [{ spawn = 'far', at = [900, 900] }, { spawn = 'near', at = [0, 1] }] }]
+    prop = [{ id = 'lever', kind = 'switch', at = [1, 0], outputs = [{ to = 'door', action = 'unlock' }, 'timer'] },
+        { id = 'door', kind = 'door', at = [5, 0], locked = true, activation = 'indirect' }, { id = 'timer', kind = 'timer', time = '1000s' },
+        { id = 'far', kind = 'pickup', item = 'gem', template = true }, { id = 'near', kind = 'pickup', item = 'gem', template = true }]";
+    sandbox.write("l.toml", level);
+    assert_eq!(
+        sandbox.json(&words("soak l.toml --seeds 1 --ticks 200"), 0)["never_fired"],
+        json!(["door", "far", "timer"])
+    );
+}
+
+#[test]
 fn the_built_in_rules_pass_on_the_embedded_level_and_on_random_ones() {
     let sandbox = Sandbox::new();
     sandbox.run(&words("soak builtin --seeds 2 --ticks 300"), 0);

@@ -88,6 +88,68 @@ fn a_script_follows_from_its_hook_its_timer_and_the_facts_that_it_needed() {
 }
 
 #[test]
+fn a_prop_that_takes_several_steps_follows_from_all_of_them_and_from_what_unlocked_it() {
+    let near = |logic: &str| format!("prop = [{LEVERS}, {{ id = 'logic', at = [1, 1], {logic} }}]");
+    let uses = "1 p0 use logic\n5 p1 use logic\n9 p0 use logic";
+    for (level, script) in [
+        (
+            near("kind = 'puzzle', combination = [1, 2, 3]"),
+            "1 p0 enter logic 1\n5 p1 enter logic 2\n9 p0 enter logic 3",
+        ),
+        (near("kind = 'puzzle', sequence = ['a', 'b']"), "1 p0 use a\n5 p1 use b"),
+        (near("kind = 'dial', max = 3"), uses),
+        (near("kind = 'breakable', health = 60"), "1 p0 attack logic\n50 p1 attack logic\n99 p0 attack logic"),
+        (near("kind = 'door', locked = true").replace("reset", "unlock"), "1 p0 use c\n5 p1 use a"),
+        (near("kind = 'relay', enabled = false").replace("reset", "enable"), "1 p0 use c\n5 p1 use a"),
+    ] {
+        let told = steps(&why(&recorded(&level, script), "logic"));
+        assert!(script.lines().all(|line| told.contains(&line.into())), "{level}: {told:?}");
+    }
+    let toggled = why(&recorded(&near("kind = 'door'"), "1 p0 use a\n50 p1 use b\n100 p0 use a"), "logic");
+    assert_eq!(commands(&toggled), ["100 p0 use a"]);
+}
+
+#[test]
+fn idle_turns_of_a_repeating_script_are_left_out_and_a_copy_is_asked_about_by_its_name() {
+    let level = "item = [{ id = 'gem' }]
+    prop = [{ id = 'gem', kind = 'pickup', item = 'gem', at = [1, 0] }, { id = 'coin', kind = 'pickup', item = 'gem', template = true }]
+    script = [{ id = 'poll', on = { every = '10t' }, if = [{ item = 'gem' }], then = [{ spawn = 'coin', at = [0, 1] }], times = 1 }]";
+    let sandbox = recorded(level, "155 p1 use gem");
+    let chain = [
+        "155 p1 use gem",
+        "160 the timer poll is up after 10 ticks (0.17 s), running since the start",
+        "160 the scripts get word",
+    ];
+    assert_eq!(steps(&why(&sandbox, "coin#1")), chain);
+    assert!(sandbox.run(&words("why r.twr coin"), 2).1.contains("its copies are `coin#1`"));
+}
+
+#[test]
+fn a_long_chain_is_cut_in_print_but_never_at_a_command() {
+    let level = "prop = [{ id = 'a', kind = 'switch', at = [1, 0], outputs = ['ring'] }, { id = 'b', kind = 'switch', at = [0, 1], outputs = ['gate'] },
+        { id = 'ring', kind = 'relay', outputs = [{ to = 'ring', delay = '1t' }, 'count'] },
+        { id = 'count', kind = 'counter', count = 150, outputs = ['gate'] }, { id = 'gate', kind = 'gate' }]";
+    let text = recorded(level, "1 p0 use a\n70 p1 use b").run(&words("why r.twr gate"), 0).0;
+    assert!(
+        text.contains("p1 use b") && text.matches("more steps").count() == 2 && text.lines().count() < 100,
+        "{text}"
+    );
+}
+
+#[test]
+fn damage_after_the_tick_that_is_asked_about_still_fails() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.run(&words(&format!("{RUN_VAULT} --record r.twr")), 0);
+    let mut replay = sandbox.read("r.twr");
+    *replay.iter_mut().nth_back(100).unwrap() ^= 1;
+    sandbox.write("r.twr", replay);
+    for line in ["why r.twr door.vault --tick 60", "inspect r.twr --tick 60"] {
+        let answer = sandbox.json(&words(line), 2);
+        assert!(answer["tick"] == 60 && answer["error"].as_str().unwrap().contains("is damaged"), "{answer}");
+    }
+}
+
+#[test]
 fn a_plate_follows_from_who_walked_onto_it() {
     let level = "prop = [{ id = 'plate', kind = 'plate', at = [2, 0], outputs = ['lamp'] }, { id = 'lamp', kind = 'switch', at = [9, 9] }]";
     let answer = why(&recorded(level, "1 p1 move 1 0\n30 p1 move 0 0"), "lamp");

@@ -107,3 +107,23 @@ fn the_demo_drops_joins_and_plays_in_lockstep() {
         assert!(demo(mistake, 2)["error"].as_str().unwrap().contains(words), "{mistake}");
     }
 }
+
+#[test]
+fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_keeps_its_result() {
+    let sandbox = Sandbox::new();
+    let (level, replay) = (sandbox.write("gems.toml", LEVEL), sandbox.write("old.twr", "an old replay"));
+    let host = Process::start("host --bot --listen 127.0.0.1:0", &[&level]);
+    let address = host.says("Listening on").rsplit(" join ").next().unwrap().split(' ').next().unwrap().to_owned();
+    let twin = Process::start(&format!("join {address} --bot --player 0 --record"), &[&replay]).result();
+    assert!(twin["error"].as_str().unwrap().contains("already playing"), "{twin}");
+    assert_eq!(sandbox.read("old.twr"), b"an old replay");
+
+    let spectator = Process::start(&format!("join {address} --watch --record"), &[&replay]);
+    spectator.says("took the match's state");
+    let guest = Process::start(&format!("join {address} --bot --player 1"), &[]);
+    spectator.says("player 1 joined");
+    drop((host, guest));
+    let lost = spectator.result();
+    assert!(lost["error"].as_str().unwrap().contains("the match is lost"), "{lost}");
+    assert_eq!(sandbox.json(&["verify", "old.twr"], 0)["replays"][0]["hash"], lost["hash"]);
+}

@@ -10,6 +10,7 @@ use tickwire_sim::Tick;
 
 use super::{Evidence, Failure, Game, Report, agree, answer, no_common_tick};
 use crate::cli::note;
+use crate::cli::report::counted;
 use crate::cli::verify::{failure, open};
 
 /// No line of a hash log is near this long.
@@ -54,6 +55,7 @@ fn of_text(path: &Path) -> Result<Log<'_>, Failure> {
                     note(format_args!("warning: {} is cut short in line {number}", path.display()));
                     return Ok(None);
                 }
+                None if line.contains('\r') => "its lines end in CR alone; save it with LF or CRLF".into(),
                 None if is_utf16 => "the file is UTF-16; save it as UTF-8".into(),
                 None => "this is not a replay, and not a hash log's `TICK HASH` with 64 hex digits".into(),
             };
@@ -75,13 +77,14 @@ pub(super) fn compare(game: &Game, files: [(&Path, Evidence); 2]) -> Result<Repo
     let names = files.each_ref().map(|(path, _)| path.display().to_string());
     let [a, b] =
         files.map(|(path, kind)| if let Evidence::Replay = kind { of_replay(game, path) } else { of_text(path) });
-    let (mut next_a, mut next_b, mut compared) = (a?, b?, None);
+    let (mut next_a, mut next_b, mut compared, mut count) = (a?, b?, None, 0);
     let (mut a, mut b) = (next_a()?, next_b()?);
     while let (Some((tick, ours)), Some((other, theirs))) = (&a, &b) {
         match tick.cmp(other) {
             Ordering::Less => a = next_a()?,
             Ordering::Greater => b = next_b()?,
             Ordering::Equal if ours == theirs => {
+                count += 1;
                 compared = Some([compared.map_or(*tick, |[first, _]: [Tick; 2]| first), *tick]);
                 (a, b) = (next_a()?, next_b()?);
             }
@@ -96,5 +99,12 @@ pub(super) fn compare(game: &Game, files: [(&Path, Evidence); 2]) -> Result<Repo
         }
     }
     let compared = compared.ok_or_else(|| no_common_tick(&names))?;
-    Ok(agree(&names, compared, [a, b].iter().position(Option::is_some)))
+    let mut report = agree(&names, compared, [a, b].iter().position(Option::is_some));
+    if let missing @ 1.. = compared[1] - compared[0] - (count - 1) {
+        report.line(format_args!(
+            "{} in between could not be compared, since a log skips them.",
+            counted(missing, "tick")
+        ));
+    }
+    Ok(report)
 }

@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
-use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Fx, Happening, Input, PropId, Thing, Tick, Value, Vec3, World};
+use tickwire_sim::{
+    ActorId, Bookmark, Cause, Changed, Event, Fx, Happening, Input, PropId, Thing, Tick, Value, Vec3, World,
+};
 
 use super::trail::{Spot, Trail};
 use crate::cli::explaining::teller::Teller;
@@ -159,7 +161,12 @@ impl Film {
             Changed::Everything => self.retake(world),
             Changed::Only(things) => things.into_iter().for_each(|thing| self.look_at(world, thing)),
         }
-        for event in world.events() {
+        // A command's own event follows its effects, and reads better before them.
+        let mut events: Vec<&Event> = world.events().iter().collect();
+        for run in events.chunk_by_mut(|a, b| (a.cause, a.by) == (b.cause, b.by)) {
+            run.sort_by_key(|event| !matches!(event.what, Happening::Succeeded { .. }));
+        }
+        for event in events {
             let by = event.by.map(|actor| self.teller.name(world, actor)).unwrap_or_default();
             let kind = if let Happening::Game { name, .. } = event.what { name } else { event.what.name() };
             let [kind, text, by] = [kind, &self.teller.event(world, &event.what), &by].map(|it| self.word(it) as i64);

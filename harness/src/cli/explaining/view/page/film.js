@@ -55,10 +55,13 @@ class Film {
       if (!neighbours.has(role)) neighbours.set(role, []);
       neighbours.get(role).push(this.roles[this.wires[at ^ 1]]);
     }
-    const taken = new Set();
+    const [taken, nextFree] = [new Set(), new Map()];
     const put = (role, room, x, y) => {
       const cell = () => `${room} ${Math.round(x / 120)} ${Math.round(y / 120)}`;
+      const wanted = cell();
+      y = nextFree.get(wanted) ?? y;
       while (taken.has(cell())) y -= 120;
+      nextFree.set(wanted, y);
       taken.add(cell());
       Object.assign(role, { trail: [this.first, room, x, y], isLogic: true });
       Film.grow(this.rooms[room], x, y, ROOM_MARGIN);
@@ -72,12 +75,23 @@ class Film {
         if (!role.trail.length && near.length) put(role, near[0][1], mean(2), mean(3));
       }
     }
-    const [left, bottom, right] = this.rooms[0].box;
-    const across = Math.max(1, Math.floor((right - left) / 240));
-    this.roles.filter(role => !role.trail.length).forEach((role, at) => {
-      const isEverThere = role.looks.some((word, part) => part % 3 === 1 && this.words[word] !== "gone");
-      if (isEverThere) put(role, 0, left + ROOM_MARGIN + (at % across) * 240, bottom - 120 * (1 + Math.floor(at / across)));
-    });
+    // What is left has no wire to anything with a place. Each chain of it runs left to right, under the first room.
+    const isEverThere = role => role.looks.some((word, part) => part % 3 === 1 && this.words[word] !== "gone");
+    const targets = new Map();
+    for (let at = 0; at < this.wires.length; at += 2) {
+      const from = this.roles[this.wires[at]];
+      if (!from.trail.length) (targets.get(from) ?? targets.set(from, []).get(from)).push(this.roles[this.wires[at + 1]]);
+    }
+    const [fed, loose] = [new Set([...targets.values()].flat()), this.roles.filter(role => !role.trail.length && isEverThere(role))];
+    const [left, bottom] = this.rooms[0].box;
+    for (const source of [...loose.filter(role => !fed.has(role)), ...loose]) {
+      const queue = [[source, 0]];
+      for (const [role, column] of queue) {
+        if (role.trail.length) continue;
+        put(role, 0, left + ROOM_MARGIN + column % 24 * 240, bottom - 120 - column % 2 * 50);
+        for (const next of targets.get(role) ?? []) queue.push([next, column + 1]);
+      }
+    }
   }
 
   /** Sets the rooms out in rows, on one sheet. */
@@ -85,7 +99,7 @@ class Film {
     const size = ({ box }) => [box[2] - box[0] + ROOM_GAP, box[3] - box[1] + ROOM_GAP];
     const width = Math.sqrt(this.rooms.reduce((area, room) => area + size(room)[0] * size(room)[1], 0)) * 1.5;
     let [x, top, bottom, right] = [0, 0, 0, 0];
-    for (const room of this.rooms) {
+    for (const room of [...this.rooms].sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }))) {
       const [across, down] = size(room);
       if (x > 0 && x + across > width) [x, top] = [0, bottom];
       room.shift = [x - room.box[0], top - room.box[3]];

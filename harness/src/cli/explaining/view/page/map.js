@@ -90,6 +90,11 @@ class MapView {
       if (!ends[0] || !ends[1]) return null;
       pen.moveTo(...ends[0]);
       pen.lineTo(...ends[1]);
+      const [dx, dy] = [0, 1].map(axis => ends[1][axis] - ends[0][axis]);
+      const [x, y, barb] = [ends[0][0] + dx * 0.6, ends[0][1] + dy * 0.6, 3 / Math.max(3, Math.hypot(dx, dy))];
+      pen.moveTo(x - (2 * dx + dy) * barb, y - (2 * dy - dx) * barb);
+      pen.lineTo(x, y);
+      pen.lineTo(x - (2 * dx - dy) * barb, y - (2 * dy + dx) * barb);
       return ends;
     };
     pen.beginPath();
