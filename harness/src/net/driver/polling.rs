@@ -93,7 +93,8 @@ impl<T: Transport> Driver<T> {
                 (Role::Member(epoch), Some(replica)) if !epoch.removes(peer) => {
                     let play = epoch.outgoing(peer);
                     // Answering a peer of another match would keep it from timing this one out.
-                    if play.is_none() && self.post.links[&peer].notes.request.is_none() {
+                    let is_joining = epoch.vote.as_ref().is_some_and(|vote| vote.joining.contains_key(&peer));
+                    if play.is_none() && !is_joining && self.post.links[&peer].notes.request.is_none() {
                         continue;
                     }
                     Status { position: Some(replica.history.position()), play }

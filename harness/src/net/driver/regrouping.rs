@@ -79,8 +79,11 @@ impl<T: Transport> Driver<T> {
         if of != replica.roster().epoch {
             return Ok(());
         }
-        // A newcomer's word does not count: it may have had the vote from a member that we have removed.
-        if replica.roster().member(from).is_none() {
+        // A newcomer had the vote from a member, which may have crashed before telling us. Its word counts while we have
+        // removed nobody more: whoever carried that vote will cast no other, so none of our later ones can be carried.
+        let keeps_all = |ours: &Vote| ours.removed.keys().all(|peer| vote.removed.contains_key(peer));
+        let is_witness = vote.joining.contains_key(&from) && epoch.vote.as_ref().is_some_and(keeps_all);
+        if replica.roster().member(from).is_none() && !is_witness {
             return Ok(());
         }
         let was_ours = epoch.vote.is_some() && vote.tick == replica.timeline.confirmed && self.holds_level(&vote);

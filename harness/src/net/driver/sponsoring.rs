@@ -66,8 +66,9 @@ impl<T: Transport> Driver<T> {
             let request = link.notes.request.as_ref().filter(|request| !request.0.players.is_empty());
             let Some(((Request { players, .. }, asked), position)) = request.zip(link.notes.position) else { continue };
             let is_alive = |owner: PeerId| {
-                owner == self.post.me
-                    || self.post.links.get(&owner).is_some_and(|link| link.heard > *asked + SIGN_OF_LIFE)
+                // A link to a newcomer counts as heard from when it is made, even if that run has crashed since it applied.
+                let link = self.post.links.get(&owner).filter(|link| link.bytes_received > 0);
+                owner == self.post.me || link.is_some_and(|link| link.heard > *asked + SIGN_OF_LIFE)
             };
             let has_twins = players.iter().enumerate().any(|(at, player)| players[..at].contains(player));
             match players.iter().find_map(|&player| Some((player, roster.owner_of(player)?))) {

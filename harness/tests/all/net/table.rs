@@ -255,6 +255,18 @@ impl Match {
         plain
     }
 
+    /// Who each peer was told had come and gone.
+    fn story(&self) -> String {
+        let told = |(peer, number): (&Peer, usize)| {
+            let is_news = |it: &&Notice| {
+                matches!(it, Notice::Arrived { .. } | Notice::PeerJoined { .. } | Notice::PeerLeft { .. })
+            };
+            let news: Vec<_> = peer.notices.iter().filter(is_news).collect();
+            format!("\n{number}, {:?}, awake {}: {news:?}", peer.players, peer.awake)
+        };
+        self.peers.iter().zip(0..).map(told).collect()
+    }
+
     /// Finishes the match, checks every peer that is still in it, and that all recorded the same. Gives the longest run.
     #[track_caller]
     pub fn settle(&mut self, think: &mut impl FnMut(u8, &World) -> Input) -> Plain {
@@ -264,7 +276,11 @@ impl Match {
         let mut runs: Vec<Plain> = live.collect::<Vec<_>>().into_iter().map(|at| self.check(at)).collect();
         runs.sort_by_key(|run| run.frames.len());
         let longest = runs.pop().unwrap();
-        assert!(runs.iter().all(|run| longest.frames.ends_with(&run.frames)), "every peer records the same frames");
+        assert!(
+            runs.iter().all(|run| longest.frames.ends_with(&run.frames)),
+            "the peers recorded other frames: {}",
+            self.story()
+        );
         assert_eq!(self.live().map(|peer| peer.world().hash()).collect::<BTreeSet<_>>().len(), 1);
         longest
     }

@@ -146,6 +146,26 @@ fn play(seed: u64) -> BTreeMap<&'static str, u64> {
 }
 
 #[test]
+fn a_sponsor_that_crashes_at_any_moment_of_a_join_splits_nobody_off_and_turns_nobody_away() {
+    for (frames, is_cut_first) in (0..40).flat_map(|frames| [(frames, false), (frames, true)]) {
+        let mut table = Match::new(&foundry(1, 2), Conditions::new(0.0, 30), brisk(), 240);
+        table.run_to(20, &mut idle);
+        let joiner = table.join(&[7], 0);
+        table.run_until(&mut idle, |table| table.peers[joiner].driver.world().is_some());
+        table.run(frames / 2, &mut idle);
+        // For its last moments the sponsor reaches only the other member, or only the joiner.
+        table.network.set_cut(0, if is_cut_first { 1 } else { joiner }, true);
+        table.run(frames % 2 * 6, &mut idle);
+        table.peers[0].awake = false;
+        table.settle(&mut idle);
+        assert!(
+            table.peers[joiner].error.is_none() && table.peers[1].world().seat_of(PlayerId(7)).is_some(),
+            "{frames}"
+        );
+    }
+}
+
+#[test]
 fn seeded_matches_with_drops_and_joins_end_on_the_hash_of_a_plain_run() {
     let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let (first, count) = (number("TICKWIRE_FIRST_MATCH").unwrap_or(0), number("TICKWIRE_MATCHES").unwrap_or(14));
