@@ -143,7 +143,7 @@ impl<R: Read + Seek> Playback<R> {
         let resume = (self.reader.blocks.offset, self.reader.tick);
         self.reader.blocks.source.rewind()?;
         let (mut reader, mut landmarks, mut segment) = (Reader::new(&mut self.reader.blocks.source)?, Vec::new(), 0);
-        while let Ok(Some(entry)) = reader.next() {
+        while let Ok(Some(entry)) = reader.skip_frames() {
             let (tick, offset) = (reader.tick.unwrap_or(0), reader.entry_offset);
             match entry {
                 Entry::Segment { .. } => segment = offset,

@@ -69,7 +69,28 @@ impl<R: Read> Reader<R> {
     /// The next entry, or `None` where the replay ends or is cut.
     pub(crate) fn next(&mut self) -> Result<Option<Entry>, ReplayError> {
         self.entry_offset = self.blocks.offset;
-        let Some((kind, payload)) = self.block()? else { return Ok(None) };
+        self.block()?.map_or(Ok(None), |(kind, payload)| self.entry(kind, payload))
+    }
+
+    /// The next entry that is not a run of ticks. Every block's checksum is tested, but only the last run is decoded.
+    pub(crate) fn skip_frames(&mut self) -> Result<Option<Entry>, ReplayError> {
+        let mut last_run = None;
+        let after = loop {
+            self.entry_offset = self.blocks.offset;
+            match self.block() {
+                Ok(Some((block::FRAMES, payload))) if self.tick.is_some() => last_run = Some(payload),
+                other => break other,
+            }
+        };
+        if let Some(payload) = last_run {
+            let frames = Frame::unpack(&payload).map_err(|cause| self.damaged(cause))?;
+            let last = frames.last().map(|last| last.tick).filter(|&last| Some(last) > self.tick);
+            self.tick = Some(last.ok_or_else(|| self.damaged("its ticks do not follow on"))?);
+        }
+        after?.map_or(Ok(None), |(kind, payload)| self.entry(kind, payload))
+    }
+
+    fn entry(&mut self, kind: u8, payload: Vec<u8>) -> Result<Option<Entry>, ReplayError> {
         Ok(Some(match (kind, self.tick) {
             (block::LEVEL, _) => match self.block()? {
                 Some((block::KEYFRAME, start)) => {
