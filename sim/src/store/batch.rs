@@ -1,4 +1,4 @@
-//! Gathers short messages, so that they can be digested eight at a time where the CPU allows.
+//! Gathers short messages, so that they can be digested together where the CPU allows.
 //!
 //! Every way gives the digest of [`Message::digest`]. They are handed over as they are ready, in no promised order.
 
@@ -9,12 +9,12 @@ use serde::Serialize;
 use super::digest::{BLOCK, Message, plain, put_length};
 use crate::data::{DataError, Sink};
 
-pub(super) const LANES: usize = 8;
+pub(super) const LANES: usize = 16;
 const LONGEST: usize = Lane::BLOCKS * BLOCK;
 
 /// Room for one message. Bytes that do not fit are only counted.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Lane {
     /// A block more than the longest message, so that padding is one store of a fixed size.
     bytes: [u8; LONGEST + BLOCK],
@@ -119,8 +119,7 @@ impl Batch {
     #[cfg(target_arch = "x86_64")]
     #[inline]
     fn digest_together(&self, filled: usize, digests: &mut [[u8; 32]; LANES]) -> bool {
-        let lanes = super::lanes::Lanes::detect().filter(|_| filled > 2);
-        lanes.map(|lanes| lanes.hash(&self.lanes, &self.blocks, self.longest, digests)).is_some()
+        filled > 2 && super::lanes::hash(&self.lanes, &self.blocks, filled, self.longest, digests)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
@@ -144,7 +143,7 @@ mod tests {
     fn any_number_of_messages_of_any_mix_of_lengths_get_their_plain_digests() {
         let (mut batch, mut noise) = (Batch::default(), [0; 400]);
         blake3::Hasher::new().finalize_xof().fill(&mut noise);
-        for (count, step) in (1..=17).flat_map(|count| [0, 1, 29, 64].map(|step| (count, step))) {
+        for (count, step) in (1..=2 * LANES as u32 + 1).flat_map(|count| [0, 1, 29, 64].map(|step| (count, step))) {
             for first in (0..300).step_by(7) {
                 let (mut got, mut expected) = (Vec::new(), Vec::new());
                 for label in 0..count {

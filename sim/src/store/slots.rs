@@ -42,15 +42,18 @@ impl<T> Slots<T> {
     /// Puts a record in a slot of its own.
     #[inline]
     pub(super) fn take(&mut self, record: T) -> SlotId {
-        let Some(id) = self.free.pop() else { return self.add(record) };
+        let Some(id) = self.free.pop() else {
+            // Here, because a record that is passed to a call goes through the stack, and reading it back stalls.
+            self.all.push(Slot { record, account: 0, age: Age::Fresh });
+            return self.added();
+        };
         let slot = &mut self[id];
         (slot.record, slot.age) = (record, Age::Fresh);
         id
     }
 
     #[cold]
-    fn add(&mut self, record: T) -> SlotId {
-        self.all.push(Slot { record, account: 0, age: Age::Fresh });
+    fn added(&mut self) -> SlotId {
         // Now, so that a rewind never has to.
         self.free.reserve(self.all.len());
         SlotId::last_of(self.all.len())
