@@ -163,13 +163,22 @@ impl PropId {
 pub struct PlayerId(pub u64);
 
 /// Anything that walks, uses props and carries items.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ActorId {
     /// A player.
     Player(PlayerId),
     /// One of the game's own actors.
     Npc(u64),
+}
+
+/// The number alone, which is quicker, and spreads players numbered from 0 evenly over a table.
+impl core::hash::Hash for ActorId {
+    #[inline]
+    fn hash<H: core::hash::Hasher>(&self, hasher: &mut H) {
+        let (Self::Player(PlayerId(number)) | Self::Npc(number)) = *self;
+        hasher.write_u64(number);
+    }
 }
 
 impl ActorId {

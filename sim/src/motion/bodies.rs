@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{PropId, RoomId};
 use crate::num::{Axis, Bounds, Fx, Vec3};
 use crate::props::{Body, BodyState};
-use crate::space::{BLOCKERS, Surroundings};
+use crate::space::{BLOCKERS, Obstacles, Surroundings};
 use crate::store::Table;
 use crate::tick::{Cause, Ctx, View};
 
@@ -111,8 +111,8 @@ impl Ctx<'_> {
         }
 
         let wanted = velocity.zip(velocity, |speed, _| speed.per(rate));
-        let mut around = Surroundings::ground(self, room);
-        around.gather(self, room, &bounds, &bounds.swept(wanted), Some(id));
+        let mut found = Obstacles::new();
+        let around = Surroundings::gather(&mut found, self, room, &bounds, &bounds.swept(wanted), Some(id));
         let moved = around.slide(&bounds, Vec3::ZERO, wanted);
         let has_landed = wanted.z < Fx::ZERO && moved.z > wanted.z;
         Axis::ALL.into_iter().filter(|&axis| moved[axis] != wanted[axis]).for_each(|axis| velocity[axis] = Fx::ZERO);

@@ -39,34 +39,39 @@ impl Movement for Walking {
     }
 }
 
+/// Room for [`Surroundings`]. It is a variable of the caller's, being too large to move cheaply.
+pub(crate) type Obstacles = SmallVec<[Bounds; 16]>;
+
 /// What a box could meet on one move.
-pub(crate) struct Surroundings {
-    obstacles: SmallVec<[Bounds; 16]>,
+pub(crate) struct Surroundings<'a> {
+    obstacles: &'a [Bounds],
     ground: Fx,
 }
 
-impl Surroundings {
-    /// The bare ground of a room. It is filled in place, being too large to move cheaply.
+impl<'a> Surroundings<'a> {
+    /// The ground, and the obstacles in `area` but for `itself` and those that the box starts inside.
     #[inline]
-    pub(crate) fn ground(view: &View, room: RoomId) -> Self {
-        Self { obstacles: SmallVec::new(), ground: view.content.room(room).floor }
-    }
-
-    /// Adds the obstacles in `area`, but for `itself` and those that the box starts inside.
-    #[inline]
-    pub(crate) fn gather(&mut self, view: &View, room: RoomId, start: &Bounds, area: &Bounds, itself: Option<PropId>) {
+    pub(crate) fn gather(
+        found: &'a mut Obstacles,
+        view: &View,
+        room: RoomId,
+        start: &Bounds,
+        area: &Bounds,
+        itself: Option<PropId>,
+    ) -> Self {
         view.visit_obstacles(room, area, |prop, obstacle| {
             if (prop.is_none() || prop != itself) && !obstacle.overlaps(start) {
-                self.obstacles.push(obstacle);
+                found.push(obstacle);
             }
         });
+        Self { obstacles: found, ground: view.content.room(room).floor }
     }
 
     /// How much of `wanted` a box can move along an axis.
     #[inline(always)]
     fn clip(&self, bounds: &Bounds, axis: Axis, wanted: Fx) -> Fx {
         let mut allowed = if axis == Axis::Z { wanted.max((self.ground - bounds.min.z).min(Fx::ZERO)) } else { wanted };
-        for obstacle in &self.obstacles {
+        for obstacle in self.obstacles {
             if Axis::ALL.into_iter().any(|other| other != axis && !bounds.overlaps_along(obstacle, other)) {
                 continue;
             }
@@ -104,8 +109,8 @@ const fn up(metres: Fx) -> Vec3 {
 impl View {
     /// How much of `motion` a box can make, sliding along solids, the ground and props that block.
     pub fn slide(&self, room: RoomId, bounds: &Bounds, motion: Vec3) -> Vec3 {
-        let mut around = Surroundings::ground(self, room);
-        around.gather(self, room, bounds, &bounds.swept(motion), None);
+        let mut found = Obstacles::new();
+        let around = Surroundings::gather(&mut found, self, room, bounds, &bounds.swept(motion), None);
         around.slide(bounds, Vec3::ZERO, motion)
     }
 
@@ -120,8 +125,8 @@ impl View {
         let (start, fall) = (self.box_of(actor, &state), up(rise.per(rate)));
         let mut area = start.swept(stride + fall);
         area.max.z += player.step;
-        let mut around = Surroundings::ground(self, state.room);
-        around.gather(self, state.room, &start, &area, None);
+        let mut found = Obstacles::new();
+        let around = Surroundings::gather(&mut found, self, state.room, &start, &area, None);
         if on_the_ground && around.obstacles.is_empty() {
             return Actor { position: state.position + stride, ..state };
         }
@@ -133,6 +138,9 @@ impl View {
             if over.x.abs() + over.y.abs() > moved.x.abs() + moved.y.abs() {
                 moved = over;
             }
+        }
+        if on_the_ground && moved.z == Fx::ZERO && fall.z < Fx::ZERO {
+            return Actor { position: state.position + moved, ..state };
         }
         let fallen = around.slide(&start, moved, fall);
         state.rise = if fallen == moved + fall { rise } else { Fx::ZERO };

@@ -1,6 +1,6 @@
 //! Which actors and props have had a record written or put back, for a game that draws only what changed.
 
-use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 use core::any::Any;
 
 use crate::data::{ActorId, PropId, Tag, Thing};
@@ -9,7 +9,8 @@ const KEPT: usize = 4096;
 
 #[derive(Clone, Default)]
 pub(crate) struct Changes {
-    recent: VecDeque<Thing>,
+    /// Empty, or a ring of [`KEPT`] in which `total` points to the next place.
+    recent: Vec<Thing>,
     /// How many there have ever been.
     pub(crate) total: u64,
 }
@@ -28,17 +29,23 @@ impl Changes {
             (PropId, u32) => |key| key.0, (ActorId, u16) => |key| key.0, (ActorId, Tag) => |key| key.0,
         };
         if let Some(thing) = thing {
-            if self.recent.len() == KEPT {
-                self.recent.pop_front();
+            match self.recent.get_mut(self.total as usize % KEPT) {
+                Some(place) => *place = thing,
+                None => self.begin(thing),
             }
-            self.recent.push_back(thing);
             self.total += 1;
         }
     }
 
+    /// Takes all the room at once, so that no later tick allocates.
+    #[cold]
+    fn begin(&mut self, first: Thing) {
+        self.recent.resize(KEPT, first);
+    }
+
     /// Those after the first `seen`, unless some are no longer kept.
     pub(crate) fn after(&self, seen: u64) -> Option<impl Iterator<Item = Thing>> {
-        let first = self.recent.len().checked_sub(self.total.checked_sub(seen)?.try_into().ok()?)?;
-        Some(self.recent.range(first..).copied())
+        let are_kept = self.total.checked_sub(seen)? <= KEPT as u64;
+        are_kept.then(|| (seen..self.total).map(|number| self.recent[number as usize % KEPT]))
     }
 }

@@ -65,7 +65,17 @@ impl<K: Copy + Ord> SortedSet<K> {
     }
 
     fn fresh(&mut self) -> Vec<K> {
-        self.spare.pop().unwrap_or_else(|| Vec::with_capacity(CHUNK))
+        self.spare.pop().unwrap_or_else(|| self.grow())
+    }
+
+    /// How many chunks the same keys fill depends on the order that they came in, so this makes some to spare.
+    #[cold]
+    fn grow(&mut self) -> Vec<K> {
+        let (used, extra) = (self.chunks.len(), self.chunks.len().div_ceil(2));
+        self.chunks.reserve(extra + 1);
+        self.spare.reserve(used + extra + 1);
+        self.spare.resize_with(extra, || Vec::with_capacity(CHUNK));
+        Vec::with_capacity(CHUNK)
     }
 
     /// Adds a key that is not there.
