@@ -1,5 +1,4 @@
-//! The chasing enemies as a WebAssembly module with no imports. `benches/wasm` builds it, and times it from outside.
-#![allow(unsafe_code, reason = "exporting a function by name is an unsafe attribute")]
+//! The chasing enemies as a WebAssembly module. `benches/wasm` builds it, and times it from outside.
 
 use std::cell::RefCell;
 
@@ -15,31 +14,31 @@ fn with_play<R>(work: impl FnOnce(&mut Play) -> R) -> R {
 }
 
 /// Records the match.
-#[unsafe(no_mangle)]
-pub extern "C" fn begin(enemies: u32) {
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn begin(enemies: u32) {
     PLAY.set(Some(horde(enemies)));
 }
 
 /// Makes sure that there is a tick to run and a frame to roll back.
-#[unsafe(no_mangle)]
-pub extern "C" fn cue() {
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn cue() {
     with_play(Play::cue);
 }
 
 /// Runs one tick.
-#[unsafe(no_mangle)]
-pub extern "C" fn tick() {
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn tick() {
     with_play(Play::tick);
 }
 
 /// Runs one rollback frame.
-#[unsafe(no_mangle)]
-pub extern "C" fn roll_back() {
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn roll_back() {
     with_play(Play::roll_back);
 }
 
-/// Runs the match to its end, and gives the first four bytes of the last hash.
-#[unsafe(no_mangle)]
-pub extern "C" fn finish() -> u32 {
-    u32::from_be_bytes(with_play(Play::finish).0.as_chunks::<4>().0[0])
+/// Runs the match to its end, and gives the start of the last hash.
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn finish() -> String {
+    format!("{:.8}", with_play(Play::finish))
 }

@@ -1,43 +1,43 @@
 //! Counts instructions, by running this program again under callgrind.
 //!
-//! Only what is inside [`counted`] is instrumented, so setting a scene up runs at nearly full speed.
+//! Instrumenting begins at the first call of [`counted`], so setting a scene up runs at nearly full speed.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::{env, fs};
+use std::process::{self, Command, Stdio};
+use std::sync::Once;
+use std::time::Duration;
+use std::{env, fs, hint, thread};
 
 /// The first argument of the program when it is run to be counted. The second names the job.
 pub const FLAG: &str = "--count";
 
-const START_INSTRUMENTATION: u64 = 0x4354_0004;
-const TOGGLE_COLLECT: u64 = 0x4354_0002;
-
-/// Valgrind's client request: rotations that add up to nothing, which it recognises and a real CPU runs harmlessly.
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-fn request(code: u64) {
-    let arguments = [code, 0, 0, 0, 0, 0];
-    // SAFETY: `rdi` is rotated by 128 bits and `rbx` is swapped with itself. Valgrind reads the six words at `rax`,
-    // and writes only `rdx`.
-    unsafe {
-        std::arch::asm!(
-            "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
-            in("rax") arguments.as_ptr(), inout("rdx") 0_u64 => _, options(nostack),
-        );
+/// Valgrind looks for a command only between blocks of code, so this keeps some running until `vgdb` is answered.
+fn start_instrumenting() {
+    let mut vgdb = Command::new("vgdb")
+        .args([&format!("--pid={}", process::id()), "--max-invoke-ms=0", "instrumentation", "on"])
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("vgdb comes with valgrind");
+    while vgdb.try_wait().expect("a child can be waited for").is_none() {
+        (0..100_000).for_each(|turn| _ = hint::black_box(turn));
+        thread::sleep(Duration::from_millis(1));
     }
+    assert!(vgdb.wait().is_ok_and(|status| status.success()), "vgdb could not reach callgrind");
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-fn request(_: u64) {
-    panic!("the budgets are counts of x86-64 instructions");
+/// Callgrind knows this function by name, and counts only inside it.
+#[inline(never)]
+fn under_count(work: &mut dyn FnMut()) {
+    work();
+    // So that the call above is not a jump.
+    hint::black_box(());
 }
 
 /// Adds the instructions of `work` to the run's count.
-pub fn counted(work: impl FnOnce()) {
-    request(START_INSTRUMENTATION);
-    request(TOGGLE_COLLECT);
-    work();
-    request(TOGGLE_COLLECT);
+pub fn counted(mut work: impl FnMut()) {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(start_instrumenting);
+    under_count(&mut work);
 }
 
 /// How many instructions a job counts. Its profile is left beside this program, for `callgrind_annotate`.
@@ -45,7 +45,7 @@ pub fn count(job: &str) -> u64 {
     let program = env::current_exe().expect("a program knows its own path");
     let profile: PathBuf = program.with_file_name(format!("callgrind.{job}"));
     let run = Command::new("valgrind")
-        .args(["--tool=callgrind", "--quiet", "--instr-atstart=no", "--collect-atstart=no"])
+        .args(["--tool=callgrind", "--quiet", "--instr-atstart=no", "--toggle-collect=*::under_count"])
         .arg(format!("--callgrind-out-file={}", profile.display()))
         .arg(program)
         .args([FLAG, job])

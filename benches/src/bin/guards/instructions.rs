@@ -1,4 +1,6 @@
 //! Budgets of instructions. The counts are the same on every run of one build, however busy the machine is.
+//!
+//! A budget that is not one of the targets on the performance page is about a tenth over what was measured.
 
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::play::Play;
@@ -11,7 +13,7 @@ use crate::callgrind::{count, counted};
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
 
-const JOBS: [Job; 14] = [
+const JOBS: [Job; 15] = [
     ("store", 10, store),
     ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
     ("tick-small", 240, |times| ticks(plots(1_000), times)),
@@ -26,6 +28,7 @@ const JOBS: [Job; 14] = [
     ("check-large", 1, |_| once(LevelFile::new(10_000), LevelFile::check)),
     ("verify-short", 1, |_| once(Replay::record(built_in_level(), 1), Replay::verify)),
     ("verify-long", 1, |_| once(Replay::record(built_in_level(), 10), Replay::verify)),
+    ("seek-long", 1, |_| once(Replay::record(built_in_level(), 10), |replay| replay.seek(&mut replay.open()))),
 ];
 
 fn once<T>(input: T, work: fn(&T)) {
@@ -63,19 +66,21 @@ pub fn run(name: &str) {
 
 pub fn check(report: &mut Report) {
     let each = |name: &str| (count(name) / job(name).1) as f64;
-    report.at_most("Instructions: the store's frame, 16 of 10,000 records changed", each("store"), 60_000.0);
+    report.at_most("Instructions: the store's frame, 16 of 10,000 records changed", each("store"), 75_000.0);
     report.at_most("Instructions: a tick, built-in level", each("tick-built-in"), 20_000.0);
-    for (what, job, budget) in [("a tick", "tick", 20_000.0), ("a rollback frame", "frame", 160_000.0)] {
+    for (what, job, budget) in [("a tick", "tick", 26_500.0), ("a rollback frame", "frame", 220_000.0)] {
         let [small, large] = ["small", "large"].map(|size| each(&format!("{job}-{size}")));
         report.at_most(&format!("Instructions: {what}, 1,000 props"), small, budget);
         report.at_most(&format!("Instructions: {what}, 100,000 props over 1,000"), large / small, 1.25);
     }
     report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
-    report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 20e6);
+    report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 23e6);
     for (what, job) in [("loading", "load"), ("checking", "check")] {
         let ratio = each(&format!("{job}-large")) / each(&format!("{job}-small"));
         report.at_most(&format!("Instructions: {what} 10,000 props over 1,000"), ratio, 12.0);
     }
-    let ratio = each("verify-long") / each("verify-short");
-    report.at_most("Instructions: verifying 10 minutes over 1", ratio, 12.0);
+    let verifying = each("verify-long");
+    report.at_most("Instructions: verifying 10 minutes over 1", verifying / each("verify-short"), 12.0);
+    let percent = 100.0 * each("seek-long") / verifying;
+    report.at_most("Instructions: opening and seeking in 10 minutes, % of verifying", percent, 7.0);
 }

@@ -1,6 +1,7 @@
 //! Checks the figures that are the same on every run against their budgets: instructions, allocations and bytes.
 //!
-//! Nothing here is timed. It prints a table, and fails if any figure is over its budget.
+//! Nothing here is timed. It prints a table, and fails if any figure is over its budget. Name `instructions` or
+//! `memory` to check only those.
 
 mod callgrind;
 mod instructions;
@@ -26,21 +27,22 @@ impl Report {
 }
 
 fn main() -> ExitCode {
-    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        [] => {}
+    let checks: &[fn(&mut Report)] = match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [] => &[instructions::check, memory::check],
+        [only] if only == "instructions" => &[instructions::check],
+        [only] if only == "memory" => &[memory::check],
         [flag, job] if flag == callgrind::FLAG => {
             instructions::run(job);
             return ExitCode::SUCCESS;
         }
         _ => {
-            eprintln!("the guards take no arguments");
+            eprintln!("name `instructions` or `memory`, or nothing for both");
             return ExitCode::FAILURE;
         }
-    }
+    };
     let mut report = Report::default();
     println!("| Guard | Figure | Budget |\n|---|---|---|");
-    instructions::check(&mut report);
-    memory::check(&mut report);
+    checks.iter().for_each(|check| check(&mut report));
     println!("\nguards: {} passed, {} failed", report.passed, report.failed);
     if report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
