@@ -8,10 +8,24 @@ use core::slice;
 const CHUNK: usize = 64;
 
 /// Sorted runs of at most [`CHUNK`] keys. No run is empty.
-#[derive(Clone)]
 pub(super) struct SortedSet<K> {
     chunks: Vec<Vec<K>>,
     spare: Vec<Vec<K>>,
+}
+
+/// Each chunk gets its full room, which a `Vec`'s own clone would leave to be allocated in some later tick.
+impl<K: Copy> Clone for SortedSet<K> {
+    fn clone(&self) -> Self {
+        let copy = |chunk: &Vec<K>| {
+            let mut copy = Vec::with_capacity(CHUNK);
+            copy.extend_from_slice(chunk);
+            copy
+        };
+        let [mut chunks, mut spare] = [(); 2].map(|()| Vec::with_capacity(self.chunks.len() + self.spare.len()));
+        chunks.extend(self.chunks.iter().map(copy));
+        spare.extend(self.spare.iter().map(copy));
+        Self { chunks, spare }
+    }
 }
 
 /// Keys in order, from some point on.
