@@ -35,6 +35,7 @@ impl Diagnostic {
 
     /// A warning about a file as a whole.
     #[cfg(feature = "import")]
+    #[cfg(feature = "cli")]
     pub(crate) fn warning_about(file: &Path, message: &dyn fmt::Display) -> Self {
         Self { severity: Severity::Warning, ..Self::about(file, message) }
     }
