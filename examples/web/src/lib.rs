@@ -1,5 +1,7 @@
 //! Two peers over an in-memory transport, with no thread, socket, file or system clock. `.ci/web` runs it in Node.
 
+mod corpus;
+
 use std::error::Error;
 use std::time::Duration;
 
@@ -7,6 +9,8 @@ use tickwire_harness::bots::Crew;
 use tickwire_harness::net::{Conditions, Driver, Network, Notice, Settings, Stage};
 use tickwire_sim::props::{Door, Switch};
 use tickwire_sim::{Level, PlayerId, PropDef, Rules, World};
+
+pub use self::corpus::{check_corpus, record, verify};
 
 const TICKS: u64 = 900;
 

@@ -1,0 +1,63 @@
+//! The corpus gives its pinned hashes, and reaches every rule.
+
+use std::collections::BTreeSet;
+
+use tickwire_corpus::{check, files, playback, record, verify};
+use tickwire_harness::files::{Source, compile_level};
+use tickwire_sim::*;
+
+#[test]
+fn every_stored_file_gives_what_is_pinned() {
+    check().unwrap_or_else(|cause| panic!("{cause}"));
+}
+
+#[test]
+fn every_stored_level_file_still_means_what_its_replay_holds() {
+    assert_eq!(files("toml").count(), files("twr").count());
+    for (name, text) in files("toml") {
+        let level = compile_level(&Rules::standard(), Source::new(name, str::from_utf8(text).unwrap())).unwrap();
+        assert_eq!(level.content.hash(), playback(name).unwrap().world().content().hash(), "{name}");
+    }
+}
+
+#[test]
+fn a_new_recording_verifies_and_depends_on_its_seed() {
+    let [first, second] = [1, 2].map(|seed| verify(&record(seed).unwrap()).unwrap());
+    assert_ne!(first, second);
+}
+
+#[test]
+fn the_replays_reach_every_event_kind_command_refusal_and_table() {
+    let (rules, mut seen) = (Rules::standard(), BTreeSet::<(&str, String)>::new());
+    for (name, _) in files("twr") {
+        let mut playback = playback(name).unwrap();
+        while playback.step().unwrap().is_some() {
+            let world = playback.world();
+            seen.extend(world.records().unwrap().into_iter().map(|record| ("table", record.table)));
+            for event in world.events() {
+                seen.insert(("event", event.what.name().into()));
+                seen.extend(match event.what {
+                    Happening::Activated { prop, .. } => {
+                        rules.kind_of(world.content(), prop).map(|kind| ("kind", kind.into()))
+                    }
+                    Happening::Refused { refusal, .. } => Some(("refusal", refusal.name().into())),
+                    Happening::Succeeded { command, .. } => {
+                        Some(("command", format!("{command:?}").split(' ').next().unwrap().into()))
+                    }
+                    _ => None,
+                });
+            }
+        }
+    }
+    let commands = "Verb Craft Cancel Attack Equip Unequip Reload Drop Give MoveSlot Select Choose Close Traverse Grab Rotate LetGo Throw";
+    let wanted = (Happening::NAMES.iter().map(|&name| ("event", name)))
+        .chain(rules.kinds().map(|kind| ("kind", kind)))
+        .chain(rules.tables().map(|table| ("table", table)))
+        .chain(Refusal::BUILT_IN.iter().map(|refusal| ("refusal", refusal.name())))
+        .chain(commands.split(' ').map(|command| ("command", command)));
+    let missed: BTreeSet<_> = wanted.filter(|&(family, name)| !seen.contains(&(family, name.into()))).collect();
+    let only_a_games_rules = [("event", "game"), ("table", "skill"), ("refusal", "denied"), ("refusal", "absent")];
+    // A pile is in no level, and the table of kinds that have no state stays empty.
+    let never = [("kind", "pile"), ("table", NoState::NAME)];
+    assert_eq!(missed, only_a_games_rules.into_iter().chain(never).collect());
+}
