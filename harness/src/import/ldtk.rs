@@ -159,6 +159,7 @@ pub(super) fn project(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>,
                 level = json(&inputs.read(&file)?)?;
             }
             let mut room = room(inputs, &file, level, &defs, &legends)?;
+            room.world_name = composed(&world.identifier);
             room.cell = default_grid_size.unwrap_or(room.cell);
             room.world = Some((plane, if line.is_some() { next } else { place }));
             line.into_iter().for_each(|axis| next[axis] += room.size[axis]);

@@ -21,6 +21,8 @@ use tickwire_sim::Rules;
 
 use self::inputs::Inputs;
 use self::mapping::Mapping;
+#[cfg(feature = "cli")]
+pub(crate) use self::write::MARK;
 use crate::files::vocabulary::Vocabulary;
 use crate::files::{Diagnostics, Loaded, Source, check_level};
 

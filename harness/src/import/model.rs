@@ -18,6 +18,8 @@ pub(super) struct Project {
 #[derive(Default)]
 pub(super) struct Room {
     pub(super) name: String,
+    /// The LDtk world that it is in, if the project has those.
+    pub(super) world_name: String,
     /// What the editor knows it by, whatever it is called.
     pub(super) key: String,
     /// Whether its entities' tags can also be in other rooms.

@@ -74,9 +74,12 @@ pub(super) fn lines<'a>(entries: impl IntoIterator<Item = &'a (String, Value)>) 
     entries.into_iter().map(line).collect()
 }
 
+/// How an imported level's first comment begins.
+pub(crate) const MARK: &str = "Written by `import`";
+
 pub(super) fn level(document: &Document, skipped: &[(String, usize)]) -> String {
     let mut out =
-        comment("Written by `import`, which will write over it. Edit the source or the mapping, or include this file.");
+        comment(&format!("{MARK}, which will write over it. Edit the source or the mapping, or include this file."));
     if !skipped.is_empty() {
         out += "#\n# Left out or approximated:\n";
         out.extend(skipped.iter().map(|(what, count)| comment(&format!("{count:>6}  {what}"))));

@@ -1,14 +1,18 @@
 //! `import`: a level from LDtk or Tiled, with a list of all that it leaves out.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
+use tickwire_sim::Content;
 
 use super::check::{describe, summary};
 use super::{shell_word, write_whole};
 use crate::cli::output::refuse_clashes;
+use crate::cli::report::counted;
 use crate::cli::{Failure, Game, Report, Status, note};
-use crate::files::Source;
+use crate::files::{Source, compile_level};
+use crate::import::MARK;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -35,6 +39,27 @@ fn is_ours_to_replace(path: &Path) -> bool {
     path.symlink_metadata().is_err() || Source::read(path).is_ok_and(is_untouched)
 }
 
+/// The level that an earlier import wrote there, if it still compiles. Anything else that is there is someone's work.
+fn replaced(game: &Game, output: &Path) -> Result<Option<Arc<Content>>, Failure> {
+    if !output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(None);
+    }
+    let old = Source::read(output).ok().filter(|old| old.text().lines().next().is_some_and(|line| line.contains(MARK)));
+    let old = old
+        .ok_or_else(|| Failure::about(output, "`import` did not write it, so it is kept; delete it or name another"))?;
+    Ok(compile_level(&game.rules, old).ok().map(|loaded| loaded.content))
+}
+
+fn warn_of_lost_ids(old: &Content, new: &Content) {
+    let rooms = old.rooms().map(|(_, room)| &*room.id).filter(|id| new.find_room(id).is_none());
+    let props = old.props().filter_map(|prop| old.prop_id(prop)).filter(|id| new.find_prop(id).is_none());
+    let lost: Vec<&str> = rooms.chain(props).collect();
+    if let Some(first) = lost.first() {
+        let lost = counted(lost.len(), "id");
+        note(format_args!("warning: the level no longer has {lost} that saved games may mention, such as `{first}`\n"));
+    }
+}
+
 pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> Result<Report, Failure> {
     if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         return Err(Failure::about(output, "the level is written as TOML; name it `.toml`"));
@@ -42,7 +67,9 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     let imported = crate::import::import(&game.rules, files, map.as_deref().map(Source::read).transpose()?, output)?;
     let read: Vec<_> = imported.files.iter().chain(map).map(|path| Some(path.as_path())).collect();
     refuse_clashes(&read, &[Some(output)])?;
+    let replaced = replaced(game, output)?;
     write_whole(output, &imported.text)?;
+    replaced.iter().for_each(|old| warn_of_lost_ids(old, &imported.loaded.content));
 
     // A device such as /dev/null has nothing beside it.
     let mut guess =

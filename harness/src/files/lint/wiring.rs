@@ -59,10 +59,13 @@ pub(super) fn check(survey: &Survey<'_>, found: &mut Findings) {
         let action: Action = within.holder.get("action").and_then(|action| action.read().ok()).unwrap_or_default();
         let from = (within.entry.0 == "prop").then_some(within.entry.1);
         let feeds = matches!(action, Action::Actuate | Action::Open);
-        reached[to].started |= feeds;
-        reached[to].moved |= feeds || matches!(action, Action::Close | Action::Damage | Action::Remove);
-        reached[to].unlocked |=
-            action == Action::Unlock || from.is_some_and(|from| is_set(&props[from], "unlock_targets"));
+        // A prop's own wires fire only once something else has set it going.
+        if from != Some(to) {
+            reached[to].started |= feeds;
+            reached[to].moved |= feeds || matches!(action, Action::Close | Action::Damage | Action::Remove);
+            reached[to].unlocked |=
+                action == Action::Unlock || from.is_some_and(|from| is_set(&props[from], "unlock_targets"));
+        }
         dead_end(&board, mention, from.filter(|_| feeds), to, found);
 
         let delay = within.holder.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();

@@ -111,9 +111,19 @@ impl<'a> Cast<'a> {
         let pixels_per_metre = mapping.pixels_per_metre.unwrap_or(project.rooms[0].cell);
         let mut cast = Self { project, mapping, rooms: Vec::new(), pieces: Vec::new() };
         let (mut room_ids, mut prop_ids) = (Taken::default(), Taken::default());
+        let mut worlds_with = BTreeMap::<String, BTreeSet<&str>>::new();
+        project
+            .rooms
+            .iter()
+            .for_each(|room| _ = worlds_with.entry(id_from(&room.name)).or_default().insert(&room.world_name));
         for (room, drawn) in project.rooms.iter().enumerate() {
             let has_iid = mapping.room_ids == RoomIds::Iid && !drawn.key.contains('/');
-            let name = if has_iid { format!("room.{}", short_tag(&drawn.key)) } else { id_from(&drawn.name) };
+            // Namesakes in several worlds all take their world's name, so that none inherits the id that another had.
+            let name = match id_from(&drawn.name) {
+                _ if has_iid => format!("room.{}", short_tag(&drawn.key)),
+                name if worlds_with[&name].len() > 1 => id_from(&format!("{}.{name}", drawn.world_name)),
+                name => name,
+            };
             let id = room_ids
                 .claim(&if name.is_empty() { "room".into() } else { name.replace([' ', '#', '"'], "_") }, notes);
             let first = cast.pieces.len();

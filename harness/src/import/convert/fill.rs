@@ -120,6 +120,9 @@ impl Filler<'_> {
             (Shape::Id("prop"), ..) => {
                 let (props, others): (Vec<_>, Vec<_>) =
                     linked().into_iter().partition(|&at| cast.pieces[at].id.is_some());
+                for stray in self.links.strays(self.piece, name, field, self.end) {
+                    self.dangling(name, &Field::Text(stray));
+                }
                 for &other in &others {
                     let (own, other) = (cast.name(self.piece), cast.name(other));
                     self.notes.add(format_args!("wire between `{own}` and `{other}`: `{other}` is not a prop"));

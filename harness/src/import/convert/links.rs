@@ -103,6 +103,17 @@ impl<'a> Links<'a> {
         }
     }
 
+    /// The members of a list with commas that point at nothing, where others of it do.
+    pub(super) fn strays(&self, from: usize, name: &str, field: &Field, end: End) -> Vec<String> {
+        let (all, is_stray) = (words(field), |word: &String| self.called(from, name, word, end).is_empty());
+        match all.split_first() {
+            Some((whole, parts)) if is_stray(whole) && !parts.iter().all(is_stray) => {
+                parts.iter().filter(|part| is_stray(part)).cloned().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// What covers a cell's middle, or else touches it. Props come before other entities, and the smallest wins.
     fn on(&self, from: usize, cell: &Rect) -> Vec<usize> {
         let pieces = &self.cast.pieces;

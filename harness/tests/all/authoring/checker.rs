@@ -32,7 +32,27 @@ fn a_wire_loop_is_spelled_out_unless_it_takes_time() {
     let level = "prop = [{ id = 'a', kind = 'relay', outputs = 'b' }, { id = 'c', kind = 'relay', outputs = ['a'] }, \
         { id = 'b', kind = 'relay', outputs = 'c' }]";
     warns(level, "`a` -> `b` -> `c` -> `a`", ("['a']", "[{ to = 'a', delay = 1 }]"));
-    warns("prop = [{ id = 'a', kind = 'relay', outputs = 'A' }]", "`a` -> `a`", ("relay", "timer"));
+    let own = "prop = [{ id = 'a', kind = 'relay', outputs = 'A' }, { id = 's', kind = 'switch', at = [0, 0], outputs = 'a' }]";
+    warns(own, "`a` -> `a`", ("relay", "timer"));
+}
+
+#[test]
+fn a_props_wire_to_itself_does_not_count_as_signalling_it() {
+    let door = "{ id = 'd', kind = 'door', at = [5, 0], activation = 'indirect', outputs = [{ to = 'd', action = 'close', delay = 2 }] }";
+    warns(&format!("prop = [{door}]"), "nothing signals the door `d`", ("indirect", "action"));
+}
+
+#[test]
+fn one_mistake_in_a_list_or_a_table_hides_no_other_and_invents_none() {
+    let level = "[[prop]]\nid = 'e'\nkind = 'switch'\nat = [0, 'far']\ncharges = -1\noutputs = [
+        { to = 'e', action = 'opne' },
+        'nada',
+        { to = 5 },
+        { to = 'e', delay = 'soon' },
+    ]";
+    let found = findings(level);
+    let errors: Vec<&str> = found.iter().filter_map(|it| it.strip_prefix("error ")?.split(':').next()).collect();
+    assert_eq!(errors, ["4", "5", "7", "8", "9", "10"], "{found:?}");
 }
 
 #[test]
@@ -141,7 +161,10 @@ fn errors_and_warnings_come_together() {
         .unwrap()
         .iter()
         .map(|p| format!("{} {}", p["line"], p["severity"].as_str().unwrap()));
-    assert_eq!(found.collect::<Vec<_>>(), ["1 warning", "3 warning", "5 error", "6 error", "7 warning", "8 warning"]);
+    assert_eq!(
+        found.collect::<Vec<_>>(),
+        ["1 warning", "3 warning", "5 error", "6 error", "7 warning", "8 warning", "8 warning"]
+    );
 }
 
 #[test]

@@ -77,6 +77,8 @@ fn external_levels_worlds_and_lines_of_levels_are_the_same_rooms() {
     worlds["worlds"] =
         json!([0, 1].map(|at| json!({ "identifier": format!("W{at}"), "levels": [whole["levels"][at]] })));
     assert!(text(&worlds).is_ok_and(|level| level.contains("outputs") && !level.contains("portal")));
+    worlds["worlds"][1]["levels"][0]["identifier"] = json!("West");
+    assert!(text(&worlds).is_ok_and(|level| level.contains("\"w0.west\"") && level.contains("\"w1.west\"")));
     external["levels"][1]["externalRelPath"] = json!("gone.ldtkl");
     assert!(text(&external).unwrap_err().contains("gone.ldtkl: cannot read it"));
 }

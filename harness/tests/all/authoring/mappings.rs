@@ -157,3 +157,24 @@ fn the_manuals_mapping_works() {
     let level = imported(&objects(&["Button targets:object=2", "Door lockedWith=Brass", "Item type=Brass"]), mapping);
     assert_eq!(wires(&level.loaded.content), ["switch.1>door.2"]);
 }
+
+#[test]
+fn a_name_in_a_list_with_commas_that_leads_nowhere_is_listed() {
+    let mapping = "entity.button = { kind = 'switch', outputs = '$link' }\nentity.door.kind = 'door'";
+    let level = imported(&objects(&["button link=north,suoth", "door name=north", "door name=south"]), mapping);
+    assert_eq!(wires(&level.loaded.content).len(), 1);
+    assert!(level.skipped.iter().any(|(what, _)| what.contains("`suoth` leads to nothing")), "{:?}", level.skipped);
+}
+
+#[test]
+fn import_keeps_a_file_that_it_did_not_write_and_warns_of_ids_that_its_own_loses() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.write("a.tmx", objects(&["Lever", "Door"]));
+    let before = sandbox.read("vault.toml");
+    assert!(sandbox.run(&["import", "a.tmx", "-o", "vault.toml"], 2).1.contains("did not write it"));
+    assert_eq!(sandbox.read("vault.toml"), before);
+    let import = || sandbox.run(&["import", "a.tmx", "-o", "a.toml"], 0).1;
+    assert!(![import(), import()].concat().contains("no longer has"));
+    sandbox.write("a.tmx", objects(&["Lever"]));
+    assert!(import().contains("no longer has 1 id that saved games may mention, such as `door.2`"));
+}

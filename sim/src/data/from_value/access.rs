@@ -21,7 +21,8 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = DataError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, DataError> {
-        let Some((index, value)) = self.items.next() else { return Ok(None) };
+        let is_read = |item: &(usize, &Value)| !self.reading.skips(|step| *step == Step::Index(item.0));
+        let Some((index, value)) = self.items.find(is_read) else { return Ok(None) };
         self.reading.within(Step::Index(index), || seed.deserialize(Node { reading: self.reading, value })).map(Some)
     }
 
@@ -47,10 +48,11 @@ impl<'r> Fields<'r> {
     pub(super) fn skip_unknown(&mut self) -> Option<&'static str> {
         while let [(key, _), rest @ ..] = self.entries {
             let find = |keys: &[&'static str]| keys.iter().copied().find(|known| known.eq_ignore_ascii_case(key));
-            if let Some(field) = find(self.keys) {
+            let is_skipped = self.reading.skips(|step| matches!(step, Step::Key(skipped) if skipped == key));
+            if let Some(field) = find(self.keys).filter(|_| !is_skipped) {
                 return Some(field);
             }
-            if find(self.shared_keys).is_none() {
+            if !is_skipped && find(self.shared_keys).is_none() {
                 let hint = did_you_mean(key, self.keys.iter().chain(self.shared_keys).copied());
                 self.reading.path.borrow_mut().push(Step::Key(key.clone()));
                 self.reading.note(format_args!("unknown key `{key}`{hint}"));

@@ -1,14 +1,14 @@
 //! Reads the self-describing form into typed values, the way a person would expect.
 //!
 //! Keys, keywords and ids match in any letter case, `2` and `2.0` are alike, a lone text stands for a list of one,
-//! and text stands for a table with only its first key. Unknown keys and ids are noted and reading goes on, so that
-//! one pass finds them all.
+//! and text stands for a table with only its first key. Unknown keys and ids are noted and reading goes on. Any
+//! other problem stops serde, so the value is read again without that part, until all are found.
 
 mod access;
 mod node;
 mod probe;
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -22,6 +22,8 @@ use super::{DataError, Id, Names, Path, Problem, Space, Step, Tag, Value};
 
 /// A search for the nearest id visits them all, so a level with many slips gets it for the first few only.
 const MAX_SUGGESTIONS: u32 = 50;
+/// How many times one value is read again to find more problems.
+const MAX_RETRIES: usize = 32;
 
 /// One pass over a value, and what it has found.
 pub(crate) struct Reading<'a> {
@@ -34,6 +36,8 @@ pub(crate) struct Reading<'a> {
     shared_keys: Cell<&'static [&'static str]>,
     read_an_id: Cell<bool>,
     suggestions: Cell<u32>,
+    /// The parts that have stopped a read of the value at hand, and are left out of the next.
+    skipped: RefCell<Vec<Vec<Step>>>,
 }
 
 impl<'a> Reading<'a> {
@@ -46,6 +50,7 @@ impl<'a> Reading<'a> {
             shared_keys: Cell::new(&[]),
             read_an_id: Cell::new(false),
             suggestions: Cell::new(0),
+            skipped: RefCell::default(),
         }
     }
 
@@ -65,17 +70,57 @@ impl<'a> Reading<'a> {
         value: &Value,
         shared_keys: &'static [&'static str],
     ) -> Option<T> {
+        let before = self.problems.borrow().len();
+        match self.attempt(path, value, shared_keys) {
+            Ok(read) => return Some(read).filter(|_| self.problems.borrow().len() == before),
+            Err(error) => self.note(error),
+        }
+        let mut told: BTreeSet<Path> = self.problems.borrow()[before..].iter().map(|it| it.path.clone()).collect();
+        for _ in 0..MAX_RETRIES {
+            let mut part = self.path.take();
+            while self.skipped.borrow().contains(&part) && part.pop().is_some() {}
+            if part.len() <= path.0.len() {
+                break;
+            }
+            self.skipped.borrow_mut().push(part);
+            let earlier = self.problems.borrow().len();
+            let error = self.attempt::<T>(path, value, shared_keys).err();
+            // What has lost a part may fail for want of it.
+            let is_new = !self.skipped.borrow().iter().any(|part| part.starts_with(&self.path.borrow()));
+            let is_done = error.map(|error| is_new.then(|| self.note(error))).is_none();
+            let mut found = self.problems.borrow_mut().split_off(earlier);
+            found.retain(|problem| told.insert(problem.path.clone()));
+            self.problems.borrow_mut().extend(found);
+            if is_done {
+                break;
+            }
+        }
+        self.skipped.take();
+        None
+    }
+
+    /// A failed read leaves the path where it failed.
+    fn attempt<T: DeserializeOwned>(
+        &self,
+        path: &Path,
+        value: &Value,
+        shared_keys: &'static [&'static str],
+    ) -> Result<T, DataError> {
         self.path.borrow_mut().clone_from(&path.0);
         self.shared_keys.set(shared_keys);
-        let before = self.problems.borrow().len();
-        // A failed read leaves the path where it failed.
-        let result = T::deserialize(Node { reading: self, value }).map_err(|error| self.note(error)).ok();
-        result.filter(|_| self.problems.borrow().len() == before)
+        T::deserialize(Node { reading: self, value })
+    }
+
+    fn skips(&self, step: impl Fn(&Step) -> bool) -> bool {
+        let is_it =
+            |part: &Vec<Step>| part.split_last().is_some_and(|(last, to)| step(last) && *to == **self.path.borrow());
+        self.skipped.borrow().iter().any(is_it)
     }
 
     /// Reads a value whose first problem is the error.
     pub(crate) fn strictly<T: DeserializeOwned>(self, value: &Value) -> Result<T, DataError> {
-        self.read(&Path::default(), value).ok_or_else(|| {
+        let read = self.attempt(&Path::default(), value, &[]).map_err(|error| self.note(error)).ok();
+        read.filter(|_| self.problems.borrow().is_empty()).ok_or_else(|| {
             let Problem { path, message, .. } = self.problems.into_inner().swap_remove(0);
             DataError::Invalid(if path.0.is_empty() { message } else { format!("{path}: {message}") })
         })
