@@ -2,7 +2,7 @@
 //! is killed never leaves half a file in place of a good one.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Failure, note};
@@ -29,6 +29,13 @@ impl Output {
         let file =
             File::create(output.partial.as_ref().unwrap_or(&output.path)).map_err(|cause| output.failure(&cause))?;
         Ok((output, file))
+    }
+
+    /// Writes all of a file or none of it.
+    pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        let (output, mut file) = Self::create(path)?;
+        file.write_all(bytes).map_err(|cause| output.failure(&cause))?;
+        output.keep()
     }
 
     pub(super) fn failure(&self, cause: &io::Error) -> Failure {

@@ -1,7 +1,7 @@
 //! `run --load` and `run --save`.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -49,7 +49,5 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Worl
 
 pub(super) fn save(path: &Path, world: &World) -> Result<(), Failure> {
     let bytes = world.save().map_err(|cause| Failure::about(path, cause))?.to_bytes();
-    let (output, mut file) = Output::create(path)?;
-    file.write_all(&bytes).map_err(|cause| output.failure(&cause))?;
-    output.keep()
+    Output::write(path, &bytes)
 }

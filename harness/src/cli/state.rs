@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
-use tickwire_sim::{ActorId, PlayerId, PropState, Value, World};
+use tickwire_sim::{ActorId, PropState, Value, World};
 
 use super::Report;
 
@@ -13,9 +13,10 @@ pub(super) fn tick_and_hash(report: &mut Report, world: &World) {
     report.line(format_args!("tick {}  hash {}", world.tick(), world.hash()));
 }
 
-fn items(world: &World, player: PlayerId) -> BTreeMap<&str, u64> {
+/// How many of each item an actor carries, by id.
+pub(super) fn items(world: &World, actor: ActorId) -> BTreeMap<&str, u64> {
     let mut items = BTreeMap::new();
-    for (_, stack) in world.inventory(player) {
+    for (_, stack) in world.inventory(actor) {
         *items.entry(&*world.content().item(stack.item).id).or_default() += u64::from(stack.count);
     }
     items
@@ -26,7 +27,7 @@ pub(super) fn state(report: &mut Report, world: &World) {
     report.line("players");
     for (seat, player) in world.seats() {
         let Some(actor) = world.actor(player) else { continue };
-        let (room, at, items) = (&world.content().room(actor.room).id, actor.position, items(world, player));
+        let (room, at, items) = (&world.content().room(actor.room).id, actor.position, items(world, player.into()));
         let carried: Vec<String> = items.iter().map(|(item, count)| format!("{item} {count}")).collect();
         report.line(format_args!(
             "  p{seat} in {room} at {at} with {}",

@@ -6,7 +6,6 @@ mod list;
 mod new;
 mod schema;
 
-use std::io::Write;
 use std::path::Path;
 
 use super::output::Output;
@@ -42,9 +41,7 @@ impl Command {
 fn write_whole(path: &Path, text: &str) -> Result<(), Failure> {
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     made.map_err(|cause| Failure::about(path, format_args!("cannot make its folder: {cause}")))?;
-    let (output, mut file) = Output::create(path)?;
-    file.write_all(text.as_bytes()).map_err(|cause| output.failure(&cause))?;
-    output.keep()
+    Output::write(path, text.as_bytes())
 }
 
 /// A path as it would be typed in a command.

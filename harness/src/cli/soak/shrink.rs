@@ -5,7 +5,7 @@ use std::ops::Range;
 use tickwire_sim::{Fx, Tick, Vec3};
 
 use super::trials::Bench;
-use super::watch::{Failing, Kind};
+use super::watch::Failing;
 use crate::script::write::{Doing, Line, rounded};
 
 /// How many ticks may be run in all. A tick with its rewinds and restore counts as many.
@@ -20,7 +20,7 @@ pub(super) struct Shrinker<'a> {
     pub(super) players: u8,
     pub(super) failing: Failing,
     /// Whether the failure shows only with rewinds and restores.
-    pub(super) rewinds: bool,
+    rewinds: bool,
     spent: u64,
 }
 
@@ -48,7 +48,6 @@ impl<'a> Shrinker<'a> {
     pub(super) fn new(bench: &'a Bench<'a>, lines: Vec<Line>, players: u8, tick: Tick) -> Option<Self> {
         let attempt = |rewinds: bool| Some((bench.try_lines(&lines, players, tick, rewinds)?, rewinds));
         let (failing, rewinds) = attempt(false).or_else(|| attempt(true))?;
-        let rewinds = rewinds || failing.kind == Kind::Sync;
         Some(Self { bench, lines, players, failing, rewinds, spent: 0 })
     }
 

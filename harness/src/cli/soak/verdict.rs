@@ -1,6 +1,5 @@
 //! What a soak says and writes when it has found a failure.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -51,9 +50,7 @@ fn write(options: &Options, name: &str, bytes: &[u8]) -> Result<PathBuf, Failure
     reports::make_folder(&options.out)?;
     let path = options.out.join(name);
     refuse_clashes(&[Some(&options.level), options.script.as_deref()], &[Some(&path)])?;
-    let (output, mut file) = Output::create(&path)?;
-    file.write_all(bytes).map_err(|cause| output.failure(&cause))?;
-    output.keep().map(|()| path)
+    Output::write(&path, bytes).map(|()| path)
 }
 
 pub(super) fn of_find(report: &mut Report, bench: &Bench<'_>, options: &Options, find: Find) -> Result<(), Failure> {

@@ -11,6 +11,7 @@ use tickwire_sim::{
 
 use super::trail::{Spot, Trail};
 use crate::cli::explaining::teller::Teller;
+use crate::cli::state;
 
 /// An actor or a prop.
 #[derive(Clone)]
@@ -44,10 +45,7 @@ fn centimetres(at: Vec3) -> [i64; 2] {
 }
 
 fn belongings(world: &World, actor: ActorId) -> String {
-    let mut counts = BTreeMap::<&str, u64>::new();
-    for (_, stack) in world.inventory(actor) {
-        *counts.entry(&world.content().item(stack.item).id).or_default() += u64::from(stack.count);
-    }
+    let counts = state::items(world, actor);
     let health = world.health(actor).map(|health| format!("health {}", health.left));
     health
         .into_iter()
