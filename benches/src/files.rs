@@ -39,7 +39,7 @@ impl LevelFile {
 
     /// Starts a world from the level's canonical bytes, as a replay or a joining peer does.
     pub fn load(&self) -> World {
-        let content = self.rules.load(self.content.to_bytes()).expect("canonical bytes load");
+        let content = self.rules.load(self.content.as_bytes()).expect("canonical bytes load");
         assert_eq!(content.hash(), self.content.hash());
         World::with_seats(content, 1, PLAYERS)
     }

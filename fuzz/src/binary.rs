@@ -5,7 +5,7 @@ use std::io::Cursor;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec;
 use tickwire_replay::{Playback, Report, summarise};
-use tickwire_sim::compact::{put_varint, take_varint};
+use tickwire_sim::internal::compact::{put_varint, take_varint};
 use tickwire_sim::{PlayerId, SavedGame, World};
 
 use crate::playing::{choose, exercise};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tickwire_harness::bots::Bot;
 use tickwire_harness::synctest::SyncTest;
 use tickwire_replay::Frame;
-use tickwire_sim::{ActorId, Command, Control, Input, PlayerId, Tag, World, verbs};
+use tickwire_sim::{Command, Control, Input, PlayerId, Tag, World, verbs};
 
 /// A world from the middle of each of the corpus's replays, with the frames that follow it.
 pub(crate) static SCENES: LazyLock<Vec<(World, Vec<Frame>)>> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ pub(crate) fn exercise(mut world: World, frames: &[Frame]) {
     frames.iter().for_each(|frame| _ = world.step(&frame.inputs, &frame.controls));
     let mut bots = [0, 1].map(|seat| Bot::new(0, seat));
     for turn in 0..12 {
-        let near = world.player_in(2).and_then(|player| world.actor_bounds(ActorId::from(player)));
+        let near = world.player_in(2).and_then(|player| world.actor_bounds(player));
         let target =
             near.and_then(|(room, body)| world.props_in(room, &body.grown(2.into())).into_iter().cycle().nth(turn));
         let eager =
@@ -78,7 +78,10 @@ pub fn step(bytes: &[u8]) {
             15 => Some(Control::Trigger { name: Tag::new("go") }),
             _ => None,
         };
-        if turn + 3 >= turns.len() {
+        // One tick of a signal storm takes as long as hundreds of others.
+        if turn > 0 && world.events().len() > 1000 {
+            break;
+        } else if turn + 3 >= turns.len() {
             sync.step(&mut world, &inputs, control.as_slice()).expect("the rules are deterministic");
         } else {
             world.step(&inputs, control.as_slice());

@@ -19,7 +19,7 @@ fn play(outcome: Result<Loaded, Diagnostics>) {
     match outcome {
         Ok(Loaded { content, warnings, .. }) => {
             drop(warnings.to_string());
-            let reloaded = RULES.load(content.to_bytes()).expect("a level's own bytes load");
+            let reloaded = RULES.load(content.as_bytes()).expect("a level's own bytes load");
             assert_eq!(reloaded.hash(), content.hash());
             exercise(World::with_seats(content, 0, 3), &[]);
         }

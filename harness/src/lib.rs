@@ -7,6 +7,8 @@
 //! | `import` | Levels from LDtk and Tiled |
 //! | `cli` (default) | The `tickwire` command line, as a function that a game can call with its own rules |
 
+#![warn(missing_debug_implementations)]
+
 pub mod bots;
 #[cfg(feature = "cli")]
 pub mod cli;

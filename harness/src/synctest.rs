@@ -1,6 +1,7 @@
 //! Steps a world the hard way, to find state that rollback or a late joiner would get wrong.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use tickwire_sim::{Control, Digest, Event, Input, SnapshotError, Tick, World};
 
@@ -40,11 +41,30 @@ impl Ran {
 }
 
 /// After every step: rewinds and runs again, restores from bytes and runs on, and audits the hash.
+///
+/// ```
+/// # use tickwire_harness::{bots::Bot, synctest::SyncTest};
+/// # use tickwire_sim::*;
+/// # let rules = Rules::standard();
+/// # let mut world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 1);
+/// let (mut test, mut bot) = (SyncTest::new(8), Bot::new(7, 0));
+/// for _ in 0..60 {
+///     let input = bot.think(&world);
+///     test.step(&mut world, &[input], &[])?;
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct SyncTest {
     depth: usize,
     recent: VecDeque<Ran>,
     /// The last tick's snapshot, restored.
     restored: Option<World>,
+}
+
+impl fmt::Debug for SyncTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SyncTest").field("depth", &self.depth).finish_non_exhaustive()
+    }
 }
 
 impl SyncTest {

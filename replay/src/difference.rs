@@ -34,7 +34,7 @@ impl Difference {
         pairs.differences()
     }
 
-    /// The fields in which two levels differ, given their [`Content::to_bytes`](tickwire_sim::Content::to_bytes).
+    /// The fields in which two levels differ, given their [`Content::as_bytes`](tickwire_sim::Content::as_bytes).
     /// Bytes that are not a level count as an empty one.
     pub fn of_levels(a: &[u8], b: &[u8]) -> Vec<Self> {
         let (levels, mut pairs) = ([a, b].map(|bytes| Value::from_bytes(bytes).unwrap_or_default()), Pairs::default());

@@ -2,7 +2,7 @@
 //!
 //! A run starts from idle inputs, so it can be read without the runs before it.
 
-use tickwire_sim::compact::{put, put_varint, take, take_varint};
+use tickwire_sim::internal::compact::{put, put_varint, take, take_varint};
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Control, DataError, Digest, Input, Tick, World};
 
@@ -44,11 +44,13 @@ impl Frame {
     }
 
     /// Up to 1,024 frames that follow one another, in the bytes that a replay holds them in.
+    #[doc(hidden)]
     pub fn pack<'a>(frames: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
         encode(frames)
     }
 
     /// The reverse of [`pack`](Self::pack). It is safe on any bytes.
+    #[doc(hidden)]
     pub fn unpack(bytes: &[u8]) -> Result<Vec<Self>, DataError> {
         decode(bytes)
     }

@@ -1,5 +1,6 @@
 //! Plays a replay back, checking every tick. Memory is one world and one block, however long the replay is.
 
+use std::fmt;
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::vec;
@@ -20,6 +21,30 @@ struct Landmark {
 }
 
 /// A replay and the world that it has reached.
+///
+/// ```
+/// # use tickwire_replay::*;
+/// # use tickwire_sim::*;
+/// # let rules = Rules::standard();
+/// # let mut world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 1);
+/// # let mut recorder = Recorder::new(Vec::new(), &world)?;
+/// # for _ in 0..2000 {
+/// #     let inputs = [Input::default()];
+/// #     world.step(&inputs, &[]);
+/// #     recorder.record(&Frame::new(&world, &inputs, &[]))?;
+/// #     if recorder.wants_keyframe() {
+/// #         recorder.keyframe(&world)?;
+/// #     }
+/// # }
+/// # let bytes = recorder.finish()?;
+/// let mut playback = Playback::open(&rules, std::io::Cursor::new(bytes))?;
+/// playback.seek(1990)?;
+/// while let Some(frame) = playback.step()? {
+///     println!("tick {}: {} events", frame.tick, playback.world().events().len());
+/// }
+/// assert!(playback.is_complete() && playback.world().hash() == world.hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Playback<R> {
     reader: Reader<R>,
     rules: Rules,
@@ -28,6 +53,12 @@ pub struct Playback<R> {
     frames: vec::IntoIter<Frame>,
     /// Every landmark and the last whole tick, found by the first seek.
     index: Option<(Vec<Landmark>, Tick)>,
+}
+
+impl<R> fmt::Debug for Playback<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback").field("world", &self.world).finish_non_exhaustive()
+    }
 }
 
 fn restore<R: Read>(reader: &Reader<R>, content: Arc<Content>, packed: &[u8]) -> Result<World, ReplayError> {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Read;
 
-use tickwire_sim::compact::{decode, take_varint};
+use tickwire_sim::internal::compact::{decode, take_varint};
 use tickwire_sim::{Digest, Tick, Value, Versions};
 
 use crate::block::{self, BlockReader, Next};

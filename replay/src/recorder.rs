@@ -1,8 +1,9 @@
 //! Writes a replay, a block at a time, never going back over what it has written.
 
+use std::fmt;
 use std::io::{self, Write};
 
-use tickwire_sim::compact::{put, put_varint};
+use tickwire_sim::internal::compact::{put, put_varint};
 use tickwire_sim::{Digest, Tick, Value, World};
 
 use crate::block::{self, BlockWriter};
@@ -14,6 +15,25 @@ const KEYFRAME_SECONDS: Tick = 30;
 /// Records confirmed ticks to any sink. What it has written is at most one second of play behind.
 ///
 /// After an error it writes nothing more, so the sink keeps a replay that is good up to its last whole block.
+///
+/// ```
+/// # use tickwire_replay::*;
+/// # use tickwire_sim::*;
+/// # let rules = Rules::standard();
+/// # let mut world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 1);
+/// let mut recorder = Recorder::new(Vec::new(), &world)?;
+/// for _ in 0..2000 {
+///     let inputs = [Input::default()];
+///     world.step(&inputs, &[]);
+///     recorder.record(&Frame::new(&world, &inputs, &[]))?;
+///     if recorder.wants_keyframe() {
+///         recorder.keyframe(&world)?;
+///     }
+/// }
+/// let bytes = recorder.finish()?;
+/// assert_eq!(summarise(&bytes[..])?.last_hash, Some(world.hash()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Recorder<W: Write> {
     blocks: BlockWriter<W>,
     pending: Vec<Frame>,
@@ -21,6 +41,12 @@ pub struct Recorder<W: Write> {
     last: (Tick, Digest),
     last_keyframe: Tick,
     failed: bool,
+}
+
+impl<W: Write> fmt::Debug for Recorder<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder").field("last", &self.last).finish_non_exhaustive()
+    }
 }
 
 impl<W: Write> Recorder<W> {
@@ -38,7 +64,7 @@ impl<W: Write> Recorder<W> {
     pub fn begin_segment(&mut self, world: &World) -> io::Result<()> {
         self.expect_tick(world.tick(), self.last.0)?;
         self.flush()?;
-        self.write(block::LEVEL, &block::pack(world.content().to_bytes())?)?;
+        self.write(block::LEVEL, &block::pack(world.content().as_bytes())?)?;
         (self.ticks_per_second, self.last.1) = (world.content().tick_rate(), world.hash());
         self.keyframe(world)
     }

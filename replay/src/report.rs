@@ -5,7 +5,8 @@
 use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Control, Digest, Input, Record, Tick, Versions, World, compact};
+use tickwire_sim::internal::compact;
+use tickwire_sim::{Control, Digest, Input, Record, Tick, Versions, World};
 
 use crate::{Difference, Frame, block};
 
@@ -107,6 +108,28 @@ impl Testimony {
 }
 
 /// All that is needed to explain a desync, in one file.
+///
+/// The driver makes these itself. A game with netcode of its own gathers one [`Testimony`] from each side:
+///
+/// ```
+/// # use tickwire_replay::*;
+/// # use tickwire_sim::*;
+/// # let rules = Rules::standard();
+/// # let mut world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 1);
+/// let lead_up = Recorder::new(Vec::new(), &world)?.finish()?;
+/// let account = |seat: u8, input: Input| {
+///     let mut world = world.clone();
+///     world.step(&[input], &[]);
+///     Testimony::of(&world, &Frame::new(&world, &[input], &[]), world.hash(), Some(seat))
+/// };
+/// let sides = [account(0, Input::default())?, account(1, Input::default().holding(Button::Crouch, true))?];
+/// let mut file = Vec::new();
+/// Report::new(1, sides, lead_up).write(&mut file)?;
+///
+/// let report = Report::read(&file[..])?;
+/// assert_eq!((report.fault(), &*report.differences()[0].field), (Fault::DifferentInputs, "crouched"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {

@@ -155,3 +155,10 @@ fn a_full_disk_is_an_error_and_leaves_a_replay_that_verifies() {
     let result = verify(&Rules::standard(), &disk[..]);
     assert!(result.truncated && result.reached.unwrap().0 + 10 >= world.tick(), "{result:?}");
 }
+
+#[test]
+fn a_level_past_the_size_limit_cannot_be_recorded() {
+    let level = Level::new(&"a".repeat(256 << 20));
+    let world = World::with_seats(Rules::standard().compile(&level).unwrap(), 5, 1);
+    assert!(Recorder::new(io::sink(), &world).err().unwrap().to_string().contains("past the limit"));
+}

@@ -129,7 +129,6 @@ impl TryFrom<Fx> for Chance {
 }
 
 /// Philox4x32 with ten rounds (Salmon, Moraes, Dror and Shaw, 2011).
-#[doc(hidden)]
 pub fn philox(mut counter: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
     for _ in 0..10 {
         let first = u64::from(counter[0]) * 0xD251_1F53;

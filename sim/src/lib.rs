@@ -23,10 +23,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! | To | Start at |
+//! |---|---|
+//! | Make a level in code | [`Level`], [`PropDef`], [`props`], [`RecipeDef`] |
+//! | Play | [`World`], [`Input`], [`Command`], [`Control`] |
+//! | Draw it and prompt the player | [`View`], [`Event`], [`World::changed_since`] |
+//! | Keep it | [`World::save`], [`World::snapshot`], [`World::travel`] |
+//! | Add rules | [`RulesBuilder`], [`Table`], [`Ctx`], [`PropKind`], [`System`], [`GameCommand`] |
+//! | Do arithmetic and roll dice | [`Fx`], [`Vec3`], [`Angle`], [`Dice`] |
+//!
 //! The crate is `no_std`, does no I/O and has no floats in its rules.
 
 #![no_std]
-#![warn(clippy::float_arithmetic)]
+#![warn(clippy::float_arithmetic, missing_debug_implementations)]
 
 extern crate alloc;
 
@@ -35,7 +44,6 @@ mod num;
 
 mod dice;
 
-pub mod compact;
 mod data;
 
 mod store;
@@ -63,6 +71,9 @@ mod scripting;
 mod rules;
 mod world;
 
+#[doc(hidden)]
+pub mod internal;
+
 pub use activities::{Activity, ActivityEvent, Blocks, Flow};
 pub use content::{
     Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, Mode, PlayerDef,
@@ -71,9 +82,9 @@ pub use content::{
 pub use crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
 pub use data::{
     ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Shape, ShapeKey,
-    Step, Tag, Thing, Value, did_you_mean,
+    Step, Tag, Thing, Value,
 };
-pub use dice::{Chance, Dice, philox};
+pub use dice::{Chance, Dice};
 pub use health::{Damage, DamageRule, Health};
 pub use interact::{
     Authority, Choice, Detection, DetectorState, Hiding, HidingStage, Interaction, KindDecides, Menu, MenuEntry, Offer,
@@ -87,7 +98,7 @@ pub use rules::{Rules, RulesBuilder, RulesError};
 pub use scripting::{Condition, Effect, Hook, On, ScriptDef, Scripts};
 pub use signals::{Signal, TimerId};
 pub use space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
-pub use store::{Key, Record, Schema, SchemaError, Store, Table};
+pub use store::{Key, Record, Table, TableError};
 pub use tick::{
     Button, Cause, Command, Control, Ctx, Deed, Event, EventId, GameCommand, Happening, Input, ItemList, Limit, Link,
     Outcome, Refusal, System, View,

@@ -3,7 +3,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tickwire_sim::{Angle, Bounds, Chance, Dice, Duration, Fx, Vec3, philox};
+use tickwire_sim::internal::philox;
+use tickwire_sim::{Angle, Bounds, Chance, Dice, Duration, Fx, Vec3};
 
 fn number() -> impl Strategy<Value = Fx> {
     prop_oneof![any::<i64>(), -(100_i64 << 32)..100 << 32, Just(0), Just(i64::MIN), Just(i64::MAX)]

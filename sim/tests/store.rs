@@ -7,7 +7,8 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{DataError, Schema, SchemaError, Store, Table, Tag, Value, compact};
+use tickwire_sim::internal::{Schema, Store, compact};
+use tickwire_sim::{DataError, Table, TableError, Tag, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Holds<T>(T);
@@ -38,7 +39,7 @@ enum Op {
 
 fn op() -> impl Strategy<Value = Op> {
     prop_oneof![
-        6 => (0..40_u16, 0..200_usize).prop_map(|(key, length)| Op::Set(key, length)),
+        6 => (0..40_u16, 0..400_usize).prop_map(|(key, length)| Op::Set(key, length)),
         3 => (0..40_u16).prop_map(Op::Grow),
         1 => (0..600_u16).prop_map(Op::Fill),
         3 => (0..600_u16, 1..300_u16).prop_map(|(key, count)| Op::Remove(if count % 2 == 0 { key % 40 } else { key }, count)),
@@ -90,6 +91,7 @@ proptest! {
                     sealed.drain(..sealed.len().saturating_sub(ticks + 1));
                 }
             }
+            prop_assert_eq!((store.count::<Blob>(), store.depth()), (now.len(), sealed.len() - 1));
             prop_assert!(store.iter::<Blob>().eq(now.iter().map(|(key, blob)| (*key, blob))));
             prop_assert!(store.range::<Blob>(20..=400).eq(now.range(20..=400).map(|(key, blob)| (*key, blob))));
         }
@@ -119,7 +121,7 @@ fn a_digest_is_plain_blake3_of_the_documented_bytes() {
 fn floats_and_unordered_collections_are_refused_when_the_table_is_added() {
     fn cause<T: Table>() -> DataError {
         match Schema::default().add::<T>() {
-            Err(SchemaError::Unhashable { cause, .. }) => cause,
+            Err(TableError::Unhashable { cause, .. }) => cause,
             other => panic!("{other:?}"),
         }
     }
@@ -134,7 +136,7 @@ fn floats_and_unordered_collections_are_refused_when_the_table_is_added() {
 fn two_types_cannot_share_a_table_name() {
     let mut schema = Schema::default();
     schema.add::<Holds<u8>>().unwrap();
-    assert_eq!(schema.add::<Holds<u16>>(), Err(SchemaError::Duplicate("holds")));
+    assert_eq!(schema.add::<Holds<u16>>(), Err(TableError::Duplicate("holds")));
 }
 
 #[test]

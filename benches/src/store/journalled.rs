@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use tickwire_sim::{Schema, Store, Table};
+use tickwire_sim::Table;
+use tickwire_sim::internal::{Schema, Store};
 
 use super::{Contender, Record, Workload};
 use crate::DEPTH;

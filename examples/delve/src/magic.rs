@@ -149,7 +149,7 @@ impl Activity for Trance {
     }
 
     fn blocks(_: &TranceDef) -> Blocks {
-        Blocks { movement: true, interaction: true }
+        Blocks::EVERYTHING
     }
 
     fn initialise(&self, view: &View, actor: ActorId, _: &TranceDef) -> Result<Entranced, Refusal> {

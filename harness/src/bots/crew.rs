@@ -7,6 +7,7 @@ use crate::net::{Driver, DriverError, Stage, Transport};
 
 /// A bot for each of some players at one peer of a match. They follow their players from seat to seat and from level to
 /// level.
+#[derive(Debug)]
 pub struct Crew {
     seed: u64,
     /// Each player's bot, with the level that it has learnt.

@@ -9,6 +9,7 @@ mod journey;
 mod visit;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, View};
 
@@ -20,6 +21,24 @@ use self::journey::{Journey, Stride};
 const PERSISTENCE: u32 = 12;
 
 /// Plays one seat.
+///
+/// ```
+/// # use tickwire_harness::bots::Bot;
+/// # use tickwire_sim::*;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// # let content = Rules::standard().compile(&level)?;
+/// # let lever = content.find_prop("lever").unwrap();
+/// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+/// # let mut world = World::with_seats(content.clone(), 7, 1);
+/// let mut bot = Bot::new(7, 0);
+/// while !world.find_prop("lever").unwrap().is_on() {
+///     let input = bot.think(&world);
+///     world.step(&[input], &[]);
+/// #   assert!(world.tick() < 600);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Bot {
     seat: u8,
     dice: Dice,
@@ -30,6 +49,12 @@ pub struct Bot {
     steps: u32,
     /// Ticks to stand still, so that the last command has taken effect before the next choice.
     rest: u32,
+}
+
+impl fmt::Debug for Bot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bot").field("seat", &self.seat).finish_non_exhaustive()
+    }
 }
 
 impl Bot {

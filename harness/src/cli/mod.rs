@@ -28,6 +28,7 @@ mod state;
 mod verify;
 
 use std::ffi::OsString;
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitCode;
@@ -85,6 +86,12 @@ pub struct Game {
     rules: Rules,
     builtin: Builtin,
     checks: Vec<audit::Check>,
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Game").field("rules", &self.rules).finish_non_exhaustive()
+    }
 }
 
 enum Builtin {

@@ -91,7 +91,11 @@ impl Report {
     pub(super) fn usage(usage: &clap::Error) -> Self {
         let text = usage.render().to_string();
         if !usage.use_stderr() {
-            return Self { status: Status::Fine, json: json!({ "ok": true, "help": text }), text };
+            let json = match usage.kind() {
+                clap::error::ErrorKind::DisplayVersion => json!({ "version": text.split_whitespace().last() }),
+                _ => json!({ "help": text }),
+            };
+            return Self { status: Status::Fine, json, text };
         }
         let message = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ");
         Failure { printed: text.trim_end().into(), ..Failure::new(message.trim_start_matches("error: ")) }.into()
@@ -99,6 +103,9 @@ impl Report {
 
     pub(super) fn print(mut self, as_json: bool) -> ExitCode {
         self.json["ok"] = (self.status == Status::Fine).into();
+        if self.json.get("error").is_some() && self.json.get("problems").is_none() {
+            self.json["problems"] = json!([]);
+        }
         let text =
             if as_json { format!("{}\n", escaped(&self.json.to_string(), true)) } else { escaped(&self.text, false) };
         match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
@@ -151,6 +158,9 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// A path as it would be typed in a command.
 pub(super) fn quoted(path: &Path) -> String {
-    let path = path.display().to_string();
-    if path.contains([' ', '\'', '(', '&']) { format!("{path:?}") } else { path }
+    let text = path.to_string_lossy();
+    let is_plain = text
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "._-".contains(letter) || std::path::is_separator(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -131,6 +131,9 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let content = game.load(&options.level, options.seed)?;
     let mut script = options.script.as_ref().map(|path| read_script(game, path, &content, players)).transpose()?;
     let script_end = script.as_ref().map_or(0, Script::last_tick);
+    if options.ticks.is_none() && script_end == 0 && script.as_ref().is_some_and(|it| it.standing_lines().count() > 0) {
+        return Err(Failure::new("the script has no line after tick 0 to stop at; say how long to run with --ticks"));
+    }
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
     let mut world = match &options.load {
         Some(path) => saves::load(path, content, seats)?,

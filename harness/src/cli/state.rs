@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
-use tickwire_sim::{ActorId, PropState, Value, World};
+use tickwire_sim::{ActorId, Fx, PropRef, PropState, Tag, Value, Vec3, World};
 
 use super::Report;
 
@@ -22,6 +22,13 @@ pub(super) fn items(world: &World, actor: ActorId) -> BTreeMap<&str, u64> {
     items
 }
 
+/// The item in each of an actor's places.
+fn equipped(world: &World, actor: ActorId) -> BTreeMap<String, &str> {
+    let content = world.content();
+    let place = |tag: Tag| content.word(tag).map_or_else(|| format!("{tag:?}"), String::from);
+    world.equipment(actor).into_iter().map(|(tag, worn)| (place(tag), &*content.item(worn.stack.item).id)).collect()
+}
+
 pub(super) fn state(report: &mut Report, world: &World) {
     let mut players = Vec::new();
     report.line("players");
@@ -35,26 +42,32 @@ pub(super) fn state(report: &mut Report, world: &World) {
         ));
         players.resize(seat.into(), Json::Null);
         let health = world.health(ActorId::from(player)).map_or(0, |health| health.left);
-        let equipped: Vec<&str> =
-            world.equipment(player).iter().map(|(_, worn)| &*world.content().item(worn.stack.item).id).collect();
+        let equipped = equipped(world, player.into());
         if !equipped.is_empty() || health < world.content().player().health {
-            report.line(format_args!("    health {health}, equipped [{}]", equipped.join(", ")));
+            let names: Vec<&str> = equipped.values().copied().collect();
+            report.line(format_args!("    health {health}, equipped [{}]", names.join(", ")));
         }
-        let position = [at.x, at.y, at.z].map(|metres| metres.to_f64());
-        players.push(json!({ "identity": player.0, "room": room, "position": position, "items": items, "health": health, "equipped": equipped }));
+        players.push(json!({
+            "seat": seat, "identity": player.0.to_string(), "room": room, "position": point(at), "items": items,
+            "health": health, "equipped": equipped,
+        }));
     }
     report.json["players"] = players.into();
 
     let mut props = Map::new();
     let removed = world.removed_props().filter_map(|prop| world.content().prop_id(prop));
-    let gone = removed.map(|id| (id.into(), "", PropState::Depleted.called("removed")));
-    let listed: Vec<_> = world.props().map(|prop| (prop.name(), prop.kind(), prop.phase())).chain(gone).collect();
+    let gone = removed.map(|id| (id.into(), "", PropState::Depleted.called("removed"), None));
+    let template = |prop: &PropRef<'_>| world.content().prop_id(prop.template()?);
+    let listed: Vec<_> =
+        world.props().map(|prop| (prop.name(), prop.kind(), prop.phase(), template(&prop))).chain(gone).collect();
     let width = listed.iter().map(|(id, ..)| id.chars().count()).max().unwrap_or(0).min(40);
     report.line("props");
-    for (id, kind, phase) in listed {
+    for (id, kind, phase, template) in listed {
         let finer = if phase.name == phase.state.name() { String::new() } else { format!(" ({})", phase.name) };
-        report.line(format_args!("  {id:width$}  {kind:11} {}{finer}", phase.state));
-        props.insert(id.into(), json!({ "state": phase.state.name(), "phase": phase.name, "kind": kind }));
+        let origin = template.map(|template| format!(", a copy of {template}")).unwrap_or_default();
+        report.line(format_args!("  {id:width$}  {kind:11} {}{finer}{origin}", phase.state));
+        let json = json!({ "state": phase.state.name(), "phase": phase.name, "kind": kind, "template": template });
+        props.insert(id.into(), json);
     }
     report.json["props"] = props.into();
 }
@@ -70,9 +83,20 @@ pub(super) fn records(report: &mut Report, world: &World) {
     report.json["records"] = records.iter().map(one).collect();
 }
 
+/// By its shortest decimal, so that a level's 4.1 comes back as 4.1.
+fn number(number: Fx) -> Json {
+    number.to_string().parse::<f64>().unwrap_or_else(|_| number.to_f64()).into()
+}
+
+pub(super) fn point(point: Vec3) -> Json {
+    [point.x, point.y, point.z].into_iter().map(number).collect()
+}
+
+/// A whole number that JavaScript would round is given as text.
 pub(super) fn to_json(value: &Value) -> Json {
     match value {
-        Value::Number(number) => number.to_f64().into(),
+        Value::Int(whole) if whole.unsigned_abs() >= 1 << f64::MANTISSA_DIGITS => whole.to_string().into(),
+        Value::Number(fraction) => number(*fraction),
         Value::List(items) => items.iter().map(to_json).collect(),
         Value::Table(entries) => entries.iter().map(|(key, value)| (key.clone(), to_json(value))).collect(),
         plain => json!(plain),

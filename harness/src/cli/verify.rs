@@ -95,6 +95,9 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
         if let Some(error) = &result.error {
             note(format_args!("error: {name}: {error}"));
             report.status = report.status.max(status_of(error));
+            if status_of(error) == Status::Unusable && report.json.get("error").is_none() {
+                report.json["error"] = format!("{name}: {error}").into();
+            }
         }
         listed.push(json!({
             "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,

@@ -39,6 +39,17 @@ pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
 }
 
 /// Checks and compiles a level's text. It is JSON if it begins with `{` or is named `.json`, and otherwise TOML.
+///
+/// ```
+/// # use tickwire_harness::files::{Source, compile_level};
+/// # use tickwire_sim::*;
+/// let level = |kind: &str| Source::new("porch.toml", &format!("[[prop]]\nkind = '{kind}'\nat = [3, 0]"));
+/// assert_eq!(compile_level(&Rules::standard(), level("door"))?.content.props().len(), 1);
+///
+/// let problems = compile_level(&Rules::standard(), level("dor")).unwrap_err();
+/// assert!(problems[0].line == Some(2) && problems[0].message.contains("`door`"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
     compile(rules, &Merged::gather(source)?)
 }

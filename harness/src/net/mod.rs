@@ -45,6 +45,8 @@ mod wire;
 
 pub use driver::{Driver, Stage, UNAGREED_TICKS};
 pub use error::{DriverError, JoinRefusal};
+/// The release of ggrs that [`session_builder`] and [`handle_requests`] work with.
+pub use ggrs;
 pub use notice::{Departure, Desync, Notice};
 pub use session::{GgrsConfig, HeldControls, InputQueue, Token, confirmed_frames, handle_requests, session_builder};
 pub use settings::{MatchKey, Settings};

@@ -32,6 +32,24 @@ pub enum Departure {
 }
 
 /// Something that the game should know of. Each predicted event is later confirmed or cancelled, exactly once.
+///
+/// ```
+/// # use tickwire_harness::net::{Driver, DriverError, Notice, Udp};
+/// # use tickwire_sim::*;
+/// fn each_frame(driver: &mut Driver<Udp>, input: Input) -> Result<(), DriverError> {
+///     driver.input(PlayerId(0), input)?;
+///     for notice in driver.advance()? {
+///         match notice {
+///             Notice::Predicted(id, event) => println!("start the sound {id:?} for {}", event.what.name()),
+///             Notice::Cancelled(id, _) => println!("stop the sound {id:?}"),
+///             Notice::Confirmed { event, .. } => println!("count {} toward achievements", event.what.name()),
+///             _ => {}
+///         }
+///     }
+///     Ok(())
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Notice {

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ggrs::{Message, NonBlockingSocket, P2PSession, PlayerType, SessionState};
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Input, Tick, World, compact};
+use tickwire_sim::internal::compact;
+use tickwire_sim::{Input, Tick, World};
 
 use super::DriverError;
 use super::session::{GgrsConfig, Rollback, carry_out, confirmed_frames, session_builder};

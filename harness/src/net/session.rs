@@ -137,6 +137,26 @@ pub(super) fn carry_out<C: ggrs::Config<Input = Input, State = Token>>(
 }
 
 /// Carries out what `advance_frame` asked for, for a game that owns its ggrs session and does not use the driver.
+///
+/// ```
+/// # use tickwire_harness::net::{InputQueue, handle_requests, session_builder};
+/// # use tickwire_sim::*;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// # let content = Rules::standard().compile(&level)?;
+/// # let lever = content.find_prop("lever").unwrap();
+/// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+/// # let mut world = World::with_seats(content.clone(), 7, 1);
+/// let mut session = session_builder::<()>(&world, 1)?.with_check_distance(4).start_synctest_session()?;
+/// let mut queue = InputQueue::default();
+/// queue.push(pull);
+/// for _ in 0..30 {
+///     session.add_local_input(0, queue.for_frame(session.current_frame()))?;
+///     handle_requests(&mut world, session.advance_frame()?)?;
+/// }
+/// assert!(world.tick() == 30 && world.find_prop("lever").unwrap().is_on());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn handle_requests<C: ggrs::Config<Input = Input, State = Token>>(
     world: &mut World,
     requests: Vec<GgrsRequest<C>>,

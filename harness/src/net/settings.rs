@@ -60,6 +60,12 @@ pub struct Settings {
     pub audit_records: usize,
 }
 
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings").field("players", &self.players).finish_non_exhaustive()
+    }
+}
+
 impl Settings {
     /// The defaults, for a peer with these players.
     pub fn playing(players: impl IntoIterator<Item = PlayerId>) -> Self {

@@ -1,6 +1,7 @@
 //! A network in memory, with seeded loss, delay, reordering and duplicates. Its time moves only when told to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -46,6 +47,12 @@ struct Wires {
 #[derive(Clone)]
 pub struct Network(Arc<Mutex<Wires>>);
 
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Network").field("now", &self.now()).finish_non_exhaustive()
+    }
+}
+
 impl Network {
     /// A network at time zero.
     pub fn new(conditions: Conditions, seed: u64) -> Self {
@@ -89,6 +96,12 @@ impl Network {
 pub struct Endpoint {
     network: Network,
     address: usize,
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint").field("address", &self.address).finish_non_exhaustive()
+    }
 }
 
 impl Transport for Endpoint {

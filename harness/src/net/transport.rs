@@ -7,6 +7,36 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Carries datagrams between peers. They may be lost, repeated or reordered, and are at most 1,400 bytes.
+///
+/// ```
+/// # use std::sync::mpsc::{Receiver, Sender};
+/// # use std::time::{Duration, Instant};
+/// # use tickwire_harness::net::Transport;
+/// /// One end of a pair of channels. With two peers, an address is only which end.
+/// struct Pipe {
+///     end: bool,
+///     outbox: Sender<Vec<u8>>,
+///     inbox: Receiver<Vec<u8>>,
+///     began: Instant,
+/// }
+///
+/// impl Transport for Pipe {
+///     type Address = bool;
+///
+///     fn send(&mut self, _: &bool, datagram: &[u8]) {
+///         let _ = self.outbox.send(datagram.to_vec());
+///     }
+///
+///     fn receive(&mut self) -> Option<(bool, Vec<u8>)> {
+///         self.inbox.try_recv().ok().map(|datagram| (!self.end, datagram))
+///     }
+///
+///     fn now(&self) -> Duration {
+///         self.began.elapsed()
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Transport {
     /// What names a peer. Peers pass addresses on to each other, so one must mean the same everywhere.
     type Address: Clone + PartialEq + Serialize + DeserializeOwned;

@@ -3,7 +3,7 @@
 //! A turn is one tick's inputs from one peer: one for each of its seats, then one that carries its trigger. A run of
 //! turns is written as the bytes in which each differs from the held controls of the one before.
 
-use tickwire_sim::compact::{put_varint, take, take_varint};
+use tickwire_sim::internal::compact::{put_varint, take, take_varint};
 use tickwire_sim::{Input, Tag};
 
 use super::settings::MAX_WINDOW;

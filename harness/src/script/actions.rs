@@ -1,8 +1,9 @@
 //! What a script can have a seat do: change a held control, or give a command.
 
+use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::limits::CRAFTS_IN_A_ROW;
 use tickwire_sim::{
-    ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Value, Vec3, View, did_you_mean, verbs,
+    ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Value, Vec3, View, verbs,
 };
 
 use super::targets::{Slot, Target};

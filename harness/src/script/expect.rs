@@ -1,8 +1,7 @@
 //! What a script can expect. Each is checked after its tick.
 
-use tickwire_sim::{
-    ActorId, Cause, Fx, Happening, ItemId, PropId, PropState, Refusal, RoomId, Vec3, World, did_you_mean,
-};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, PropId, PropState, Refusal, RoomId, Vec3, World};
 
 use super::words::{Fault, Words};
 
@@ -50,7 +49,7 @@ pub(super) enum Fact {
 }
 
 /// Who was refused on the world's last tick, and why. A craft that fails after its command has begun counts too.
-pub fn refusals(world: &World) -> impl Iterator<Item = (ActorId, Refusal)> {
+pub(crate) fn refusals(world: &World) -> impl Iterator<Item = (ActorId, Refusal)> {
     let was_refused = |who: ActorId| {
         world.events().iter().any(|e| matches!(e.what, Happening::Refused { actor, .. } if actor == who))
     };

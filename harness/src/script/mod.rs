@@ -10,13 +10,15 @@ mod words;
 pub(crate) mod write;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 
 use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Tick, World};
 
 use self::actions::{Act, Held};
 use self::expect::Expectation;
-pub use self::expect::refusals;
+#[cfg(feature = "cli")]
+pub(crate) use self::expect::refusals;
 use self::standing::Standing;
 use crate::files::{Diagnostic, Diagnostics, Source};
 
@@ -27,6 +29,25 @@ enum Step {
 }
 
 /// A script, checked against its level, and how far it has been played.
+///
+/// ```
+/// # use tickwire_harness::{files::Source, script::Script};
+/// # use tickwire_sim::*;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// # let content = Rules::standard().compile(&level)?;
+/// # let lever = content.find_prop("lever").unwrap();
+/// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+/// # let mut world = World::with_seats(content.clone(), 7, 1);
+/// let text = "1 p0 use lever\n1 expect lever is on";
+/// let mut script = Script::parse(Source::new("porch.script", text), world.rules(), world.content(), 1)?;
+/// while world.tick() < script.last_tick() {
+///     let (inputs, controls) = script.next(&world);
+///     world.step(&inputs, &controls);
+///     assert!(script.failures(&world).is_empty());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Script {
     source: Source,
     /// Each tick's steps in the order written, with where each is.
@@ -34,6 +55,12 @@ pub struct Script {
     standing: Vec<Standing>,
     warnings: Diagnostics,
     held: BTreeMap<u8, Held>,
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Script").field("last_tick", &self.last_tick()).finish_non_exhaustive()
+    }
 }
 
 impl Script {
@@ -53,7 +80,8 @@ impl Script {
     }
 
     /// How many expectations it has up to and including a tick, with those for every tick counted once.
-    pub fn expectations_until(&self, tick: Tick) -> usize {
+    #[cfg(feature = "cli")]
+    pub(crate) fn expectations_until(&self, tick: Tick) -> usize {
         let steps = self.steps.range(..=tick).flat_map(|(_, steps)| steps);
         steps.filter(|step| matches!(step.0, Step::Expect(_))).count() + self.standing.len()
     }

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::str::FromStr;
 
+use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Content, ItemId, PropId, RoomId, did_you_mean};
+use tickwire_sim::{Content, ItemId, PropId, RoomId};
 
 use crate::files::spelling::{composed, difference, likeness};
 

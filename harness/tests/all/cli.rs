@@ -46,7 +46,10 @@ impl Sandbox {
 
     #[track_caller]
     pub fn json(&self, arguments: &[&str], status: i32) -> Json {
-        serde_json::from_str(&self.run(&[arguments, &["--json"]].concat(), status).0).unwrap()
+        let json: Json = serde_json::from_str(&self.run(&[arguments, &["--json"]].concat(), status).0).unwrap();
+        assert_eq!(json["ok"], status == 0);
+        assert!(status < 2 && json.get("error").is_none() || json["error"].is_string() && json["problems"].is_array());
+        json
     }
 }
 
@@ -194,4 +197,38 @@ fn text_from_a_level_cannot_steer_the_terminal() {
             .map(|(out, err)| (out + &err).contains(['\u{1b}', '\u{9b}']))
     );
     assert_eq!(all, "[false, false, false]");
+}
+
+#[test]
+fn json_survives_a_reader_whose_numbers_are_doubles() {
+    let sandbox = Sandbox::new();
+    let level = "item = [{ id = 'axe', equip = 'hand' }]\nplayer = { items = { axe = 1 } }\nroom = [{ id = 'r', spawn = [[4.1, 0]] }]";
+    sandbox.write("l.toml", level);
+    sandbox.write("s", "1 p1 join 18446744073709551615\n2 p1 equip axe");
+    let player = &sandbox.json(&words("run l.toml --script s --state --record r.twr"), 0)["players"][1];
+    assert_eq!(
+        json!([player["seat"], player["identity"], player["position"], player["equipped"]]),
+        json!([1, "18446744073709551615", [4.1, 0.0, 0.0], { "hand": "axe" }])
+    );
+    let records = sandbox.json(&words("inspect r.twr --tick 2"), 0)["records"].to_string();
+    assert_eq!(records.matches("\"18446744073709551615\"").count(), records.matches("1844674407").count());
+    assert!(records.contains("1844674407"));
+    assert_eq!(sandbox.json(&["--version"], 0)["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_missing_file_gives_the_same_keys_whatever_the_command() {
+    let sandbox = Sandbox::new();
+    for command in ["check", "list", "verify", "inspect", "diff", "view", "soak", "run --ticks 1", "import -o l.toml"] {
+        let json = sandbox.json(&words(&format!("{command} gone")), 2);
+        assert!(json["error"].as_str().unwrap().contains("gone") && json["rooms"].is_null(), "{json}");
+    }
+}
+
+#[test]
+fn lines_for_every_tick_are_not_passed_by_running_none() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.write("s", "never door.vault is open");
+    assert!(sandbox.run(&words("run vault.toml --script s --bots 2"), 2).1.contains("--ticks"));
+    sandbox.run(&words("run vault.toml --script s --ticks 5"), 0);
 }

@@ -214,3 +214,23 @@ fn a_games_command_has_a_script_form_is_safe_on_any_bytes_and_can_emit_its_own_e
     );
     game.expect("p0 refused malformed");
 }
+
+#[test]
+fn a_games_own_actor_has_one_id_in_commands_damage_and_events() {
+    let rules = rules_with(|ctx| {
+        if ctx.tick() == 1 {
+            let at = Vec3::flat(Fx::ONE, Fx::ZERO);
+            let npc = ctx.spawn_actor(P0, RoomId::default(), at, Build::new(Fx::ONE, Fx::ONE, 1)).unwrap();
+            ctx.command(npc, Command::verb(verbs::USE, ctx.content().find_prop("s").unwrap())).unwrap();
+            ctx.command(npc, Command::Attack { target: P0.into() }).unwrap();
+        }
+    });
+    let level = "prop = [{ id = 's', kind = 'switch', at = [1, 1], outputs = 'r' }, { id = 'r', kind = 'relay' }]";
+    let mut game = Scenario::with_rules(&rules, level, 1);
+    game.wait(2).expect("p0 health 75");
+    let npc = game.world.actors().map(|(id, _)| id).find(|&id| id != P0);
+    let activators = game.events.iter().filter(|event| event.what.name() == "activated").map(|event| event.by);
+    assert_eq!(activators.collect::<Vec<_>>(), [npc; 2]);
+    let source = |event: &Event| if let Happening::Damaged { source, .. } = event.what { source } else { None };
+    assert_eq!(game.events.iter().find_map(source), npc.map(Thing::from));
+}

@@ -1,5 +1,7 @@
 //! Each limit, at the limit.
 
+use crate::authoring::level_files::problems;
+use crate::cli::{Sandbox, words};
 use tickwire_sim::props::{Plain, Relay, Switch};
 use tickwire_sim::*;
 
@@ -114,4 +116,144 @@ fn a_level_can_have_a_million_props_and_its_snapshot_holds_only_what_changed() {
     let Some((_, Value::List(props))) = entries.iter_mut().find(|entry| entry.0 == "prop") else { unreachable!() };
     props.push(Value::Null);
     assert!(Rules::standard().compile_value(&value).unwrap_err().to_string().contains("the limit is 1000000"));
+}
+
+#[test]
+fn a_level_can_have_the_most_items_and_rooms_and_no_more() {
+    for list in ["item", "room"] {
+        let entry = |n: usize| Value::Table(vec![("id".into(), Value::Text(format!("n{n}")))]);
+        let level = |count: usize| Value::Table(vec![(list.into(), Value::List((0..count).map(entry).collect()))]);
+        Scenario::of(World::with_seats(Rules::standard().compile_value(&level(limits::RECIPES)).unwrap(), 1, 1))
+            .wait(1);
+        let refused = Rules::standard().compile_value(&level(limits::RECIPES + 1)).unwrap_err();
+        assert!(refused.to_string().contains("the limit is 65536"));
+    }
+}
+
+#[test]
+fn the_most_slots_can_all_be_filled_and_the_fastest_tick_rate_played() {
+    let level =
+        "tick_rate = 1000\nplayer = { slots = 4096, items = { gem = 4095 } }\nitem = [{ id = 'gem', stack = 1 }]
+        recipe = [{ id = 'r', outputs = ['gem'] }]";
+    Scenario::new(level, 1)
+        .does("p0 craft r")
+        .is_refused("p0 craft r", Refusal::InventoryFull)
+        .expect("p0 has gem 4096");
+    Scenario::new("tick_rate = 1000", 1).walk(0, 1, 0, 250).expect("p0 at 1 0");
+    assert!(problems("player.slots = 4097")[0].contains("at most 4096"));
+    assert!(problems("tick_rate = 1001")[0].contains("from 1 to 1000"));
+}
+
+#[test]
+fn coordinates_sizes_and_speeds_go_to_a_million_metres_and_no_further() {
+    for level in [
+        "player.speed = @",
+        "room = [{ id = 'r', spawn = [[@, 0]] }]",
+        "room = [{ id = 'r', solids = [{ from = [1, 1], to = [@, 2] }] }]",
+        "prop = [{ kind = 'switch', at = [0, -@] }]",
+        "prop = [{ kind = 'switch', at = [0, 0], size = [@, 1] }]",
+    ] {
+        assert!(problems(&level.replace('@', "1000000")).is_empty());
+        assert!(problems(&level.replace('@', "1000000.001"))[0].contains("1000000"));
+    }
+    let corner = "room = [{ id = 'r', spawn = [[999998, -1000000]] }]\nprop = [{ id = 's', kind = 'switch', at = [1000000, -1000000] }]";
+    Scenario::new(corner, 1).walk(0, 1, 0, 15).expect("p0 at 999999 -1000000; p0 targets s").does("p0 use s");
+}
+
+#[test]
+fn an_id_can_have_256_bytes_and_no_more() {
+    for level in [
+        "item = [{ id = '@' }]",
+        "room = [{ id = '@' }]",
+        "recipe = [{ id = '@' }]",
+        "prop = [{ id = '@', kind = 'relay' }]",
+    ] {
+        assert!(problems(&level.replace('@', &"é".repeat(128))).is_empty());
+        assert!(problems(&level.replace('@', &("é".repeat(128) + "a")))[0].contains("the limit is 256"));
+    }
+}
+
+#[test]
+fn the_id_of_a_script_an_entry_an_activity_or_an_audience_has_the_same_limit() {
+    for level in [
+        "script = [{ id = '@', on = { after = 1 }, then = [] }]",
+        "entry = [{ id = '@' }]",
+        "dialogue = [{ id = '@', nodes = [{ text = 'a' }] }]",
+        "cinematic = [{ id = '@', time = 1 }]",
+        "audience = [{ id = '@' }]",
+    ] {
+        assert!(problems(&level.replace('@', &"a".repeat(257))).concat().contains("the limit is 256"));
+    }
+}
+
+#[test]
+fn data_that_nests_to_the_limit_is_recorded_saved_and_read_back() {
+    // The list of props, the prop and the innermost number are three of the 32.
+    let level = |depth: usize| {
+        let data = format!("{}1{}", "[".repeat(depth - 3), "]".repeat(depth - 3));
+        format!(
+            "item = [{{ id = 'a' }}]\nprop = [{{ kind = 'pickup', at = [0, 0], activation = 'trigger', item = 'a', data = {data} }}]"
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", level(32));
+    sandbox.run(&words("run l.toml --ticks 3 --synctest 2 --record r.twr --save g.save"), 0);
+    sandbox.run(&words("verify r.twr"), 0);
+    assert_eq!(sandbox.json(&words("run l.toml --ticks 1 --load g.save --state"), 0)["players"][0]["items"]["a"], 1);
+    assert!(problems(&level(33))[0].contains("nests more than 32 deep"));
+}
+
+#[test]
+fn a_saved_game_or_a_script_past_the_size_limit_is_refused() {
+    let sandbox = Sandbox::new();
+    let huge = std::fs::File::create(sandbox.write("huge", "")).unwrap();
+    huge.set_len(tickwire_harness::files::MAX_FILE_BYTES as u64 + 1).unwrap();
+    for line in ["run builtin --ticks 1 --load huge", "run builtin --ticks 1 --script huge"] {
+        assert!(sandbox.run(&words(line), 2).1.contains("larger than the limit of 256 MiB"));
+    }
+}
+
+#[test]
+fn one_command_can_ask_for_the_most_crafts_in_a_row_and_no_more() {
+    let mut game = Scenario::new("item = [{ id = 'gem' }]\nrecipe = [{ id = 'r', outputs = ['gem'] }]", 1);
+    game.does("p0 craft r 1000").expect("p0 has gem 1000");
+    let recipe = game.world.content().find_recipe("r").unwrap();
+    for count in [0, limits::CRAFTS_IN_A_ROW + 1] {
+        game.step(&[Input::default().with(Command::Craft { recipe, count })], &[]);
+        game.expect("p0 refused malformed; p0 has gem 1000");
+    }
+}
+
+#[test]
+fn spawning_the_games_actors_stops_at_its_limit() {
+    let rules = rules_with(|ctx| {
+        for n in 0..=limits::SPAWNED as i32 {
+            let at = Vec3::flat(Fx::int(n % 256 * 2), Fx::int(9 + n / 256 * 2));
+            let made = ctx.spawn_actor(P0, RoomId::default(), at, Build::new(Fx::ONE, Fx::ONE, 1));
+            assert_eq!(made.is_some(), n < limits::SPAWNED as i32);
+        }
+    });
+    let mut world = World::with_seats(compile(&rules, "name = 'crowd'"), 1, 1);
+    assert_eq!(count(world.step(&[], &[]), "limit_reached"), 1);
+    assert_eq!(world.actors().count(), limits::SPAWNED + 1);
+}
+
+#[test]
+fn a_world_can_rewind_128_ticks_unless_told_otherwise() {
+    let mut world = World::with_seats(compile(&Rules::standard(), VAULT), 1, 1);
+    (0..200).for_each(|_| _ = world.step(&[], &[]));
+    assert_eq!(world.rewind_to(71).unwrap_err().oldest, 72);
+    assert!(world.rewind_to(72).is_ok());
+}
+
+#[test]
+fn a_ring_one_switch_short_of_the_budget_stops_and_a_longer_one_keeps_turning() {
+    for (size, later) in [(limits::SIGNALS_PER_TICK - 1, 0), (limits::SIGNALS_PER_TICK + 1, limits::SIGNALS_PER_TICK)] {
+        let switch = |n: usize| {
+            PropDef::of::<Switch>(&format!("s{n}"), |_| {}).at(9, 9).output(&*format!("s{}", (n + 1) % size))
+        };
+        let (mut world, go) = wired((0..size).map(switch), "s0");
+        assert_eq!(count(world.step(&[go], &[]), "signalled"), limits::SIGNALS_PER_TICK);
+        (0..4).for_each(|_| assert_eq!(count(world.step(&[], &[]), "signalled"), later));
+    }
 }

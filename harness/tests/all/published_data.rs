@@ -65,7 +65,7 @@ fn the_generator_gives_every_answer_in_its_authors_file() {
         .filter(|row| row.starts_with(&["philox4x32", "10"]));
     let check = |row: Vec<&str>| {
         let words: Vec<u32> = row[2..].iter().map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
-        assert_eq!(philox(words[..4].try_into().unwrap(), [words[4], words[5]]), words[6..]);
+        assert_eq!(tickwire_sim::internal::philox(words[..4].try_into().unwrap(), [words[4], words[5]]), words[6..]);
     };
     assert!(rows.map(check).count() >= 3);
 }

@@ -255,3 +255,14 @@ fn a_forced_target_is_saved_and_a_held_button_is_not() {
         .wait(30)
         .expect("s is off; p0 targets s");
 }
+
+#[test]
+fn a_learnt_skill_is_saved() {
+    let level = "recipe = [{ id = 'bread', skill = { baking = 2 } }]";
+    let teacher = rules_with(|ctx| ctx.set_skill(P0, "baking", 2));
+    let bytes = Scenario::with_rules(&teacher, level, 2).wait(1).world.save().unwrap().to_bytes();
+    resume(&game().build().unwrap(), level, &SavedGame::from_bytes(&bytes).unwrap(), &[0, 1])
+        .0
+        .does("p0 craft bread")
+        .is_refused("p1 craft bread", Refusal::InsufficientSkill);
+}

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use tickwire_harness::files::{Source, compile_level};
-use tickwire_harness::script::{Script, refusals};
+use tickwire_harness::script::Script;
 use tickwire_harness::synctest::SyncTest;
 use tickwire_sim::*;
 
@@ -61,7 +61,10 @@ impl Scenario {
             *input = command.map_or(*input, |command| input.with(command.unwrap()));
         }
         self.step(&inputs, &controls);
-        refusals(&self.world).next().map_or(Ok(()), |(_, refusal)| Err(refusal))
+        self.world.events().iter().try_for_each(|event| match event.what {
+            Happening::Refused { refusal, .. } | Happening::CraftFailed { refusal, .. } => Err(refusal),
+            _ => Ok(()),
+        })
     }
 
     #[track_caller]

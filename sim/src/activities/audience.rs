@@ -30,6 +30,7 @@ pub struct AudienceDef {
 /// What [`System::audience`](crate::System::audience) is told of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum AudienceStep {
     Enter,
     Tick,

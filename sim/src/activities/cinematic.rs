@@ -83,7 +83,7 @@ impl Activity for Cinematic {
     }
 
     fn blocks(def: &CinematicDef) -> Blocks {
-        Blocks { movement: !def.free, interaction: !def.free }
+        if def.free { Blocks::NOTHING } else { Blocks::EVERYTHING }
     }
 
     fn initialise(&self, _: &View, _: ActorId, _: &CinematicDef) -> Result<CinematicState, Refusal> {

@@ -119,7 +119,7 @@ impl Activity for Dialogue {
     fn check(def: &DialogueDef, check: &mut Check<'_>) {
         let leads = |next: &Option<Id>, check: &mut Check<'_>| {
             if let Some(id) = next.as_ref().filter(|id| def.node(Some(id.tag())).is_none()) {
-                let hint = crate::did_you_mean(id, def.nodes.iter().filter_map(|node| node.id.as_deref()));
+                let hint = crate::data::did_you_mean(id, def.nodes.iter().filter_map(|node| node.id.as_deref()));
                 check.error("next", format_args!("this dialogue has no node `{id}`{hint}"));
             }
         };
@@ -143,7 +143,7 @@ impl Activity for Dialogue {
     }
 
     fn blocks(def: &DialogueDef) -> Blocks {
-        Blocks { movement: !def.free, interaction: !def.free }
+        if def.free { Blocks::NOTHING } else { Blocks::EVERYTHING }
     }
 
     fn initialise(&self, _: &View, _: ActorId, _: &DialogueDef) -> Result<DialogueState, Refusal> {

@@ -68,6 +68,24 @@ pub struct Answer {
 }
 
 /// Sees every event. Add one with [`RulesBuilder::activity_handler`](crate::RulesBuilder::activity_handler).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use tickwire_sim::activities::{ActivityHandler, Answer, Running};
+/// /// The trigger `alarm` ends whatever its player is doing.
+/// struct Alarm;
+///
+/// impl ActivityHandler for Alarm {
+///     fn handle(&self, _: &mut Ctx<'_>, event: &ActivityEvent, _: Option<&Running>) -> Answer {
+///         let mut answer = Answer::default();
+///         answer.end = event.triggers().any(|trigger| trigger == Tag::new("alarm"));
+///         answer
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).activity_handler(Alarm).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait ActivityHandler: Send + Sync + 'static {
     /// Answers an event. It may also alter the running activity, through its tables.
     fn handle(&self, ctx: &mut Ctx<'_>, event: &ActivityEvent, current: Option<&Running>) -> Answer;

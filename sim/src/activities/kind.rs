@@ -1,6 +1,7 @@
 //! The trait behind every type of activity.
 
 use alloc::vec::Vec;
+use core::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
@@ -13,6 +14,7 @@ use crate::tick::{Ctx, Refusal, View};
 
 /// What an activity keeps its player from doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Blocks {
     /// Walking and traversing.
     pub movement: bool,
@@ -20,8 +22,20 @@ pub struct Blocks {
     pub interaction: bool,
 }
 
+impl Blocks {
+    /// The player is free.
+    pub const NOTHING: Self = Self { movement: false, interaction: false };
+    /// The player stands still.
+    pub const MOVEMENT: Self = Self { movement: true, interaction: false };
+    /// The player can only move.
+    pub const INTERACTION: Self = Self { movement: false, interaction: true };
+    /// The player can only answer the activity.
+    pub const EVERYTHING: Self = Self { movement: true, interaction: true };
+}
+
 /// Whether an activity goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Flow {
     /// It goes on.
     Continue,
@@ -30,6 +44,66 @@ pub enum Flow {
 }
 
 /// A type of activity. The level lists its activities under `[[NAME]]`, and an `[[entry]]` starts one by its id.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use serde::{Deserialize, Serialize};
+/// # use tickwire_sim::activities::{Catalogue, Entries, EntryDef};
+/// #[derive(Serialize, Deserialize)]
+/// struct NapDef {
+///     id: Id,
+///     ticks: u32,
+/// }
+///
+/// #[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// struct Napping {
+///     since: Moment,
+/// }
+///
+/// impl Table for Napping {
+///     const NAME: &str = "nap";
+///     type Key = ActorId;
+/// }
+///
+/// struct Nap;
+///
+/// impl Activity for Nap {
+///     const NAME: &str = "nap";
+///     type Def = NapDef;
+///     type State = Napping;
+///
+///     fn id(def: &NapDef) -> &Id {
+///         &def.id
+///     }
+///
+///     fn blocks(_: &NapDef) -> Blocks {
+///         Blocks::EVERYTHING
+///     }
+///
+///     fn initialise(&self, view: &View, _: ActorId, _: &NapDef) -> Result<Napping, Refusal> {
+///         Ok(Napping { since: view.now() })
+///     }
+///
+///     fn tick(&self, ctx: &mut Ctx<'_>, _: ActorId, def: &NapDef, nap: &mut Napping) -> Flow {
+///         if ctx.now().since(nap.since) < def.ticks { Flow::Continue } else { Flow::Stop }
+///     }
+/// }
+///
+/// let mut level = Level::new("inn");
+/// level.set_section(&Catalogue::<Nap>(vec![NapDef { id: "doze".into(), ticks: 30 }]));
+/// level.set_section(&Entries(vec![EntryDef::new("lie down", "doze")]));
+/// let mut rest = props::VerbDef::from("use");
+/// rest.raise.push("lie down".into());
+/// level.props.push(PropDef::of::<props::Plain>("bed", |bed| bed.verbs.push(rest)).at(1, 0));
+///
+/// let mut world = World::with_seats(Rules::builder("game", 1).activity(Nap).build()?.compile(&level)?, 7, 1);
+/// let bed = world.content().find_prop("bed").unwrap();
+/// world.step(&[Input::default().with(Command::verb(verbs::USE, bed))], &[]);
+/// assert_eq!(world.can_move(PlayerId(0)), Err(Refusal::Busy));
+/// (0..30).for_each(|_| _ = world.step(&[], &[]));
+/// assert!(world.activity(PlayerId(0)).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[allow(unused_variables)]
 pub trait Activity: Send + Sync + 'static {
     /// Its top-level key in the level file, in lower case.
@@ -47,7 +121,7 @@ pub trait Activity: Send + Sync + 'static {
 
     /// What it keeps its player from doing.
     fn blocks(def: &Self::Def) -> Blocks {
-        Blocks::default()
+        Blocks::NOTHING
     }
 
     /// Its first state. If this refuses, whatever is running stays.
@@ -76,6 +150,12 @@ pub trait Activity: Send + Sync + 'static {
 #[derive(Deserialize)]
 #[serde(transparent, bound = "")]
 pub struct Catalogue<A: Activity>(pub Vec<A::Def>);
+
+impl<A: Activity> fmt::Debug for Catalogue<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Catalogue").field("of", &A::NAME).field("count", &self.0.len()).finish_non_exhaustive()
+    }
+}
 
 impl<A: Activity> Default for Catalogue<A> {
     fn default() -> Self {

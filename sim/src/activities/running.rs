@@ -52,7 +52,7 @@ impl<'a> Ctx<'a> {
             return self.raise_event(ActivityEvent::new(actor, entry.follow_ups.iter().map(|id| id.tag()), context));
         };
         let (priority, since) = (entry.priority, self.now());
-        let running = Running { entry: entry.id.tag(), activity, priority, context, blocks: Blocks::default(), since };
+        let running = Running { entry: entry.id.tag(), activity, priority, context, blocks: Blocks::NOTHING, since };
         let outranks = Refusal::Busy.unless(self.activity(actor).is_none_or(|current| priority >= current.priority));
         match outranks.and_then(|()| self.type_of(activity).ok_or(Refusal::NoTarget)?.start(self, actor, running)) {
             Ok(()) => {

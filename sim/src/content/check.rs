@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
-use core::fmt::Display;
+use core::fmt::{self, Display};
 
 use super::Content;
 use crate::data::{Id, Path, Problem};
@@ -18,6 +18,12 @@ pub struct Check<'a> {
     pub(super) content: &'a Content,
     pub(super) path: Path,
     pub(super) problems: &'a mut Vec<Problem>,
+}
+
+impl fmt::Debug for Check<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Check").field("path", &self.path).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Check<'a> {
@@ -91,7 +97,7 @@ impl<'a> Check<'a> {
     /// Needs a point to be within the limit.
     pub fn point(&mut self, key: &str, point: Vec3) {
         if Axis::ALL.into_iter().any(|axis| point[axis].abs() > Fx::int(limits::METRES)) {
-            self.error(key, format!("{point:.0} is more than {} m from the origin", limits::METRES));
+            self.error(key, format!("{point} is more than {} m from the origin", limits::METRES));
         }
     }
 }

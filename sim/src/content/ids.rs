@@ -1,12 +1,10 @@
 //! A level's ids in sorted order. An id's place in that order is its handle.
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use crate::data::{Names, Path, Problem, PropId, Space, nearest};
-
-const MAX_ID_BYTES: usize = 256;
+use crate::data::{Id, Names, Path, Problem, PropId, Space, nearest};
 
 /// Ids end to end in one string, which costs four bytes each beyond their letters.
 #[derive(Clone, Default)]
@@ -62,8 +60,8 @@ impl Sorted {
 fn fault(id: &str) -> Option<String> {
     if id.is_empty() {
         Some("an id cannot be empty".into())
-    } else if id.len() > MAX_ID_BYTES {
-        Some(format!("this id is {} bytes long; the limit is {MAX_ID_BYTES}", id.len()))
+    } else if let Err(cause) = Id::check_length(id) {
+        Some(cause.to_string())
     } else if id.starts_with('#') {
         Some(format!("the id `{id}` begins with `#`, which is kept for spawned props"))
     } else if id.chars().any(char::is_control) {

@@ -150,7 +150,7 @@ impl Content {
     /// The level in its canonical, self-describing form: the bytes that [`hash`](Self::hash) covers.
     ///
     /// [`Rules::load`](crate::Rules::load) compiles them again.
-    pub fn to_bytes(&self) -> &[u8] {
+    pub fn as_bytes(&self) -> &[u8] {
         &self.canonical
     }
 

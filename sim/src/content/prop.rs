@@ -14,6 +14,7 @@ use crate::num::{Bounds, Duration, Fx, Vec3};
 /// What sets a prop off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Activation {
     /// An actor uses it.
     Action,

@@ -76,7 +76,7 @@ impl Solid {
 
 /// Solids drawn as rows of text, north at the top: `#` is solid, and `.` or a space is not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "WrittenTiles")]
 #[non_exhaustive]
 pub struct Tiles {
     /// The rows, from north to south.
@@ -91,9 +91,25 @@ pub struct Tiles {
     pub top: Fx,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WrittenTiles {
+    rows: Vec<String>,
+    origin: Vec3,
+    size: Option<Fx>,
+    floor: Fx,
+    top: Option<Fx>,
+}
+
+impl From<WrittenTiles> for Tiles {
+    fn from(WrittenTiles { rows, origin, size, floor, top }: WrittenTiles) -> Self {
+        Self { rows, origin, size: size.unwrap_or(Fx::ONE), floor, top: top.unwrap_or(floor + WALL_HEIGHT) }
+    }
+}
+
 impl Default for Tiles {
     fn default() -> Self {
-        Self { rows: Vec::new(), origin: Vec3::ZERO, size: Fx::ONE, floor: Fx::ZERO, top: WALL_HEIGHT }
+        WrittenTiles::default().into()
     }
 }
 

@@ -18,6 +18,32 @@ pub(crate) type Settings = Box<dyn Any + Send + Sync>;
 ///
 /// Give the type `#[serde(default)]`. Fields that equal the default's are left out of the hash, so a later version of
 /// the game can add one. Use [`Ref`](crate::Ref) to mention items, props, rooms and recipes.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Default, Serialize, Deserialize)]
+/// #[serde(default)]
+/// struct Weather {
+///     wind: u32,
+/// }
+///
+/// impl Section for Weather {
+///     const NAME: &str = "weather";
+///
+///     fn check(&self, check: &mut Check<'_>) {
+///         check.range("wind", self.wind, 0, 12);
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).section::<Weather>().build()?;
+/// let mut level = Level::new("moor");
+/// level.set_section(&Weather { wind: 9 });
+/// assert_eq!(rules.compile(&level)?.section::<Weather>().wind, 9);
+/// level.set_section(&Weather { wind: 13 });
+/// assert!(rules.compile(&level).unwrap_err().to_string().contains("at most 12"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Section: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its key in the level file, in lower case.
     const NAME: &str;

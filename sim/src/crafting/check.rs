@@ -90,6 +90,22 @@ impl Claims {
 
 impl View {
     /// Lists every problem that a craft command would meet now.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// let mut level = Level::new("shed");
+    /// level.items.extend(["oak", "ash", "knife", "peg", "chip"].map(ItemDef::new));
+    /// level.player.items.insert("ash".into(), 2);
+    /// let recipe = RecipeDef::new("peg").input_any(&["oak", "ash"], 2).catalyst("knife", 1).output("peg", 1);
+    /// level.recipes.push(recipe.chance_output("chip", 1, Chance::per_million(250_000)));
+    /// let world = World::with_seats(Rules::standard().compile(&level)?, 7, 1);
+    ///
+    /// let check = world.can_craft(PlayerId(0), world.content().find_recipe("peg").unwrap());
+    /// let knife = world.content().find_item("knife").unwrap();
+    /// assert!(matches!(check.problems[..], [CraftProblem::Missing { item, .. }] if item == knife));
+    /// assert_eq!(check.status(), Err(Refusal::InsufficientIngredients));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn can_craft(&self, actor: impl Into<ActorId>, recipe: RecipeId) -> CraftCheck {
         let (actor, mut problems) = (actor.into(), Vec::new());
         self.assess(actor, recipe, &mut |problem| problems.push(problem));

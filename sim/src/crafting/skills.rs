@@ -7,6 +7,21 @@ use crate::store::Table;
 use crate::tick::{Ctx, View};
 
 /// How skilled actors are. Replace it with [`RulesBuilder::skills`](crate::RulesBuilder::skills).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// The whole party shares each skill, as a fact of that name.
+/// struct Shared;
+///
+/// impl Skills for Shared {
+///     fn level(&self, view: &View, _: ActorId, skill: &str) -> u32 {
+///         view.fact(skill).try_into().unwrap_or(0)
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).skills(Shared).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Skills: Send + Sync + 'static {
     /// An actor's level in a skill.
     fn level(&self, view: &View, actor: ActorId, skill: &str) -> u32;

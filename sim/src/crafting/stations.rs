@@ -9,6 +9,21 @@ use crate::tick::View;
 /// Decides who is at which station. Replace it with [`RulesBuilder::stations`](crate::RulesBuilder::stations).
 ///
 /// A timed craft asks again whenever its crafter moves, and when it ends.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// An ability with a station's name stands for that station.
+/// struct Portable;
+///
+/// impl Stations for Portable {
+///     fn is_at(&self, view: &View, actor: ActorId, station: &str) -> bool {
+///         view.ability(actor, station) > 0 || StationsInReach.is_at(view, actor, station)
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).stations(Portable).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Stations: Send + Sync + 'static {
     /// Whether an actor is at a station of a type.
     fn is_at(&self, view: &View, actor: ActorId, station: &str) -> bool;

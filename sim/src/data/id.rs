@@ -10,8 +10,11 @@ use core::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::DataError;
+
 /// The serde name by which a level's reader learns each [`Id`] that a [`Tag`] may stand for.
 pub(crate) const ID_MARK: &str = "tickwire::Id";
+const MAX_ID_BYTES: usize = 256;
 
 /// A string id, trimmed and with ASCII letters in lower case.
 ///
@@ -39,6 +42,15 @@ impl From<Id> for Spelling {
 impl Id {
     pub(crate) fn fold(text: &str) -> String {
         text.trim_ascii().to_ascii_lowercase()
+    }
+
+    pub(crate) fn check_length(text: &str) -> Result<(), DataError> {
+        match text.trim_ascii().len() {
+            0..=MAX_ID_BYTES => Ok(()),
+            bytes => {
+                Err(DataError::invalid(format_args!("this id is {bytes} bytes long; the limit is {MAX_ID_BYTES}")))
+            }
+        }
     }
 
     /// The id's copyable stand-in.
@@ -230,6 +242,12 @@ impl Thing {
 impl From<ActorId> for Thing {
     fn from(actor: ActorId) -> Self {
         Self::Actor(actor)
+    }
+}
+
+impl From<PlayerId> for Thing {
+    fn from(player: PlayerId) -> Self {
+        Self::Actor(player.into())
     }
 }
 

@@ -89,6 +89,7 @@ impl fmt::Display for Path {
 
 /// Whether a problem stops a level from loading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Severity {
     /// The level does not load.
     Error,

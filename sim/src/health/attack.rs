@@ -7,7 +7,8 @@ use crate::tick::{Ctx, Refusal, View};
 
 impl View {
     /// Whether an attack command would pass the built-in checks now.
-    pub fn can_attack(&self, actor: ActorId, target: Thing) -> Result<(), Refusal> {
+    pub fn can_attack(&self, actor: impl Into<ActorId>, target: Thing) -> Result<(), Refusal> {
+        let actor = actor.into();
         self.check_attack(actor, target, false)
     }
 

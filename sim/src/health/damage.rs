@@ -37,6 +37,22 @@ impl Damage {
 }
 
 /// Decides what a blow really does. Set it with [`RulesBuilder::damage`](crate::RulesBuilder::damage).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// One blow in ten does double.
+/// struct Criticals;
+///
+/// impl DamageRule for Criticals {
+///     fn resolve(&self, ctx: &mut Ctx<'_>, damage: &Damage) -> u32 {
+///         let is_critical = damage.source.is_some_and(|source| ctx.dice(source, "critical").below(10) == 0);
+///         damage.amount.saturating_mul(if is_critical { 2 } else { 1 })
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).damage(Criticals).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait DamageRule: Send + Sync + 'static {
     /// How much health the target loses. It is asked only about targets that have some.
     fn resolve(&self, ctx: &mut Ctx<'_>, damage: &Damage) -> u32;

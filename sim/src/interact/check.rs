@@ -19,6 +19,7 @@ use crate::tick::{Command, Refusal, View};
 
 /// An [`Authority`]'s answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// Skip the built-in checks. The verb's own gate still runs.
     Allowed,
@@ -29,6 +30,26 @@ pub enum Verdict {
 }
 
 /// Has the first word on every command. It sees only the world, so it answers alike on all peers.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// struct Truce;
+///
+/// impl Authority for Truce {
+///     fn judge(&self, view: &View, _: ActorId, command: &Command) -> Verdict {
+///         match command {
+///             Command::Attack { .. } if view.fact("war") == 0 => Verdict::Denied,
+///             _ => Verdict::Unavailable,
+///         }
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).authority(Truce).build()?;
+/// let mut world = World::with_seats(rules.compile(&Level::new("hall"))?, 7, 2);
+/// let events = world.step(&[Input::default().with(Command::Attack { target: PlayerId(1).into() })], &[]);
+/// assert!(matches!(events[0].what, Happening::Refused { refusal: Refusal::Denied, .. }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Authority: Send + Sync + 'static {
     /// Judges a command.
     fn judge(&self, view: &View, actor: ActorId, command: &Command) -> Verdict;
@@ -56,18 +77,20 @@ impl View {
 
     /// Refuses an actor who is absent, dead, hiding, traversing, or in an activity that blocks movement.
     #[inline]
-    pub fn can_move(&self, actor: ActorId) -> Result<(), Refusal> {
+    pub fn can_move(&self, actor: impl Into<ActorId>) -> Result<(), Refusal> {
+        let actor = actor.into();
         self.is_unhindered(actor, |blocks| blocks.movement)
     }
 
     /// Refuses an actor who is absent, dead, hiding, traversing, or in an activity that blocks interaction.
-    pub fn is_up_and_about(&self, actor: ActorId) -> Result<(), Refusal> {
+    pub(crate) fn is_up_and_about(&self, actor: ActorId) -> Result<(), Refusal> {
         self.is_unhindered(actor, |blocks| blocks.interaction)
     }
 
-    /// Refuses an actor who cannot begin an interaction: one who is not up and about, is already in one, or is in
-    /// combat where the level says that blocks it.
-    pub fn can_act(&self, actor: ActorId) -> Result<(), Refusal> {
+    /// Refuses an actor who cannot begin an interaction: one who is absent, dead, hiding, traversing, already in one,
+    /// in an activity that blocks it, or in combat where the level says that blocks it.
+    pub fn can_act(&self, actor: impl Into<ActorId>) -> Result<(), Refusal> {
+        let actor = actor.into();
         self.is_up_and_about(actor)?;
         Refusal::Busy.unless(self.interaction(actor).is_none())?;
         Refusal::InCombat.unless(!(self.content.player().block_in_combat && self.is_in_combat(actor)))
@@ -116,7 +139,8 @@ impl View {
     }
 
     /// Refuses a prop that is out of reach or out of sight. With no `range`, reach is the player's.
-    pub fn reaches(&self, actor: ActorId, prop: PropId, range: Option<Fx>) -> Result<(), Refusal> {
+    pub fn reaches(&self, actor: impl Into<ActorId>, prop: PropId, range: Option<Fx>) -> Result<(), Refusal> {
+        let actor = actor.into();
         self.reaches_prop(actor, &self.prop(prop).ok_or(Refusal::NoTarget)?, range)
     }
 
@@ -179,6 +203,19 @@ impl View {
     }
 
     /// What a prop offers an actor, highest priority first, with ties in the order that they were authored.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// # let mut level = Level::new("porch");
+    /// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+    /// # let content = Rules::standard().compile(&level)?;
+    /// # let lever = content.find_prop("lever").unwrap();
+    /// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+    /// # let mut world = World::with_seats(content.clone(), 7, 1);
+    /// let best = world.options(PlayerId(0), lever)[0];
+    /// assert!(best.offer.verb == verbs::USE && best.is_enabled());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn options(&self, actor: impl Into<ActorId>, target: PropId) -> Vec<Choice<'_>> {
         let (actor, mut options) = (actor.into(), Vec::new());
         let Some(prop) = self.prop(target) else { return options };

@@ -39,6 +39,7 @@ impl Table for Scan {
 
 /// Where a player's detector stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DetectorState {
     /// Nothing is near.
     NoTarget,

@@ -55,7 +55,8 @@ impl View {
     }
 
     /// Whether an actor has a prop's menu or display open.
-    pub fn has_open(&self, actor: ActorId, prop: PropId) -> bool {
+    pub fn has_open(&self, actor: impl Into<ActorId>, prop: PropId) -> bool {
+        let actor = actor.into();
         self.interaction(actor) == Some(Interaction { target: prop, progress: None })
     }
 }

@@ -72,7 +72,8 @@ impl View {
     }
 
     /// Whether an actor's head can be seen from a point: it is not hidden, and the line to it is clear.
-    pub fn is_visible_from(&self, actor: ActorId, room: RoomId, from: Vec3) -> bool {
+    pub fn is_visible_from(&self, actor: impl Into<ActorId>, room: RoomId, from: Vec3) -> bool {
+        let actor = actor.into();
         let head = match self.hiding(actor) {
             Some(hiding) if !hiding.is_exposed() => None,
             Some(hiding) if hiding.stage == HidingStage::Peeking => hiding.peek,

@@ -75,6 +75,28 @@ impl Request {
 /// What a verb does. Add or replace one with [`RulesBuilder::verb`](crate::RulesBuilder::verb).
 ///
 /// Each method's default leaves it to the target's kind; call [`KindDecides`] to do that after checks of your own.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// `use` as it is built in, but not while crouching.
+/// struct StandingUse;
+///
+/// impl Verb for StandingUse {
+///     fn gate(&self, view: &View, request: &Request) -> Result<(), Refusal> {
+///         Refusal::Busy.unless(view.actor(request.actor).is_some_and(|actor| !actor.crouched))?;
+///         KindDecides.gate(view, request)
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).verb("use", StandingUse).build()?;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// let mut world = World::with_seats(rules.compile(&level)?, 7, 1);
+/// world.step(&[Input::default().holding(Button::Crouch, true)], &[]);
+/// let lever = world.content().find_prop("lever").unwrap();
+/// assert_eq!(world.options(PlayerId(0), lever)[0].refusal, Some(Refusal::Busy));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Verb: Send + Sync + 'static {
     /// The offer, if the target supports the verb for this actor.
     fn offer<'a>(&'a self, view: &'a View, request: &Request) -> Option<Offer<'a>> {

@@ -32,6 +32,22 @@ impl Table for Worn {
 /// What actors wear and wield. Replace it with [`RulesBuilder::equipment`](crate::RulesBuilder::equipment).
 ///
 /// Each method's default is the built-in equipment: an item goes in the place that its `equip` key names.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// Nothing can be equipped without the ability `training`.
+/// struct Trained;
+///
+/// impl Equipment for Trained {
+///     fn place_for(&self, view: &View, actor: ActorId, stack: &Stack) -> Option<Tag> {
+///         let place = view.content().item(stack.item).equip.as_ref()?;
+///         (view.ability(actor, "training") > 0).then(|| place.tag())
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).equipment(Trained).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Equipment: Send + Sync + 'static {
     /// Where an actor would equip a stack, if it can.
     fn place_for(&self, view: &View, _actor: ActorId, stack: &Stack) -> Option<Tag> {
@@ -81,7 +97,8 @@ impl View {
     }
 
     /// The first equipped item that does damage.
-    pub fn weapon(&self, actor: ActorId) -> Option<(Tag, Worn)> {
+    pub fn weapon(&self, actor: impl Into<ActorId>) -> Option<(Tag, Worn)> {
+        let actor = actor.into();
         self.find_worn(actor, |_, worn| self.content.item(worn.stack.item).damage > 0)
     }
 

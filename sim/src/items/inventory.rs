@@ -9,6 +9,44 @@ use crate::tick::{Ctx, Happening, Refusal, View};
 /// What actors carry. Replace it with [`RulesBuilder::inventory`](crate::RulesBuilder::inventory).
 ///
 /// The rules ask [`fits`](Self::fits) and [`count`](Self::count) first, so the methods that change things never fail.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// The built-in slots, holding ten things at most.
+/// struct Pockets;
+///
+/// impl Inventory for Pockets {
+///     fn fits(&self, view: &View, actor: ActorId, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+///         let mut total: u64 = additions.iter().map(|stack| u64::from(stack.count)).sum();
+///         self.slots(view, actor, &mut |_, stack| total += u64::from(stack.count));
+///         let removed: u64 = removals.iter().map(|&(_, count)| u64::from(count)).sum();
+///         total <= 10 + removed && Slots.fits(view, actor, removals, additions)
+///     }
+///
+///     fn slots(&self, view: &View, actor: ActorId, visit: &mut dyn FnMut(u16, &Stack)) {
+///         Slots.slots(view, actor, visit);
+///     }
+///
+///     fn take(&self, ctx: &mut Ctx<'_>, actor: ActorId, item: ItemId, count: u32) {
+///         Slots.take(ctx, actor, item, count);
+///     }
+///
+///     fn take_from(&self, ctx: &mut Ctx<'_>, actor: ActorId, slot: u16, count: u32) {
+///         Slots.take_from(ctx, actor, slot, count);
+///     }
+///
+///     fn add(&self, ctx: &mut Ctx<'_>, actor: ActorId, stack: Stack) {
+///         Slots.add(ctx, actor, stack);
+///     }
+/// }
+///
+/// let mut level = Level::new("beach");
+/// level.items.push(ItemDef::new("shell"));
+/// let world = World::with_seats(Rules::builder("game", 1).inventory(Pockets).build()?.compile(&level)?, 7, 1);
+/// let shells = Stack::new(world.content().find_item("shell").unwrap(), 25);
+/// assert_eq!(world.room_for(PlayerId(0), &shells), 10);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Inventory: Send + Sync + 'static {
     /// Visits each filled slot, in order.
     fn slots(&self, view: &View, actor: ActorId, visit: &mut dyn FnMut(u16, &Stack));
@@ -52,12 +90,14 @@ impl View {
     }
 
     /// Whether all of `additions` would fit in an actor's inventory, once `removals` had been taken.
-    pub fn fits(&self, actor: ActorId, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+    pub fn fits(&self, actor: impl Into<ActorId>, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+        let actor = actor.into();
         additions.is_empty() || self.rules.registry().inventory.fits(self, actor, removals, additions)
     }
 
     /// How many of a stack would fit in an actor's inventory.
-    pub fn room_for(&self, actor: ActorId, stack: &Stack) -> u32 {
+    pub fn room_for(&self, actor: impl Into<ActorId>, stack: &Stack) -> u32 {
+        let actor = actor.into();
         let fits = |count: u32| self.fits(actor, &[], &[stack.times(count)]);
         if fits(stack.count) {
             return stack.count;

@@ -80,7 +80,8 @@ impl View {
     }
 
     /// Whether a traverse command would pass now, and the way that it would take.
-    pub fn can_traverse(&self, actor: ActorId) -> Result<Passage, Refusal> {
+    pub fn can_traverse(&self, actor: impl Into<ActorId>) -> Result<Passage, Refusal> {
+        let actor = actor.into();
         if let Some(hanging) = self.traversal(actor).filter(|traversal| traversal.is_hanging()) {
             Refusal::Busy.unless(self.activity(actor).is_none_or(|running| !running.blocks.movement))?;
             return Refusal::Obstructed.unless(self.is_still_open(actor, &hanging.passage)).map(|()| hanging.passage);

@@ -1,5 +1,7 @@
 //! One prop, as its kind's handlers see it.
 
+use core::fmt;
+
 use super::{PropKind, PropState, Status};
 use crate::data::{PropId, RoomId};
 use crate::num::{Bounds, Vec3};
@@ -16,6 +18,12 @@ pub struct Prop<'a, K: PropKind> {
     /// Its state.
     pub state: K::State,
     pub(super) located: Located<'a>,
+}
+
+impl<K: PropKind> fmt::Debug for Prop<'_, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prop").field("kind", &K::NAME).field("id", &self.id).finish_non_exhaustive()
+    }
 }
 
 impl<K: PropKind> Prop<'_, K> {

@@ -54,6 +54,7 @@ impl fmt::Display for PropState {
 
 /// A prop's state, and its kind's finer name for it: a door that is `opening` is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Phase {
     /// One of the five states.
     pub state: PropState,
@@ -87,6 +88,57 @@ impl Table for NoState {
 ///
 /// Handlers change [`Prop::state`], and it is stored when they return. Charges, enabling, removal, wires and the
 /// event for a change of state are handled for every kind. A broken or depleted prop's handlers are not called.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Default, Serialize, Deserialize)]
+/// #[serde(default)]
+/// struct GongDef {
+///     strokes: u32,
+/// }
+///
+/// #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+/// struct GongState {
+///     struck: u32,
+/// }
+///
+/// impl Table for GongState {
+///     const NAME: &str = "gong";
+///     const SAVED: bool = true;
+///     type Key = PropId;
+/// }
+///
+/// struct Gong;
+///
+/// impl PropKind for Gong {
+///     const NAME: &str = "gong";
+///     type Def = GongDef;
+///     type State = GongState;
+///
+///     fn offers<'a>(&self, _: &'a View, _: &Prop<'a, Self>, offer: &mut dyn FnMut(Offer<'a>)) {
+///         offer(Offer::new(verbs::USE, "Strike"));
+///     }
+///
+///     fn act(&self, ctx: &mut Ctx<'_>, gong: &mut Prop<'_, Self>, _: &Request) {
+///         gong.state.struck += 1;
+///         if gong.state.struck == gong.def.strokes {
+///             gong.activate(ctx);
+///         }
+///     }
+/// }
+///
+/// let mut level = Level::new("temple");
+/// level.props.push(PropDef::of::<Gong>("gong", |gong| gong.strokes = 2).at(1, 0).output("door"));
+/// level.props.push(PropDef::of::<props::Door>("door", |_| {}).at(5, 0));
+/// let mut world = World::with_seats(Rules::builder("game", 1).kind(Gong).build()?.compile(&level)?, 7, 1);
+/// let strike = Input::default().with(Command::verb(verbs::USE, world.content().find_prop("gong").unwrap()));
+/// for state in [PropState::Closed, PropState::Open] {
+///     world.step(&[strike], &[]);
+///     assert_eq!(world.find_prop("door").unwrap().state(), state);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[allow(unused_variables)]
 pub trait PropKind: Sized + Send + Sync + 'static {
     /// Its `kind` in the level file, in lower case.

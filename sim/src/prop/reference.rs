@@ -2,6 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::format;
+use core::fmt;
 
 use super::erased::load;
 use super::{AnyKind, Phase, Prop, PropKind, PropState, Status};
@@ -18,6 +19,12 @@ pub struct PropRef<'a> {
     id: PropId,
     pub(crate) located: Located<'a>,
     pub(super) status: Status,
+}
+
+impl fmt::Debug for PropRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PropRef").field("name", &self.name()).field("phase", &self.phase()).finish_non_exhaustive()
+    }
 }
 
 impl View {

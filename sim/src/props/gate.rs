@@ -154,7 +154,8 @@ impl PropKind for Gate {
         match def.count {
             Some(0) => check.error("count", "`count` must be at least 1"),
             Some(count) if count as usize > inputs => {
-                check.warn("count", format_args!("this gate needs {count} inputs, but only {inputs} are wired to it"));
+                check
+                    .warn("count", format_args!("this gate needs {count} inputs, but its wires give it only {inputs}"));
             }
             _ => {}
         }

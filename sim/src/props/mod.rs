@@ -24,7 +24,6 @@ mod display;
 mod door;
 mod gate;
 mod hiding_spot;
-mod passage;
 mod pickup;
 mod pile;
 mod plain;
@@ -36,6 +35,7 @@ mod station;
 mod switch;
 mod timer;
 mod vendor;
+mod warp;
 
 pub use body::*;
 pub use breakable::*;
@@ -46,7 +46,6 @@ pub use display::*;
 pub use door::*;
 pub use gate::*;
 pub use hiding_spot::*;
-pub use passage::*;
 pub use pickup::*;
 pub use pile::*;
 pub use plain::*;
@@ -58,14 +57,15 @@ pub use station::*;
 pub use switch::*;
 pub use timer::*;
 pub use vendor::*;
+pub use warp::*;
 
 pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
     rules
         .kind(Counter)
         .kind(Door)
         .kind(Gate)
-        .kind(Passage::<false>)
-        .kind(Passage::<true>)
+        .kind(Warp::<false>)
+        .kind(Warp::<true>)
         .kind(Pickup)
         .kind(Pile)
         .kind(Plain)

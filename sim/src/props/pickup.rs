@@ -17,6 +17,26 @@ use crate::{
 pub struct Pickup;
 
 /// A game's own sort of pickup. Add one with [`RulesBuilder::payload`](crate::RulesBuilder::payload).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use tickwire_sim::props::*;
+/// /// A pickup with `payload = "manual"` raises a skill.
+/// struct Manual;
+///
+/// impl Payload for Manual {
+///     fn gate(&self, view: &View, actor: ActorId, _: &ItemData) -> Result<(), Refusal> {
+///         Refusal::NotNeeded.unless(view.skill(actor, "smithing") < Some(5))
+///     }
+///
+///     fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId, _: &ItemData) {
+///         ctx.set_skill(actor, "smithing", 5);
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).payload("manual", Manual).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Payload: Send + Sync + 'static {
     /// Whether an actor can take all of it. `data` is the pickup's key of that name.
     fn gate(&self, view: &View, actor: ActorId, data: &ItemData) -> Result<(), Refusal>;

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
+use core::fmt;
 
 use super::{Registry, Rules};
 use crate::activities::{Activity, ActivityHandler, Catalogue};
@@ -16,7 +17,7 @@ use crate::items::{Equipment, Inventory};
 use crate::prop::{self, PropKind};
 use crate::props::{Payload, PuzzleCheck};
 use crate::space::Movement;
-use crate::store::{SchemaError, Table};
+use crate::store::{Table, TableError};
 use crate::tick::{AnyCommand, GameCommand, System};
 use crate::world::{self, SavedGame};
 
@@ -26,7 +27,7 @@ use crate::world::{self, SavedGame};
 pub enum RulesError {
     /// A table cannot be added.
     #[error(transparent)]
-    Table(#[from] SchemaError),
+    Table(#[from] TableError),
     /// Two things have one name.
     #[error("{0} is added twice, or shares its name with something built in")]
     Duplicate(String),
@@ -40,6 +41,12 @@ pub enum RulesError {
 pub struct RulesBuilder {
     pub(super) registry: Registry,
     pub(super) error: Option<RulesError>,
+}
+
+impl fmt::Debug for RulesBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RulesBuilder").field("error", &self.error).finish_non_exhaustive()
+    }
 }
 
 impl RulesBuilder {
@@ -202,6 +209,18 @@ impl RulesBuilder {
     }
 
     /// Sets the hook that every saved game passes through as it is loaded.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// let rules = Rules::builder("game", 2)
+    ///     .migration(|save| {
+    ///         if save.versions.game_version < 2 {
+    ///             save.rename("scrap", "iron");
+    ///         }
+    ///     })
+    ///     .build()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn migration(mut self, migrate: impl Fn(&mut SavedGame) + Send + Sync + 'static) -> Self {
         self.registry.migration = Some(Box::new(migrate));
         self

@@ -6,6 +6,7 @@ mod shapes;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::fmt;
 
 pub use self::builder::{RulesBuilder, RulesError};
 use crate::activities::{ActivityHandler, AnyActivity};
@@ -78,6 +79,12 @@ impl Registry {
 /// A game's rules. Cloning shares them.
 #[derive(Clone)]
 pub struct Rules(Arc<Registry>);
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rules").field("versions", &self.versions()).finish_non_exhaustive()
+    }
+}
 
 impl Rules {
     /// The built-in rules with nothing added.
@@ -190,7 +197,7 @@ impl Rules {
         content::compile(level, &Vocabulary { rules: registry.clone(), kinds, sections, words, has_skills })
     }
 
-    /// Compiles what [`Content::to_bytes`] gave.
+    /// Compiles what [`Content::as_bytes`] gave.
     pub fn load(&self, level: &[u8]) -> Result<Arc<Content>, LevelError> {
         self.compile_value(&Value::from_bytes(level).map_err(LevelError::whole)?)
     }

@@ -79,12 +79,14 @@ impl View {
 
     /// An actor's room and box.
     #[inline]
-    pub fn actor_bounds(&self, actor: ActorId) -> Option<(RoomId, Bounds)> {
+    pub fn actor_bounds(&self, actor: impl Into<ActorId>) -> Option<(RoomId, Bounds)> {
+        let actor = actor.into();
         self.actor(actor).map(|state| (state.room, self.box_of(actor, state)))
     }
 
     /// Where an actor sees from: nine tenths of the way up.
-    pub fn eye(&self, actor: ActorId) -> Option<Vec3> {
+    pub fn eye(&self, actor: impl Into<ActorId>) -> Option<Vec3> {
+        let actor = actor.into();
         self.actor_bounds(actor).map(|(_, bounds)| eye_in(&bounds))
     }
 

@@ -11,6 +11,27 @@ use crate::num::{Axis, Bounds, Fx, Vec3};
 use crate::tick::{Button, Ctx, Input, View};
 
 /// Turns a player's held controls into motion. Replace it with [`RulesBuilder::movement`](crate::RulesBuilder::movement).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// The first of the game's own held controls is a sprint button.
+/// struct Sprinting;
+///
+/// impl Movement for Sprinting {
+///     fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input) {
+///         let speed = Fx::int(if input.game_controls()[0] == 0 { 4 } else { 8 });
+///         ctx.face(actor, input);
+///         ctx.walk(actor, input.movement() * speed);
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).movement(Sprinting).build()?;
+/// let mut world = World::with_seats(rules.compile(&Level::new("track"))?, 7, 1);
+/// let sprint = Input::default().walking(Vec3::flat(Fx::ONE, Fx::ZERO)).with_game_controls([1, 0, 0, 0, 0, 0]);
+/// (0..60).for_each(|_| _ = world.step(&[sprint], &[]));
+/// assert_eq!(world.actor(PlayerId(0)).unwrap().position.x.round_scaled(1), 8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Movement: Send + Sync + 'static {
     /// Runs once a tick for each player who is free to move.
     fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input);

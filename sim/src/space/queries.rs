@@ -168,7 +168,8 @@ impl View {
     }
 
     /// How far a prop's nearest point is from an actor, or `None` if they are not in one room.
-    pub fn distance_to(&self, actor: ActorId, prop: PropId) -> Option<Fx> {
+    pub fn distance_to(&self, actor: impl Into<ActorId>, prop: PropId) -> Option<Fx> {
+        let actor = actor.into();
         let prop = self.prop(prop)?;
         self.offset_to(actor, prop.room()?, &prop.bounds()).map(Vec3::length)
     }
@@ -176,7 +177,8 @@ impl View {
     /// Whether the line from an actor's eye to a prop's nearest point is clear, whichever way the actor faces.
     ///
     /// A prop that is set into a solid shows on the side that it is nearest to, so a button may be sunk into its wall.
-    pub fn can_see(&self, actor: ActorId, prop: PropId) -> bool {
+    pub fn can_see(&self, actor: impl Into<ActorId>, prop: PropId) -> bool {
+        let actor = actor.into();
         self.prop(prop)
             .is_some_and(|found| found.room().is_some_and(|room| self.sees(actor, room, &found.bounds(), Some(prop))))
     }

@@ -6,6 +6,7 @@
 use alloc::collections::{BTreeMap, BinaryHeap};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::fmt;
 
 use crate::data::{ActorId, PropId, RoomId};
 use crate::num::{Bounds, Fx, Vec3};
@@ -26,6 +27,12 @@ pub struct RouteQuery<'a> {
     pub spacing: Fx,
     /// Whether the actor could get past a prop that blocks now.
     pub can_pass: &'a dyn Fn(&PropRef<'_>) -> bool,
+}
+
+impl fmt::Debug for RouteQuery<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RouteQuery").field("goal", &self.goal).field("within", &self.within).finish_non_exhaustive()
+    }
 }
 
 impl RouteQuery<'_> {
@@ -159,7 +166,22 @@ impl Search<'_> {
 
 impl View {
     /// A route for an actor within its room, or `None` if it is not in the world.
-    pub fn route(&self, actor: ActorId, query: &RouteQuery<'_>) -> Option<Route> {
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// let (mut level, mut room) = (Level::new("yard"), RoomDef::new("yard"));
+    /// let point = |x: i32, y: i32| Vec3::flat(x.into(), y.into());
+    /// room.solids.push(Solid::wall(point(2, -2), point(3, 2)));
+    /// level.rooms.push(room);
+    /// let world = World::with_seats(Rules::standard().compile(&level)?, 7, 1);
+    ///
+    /// let goal = Bounds::standing(point(6, 0), Vec3::new(Fx::ONE, Fx::ONE, Fx::int(2)));
+    /// let route = world.route(PlayerId(0), &RouteQuery::new(goal, Fx::ONE)).unwrap();
+    /// assert!(route.arrives && route.waypoints.iter().any(|step| step.at.y.abs() > Fx::int(2)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn route(&self, actor: impl Into<ActorId>, query: &RouteQuery<'_>) -> Option<Route> {
+        let actor = actor.into();
         let (room, bounds) = self.actor_bounds(actor)?;
         let (start, query) = (bounds.base(), &RouteQuery { spacing: query.spacing.max(Fx::milli(50)), ..*query });
         let mut body = bounds.shifted(-start);

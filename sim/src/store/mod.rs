@@ -22,6 +22,7 @@ use alloc::collections::VecDeque;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
+use core::fmt;
 use core::iter;
 use core::ops::RangeInclusive;
 
@@ -30,14 +31,13 @@ use self::digest::Sum;
 use self::directory::Directory;
 use self::ledger::Ledger;
 pub(crate) use self::schema::Quick;
-pub use self::schema::{Key, Schema, SchemaError, Table};
+pub use self::schema::{Key, Schema, Table, TableError};
 pub use self::whole::Record;
 pub(crate) use self::whole::Scope;
 
 /// Typed tables that rewind and hash at the cost of what changed.
 ///
-/// A [`World`](crate::World) owns one, and games reach it through [`View`](crate::View) and [`Ctx`](crate::Ctx). It
-/// is public for those who want the journal and the hash without the rules.
+/// A [`World`](crate::World) owns one, and games reach it through [`View`](crate::View) and [`Ctx`](crate::Ctx).
 ///
 /// # Panics
 /// If a table that is not in the store's [`Schema`] is written to. Reading one panics too, or finds nothing.
@@ -55,6 +55,12 @@ pub struct Store {
     runs: VecDeque<(usize, usize)>,
     audited_column: usize,
     pub(crate) changes: changes::Changes,
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Store").field("depth", &self.depth()).finish_non_exhaustive()
+    }
 }
 
 /// What it takes to undo one tick.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
+use core::fmt;
 use core::hash::{BuildHasherDefault, Hash, Hasher};
 
 use hashbrown::HashMap;
@@ -49,7 +50,7 @@ pub trait Table: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync 
 /// Why a table cannot be added.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum SchemaError {
+pub enum TableError {
     /// Two types have one table name.
     #[error("two tables are named `{0}`")]
     Duplicate(&'static str),
@@ -70,12 +71,18 @@ pub struct Schema {
     positions: HashMap<TypeId, usize, Quick>,
 }
 
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema").field("tables", &self.columns.len()).finish_non_exhaustive()
+    }
+}
+
 impl Schema {
     /// Adds a table. Adding it again does nothing.
-    pub fn add<T: Table>(&mut self) -> Result<(), SchemaError> {
+    pub fn add<T: Table>(&mut self) -> Result<(), TableError> {
         probe::<T>()
             .and_then(|()| probe::<T::Key>())
-            .map_err(|cause| SchemaError::Unhashable { table: T::NAME, cause })?;
+            .map_err(|cause| TableError::Unhashable { table: T::NAME, cause })?;
         self.insert::<T>(false)
     }
 
@@ -85,16 +92,16 @@ impl Schema {
     }
 
     /// Adds an index: a table that rewinds with the rest, but is neither hashed nor snapshotted.
-    pub(crate) fn add_derived<T: Table>(&mut self) -> Result<(), SchemaError> {
+    pub(crate) fn add_derived<T: Table>(&mut self) -> Result<(), TableError> {
         self.insert::<T>(true)
     }
 
-    fn insert<T: Table>(&mut self, derived: bool) -> Result<(), SchemaError> {
+    fn insert<T: Table>(&mut self, derived: bool) -> Result<(), TableError> {
         if self.positions.contains_key(&TypeId::of::<T>()) {
             return Ok(());
         }
         if self.columns.iter().any(|column| column.info().name == T::NAME) {
-            return Err(SchemaError::Duplicate(T::NAME));
+            return Err(TableError::Duplicate(T::NAME));
         }
         self.positions.insert(TypeId::of::<T>(), self.columns.len());
         self.columns.push(Box::new(Column::<T>::new(derived)));

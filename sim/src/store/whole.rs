@@ -1,6 +1,7 @@
 //! What reads or writes the whole store, between ticks: snapshots, audits, and records by name.
 //!
-//! Tables go in order of name and records in order of key. Empty tables and indexes are left out.
+//! Tables go in order of name and records in order of key. Empty tables and indexes are left out. In a snapshot
+//! each record has its length, so that a reader which does not know a table can still pass it and work out the hash.
 
 use alloc::format;
 use alloc::string::String;
@@ -32,8 +33,8 @@ pub(super) trait Whole {
     fn read(&mut self, reader: &mut Reader<'_>, count: usize) -> Result<(), DataError>;
     /// The sum of the records' digests, by the definition, so that it checks the fast path too.
     fn audit(&self) -> Sum;
-    /// Digests up to `count` more records again. `None` at a mismatch, else how many of `count` were not needed.
-    fn audit_some(&mut self, count: usize, ledger: &mut Ledger) -> Option<usize>;
+    /// Digests more records again, taking each from `budget`. `None` at a mismatch, else whether it came to the end.
+    fn audit_some(&mut self, budget: &mut usize, ledger: &mut Ledger) -> Option<bool>;
     fn equals(&self, other: &dyn Any) -> bool;
     fn describe(&self, names: &dyn Names, out: &mut Vec<Record>) -> Result<(), DataError>;
     fn put(&mut self, names: &dyn Names, record: &Record, replace: bool) -> Result<(), DataError>;
@@ -43,17 +44,27 @@ pub(super) trait Whole {
 
 impl<T: Table> Whole for Column<T> {
     fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
-        self.iter().try_for_each(|entry| encode_into(&entry, out))
+        let mut bytes = Vec::new();
+        self.iter().try_for_each(|entry| {
+            bytes.clear();
+            encode_into(&entry, &mut bytes)?;
+            put_varint(out, bytes.len() as u64);
+            out.extend_from_slice(&bytes);
+            Ok(())
+        })
     }
 
     fn read(&mut self, reader: &mut Reader<'_>, count: usize) -> Result<(), DataError> {
         let (mut previous, mut again) = (None, Vec::new());
         for _ in 0..count {
-            let before = reader.rest();
+            let (length, before) = (reader.length()?, reader.rest());
             let (key, record): (T::Key, T) = reader.read()?;
             again.clear();
             encode_into(&(key, &record), &mut again)?;
-            if previous.replace(key) >= Some(key) || again != before[..before.len() - reader.rest().len()] {
+            let written = &before[..before.len() - reader.rest().len()];
+            if written.len() != length {
+                return Err(DataError::invalid("a record is not as long as it says"));
+            } else if previous.replace(key) >= Some(key) || again != written {
                 return Err(DataError::invalid("a record is out of order or not in its one encoding"));
             }
             self.set(key, record);
@@ -67,19 +78,19 @@ impl<T: Table> Whole for Column<T> {
         digests.fold(Sum::ZERO, |sum, digest| sum.plus(&digest.unwrap_or_else(|cause| unhashable(T::NAME, cause))))
     }
 
-    fn audit_some(&mut self, count: usize, ledger: &mut Ledger) -> Option<usize> {
+    fn audit_some(&mut self, budget: &mut usize, ledger: &mut Ledger) -> Option<bool> {
         let Some(first) = self.audit_from.take().or_else(|| self.iter().next().map(|row| row.0)) else {
-            return Some(count);
+            return Some(true);
         };
-        let (mut rest, mut seen, mut is_sound) = (self.keys.from(first), 0, true);
+        let (mut rest, count, mut is_sound) = (self.keys.from(first), *budget, true);
         for (key, slot) in rest.by_ref().take(count).filter_map(|key| Some((key, &self.slots[self.lookup.get(&key)?])))
         {
             let message = self.message(&key, &slot.record);
             is_sound &= ledger.check(slot.account, &message).unwrap_or_else(|cause| unhashable(T::NAME, cause));
-            seen += 1;
+            *budget -= 1;
         }
         self.audit_from = rest.next();
-        (ledger.finish_checking() && is_sound).then_some(count - seen)
+        (ledger.finish_checking() && is_sound).then_some(self.audit_from.is_none())
     }
 
     fn equals(&self, other: &dyn Any) -> bool {
@@ -140,10 +151,8 @@ impl Store {
     pub(crate) fn audit_slice(&mut self, mut count: usize) -> Result<(), &'static str> {
         for _ in 0..self.columns.len() {
             let column = &mut self.columns[self.audited_column];
-            if !column.info().derived {
-                count = column.audit_some(count, &mut self.ledger).ok_or(column.info().name)?;
-            }
-            if count == 0 {
+            let Info { derived, name, .. } = column.info();
+            if count == 0 || !derived && !column.audit_some(&mut count, &mut self.ledger).ok_or(name)? {
                 break;
             }
             self.audited_column = (self.audited_column + 1) % self.columns.len();
@@ -209,7 +218,7 @@ impl Store {
     }
 
     pub(crate) fn saved_versions(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        self.filled().into_iter().filter(|(info, _)| info.saved).map(|(info, _)| (info.name, info.version))
+        self.columns.iter().map(|column| column.info()).filter(|info| info.saved).map(|info| (info.name, info.version))
     }
 }
 

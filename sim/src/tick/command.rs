@@ -126,6 +126,19 @@ impl Command {
 }
 
 /// A change that the peers have agreed on, applied at the start of a tick.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// # let content = Rules::standard().compile(&level)?;
+/// # let lever = content.find_prop("lever").unwrap();
+/// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+/// # let mut world = World::with_seats(content.clone(), 7, 1);
+/// world.step(&[], &[Control::Join { seat: 3, player: PlayerId(42) }, Control::Leave { seat: 0 }]);
+/// assert_eq!(Vec::from_iter(world.seats()), [(3, PlayerId(42))]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

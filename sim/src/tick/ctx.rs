@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::fmt;
 use core::ops::{Deref, RangeInclusive};
 
 use hashbrown::HashSet;
@@ -56,6 +57,38 @@ impl Scratch {
 }
 
 /// A tick in progress. Handlers get one, read the world through it as a [`View`], and change the world with it.
+///
+/// [`set`](Self::set) and its kin are for a game's own tables. Change a built-in record through the method for it, such
+/// as [`place_actor`](Self::place_actor), which also keeps the indexes and events right.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+/// struct Visits(u32);
+///
+/// impl Table for Visits {
+///     const NAME: &str = "visits";
+///     type Key = ActorId;
+/// }
+///
+/// struct Guestbook;
+///
+/// impl System for Guestbook {
+///     fn name(&self) -> &'static str {
+///         "guestbook"
+///     }
+///
+///     fn arrived(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+///         ctx.update(actor, |visits: &mut Visits| visits.0 += 1);
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).table::<Visits>().system(Guestbook).build()?;
+/// let world = World::with_seats(rules.compile(&Level::new("inn"))?, 7, 1);
+/// assert_eq!(world.read::<Visits>(PlayerId(0).into()).0, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Ctx<'a> {
     pub(crate) view: &'a mut View,
     pub(crate) scratch: &'a mut Scratch,
@@ -64,6 +97,16 @@ pub struct Ctx<'a> {
     pub(crate) cause: Cause,
     pub(crate) by: Option<ActorId>,
     pub(crate) chain: Chain,
+}
+
+impl fmt::Debug for Ctx<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ctx")
+            .field("tick", &self.tick())
+            .field("cause", &self.cause)
+            .field("by", &self.by)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Deref for Ctx<'_> {

@@ -10,6 +10,24 @@ use crate::data::{ActorId, PropId, Thing};
 use crate::num::Tick;
 
 /// Something that happened in a tick.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # let mut level = Level::new("porch");
+/// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+/// # let content = Rules::standard().compile(&level)?;
+/// # let lever = content.find_prop("lever").unwrap();
+/// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+/// # let mut world = World::with_seats(content.clone(), 7, 1);
+/// for event in world.step(&[pull], &[]) {
+///     match event.what {
+///         Happening::PropChanged { prop, to, .. } => assert_eq!((prop, to), (lever, PropState::Open)),
+///         Happening::Refused { refusal, .. } => eprintln!("{}", refusal.message()),
+///         _ => {}
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -39,6 +57,7 @@ pub enum Cause {
     /// A game's system.
     System,
     /// A timer came due.
+    #[non_exhaustive]
     Timer {
         /// Whose it was.
         owner: Thing,
@@ -46,6 +65,7 @@ pub enum Cause {
         waited: u32,
     },
     /// A signal arrived.
+    #[non_exhaustive]
     Signal {
         /// The prop that sent it, if one did.
         from: Option<PropId>,

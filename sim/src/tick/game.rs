@@ -10,9 +10,36 @@ use crate::data::{ActorId, DataError, Reader, Tag, Thing, Value, encode};
 /// How many of an input's bytes a game's command can use.
 const PAYLOAD_BYTES: usize = 13;
 
-/// A command of a game's own. Its fields can take 13 bytes in the [compact](crate::compact) form.
+/// A command of a game's own. Its fields can take 13 bytes in all, with each integer at its full width.
 ///
 /// Add it with [`RulesBuilder::command`](crate::RulesBuilder::command). A script writes its name, then its fields.
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Serialize, Deserialize)]
+/// struct Shout {
+///     loudness: u8,
+/// }
+///
+/// impl GameCommand for Shout {
+///     const NAME: &str = "shout";
+///
+///     fn gate(&self, _: &View, _: ActorId) -> Result<(), Refusal> {
+///         Refusal::Game { name: "hoarse", message: "That is too loud." }.unless(self.loudness <= 10)
+///     }
+///
+///     fn act(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+///         ctx.announce("shouted", actor, &self.loudness);
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).command::<Shout>().build()?;
+/// let mut world = World::with_seats(rules.compile(&Level::new("cave"))?, 7, 1);
+/// let events = world.step(&[Input::default().with(Command::game(&Shout { loudness: 3 })?)], &[]);
+/// assert!(events.iter().any(|event| matches!(event.what, Happening::Game { name: "shouted", .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait GameCommand: Serialize + DeserializeOwned + 'static {
     /// Its name, in lower case.
     const NAME: &str;

@@ -8,6 +8,35 @@ use crate::scripting::Hook;
 /// Rules that belong to no prop or command. Systems run in the order that they were added.
 ///
 /// A system keeps no state of its own: `&self` is for settings, and all that changes goes in a [`Table`](crate::Table).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// /// Actors arrive hurt, and heal a point a second. Between timers it costs nothing.
+/// struct Regeneration;
+///
+/// impl System for Regeneration {
+///     fn name(&self) -> &'static str {
+///         "regeneration"
+///     }
+///
+///     fn arrived(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+///         ctx.damage(Damage::new(None, actor, 10, Tag::new("journey")));
+///         ctx.wake_system(self.name(), actor, 60, 0);
+///     }
+///
+///     fn timer(&self, ctx: &mut Ctx<'_>, owner: Thing, _: u32) {
+///         if ctx.heal(owner, 1, Tag::new("rest")) > 0 {
+///             ctx.wake_system(self.name(), owner, 60, 0);
+///         }
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).system(Regeneration).build()?;
+/// let mut world = World::with_seats(rules.compile(&Level::new("camp"))?, 7, 1);
+/// (0..120).for_each(|_| _ = world.step(&[], &[]));
+/// assert_eq!(world.health(PlayerId(0)).unwrap().left, 92);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[allow(unused_variables)]
 pub trait System: Send + Sync + 'static {
     /// Its name, which its timers are filed under.

@@ -1,6 +1,7 @@
 //! A world, read-only. Nothing reached from here can draw a roll or change state.
 
 use alloc::sync::Arc;
+use core::fmt;
 use core::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,12 @@ pub struct View {
     pub(crate) seed: u64,
     /// A copy of [`Clock`], which never changes in a running world.
     pub(crate) earlier_ticks: u64,
+}
+
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("tick", &self.tick).finish_non_exhaustive()
+    }
 }
 
 impl View {

@@ -48,6 +48,22 @@ impl World {
     ///
     /// A game's table counts if its key is an `ActorId`, a `PropId` or a `Thing`. A prop's progress moves without a
     /// write, so keep drawing one whose phase is in between.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// # let mut level = Level::new("porch");
+    /// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+    /// # let content = Rules::standard().compile(&level)?;
+    /// # let lever = content.find_prop("lever").unwrap();
+    /// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+    /// # let mut world = World::with_seats(content.clone(), 7, 1);
+    /// let mut seen = Bookmark::default();
+    /// assert_eq!(world.changed_since(&mut seen), Changed::Everything);
+    /// world.step(&[pull], &[]);
+    /// assert!(matches!(world.changed_since(&mut seen), Changed::Only(things) if things.contains(&lever.into())));
+    /// assert_eq!(world.changed_since(&mut seen), Changed::Only(Vec::new()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn changed_since(&self, bookmark: &mut Bookmark) -> Changed {
         let changes = &self.store.changes;
         let Some(things) = bookmark.0.replace(changes.total).and_then(|seen| changes.after(seen)) else {

@@ -27,7 +27,7 @@ pub struct SavedGame {
     pub seed: u64,
     /// The play time so far, in ticks.
     pub played_ticks: u64,
-    /// Each table's [`VERSION`](crate::Table::VERSION) when it was saved.
+    /// The [`VERSION`](crate::Table::VERSION) of each table that has records here.
     pub table_versions: BTreeMap<String, u32>,
     /// The kind of each prop that has state or had been started.
     pub kinds: BTreeMap<String, String>,

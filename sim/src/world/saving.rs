@@ -109,6 +109,23 @@ fn place(store: &mut Store, names: &dyn Names, record: &Record) -> Result<(), Da
 
 impl World {
     /// The saved game for this world: every table whose [`SAVED`](crate::Table::SAVED) is true.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// # let mut level = Level::new("porch");
+    /// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+    /// # let content = Rules::standard().compile(&level)?;
+    /// # let lever = content.find_prop("lever").unwrap();
+    /// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+    /// # let mut world = World::with_seats(content.clone(), 7, 1);
+    /// world.step(&[pull], &[]);
+    /// let bytes = world.save()?.to_bytes();
+    ///
+    /// level.props.push(PropDef::of::<props::Door>("added later", |_| {}).at(5, 0));
+    /// let arrival = World::load(Rules::standard().compile(&level)?, &SavedGame::from_bytes(&bytes)?, [PlayerId(0)])?;
+    /// assert!(arrival.world.find_prop("lever").unwrap().is_on() && arrival.left_behind.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save(&self) -> Result<SavedGame, DataError> {
         let names = Translator::new(self, None);
         let mut records = self.store.records(&names, Scope::Saved)?;
@@ -123,12 +140,14 @@ impl World {
                 records.push(waiting.record.clone());
             }
         }
+        let tables: BTreeSet<&str> = records.iter().map(|record| &*record.table).collect();
+        let versions = self.store.saved_versions().filter(|(name, _)| tables.contains(name));
         Ok(SavedGame {
             versions: self.rules.versions().clone(),
             level: self.content.name().into(),
             seed: self.seed,
             played_ticks: self.now().0,
-            table_versions: self.store.saved_versions().map(|(name, version)| (name.to_string(), version)).collect(),
+            table_versions: versions.map(|(name, version)| (name.to_string(), version)).collect(),
             kinds,
             records,
             renames: BTreeMap::new(),

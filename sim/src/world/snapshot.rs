@@ -41,6 +41,20 @@ pub enum SnapshotError {
 
 impl World {
     /// All state, as bytes that [`restore`](Self::restore) reads on any machine.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// # let mut level = Level::new("porch");
+    /// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+    /// # let content = Rules::standard().compile(&level)?;
+    /// # let lever = content.find_prop("lever").unwrap();
+    /// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+    /// # let mut world = World::with_seats(content.clone(), 7, 1);
+    /// world.step(&[pull], &[]);
+    /// let copy = World::restore(world.content().clone(), &world.snapshot())?;
+    /// assert_eq!(copy.hash(), world.hash());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn snapshot(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let header = (MAGIC, FORMAT, self.rules.versions(), self.content.hash(), self.tick, self.seed);

@@ -21,6 +21,19 @@ pub struct Arrival {
 
 impl World {
     /// The start of the next level, at this tick and with this seed.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// # let mut level = Level::new("porch");
+    /// # level.props.push(PropDef::of::<props::Switch>("lever", |_| {}).at(1, 0));
+    /// # let content = Rules::standard().compile(&level)?;
+    /// # let lever = content.find_prop("lever").unwrap();
+    /// # let pull = Input::default().with(Command::verb(verbs::USE, lever));
+    /// # let mut world = World::with_seats(content.clone(), 7, 1);
+    /// let next = world.travel(Rules::standard().compile(&Level::new("cellar"))?)?.world;
+    /// assert_eq!((next.content().name(), next.player_in(0)), ("cellar", Some(PlayerId(0))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn travel(&self, content: Arc<Content>) -> Result<Arrival, DataError> {
         let mut world = Self::empty(content, self.seed, self.tick);
         world.set_clock(self.earlier_ticks);

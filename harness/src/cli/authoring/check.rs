@@ -1,4 +1,4 @@
-//! `check`: every error and warning in a level.
+//! `check`: a level's errors and warnings.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use tickwire_sim::{Content, Severity};
 
 use crate::cli::report::{counted, problems_json};
-use crate::cli::{BUILTIN, Builtin, Game, Report, Status, note};
+use crate::cli::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
 use crate::files::{Diagnostic, Diagnostics, Loaded, Source, check_level, with_lints};
 
 #[derive(clap::Args)]
@@ -41,7 +41,10 @@ pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
     let status = if content.is_some() { Status::Fine } else { Status::Unusable };
     let mut report = Report::new(status, summary(game, content.as_deref(), &problems));
     report.line(format_args!("{}: {tally}", level.display()));
-    content.iter().for_each(|content| describe(game, content, &mut report));
+    match content {
+        Some(content) => describe(game, &content, &mut report),
+        None => report.json["error"] = Failure::from(problems).message().into(),
+    }
     report
 }
 
@@ -62,10 +65,10 @@ fn wires(content: &Content) -> usize {
 pub(super) fn summary(game: &Game, content: Option<&Content>, problems: &Diagnostics) -> Json {
     json!({
         "content_hash": content.map(|content| content.hash().to_string()),
-        "rooms": content.map_or(0, |content| content.rooms().len()),
-        "wires": content.map_or(0, wires),
-        "recipes": content.map_or(0, |content| content.recipes().len()),
-        "props": content.map(|content| kinds(game, content)).unwrap_or_default(),
+        "rooms": content.map(|content| content.rooms().len()),
+        "wires": content.map(wires),
+        "recipes": content.map(|content| content.recipes().len()),
+        "props": content.map(|content| kinds(game, content)),
         "problems": problems_json(problems),
     })
 }

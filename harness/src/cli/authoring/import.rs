@@ -7,9 +7,9 @@ use serde_json::json;
 use tickwire_sim::Content;
 
 use super::check::{describe, summary};
-use super::{shell_word, write_whole};
+use super::write_whole;
 use crate::cli::output::refuse_clashes;
-use crate::cli::report::counted;
+use crate::cli::report::{counted, quoted};
 use crate::cli::{Failure, Game, Report, Status, note};
 use crate::files::{Source, compile_level};
 use crate::import::MARK;
@@ -23,7 +23,7 @@ pub(in crate::cli) struct Options {
     #[arg(long, value_name = "MAPPING")]
     map: Option<PathBuf>,
     /// The level file to write
-    #[arg(short, long, value_name = "LEVEL")]
+    #[arg(short, long, alias = "out", value_name = "LEVEL")]
     output: PathBuf,
 }
 
@@ -75,10 +75,7 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     let mut guess =
         imported.guess.as_ref().filter(|_| output.is_file()).map(|text| (output.with_extension("map.toml"), text));
     if let Some((path, _)) = guess.take_if(|(path, _)| !is_ours_to_replace(path)) {
-        note(format_args!(
-            "warning: {0} has been edited, so it is kept; to use it, pass `--map {0}`\n",
-            shell_word(&path)
-        ));
+        note(format_args!("warning: {0} has been edited, so it is kept; to use it, pass `--map {0}`\n", quoted(&path)));
     }
     guess.iter().try_for_each(|(path, text)| write_whole(path, &sealed(text)))?;
 
@@ -101,7 +98,7 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     if let Some((path, _)) = guess {
         report.line(format_args!(
             "the mapping is a guess: correct {0}, then import again with `--map {0}`",
-            shell_word(&path)
+            quoted(&path)
         ));
     }
     Ok(report)

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use tickwire_sim::props::{Plain, Station};
 use tickwire_sim::{Content, ItemId, RecipeDef};
 
+use crate::cli::state::point;
 use crate::cli::{BUILTIN, Failure, Game, Report, Status};
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub(super) fn list(game: &Game, Options { level }: &Options) -> Result<Report, F
     let mut report = Report::new(Status::Fine, json!({ "name": content.name() }));
     for (heading, names) in names {
         section(&mut report, heading, names.chunks(8).map(|names| (names.join(", "), String::new())).collect());
-        report.json[heading] = names.into();
+        report.json[heading] = names.into_iter().map(|id| json!({ "id": id })).collect();
     }
     props(game, content, &mut report);
     stations(content, &mut report);
@@ -54,7 +55,7 @@ fn props(game: &Game, content: &Content, report: &mut Report) {
         let (id, kind) =
             (content.prop_id(prop).unwrap_or_default(), game.rules.kind_of(content, prop).unwrap_or_default());
         let place = content.place_of(prop).map(|(room, at)| (&content.room(room).id, at));
-        let at = place.map(|(_, at)| [at.x, at.y, at.z].map(tickwire_sim::Fx::to_f64));
+        let at = place.map(|(_, at)| point(at));
         all.push(json!({ "id": id, "kind": kind, "room": place.map(|place| place.0), "at": at }));
         let place = place.map(|(room, at)| format!(" in {room} at {}, {}", at.x, at.y)).unwrap_or_default();
         rows.push((id.to_owned(), format!("{kind}{place}")));

@@ -17,7 +17,7 @@ pub(super) enum Command {
     New(new::Options),
     /// Make a level from an LDtk project, or from Tiled maps
     Import(import::Options),
-    /// List every error and warning in a level
+    /// List a level's errors and warnings
     Check(check::Options),
     /// List a level's verbs, rooms, items, props, stations and recipes
     List(list::Options),
@@ -42,13 +42,4 @@ fn write_whole(path: &Path, text: &str) -> Result<(), Failure> {
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     made.map_err(|cause| Failure::about(path, format_args!("cannot make its folder: {cause}")))?;
     Output::write(path, text.as_bytes())
-}
-
-/// A path as it would be typed in a command.
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let is_plain = text
-        .chars()
-        .all(|letter| letter.is_alphanumeric() || "._-".contains(letter) || std::path::is_separator(letter));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

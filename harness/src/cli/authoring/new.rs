@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{shell_word, write_whole};
+use super::write_whole;
+use crate::cli::report::quoted;
 use crate::cli::{Failure, Game, Report, Status};
 
 const LEVEL: &str = include_str!("../../../levels/starter.toml");
@@ -41,7 +42,7 @@ pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
 
     let mut report =
         Report::new(Status::Fine, json!({ "level": level.to_string_lossy(), "script": script.to_string_lossy() }));
-    let (program, level, script) = (game.invocation(), shell_word(&level), shell_word(&script));
+    let (program, level, script) = (game.invocation(), quoted(&level), quoted(&script));
     report.line(format_args!("wrote {level} and {script}; now try"));
     report.line(format_args!("  {program} check {level}"));
     report.line(format_args!("  {program} run {level} --script {script}"));

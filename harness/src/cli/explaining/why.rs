@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tickwire_replay::{Playback, ReplayError};
-use tickwire_sim::{PropId, Tick, World, did_you_mean};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{PropId, PropState, Tick, World};
 
 use super::ledger::Ledger;
 use super::teller::Teller;
@@ -72,9 +73,10 @@ pub(super) fn why(game: &Game, options: &Options) -> Result<Report, Failure> {
     let (world, ledger, began) = play(game, options).map_err(|error| failure(&options.replay, error))?;
     let prop = find(&world, &ledger.teller, &options.prop).map_err(|cause| Failure::about(&options.replay, cause))?;
     let (tick, name, last) = (world.tick(), ledger.teller.name(&world, prop), ledger.last_change(prop));
-    let state = world.prop(prop).map_or("removed", |prop| prop.phase().name);
+    let phase = world.prop(prop).map_or(PropState::Depleted.called("removed"), |prop| prop.phase());
+    let state = phase.name;
     let changed_at = last.map(|step| ledger.tick_of(step));
-    let json = json!({ "prop": name, "tick": tick, "state": state, "changed_at": changed_at, "chain": [] });
+    let json = json!({ "prop": name, "tick": tick, "state": phase.state.name(), "phase": state, "changed_at": changed_at, "chain": [] });
     let mut report = Report::new(Status::Fine, json);
     match last.zip(changed_at) {
         Some((step, at)) => {

@@ -105,7 +105,7 @@ impl Part<'_> {
             report.json = json!({
                 "address": address.to_string(), "rollbacks": stats.rollbacks, "stalls": stats.stalls,
                 "bytes_sent": stats.bytes_sent, "bytes_received": stats.bytes_received, "dropped": dropped,
-                "desync": desync, "reports": paths,
+                "desync": desync.map(|tick| json!({ "tick": tick })), "reports": paths,
             });
         }
         if let Some(world) = peer.driver.world() {

@@ -110,7 +110,7 @@ pub(super) fn soak(game: &Game, options: &Options) -> Result<Report, Failure> {
     let script = read_script(game, options, &content)?;
     let standing = script.iter().flat_map(|script| script.1.standing_lines()).map(String::from).collect();
     let (bench, mut coverage) = (Bench { game, content, seed: options.seed, standing }, Coverage::default());
-    let mut report = Report::new(Status::Fine, json!({ "failure": null, "never_fired": [], "never_crafted": [] }));
+    let mut report = Report::new(Status::Fine, json!({ "failure": null, "never_fired": null, "never_crafted": null }));
     watch::hush_panics();
 
     if let Some((path, mut script, players)) = script {

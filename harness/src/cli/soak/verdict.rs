@@ -18,7 +18,7 @@ const MOST_SHOWN: usize = 30;
 fn announce(report: &mut Report, seed: u64, Failing { kind, tick, message }: &Failing) {
     report.status = Status::Failed;
     report.json["failure"] =
-        json!({ "kind": kind.name(), "seed": seed, "tick": tick, "message": message, "script": null });
+        json!({ "kind": kind.name(), "seed": seed.to_string(), "tick": tick, "message": message, "script": null });
     report.line(format_args!("FAILED with seed {seed} at tick {tick}: {message}"));
 }
 

@@ -3,6 +3,7 @@
 //! They read the level as it was written, so they are found even when it also has errors.
 
 mod graph;
+mod ground;
 mod spawns;
 mod story;
 mod supplies;
@@ -69,6 +70,7 @@ pub(crate) fn lint(rules: &Rules, level: &Value, content: Option<&std::sync::Arc
     supplies::check(&survey, &mut found);
     story::check(&survey, &mut found);
     spawns::check(rules, level, content, &mut found);
+    content.into_iter().for_each(|content| ground::check(level, content, &mut found));
     lookalikes(&survey, &mut found);
     found.place(level, &mut Path::default(), &mut placed);
     placed

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwire_sim::{Id, Value, did_you_mean};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{Id, Value};
 
 use super::{Findings, Survey, list_at};
 use crate::files::vocabulary::{Mention, word_at};

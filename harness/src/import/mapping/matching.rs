@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use tickwire_sim::{Severity, Value, did_you_mean};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{Severity, Value};
 
 use super::{Mapping, Rule, SolidRule, as_field};
 use crate::files::Diagnostic;

@@ -4,7 +4,8 @@ mod matching;
 mod shapes;
 
 use serde::Deserialize;
-use tickwire_sim::{Fx, Path, Severity, Value, did_you_mean};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{Fx, Path, Severity, Value};
 
 pub(super) use self::matching::names_of;
 use super::model::{Field, Fields, is_same};

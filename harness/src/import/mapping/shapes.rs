@@ -1,6 +1,7 @@
 //! Checks what a mapping spells out against what a level accepts, so that a slip is reported at its own line.
 
-use tickwire_sim::{Duration, Fx, Path, Shape, ShapeKey, Value, Vec3, did_you_mean};
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{Duration, Fx, Path, Shape, ShapeKey, Value, Vec3};
 
 use super::{Faults, each_at};
 use crate::files::vocabulary::key_named;

@@ -118,7 +118,7 @@ impl<T: Transport> Driver<T> {
                 self.rules.versions().accept(&theirs).err().map_or(JoinRefusal::Over, Into::into)
             }
             Denial::Level(theirs) => {
-                let ours = self.settings.level.as_ref().map_or(&[][..], |level| level.to_bytes());
+                let ours = self.settings.level.as_ref().map_or(&[][..], |level| level.as_bytes());
                 JoinRefusal::Level { differences: Difference::of_levels(&theirs, ours) }
             }
             Denial::Full => JoinRefusal::Full,

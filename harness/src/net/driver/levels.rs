@@ -53,7 +53,7 @@ impl<T: Transport> Driver<T> {
 
     pub(super) fn send_level(&mut self, to: PeerId, hash: Digest) {
         match self.level(hash) {
-            Some(level) => self.post.tell(to, &Message::Level(level.to_bytes().to_vec())),
+            Some(level) => self.post.tell(to, &Message::Level(level.as_bytes().to_vec())),
             None => self.part_with(to, crate::net::Departure::Lost),
         }
     }

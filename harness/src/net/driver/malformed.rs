@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwire_sim::compact::put_varint;
+use tickwire_sim::internal::compact::put_varint;
 use tickwire_sim::{Dice, Level, PlayerId, Rules, World};
 
 use super::{Driver, Stage};

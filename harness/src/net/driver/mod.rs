@@ -16,6 +16,7 @@ mod regrouping;
 mod sponsoring;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
@@ -79,6 +80,12 @@ pub struct Driver<T: Transport> {
     fault: Option<PlantedFault>,
     dispute: Option<Dispute>,
     desync: Option<Desync>,
+}
+
+impl<T: Transport> fmt::Debug for Driver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Driver").field("stage", &self.stage()).field("world", &self.world()).finish_non_exhaustive()
+    }
 }
 
 impl<T: Transport> Driver<T> {

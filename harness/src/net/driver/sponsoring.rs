@@ -27,7 +27,7 @@ impl<T: Transport> Driver<T> {
         let answer = if versions.accept(&request.versions).is_err() {
             Message::Denial(Denial::Version(versions.clone()))
         } else if request.level.is_some_and(|level| level != roster.level && level != roster.first_level) {
-            Message::Denial(Denial::Level(replica.history.now.level.to_bytes().to_vec()))
+            Message::Denial(Denial::Level(replica.history.now.level.as_bytes().to_vec()))
         } else {
             Message::Welcome(Box::new(self.welcome(replica, &request)?))
         };

@@ -11,7 +11,8 @@ mod side;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tickwire_replay::Testimony;
-use tickwire_sim::{Digest, PlayerId, Tick, Versions, compact};
+use tickwire_sim::internal::compact;
+use tickwire_sim::{Digest, PlayerId, Tick, Versions};
 
 use self::link::Link;
 pub(super) use self::post::{Arrival, Post};

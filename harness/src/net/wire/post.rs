@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use tickwire_sim::compact;
+use tickwire_sim::internal::compact;
 
 use super::link::Pulse;
 use super::seal::{self, Head, Opened};

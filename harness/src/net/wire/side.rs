@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use miniz_oxide::{deflate, inflate};
 use renet::{ChannelConfig, ConnectionConfig, RenetClient, SendType};
-use tickwire_sim::compact;
+use tickwire_sim::internal::compact;
 
 use super::{Message, encode};
 

@@ -129,6 +129,14 @@ fn a_player_must_fit_at_each_spawn_point() {
 }
 
 #[test]
+fn a_raised_floor_must_not_bury_props_or_solids() {
+    let level = "prop = [{ id = 's', kind = 'switch', at = [0, 1] }]\nroom = [{ id = 'r', floor = 5 }]";
+    warns(level, "the switch `s` is under this room's floor", ("[0, 1]", "[0, 1, 5]"));
+    let level = "room = [{ id = 'r', floor = 5, tiles = [{ rows = ['..#'] }] }]";
+    warns(level, "the solid at 2, 0 is under", ("rows", "floor = 5, rows"));
+}
+
+#[test]
 fn a_story_must_be_able_to_start_and_to_end() {
     let level = "entry = [{ id = 'a', follow_ups = 'b' }, { id = 'b', follow_ups = 'a' }]";
     warns(level, "follows itself for ever: `a` -> `b` -> `a`", ("id = 'b'", "id = 'b', if = ['again']"));

@@ -1,5 +1,6 @@
 //! Reading level files: what changes nothing, and what is said of a mistake.
 
+use tickwire_harness::files::{BUILTIN_LEVEL, MAX_FILE_BYTES};
 use tickwire_harness::files::{Source, compile_level, load_level};
 use tickwire_sim::*;
 
@@ -70,7 +71,7 @@ fn json_toml_and_code_give_one_level() {
 #[test]
 fn a_levels_canonical_bytes_compile_to_themselves() {
     for content in (0..20).map(crate::properties::random::level) {
-        assert_eq!(Rules::standard().load(content.to_bytes()).unwrap().to_bytes(), content.to_bytes());
+        assert_eq!(Rules::standard().load(content.as_bytes()).unwrap().as_bytes(), content.as_bytes());
     }
 }
 
@@ -200,4 +201,43 @@ fn a_file_past_the_size_or_nesting_limit_is_refused() {
         assert_eq!(problems(&level), ["1: this nests more than 32 deep"]);
     }
     assert!(problems(&format!("name = '{0}' # {0}", "[.{".repeat(100))).is_empty());
+}
+
+/// The embedded level has every kind of prop, so a key that the hash leaves out shows here.
+#[test]
+fn changing_any_number_in_the_embedded_level_changes_its_hash() {
+    let text = BUILTIN_LEVEL.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
+    let (original, mut changed) = (hash(&text), 0);
+    for (at, digit) in text.char_indices().filter(|(_, letter)| letter.is_ascii_digit()) {
+        let level = format!("{}{}{}", &text[..at], if digit == '7' { 8 } else { 7 }, &text[at + 1..]);
+        if let Ok(loaded) = compile_level(&Rules::standard(), Source::new("l.toml", &level)) {
+            assert_ne!(loaded.content.hash(), original, "byte {at}");
+            changed += 1;
+        }
+    }
+    assert!(changed > 200);
+}
+
+#[test]
+fn a_level_can_have_1024_files_32_deep_and_no_more() {
+    let sandbox = Sandbox::new();
+    let load = |text: String| load_level(&Rules::standard(), &sandbox.write("main.toml", text)).map(drop);
+    (0..1024).for_each(|n| _ = sandbox.write(&format!("w{n}.toml"), "name = 'a'"));
+    let wide = |count: u32| format!("include = {:?}", (0..count).map(|n| format!("w{n}.toml")).collect::<Vec<_>>());
+    (1..32).for_each(|n| _ = sandbox.write(&format!("d{n}.toml"), format!("include = 'd{}.toml'", n - 1)));
+    sandbox.write("d0.toml", "name = 'a'");
+    let deep = |count: u32| format!("include = 'd{}.toml'", count - 1);
+    for (most, more) in [(wide(1023), wide(1024)), (deep(31), deep(32))] {
+        assert!(load(most).is_ok());
+        assert!(load(more).unwrap_err()[0].message.contains("1024 files, 32 deep"));
+    }
+}
+
+#[test]
+fn a_levels_files_count_together_against_the_size_limit() {
+    let (sandbox, text) = (Sandbox::new(), "include = 'big.toml'");
+    let big = std::fs::File::create(sandbox.write("big.toml", "")).unwrap();
+    big.set_len((MAX_FILE_BYTES - text.len() + 1) as u64).unwrap();
+    let found = load_level(&Rules::standard(), &sandbox.write("main.toml", text)).unwrap_err();
+    assert!(found[0].message.contains("come to more than 256 MiB"));
 }

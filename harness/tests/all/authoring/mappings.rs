@@ -178,3 +178,12 @@ fn import_keeps_a_file_that_it_did_not_write_and_warns_of_ids_that_its_own_loses
     sandbox.write("a.tmx", objects(&["Lever"]));
     assert!(import().contains("no longer has 1 id that saved games may mention, such as `door.2`"));
 }
+
+#[test]
+fn a_mapping_can_nest_32_deep_and_no_more() {
+    let why = |depth: usize| {
+        let mapping = format!("a = {}{}", "[".repeat(depth), "]".repeat(depth));
+        try_import(&Sandbox::new(), "map", objects(&["door"]), &mapping).unwrap_err()
+    };
+    assert!(why(32).contains("unknown key `a`") && why(33).contains("nests more than 32 deep"));
+}

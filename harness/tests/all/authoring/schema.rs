@@ -133,7 +133,7 @@ fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
 fn the_schema_allows_real_levels_and_not_their_slips() {
     let schema = Schema::new();
     let levels = (0..10).map(crate::properties::random::level).chain([compile(&Rules::standard(), BUILTIN_LEVEL)]);
-    for level in levels.map(|content| as_json(&Value::from_bytes(content.to_bytes()).unwrap())) {
+    for level in levels.map(|content| as_json(&Value::from_bytes(content.as_bytes()).unwrap())) {
         assert!(schema.allows(&schema.0, &level), "{level}");
     }
     for prop in [

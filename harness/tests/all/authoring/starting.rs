@@ -31,7 +31,7 @@ fn list_gives_verbs_stations_and_recipes() {
         recipe = [{ id = 'smelt', station = 'forge', time = 1.5, inputs = [{ item = 'ore', count = 2 }], outputs = [{ item = 'bar', chance = 0.25 }] }]",
     );
     let listed = sandbox.json(&words("list l.toml"), 0);
-    assert!(["kick", "use"].iter().all(|verb| listed["verbs"].as_array().unwrap().contains(&json!(verb))));
+    assert!(["kick", "use"].iter().all(|verb| listed["verbs"].as_array().unwrap().contains(&json!({ "id": verb }))));
     assert_eq!(listed["stations"], json!([{ "id": "forge", "props": ["f"] }]));
     assert_eq!(listed["recipes"][0]["outputs"], json!([{ "item": "bar", "count": 1, "chance": 0.25 }]));
     assert!(sandbox.run(&words("list l.toml"), 0).0.contains("smelt  2 ore -> 1 bar (25%), at forge, 1.5s"));

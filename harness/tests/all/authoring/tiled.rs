@@ -236,3 +236,28 @@ fn no_number_in_a_map_can_cause_a_panic() {
     }
     assert!(refused > 20);
 }
+
+#[test]
+fn xml_can_nest_64_deep_and_no_more() {
+    let nested = |depth: usize| tmx(&("<group>".repeat(depth - 1) + &"</group>".repeat(depth - 1)));
+    imported(&nested(64), WALLS);
+    assert!(try_import(&Sandbox::new(), "map", nested(65), WALLS).unwrap_err().contains("nested 64 deep"));
+}
+
+#[test]
+fn an_editor_file_with_one_element_too_many_is_refused() {
+    let json = format!("{{\"tilewidth\": 16, \"layers\": [], \"a\": [{}0]}}", "{},".repeat(1 << 22));
+    for (map, words) in [(tmx(&"<a/>".repeat(1 << 22)), "4194304 elements"), (json, "4194304 objects")] {
+        assert!(try_import(&Sandbox::new(), "map", map, WALLS).unwrap_err().contains(words));
+    }
+}
+
+#[test]
+fn a_layer_just_past_the_cell_limit_is_refused_for_its_size_and_one_just_within_it_is_not() {
+    let why = |height: u32| {
+        let map =
+            tmx(&format!("<layer name='walls' width='8192' height='{height}'><data encoding='csv'>1</data></layer>"));
+        try_import(&Sandbox::new(), "map", map, WALLS).unwrap_err()
+    };
+    assert!(why(4095).contains("holds 1 cell") && why(4097).contains("limit of 33554432 cells"));
+}

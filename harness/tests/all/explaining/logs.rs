@@ -76,7 +76,7 @@ fn another_level_or_seed_is_different_content_and_is_named() {
     sandbox.write("vault.toml", VAULT.replace("charges = 1", "charges = 2"));
     record(&sandbox, "level", "");
     for (files, wanted) in [
-        ("a.twr seed.twr", json!(["world", "seed", 0, 9])),
+        ("a.twr seed.twr", json!(["world", "seed", "0", "9"])),
         ("a.twr level.twr", json!(["prop[lever.south]", "charges", 1, 2])),
     ] {
         let found = diff(&sandbox, files, 1);

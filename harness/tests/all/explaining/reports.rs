@@ -190,3 +190,12 @@ fn a_report_that_is_cut_or_changed_is_refused_and_a_good_page_stays() {
     }
     assert_eq!(sandbox.read("r.html"), b"a good page");
 }
+
+#[test]
+fn a_report_past_the_size_limit_is_not_written() {
+    let before = vault();
+    let mut report = report_of(&before, [0, 1].map(|seat| account(&before, seat, &[], |_| {})));
+    report.lead_up = vec![0; 256 << 20];
+    let mut written = Vec::new();
+    assert!(report.write(&mut written).unwrap_err().to_string().contains("past the limit") && written.is_empty());
+}

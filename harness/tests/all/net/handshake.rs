@@ -69,13 +69,13 @@ fn variants(value: &Value) -> Vec<Value> {
 fn a_change_to_any_field_of_the_level_is_refused_before_tick_one_and_named() {
     let rules = Rules::standard();
     let world = vault(&rules);
-    let changed = variants(&Value::from_bytes(world.content().to_bytes()).unwrap());
+    let changed = variants(&Value::from_bytes(world.content().as_bytes()).unwrap());
     let mut levels: Vec<_> = changed.iter().filter_map(|level| rules.compile_value(level).ok()).collect();
     // A wall's corners are on the ground, so their height says nothing.
     assert_eq!(levels.extract_if(.., |level| level.hash() == world.content().hash()).count(), 4);
     assert!(levels.len() > 40, "{}", levels.len());
     for level in levels {
-        let first = &Difference::of_levels(world.content().to_bytes(), level.to_bytes())[0];
+        let first = &Difference::of_levels(world.content().as_bytes(), level.as_bytes())[0];
         let told = refusal(&world, &rules, |own| own.level = Some(level));
         assert!(told.contains(&format!("it has another level: {}", first.record())), "{told}");
     }
@@ -167,4 +167,21 @@ fn settings_that_cannot_make_a_match_are_refused_at_once() {
     assert!(host(|own| own.players = vec![PlayerId(1); 2]).contains("listed twice"));
     assert!(host(|own| own.players = vec![PlayerId(77)]).contains("too few free seats"));
     assert!(host(|own| own.timeout = Duration::ZERO).contains("timeout"));
+}
+
+#[test]
+fn a_change_to_a_script_an_entry_an_activity_or_an_audience_is_refused_before_tick_one_and_named() {
+    let text = "script = [{ id = 's', on = { after = 11 }, then = [] }]
+        entry = [{ id = 'e', priority = 22 }]
+        dialogue = [{ id = 'd', nodes = [{ text = '33' }] }]
+        cinematic = [{ id = 'c', time = 44 }]
+        audience = [{ id = 'a', if = [{ fact = 'f', equals = 55 }] }]";
+    let rules = Rules::standard();
+    let world = World::with_seats(compile(&rules, text), 0, 2);
+    for (number, record) in
+        [("11", "script[s]"), ("22", "entry[e]"), ("33", "dialogue[d]"), ("44", "cinematic[c]"), ("55", "audience[a]")]
+    {
+        let told = refusal(&world, &rules, |own| own.level = Some(compile(&rules, &text.replace(number, "7"))));
+        assert!(told.contains(&format!("it has another level: {record}")), "{told}");
+    }
 }

@@ -80,7 +80,7 @@ fn a_process_that_is_killed_comes_back_with_its_inventory_and_all_end_on_one_has
     );
     assert_eq!(
         (&ends[0]["players"][2]["identity"], &ends[0]["players"][2]["items"]),
-        (&json!(2), &json!({ "gem": 7 }))
+        (&json!("2"), &json!({ "gem": 7 }))
     );
     assert_eq!(sandbox.json(&["verify", "match.twr"], 0)["replays"][0]["hash"], ends[0]["hash"]);
     let before = sandbox.json(&["inspect", "match.twr", "--tick", lost.split([' ', ':']).nth(1).unwrap()], 0);

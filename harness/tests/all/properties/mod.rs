@@ -119,7 +119,7 @@ proptest! {
     #[test]
     fn restoring_from_bytes_and_running_on_equals_a_straight_run(seed: u64) {
         let mut world = start(seed);
-        let content = Rules::standard().load(world.content().to_bytes()).unwrap();
+        let content = Rules::standard().load(world.content().as_bytes()).unwrap();
         for ((inputs, controls), hash, events) in play(&mut world.clone(), seed, |_| {}) {
             let restored = World::restore(content.clone(), &world.snapshot()).unwrap();
             prop_assert_eq!(world.first_difference(&restored), None);
@@ -271,6 +271,66 @@ fn a_peer_that_calls_every_query_stays_in_sync_with_one_that_calls_none() {
                 );
             }
             assert_eq!(world.hash(), hash, "{answers}");
+        }
+    }
+}
+
+#[test]
+fn random_cyclic_wiring_finishes_every_tick_within_the_budget() {
+    const KINDS: [&str; 6] = [
+        "kind = 'relay'",
+        "kind = 'switch'",
+        "kind = 'counter', repeat = true",
+        "kind = 'gate', mode = 'any'",
+        "kind = 'gate', live = true, count = 1",
+        "kind = 'timer', time = '1t'",
+    ];
+    let mut storms = 0;
+    for seed in 0..12 {
+        let mut random = Random::new(seed, "cycles");
+        let mut list = String::from("{ id = 'go', kind = 'timer', time = '1t', running = true, outputs = 'n0' },");
+        for number in 0..40 {
+            // One ring through them all, and more wires at random.
+            let mut wires = format!("'n{}',", (number + 1) % 40);
+            for _ in 0..6 {
+                let action = random.pick(&["actuate", "actuate", "open", "close", "reset"]);
+                let (to, delay) = (random.below(40), random.pick(&[0, 0, 0, 1]));
+                wires += &format!("{{ to = 'n{to}', action = '{action}', delay = '{delay}t' }},");
+            }
+            let kind = if number < 8 { KINDS[0] } else { random.pick(&KINDS) };
+            list += &format!("{{ id = 'n{number}', {kind}, at = [9, 9], outputs = [{wires}] }},\n");
+        }
+        let mut world = World::with_seats(compile(&Rules::standard(), &format!("prop = [{list}]")), seed, 1);
+        for _ in 0..20 {
+            let count = |events: &[Event], kind| events.iter().filter(|event| event.what.name() == kind).count();
+            let events = world.step(&[], &[]);
+            assert!(count(events, "signalled") <= limits::SIGNALS_PER_TICK, "seed {seed}");
+            storms += count(events, "limit_reached");
+        }
+    }
+    assert!(storms > 0, "no graph reached the budget");
+}
+
+#[test]
+fn a_peer_that_asks_about_space_traversal_and_activities_stays_in_sync() {
+    for seed in 0..4 {
+        let mut curious = start(seed);
+        for ((inputs, controls), hash, _) in play(&mut start(seed), seed, |_| {}) {
+            curious.step(&inputs, &controls);
+            let world = &curious;
+            let prop = world.props().nth(world.tick() as usize % 30).unwrap();
+            for (actor, state) in world.actors().take(3) {
+                let (room, area) = (state.room, prop.bounds().grown(Fx::ONE));
+                _ = std::hint::black_box((
+                    (world.probe(actor), world.can_traverse(actor), world.motion(actor), world.grip(actor)),
+                    (world.ray(room, state.position, prop.position()), world.slide(room, &area, state.position)),
+                    (world.props_in(room, &area), world.actors_in(room, &area), world.is_free(room, &area)),
+                    (world.can_see(actor, prop.id()), world.distance_to(actor, prop.id()), world.equipment(actor)),
+                    (world.dialogue(actor), world.cinematic_progress(actor), world.audience("u").count()),
+                    (world.contents(prop.id()).count(), world.changed_since(&mut Bookmark::default())),
+                ));
+            }
+            assert_eq!(world.hash(), hash);
         }
     }
 }

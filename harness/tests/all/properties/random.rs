@@ -217,7 +217,7 @@ impl Players {
 
     fn command(&mut self, world: &World, seat: u8) -> Option<Command> {
         let r = &mut self.random;
-        let (room, bounds) = world.actor_bounds(world.player_in(seat)?.into())?;
+        let (room, bounds) = world.actor_bounds(world.player_in(seat)?)?;
         let near = [world.props_in(room, &bounds.grown(Fx::int(2))), vec![PropId::NONE]].concat();
         let recipes: Vec<_> = world.content().recipes().map(|(id, _)| id).chain([RecipeId::NONE]).collect();
         let actor = r.pick(&world.actors().map(|(actor, _)| actor).collect::<Vec<_>>());

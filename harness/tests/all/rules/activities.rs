@@ -224,3 +224,70 @@ fn a_tie_goes_to_the_first_trigger_and_an_entry_can_have_effects_that_end_an_aud
         audience = [{ id = 'waiting', if = [{ fact = 'won', not = true }], on_leave = [{ fact = 'left' }] }]";
     Scenario::new(level, 1).wait(1).does("p0 use p").expect("fact won 2; fact left 0").wait(1).expect("fact left 1");
 }
+
+#[test]
+fn an_entry_that_follows_itself_shares_the_signal_budget_and_carries_on_next_tick() {
+    let level = "prop = [{ id = 'p', kind = 'plain', at = [1, 0], verbs = [{ verb = 'use', raise = 'again' }] }]
+        entry = [{ id = 'again', then = [{ fact = 'n', add = 1 }], follow_ups = 'again' }]";
+    let mut game = Scenario::new(level, 1);
+    game.does("p0 use p").expect("fact n 4096").wait(1).expect("fact n 8192");
+    assert_eq!(game.seen("limit_reached"), 2);
+}
+
+#[test]
+fn a_handler_that_always_appends_cannot_hang_a_tick() {
+    struct Echo;
+    impl ActivityHandler for Echo {
+        fn handle(&self, ctx: &mut Ctx<'_>, event: &ActivityEvent, _: Option<&Running>) -> Answer {
+            bump(ctx, "heard");
+            let mut answer = Answer::default();
+            answer.append = Some(*event);
+            answer
+        }
+    }
+    let level = "prop = [{ id = 'p', kind = 'plain', at = [1, 0], verbs = [{ verb = 'use', raise = 'hello' }] }]";
+    let mut game = Scenario::with_rules(&game().activity_handler(Echo).build().unwrap(), level, 1);
+    game.does("p0 use p").expect("fact heard 4096").wait(1).expect("fact heard 8192");
+}
+
+#[test]
+fn an_activity_of_one_type_replaces_one_of_another() {
+    let script = "script = [{ id = 'x', on = { trigger = 'x' }, then = [{ raise = 'film' }] }]";
+    let mut game = Scenario::new(&format!("{script}\n{INN}"), 1);
+    game.does("p0 talk host")
+        .does("trigger x")
+        .expect("p0 doing film")
+        .is_refused("p0 choose 1", Refusal::NotSupported);
+    assert!(game.world.dialogue(P0).is_none());
+    game.wait(10).expect("p0 doing nothing");
+}
+
+#[test]
+fn an_activity_can_block_movement_or_interaction_alone() {
+    struct Stance;
+    impl Activity for Stance {
+        const NAME: &str = "stance";
+        type Def = ProbeDef;
+        type State = Probing;
+        fn id(def: &ProbeDef) -> &Id {
+            &def.id
+        }
+        fn blocks(def: &ProbeDef) -> Blocks {
+            if &*def.id == "rooted" { Blocks::MOVEMENT } else { Blocks::INTERACTION }
+        }
+        fn initialise(&self, _: &View, _: ActorId, _: &ProbeDef) -> Result<Probing, Refusal> {
+            Ok(Probing)
+        }
+        fn tick(&self, _: &mut Ctx<'_>, _: ActorId, _: &ProbeDef, _: &mut Probing) -> Flow {
+            Flow::Continue
+        }
+    }
+    for (id, using, place) in [("rooted", Ok(()), "p0 at 0 0"), ("bound", Err(Refusal::Busy), "p0 at 1 0")] {
+        let level = format!(
+            "stance = [{{ id = '{id}' }}]\nentry = [{{ id = 'e', activity = '{id}' }}]
+            prop = [{{ id = 'p', kind = 'plain', at = [1, 0], verbs = [{{ verb = 'use', raise = 'e' }}, 'talk'] }}]"
+        );
+        let mut game = Scenario::with_rules(&game().activity(Stance).build().unwrap(), &level, 1);
+        assert_eq!(game.does("p0 use p").walk(0, 1, 0, 15).expect(place).act("p0 talk p"), using);
+    }
+}

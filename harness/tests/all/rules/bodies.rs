@@ -130,3 +130,20 @@ fn a_body_is_let_go_when_it_is_left_behind_or_its_holder_dies() {
     let mut game = Scenario::new(&format!("player.health = 1\nprop = [{}]", body("b", "0, 1", "")), 2);
     game.does("p0 grab b").does("p1 attack p0").does("p1 grab b");
 }
+
+#[test]
+fn a_body_behind_a_wall_cannot_be_grabbed() {
+    let level = "room = [{ id = 'r', solids = [{ from = [0.6, -5], to = [0.7, 5] }] }]
+        prop = [{ id = 'b', kind = 'body', at = [1.5, 0], size = [0.5, 0.5, 2] }]";
+    Scenario::new(level, 1).is_refused("p0 grab", Refusal::NoTarget).is_refused("p0 grab b", Refusal::OutOfSight);
+    Scenario::new(&level.replace("-5", "4"), 1).does("p0 grab");
+}
+
+#[test]
+fn a_level_can_change_the_lifting_limit_and_the_throwing_force() {
+    let level =
+        format!("player = {{ lift_limit = 100, throw_force = 200 }}\nprop = [{}]", body("b", "1, 0", "weight = 100"));
+    let mut game = Scenario::new(&level, 1);
+    game.does("p0 grab b").wait(90).does("p0 throw");
+    assert_eq!(game.world.velocity(game.prop("b").id()).unwrap().x, Fx::int(2));
+}

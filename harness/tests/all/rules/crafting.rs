@@ -169,3 +169,140 @@ fn recipes_from_code_are_listed_by_id_category_and_station() {
     assert_eq!(ids(&mut content.recipes_in(Category::Repair)), ["mend"]);
     assert_eq!(ids(&mut content.recipes_at("FORGE")), ["mend", "whittle"]);
 }
+
+#[test]
+fn a_recipe_built_in_code_equals_one_from_a_file_in_every_category() {
+    let categories = [
+        (Category::Craft, "craft"),
+        (Category::Repair, "repair"),
+        (Category::Salvage, "salvage"),
+        (Category::Ammo, "ammo"),
+        (Category::Attachment, "attachment"),
+        (Category::Upgrade, "upgrade"),
+    ];
+    for (category, word) in categories {
+        let file = format!(
+            "name = 'book'\nitem = [{{ id = 'a' }}, {{ id = 'b' }}]
+            recipe = [{{ id = 'r', name = 'Nails', description = 'Sharp.', category = '{word}', station = 'forge', time = 1.5, skill = {{ smithing = 2 }},
+                inputs = [{{ item = 'a', count = 2 }}, {{ item = 'b', consumed = false }}, {{ item = 'a', alternatives = 'b', count = 3 }}],
+                outputs = [{{ item = 'b', count = 4 }}, {{ item = 'a', chance = 0.25 }}] }}]"
+        );
+        let mut book = Level::new("book");
+        book.items = vec![ItemDef::new("a"), ItemDef::new("b")];
+        book.recipes = vec![
+            RecipeDef::new("r")
+                .named("Nails", "Sharp.")
+                .category(category)
+                .station("forge")
+                .time(Duration::millis(1500))
+                .skill("smithing", 2)
+                .input("a", 2)
+                .catalyst("b", 1)
+                .input_any(&["a", "b"], 3)
+                .output("b", 4)
+                .chance_output("a", 1, Chance::per_million(250_000)),
+        ];
+        let content = Rules::standard().compile(&book).unwrap();
+        assert_eq!(content.hash(), compile(&Rules::standard(), &file).hash());
+        let (_, recipe) = content.recipes_in(category).next().unwrap();
+        assert_eq!((&*recipe.name, &*recipe.description), ("Nails", "Sharp."));
+    }
+}
+
+#[test]
+fn each_chance_is_rolled_on_its_own_at_its_odds() {
+    let mut game = bench(200, "", "outputs = [{ item = 'a', chance = 0.5 }, { item = 'b', chance = 0.2 }]");
+    game.does("p0 craft r 1000");
+    let [a, b] = ["a", "b"].map(|id| game.world.content().find_item(id).unwrap());
+    let times = |wanted: &[(ItemId, u32)]| {
+        let gave = |e: &&Event| matches!(&e.what, Happening::Crafted { produced, .. } if **produced == *wanted);
+        game.events.iter().filter(gave).count()
+    };
+    // Four standard deviations each way. One shared roll would never give `b` alone.
+    let seen = (times(&[(a, 1)]), times(&[(b, 1)]), times(&[(a, 1), (b, 1)]));
+    assert!(matches!(seen, (338..=462, 62..=138, 62..=138)), "{seen:?}");
+}
+
+#[test]
+fn being_unable_to_act_is_the_last_reason_that_a_craft_fails() {
+    let deadly = |keys: &str| level(1, "", keys).replace("slots =", "health = 1, slots =");
+    Scenario::new(&deadly("outputs = [{ item = 'a', count = 11 }]"), 2)
+        .does("p1 attack p0")
+        .is_refused("p0 craft r", Refusal::InventoryFull);
+    Scenario::new(&deadly("outputs = ['a']"), 2).does("p1 attack p0").is_refused("p0 craft r", Refusal::Dead);
+}
+
+#[test]
+fn each_player_has_a_pile_of_their_own_in_each_room() {
+    let level =
+        "player.slots = 1\nitem = [{ id = 'a' }, { id = 'b' }]\nroom = [{ id = 'x', spawn = [[0, 0]] }, { id = 'y' }]
+        prop = [{ kind = 'portal', room = 'x', at = [1, 0], to_room = 'y' }]
+        recipe = [{ id = 'r', outputs = ['a', { item = 'b', chance = 0.999999 }] }]";
+    let mut game = Scenario::new(level, 2);
+    assert_eq!(game.does("p0 craft r 2; p1 craft r 2").seen("spawned"), 2);
+    assert_eq!(game.walk(0, 1, 0, 10).expect("p0 in y").does("p0 craft r 2; p1 craft r").seen("spawned"), 3);
+    assert_eq!(game.seen("items_dropped"), 7);
+}
+
+#[test]
+fn dying_in_a_timed_craft_costs_nothing_and_draws_no_roll() {
+    let recipe = "time = '20t', inputs = ['a'], outputs = ['b', { item = 'c', chance = 0.5 }]";
+    let mut game =
+        Scenario::new(&level(4, "a = 1", recipe).replace("slots =", "health = 1, respawn = '5t', slots ="), 2);
+    game.does("p0 craft r").does("p1 attack p0").wait(30).expect("p0 health 1; p0 has a 1; p0 has b 0");
+    assert!(game.world.records().unwrap().iter().all(|record| record.table != "attempts"));
+}
+
+#[test]
+fn several_instant_crafts_stop_at_the_first_failure() {
+    let mut game = bench(4, "a = 2", "inputs = ['a'], outputs = ['b']");
+    _ = game.act("p0 craft r 5");
+    assert_eq!(game.expect("p0 has b 2; p0 refused insufficient_ingredients").seen("craft_failed"), 1);
+}
+
+#[test]
+fn crafting_reaches_items_through_a_games_own_inventory() {
+    /// Facts hold the counts, and it has room for three of each item.
+    struct Ledger;
+    impl Inventory for Ledger {
+        fn slots(&self, _: &View, _: ActorId, _: &mut dyn FnMut(u16, &Stack)) {}
+        fn count(&self, view: &View, _: ActorId, item: ItemId) -> u64 {
+            view.fact(&view.content().item(item).id) as u64
+        }
+        fn fits(&self, view: &View, actor: ActorId, _: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+            additions.iter().all(|stack| self.count(view, actor, stack.item) + u64::from(stack.count) <= 3)
+        }
+        fn take(&self, ctx: &mut Ctx<'_>, _: ActorId, item: ItemId, count: u32) {
+            let id = &ctx.content().item(item).id;
+            ctx.set_fact(id, ctx.fact(id) - count as i32);
+        }
+        fn take_from(&self, _: &mut Ctx<'_>, _: ActorId, _: u16, _: u32) {
+            unreachable!("it has no slots")
+        }
+        fn add(&self, ctx: &mut Ctx<'_>, _: ActorId, stack: Stack) {
+            let id = &ctx.content().item(stack.item).id;
+            ctx.set_fact(id, ctx.fact(id) + stack.count as i32);
+        }
+    }
+    let text = level(4, "a = 3", "inputs = ['a'], outputs = [{ item = 'b', count = 2 }]");
+    let mut game = Scenario::with_rules(&game().inventory(Ledger).build().unwrap(), &text, 1);
+    game.does("p0 craft r").is_refused("p0 craft r", Refusal::InventoryFull).expect("fact a 2; fact b 2");
+}
+
+#[test]
+fn a_games_own_skills_decide_who_is_skilled_enough() {
+    struct Gifted;
+    impl Skills for Gifted {
+        fn level(&self, _: &View, _: ActorId, _: &str) -> u32 {
+            7
+        }
+        fn meets(&self, _: &View, actor: ActorId, _: &str, _: u32) -> bool {
+            actor == P0
+        }
+    }
+    let mut game =
+        Scenario::with_rules(&game().skills(Gifted).build().unwrap(), &level(4, "", "skill = { baking = 9 }"), 2);
+    game.does("p0 craft r").is_refused("p1 craft r", Refusal::InsufficientSkill);
+    let check = game.world.can_craft(game.actor(1), game.world.content().find_recipe("r").unwrap());
+    assert!(matches!(check.problems[..], [CraftProblem::Unskilled { needs: 9, has: 7, .. }]));
+}

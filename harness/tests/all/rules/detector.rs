@@ -188,3 +188,44 @@ fn an_automatic_door_opens_for_one_player_and_does_not_shut_on_the_next() {
     let mut game = props("{ id = 'd', kind = 'door', at = [4, 0], input = 'auto' }");
     game.walk(0, 1, 0, 30).wait(40).walk(1, 1, 0, 90).expect("d is open; p1 at 6 0");
 }
+
+#[test]
+fn the_bonus_for_facing_ends_at_fifteen_degrees_and_each_priority_is_a_step_above_the_last() {
+    // 14.6 and 15.4 degrees off.
+    assert_eq!(target_among(&[("ahead", "1.5, 0.39", ""), ("aside", "0, 1", "")]), "ahead");
+    assert_eq!(target_among(&[("ahead", "1.5, 0.413", ""), ("aside", "0, 1", "")]), "aside");
+    for (lower, higher) in [("priority = 'low'", ""), ("priority = 'high'", "priority = 'emergency'")] {
+        assert_eq!(target_among(&[("near", "0.5, 0", lower), ("urgent", "2.4, 0", higher)]), "urgent");
+        assert_eq!(target_among(&[("near", "0.3, 0", lower), ("urgent", "2.4, 0", higher)]), "near");
+    }
+}
+
+#[test]
+fn the_detector_notices_nothing_new_during_an_interaction() {
+    let wire =
+        "{ id = 'go', kind = 'switch', at = [-1, 0], outputs = [{ to = 'late', action = 'enable', delay = '9t' }] },";
+    let mut game = props(&format!("{wire} {} {PANEL}", lever("late", "0.5, 0", "enabled = false")));
+    let before = game.wait(6).does("p0 use go").does("p0 use p; p1 leave").seen("candidate_entered");
+    assert_eq!(game.wait(30).seen("candidate_entered"), before);
+    assert_eq!(game.does("p0 close").wait(6).expect("p0 targets late").seen("candidate_entered"), before + 1);
+}
+
+#[test]
+fn a_press_prefers_priority_to_authored_order_and_authored_order_to_the_alphabet() {
+    let verbs = "['first', { verb = 'z', priority = 'high', outputs = 'r' }, { verb = 'a', priority = 'high' }]";
+    let mut game =
+        props(&format!("{{ id = 'p', kind = 'plain', at = [1, 0], verbs = {verbs} }}, {{ id = 'r', kind = 'relay' }}"));
+    assert_eq!(button(game.wait(6), true, 1).activations(), ["p", "r"]);
+}
+
+#[test]
+fn a_level_can_change_the_scan_period_and_the_time_between_two_taps() {
+    let level = format!(
+        "player = {{ scan = '20t', double_tap = '40t' }}\nprop = [{}]",
+        lever("s", "1, 0", "input = 'double_tap'")
+    );
+    let mut game = Scenario::new(&level, 1);
+    game.wait(19).expect("p0 targets nothing").wait(1).expect("p0 targets s");
+    button(&mut game, true, 1).expect("s is off");
+    button(button(&mut game, false, 30), true, 1).expect("s is on");
+}

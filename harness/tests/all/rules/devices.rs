@@ -1,6 +1,7 @@
 //! Dials, puzzles, hiding spots and displays.
 
 use tickwire_sim::props::{Dial, Display, DisplayStatus, Puzzle, PuzzleCheck};
+use tickwire_sim::props::{DisplayType, HidingSpot};
 use tickwire_sim::*;
 
 use super::props::props;
@@ -226,4 +227,49 @@ fn switching_a_display_off_or_shutting_a_chest_frees_whoever_had_it_open() {
                 && game.does("p1 use shut").world.interaction(P0).is_none()
         );
     }
+}
+
+#[test]
+fn plates_make_a_sequence_and_a_solved_puzzle_rewards_nobody_twice() {
+    let plates = "{ id = 'a', kind = 'plate', at = [2, 0], outputs = 'z' }, { id = 'b', kind = 'plate', at = [-2, 0], outputs = 'z' },
+        { id = 'z', kind = 'puzzle', at = [9, 9], sequence = ['a', 'b'], grants = { gem = 1 } }";
+    let mut game = props(&(button("redo", "{ to = 'z', action = 'reset' }, { to = 'z', action = 'open' }") + plates));
+    game.walk(0, 1, 0, 20).expect("z is active").walk(0, -1, 0, 40).expect("z is solved");
+    game.walk(0, 1, 0, 40).walk(0, -1, 0, 40).does("p1 use redo").expect("z is solved; p0 has gem 1; p1 has gem 0");
+    assert_eq!(game.activated("z"), 1);
+}
+
+#[test]
+fn getting_into_a_spot_takes_exactly_its_time() {
+    props(LOCKER).does("p0 use h").wait(9).expect("p0 at 1 0").wait(1).expect("p0 at 2 0");
+}
+
+#[test]
+fn a_spot_has_a_type_and_tags_and_a_peeker_is_not_seen_through_a_wall_or_from_another_room() {
+    let level = "room = [{ id = 'a', spawn = [[0, 0]], solids = [{ from = [4, -9], to = [5, 9] }] }, { id = 'b' }]
+        prop = [{ id = 'h', kind = 'hiding_spot', room = 'a', at = [2, 0], type = 'locker', tags = ['metal'] }]";
+    let mut game = Scenario::new(level, 1);
+    game.does("p0 use h").held[0] = Input::default().holding(Button::Peek, true);
+    game.wait(40);
+    let seen = |(room, x): (&str, i32)| {
+        game.world.is_visible_from(
+            P0,
+            game.world.content().find_room(room).unwrap(),
+            Vec3::new(x.into(), Fx::ZERO, Fx::ONE),
+        )
+    };
+    assert_eq!([("a", 3), ("a", 9), ("b", 3)].map(seen), [true, false, false]);
+    let spot = game.prop("h").as_kind::<HidingSpot>().unwrap().def;
+    assert_eq!((spot.spot_type.as_deref(), &*spot.tags[0]), (Some("locker"), "metal"));
+}
+
+#[test]
+fn a_display_is_a_monitor_unless_set_shows_its_content_or_a_camera_and_can_be_inspected() {
+    let mut game = props(
+        "{ id = 'm', kind = 'display', at = [1, 0], content = 'map' }, { id = 'c', kind = 'display', at = [0, 1], camera = 'm' }",
+    );
+    assert_eq!(game.does("p0 inspect m").seen("opened"), 1);
+    let [map, feed] = ["m", "c"].map(|id| game.prop(id).as_kind::<Display>().unwrap().def);
+    assert_eq!((map.display_type, map.content.as_deref()), (DisplayType::Monitor, Some("map")));
+    assert_eq!(feed.camera.as_ref().map(Ref::get), Some(game.prop("m").id()));
 }

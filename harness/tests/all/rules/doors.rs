@@ -145,3 +145,12 @@ fn each_style_of_door_has_a_pose_from_its_progress() {
         assert_eq!(format!("{} {} {} {}", pose.offset, pose.swing, pose.tip, pose.leaves), expected);
     }
 }
+
+#[test]
+fn a_door_never_closes_on_a_body() {
+    let level = "prop = [{ id = 'd', kind = 'door', at = [2, 0], open = true, auto_close = '9t' }, { id = 'b', kind = 'body', at = [2, 0] },
+        { id = 'clear', kind = 'plain', at = [0, 1], outputs = [{ to = 'b', action = 'remove' }] }]";
+    let mut game = Scenario::new(level, 1);
+    game.is_refused("p0 use d", Refusal::Obstructed).wait(60).expect("d is open");
+    game.does("p0 use clear").wait(60).expect("d is closed");
+}

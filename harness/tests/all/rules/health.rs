@@ -163,3 +163,41 @@ fn a_pickup_can_hold_a_games_own_payload() {
     game.does("p0 use star").expect("fact score 7").is_refused("p0 use star", Refusal::NotNeeded);
     assert!(crate::authoring::level_files::problems(level)[0].contains("no payload `score`"));
 }
+
+#[test]
+fn the_damage_rule_hears_source_target_and_amount_for_players_enemies_breakables_and_barricades() {
+    struct Fifth;
+    impl DamageRule for Fifth {
+        fn resolve(&self, ctx: &mut Ctx<'_>, damage: &Damage) -> u32 {
+            ctx.set_fact("from_p0", ctx.fact("from_p0") + i32::from(damage.source == Some(P0.into())));
+            ctx.set_fact("to_props", ctx.fact("to_props") + i32::from(damage.target.prop().is_some()));
+            damage.amount / 5
+        }
+    }
+    let level = "prop = [{ id = 'b', kind = 'breakable', at = [1.5, 0] }, { id = 'd', kind = 'door', at = [-1.5, 0], barricade = 30 },
+        { id = 'n', kind = 'spawner', at = [0, 1], running = true }]";
+    let mut game = Scenario::with_rules(&game().damage(Fifth).build().unwrap(), level, 2);
+    game.does("p0 attack p1").does("p0 attack enemy").does("p0 attack b").does("p1 attack d");
+    game.expect("fact from_p0 3; fact to_props 2");
+    let (enemy, _) = game.world.iter::<props::Enemy>().next().unwrap();
+    let things: [Thing; 4] =
+        [game.actor(1).into(), enemy.into(), game.prop("b").id().into(), game.prop("d").id().into()];
+    assert_eq!(things.map(|thing| game.world.health(thing).unwrap().left), [95, 45, 45, 25]);
+}
+
+#[test]
+fn a_pickups_healing_has_its_kind() {
+    let mut game = props("{ id = 'kit', kind = 'pickup', at = [1, 0], heal = 20, heal_kind = 'bandage' }");
+    game.does("p1 attack p0").does("p0 use kit").expect("p0 health 95");
+    let healing =
+        |e: &Event| if let Happening::Healed { amount, kind, .. } = e.what { Some((amount, kind)) } else { None };
+    assert_eq!(game.events.iter().find_map(healing), Some((20, Tag::new("bandage"))));
+}
+
+#[test]
+fn a_pickup_whose_items_do_not_fit_does_not_heal_either() {
+    props("{ id = 'kit', kind = 'pickup', at = [1, 0], heal = 20, item = 'gem', count = 11 }")
+        .does("p1 attack p0")
+        .is_refused("p0 use kit", Refusal::InventoryFull)
+        .expect("p0 health 75; p0 has gem 0; kit is closed");
+}

@@ -174,3 +174,55 @@ fn sight_runs_along_a_wall_but_not_down_the_seam_between_two() {
     Scenario::new(&level(&format!("{south}, {}", south.replace("-5", "5"))), 1)
         .is_refused("p0 use s", Refusal::OutOfSight);
 }
+
+#[test]
+fn reach_is_checked_before_sight_sight_before_blocks_and_blocks_before_the_targets_state() {
+    let mut game = Scenario::new(&format!("player = {{ health = 1, respawn = 0 }}{HALL}"), 2);
+    game.does("p0 use once").does("p1 attack p0").walk(1, -1, 0, 60);
+    game.is_refused("p1 use walled", Refusal::OutOfReach).is_refused("p0 use far", Refusal::OutOfReach);
+    game.is_refused("p0 use walled", Refusal::OutOfSight);
+    game.is_refused("p0 use once", Refusal::Dead).is_refused("p0 use asleep", Refusal::Dead);
+}
+
+#[test]
+fn options_depend_on_who_asks_and_on_the_targets_state_and_give_its_input_mode() {
+    let level = "item = [{ id = 'key' }]
+        prop = [{ id = 'key', kind = 'pickup', at = [0, 1], item = 'key' }, { id = 'd', kind = 'door', at = [2, 0], key = 'key', input = 'double_tap' }]";
+    let options = |game: &Scenario| {
+        [0, 1].map(|seat| {
+            let top = game.world.options(game.actor(seat), game.prop("d").id())[0];
+            (top.offer.mode, top.refusal)
+        })
+    };
+    let mut game = Scenario::new(level, 2);
+    game.does("p0 use key").is_refused("p1 use d", Refusal::Locked);
+    assert_eq!(options(&game), [(Mode::DoubleTap, None), (Mode::DoubleTap, Some(Refusal::Locked))]);
+    game.does("p0 use d");
+    assert_eq!(options(&game), [(Mode::DoubleTap, None); 2]);
+}
+
+#[test]
+fn an_authority_judges_every_sort_of_command_by_who_gives_it() {
+    struct Favourite;
+    impl Authority for Favourite {
+        fn judge(&self, _: &View, actor: ActorId, command: &Command) -> Verdict {
+            match command {
+                Command::Close => Verdict::Unavailable,
+                _ if actor == P0 => Verdict::Allowed,
+                _ => Verdict::Denied,
+            }
+        }
+    }
+    let level = format!("recipe = [{{ id = 'nap' }}]{HALL}");
+    let mut game = Scenario::with_rules(&game().authority(Favourite).build().unwrap(), &level, 2);
+    for command in ["use edge", "craft nap", "attack p0", "reload", "traverse", "throw", "cancel"] {
+        game.is_refused(&format!("p1 {command}"), Refusal::Denied);
+    }
+    game.does("p1 close").does("p0 use walled").walk(0, -1, 0, 60).does("p0 attack p1").expect("p1 health 75");
+}
+
+#[test]
+fn a_level_can_change_the_reach() {
+    Scenario::new(&format!("player.reach = 2.51{HALL}"), 1).does("p0 use far");
+    Scenario::new(&format!("player.reach = 2.49{HALL}"), 1).is_refused("p0 use edge", Refusal::OutOfReach);
+}

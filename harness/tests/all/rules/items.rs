@@ -152,3 +152,39 @@ fn a_vendor_stocks_when_activated_and_a_trade_is_all_or_nothing() {
 fn a_key_works_while_it_is_equipped() {
     kit(2, "axe = 1", "{ id = 'd', kind = 'door', at = [2, 0], key = 'axe' }").does("p0 equip axe").does("p0 use d");
 }
+
+#[test]
+fn equipping_reloading_and_firing_go_through_a_games_own_equipment() {
+    /// Keeps the built-in records, in a place of its own, and counts what is put there.
+    struct Holster;
+    impl Equipment for Holster {
+        fn place_for(&self, view: &View, _: ActorId, stack: &Stack) -> Option<Tag> {
+            (view.content().item(stack.item).id == "gun").then_some(Tag::new("hip"))
+        }
+        fn put(&self, ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, worn: Option<Worn>) {
+            ctx.set_fact("puts", ctx.fact("puts") + 1);
+            match worn {
+                Some(worn) => ctx.set((actor, place), worn),
+                None => _ = ctx.remove::<Worn>((actor, place)),
+            }
+        }
+    }
+    let level = "player.items = { gun = 1, axe = 1, round = 5 }
+        item = [{ id = 'gun', equip = 'hand', damage = 40, ammo = 'round', magazine = 2 }, { id = 'axe', equip = 'hand' }, { id = 'round' }]";
+    let mut game = Scenario::with_rules(&game().equipment(Holster).build().unwrap(), level, 2);
+    game.is_refused("p0 equip axe", Refusal::NotSupported).does("p0 equip gun").does("p0 reload").does("p0 attack p1");
+    game.is_refused("p0 unequip hand", Refusal::Empty).does("p0 unequip hip").expect("fact puts 4; p0 has round 4");
+}
+
+#[test]
+fn a_vendor_rolls_its_table_when_first_activated_and_again_only_after_a_reset() {
+    let vendor = "{ id = 'v', kind = 'vendor', at = [1, 0], currency = 'coin', table = ['round'], rolls = 3 }";
+    let mut game = kit(
+        4,
+        "coin = 20",
+        &[button("go", "'v'"), button("reset", "{ to = 'v', action = 'reset' }"), vendor.into()].concat(),
+    );
+    game.does("p0 use go").is_refused("p0 buy v round 4", Refusal::Empty).does("p0 buy v round 3");
+    game.does("p0 use go").is_refused("p0 buy v round", Refusal::Empty);
+    game.does("p0 use reset").does("p0 use go").does("p0 buy v round 3").expect("p0 has round 6; p0 has coin 8");
+}

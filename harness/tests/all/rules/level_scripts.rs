@@ -141,3 +141,11 @@ fn with_no_actor_a_condition_holds_if_it_does_for_any_player() {
         assert_eq!(game.walk(1, 1, 0, 25).does("trigger t").activated("r"), runs, "{test}");
     }
 }
+
+#[test]
+fn scripts_and_signals_draw_on_one_budget() {
+    let mut game = scripted("{ id = 'again', on = { trigger = 'go' }, then = [{ signal = 'r' }, { trigger = 'go' }] }");
+    game.does("trigger go");
+    // Each round costs four: the trigger, the two effects and the signal.
+    assert_eq!([game.seen("script_ran"), game.seen("signalled")], [limits::SIGNALS_PER_TICK / 4; 2]);
+}

@@ -126,3 +126,54 @@ fn arriving_on_a_portal_or_teleporter_does_not_bounce_one_back() {
     game.walk(0, -1, 0, 14).walk(0, 1, 0, 2).wait(5).expect("p0 in a; p0 at 1.03 0");
     assert_eq!(game.seen("teleported"), 3);
 }
+
+#[test]
+fn broken_is_final_unless_forced() {
+    let rules = rules_with(|ctx| {
+        if ctx.tick() == 5 {
+            ctx.force(ctx.content().find_prop("b").unwrap(), PropState::Closed);
+        }
+    });
+    let level = "prop = [{ id = 'b', kind = 'breakable', at = [1.5, 0], health = 1 },
+        { id = 'r', kind = 'plain', at = [0, 1], outputs = [{ to = 'b', action = 'reset' }, { to = 'b', action = 'close' }] }]";
+    let mut game = Scenario::with_rules(&rules, level, 1);
+    game.does("p0 attack b").does("p0 use r").expect("b is broken");
+    game.wait(3).expect("b is closed").walk(0, 1, 0, 20).expect("p0 at 0.7 0");
+}
+
+#[test]
+fn a_change_of_phase_alone_is_reported_too() {
+    let mut game = props("{ id = 'd', kind = 'door', at = [2, 0] }");
+    game.does("p0 use d").wait(30).does("p0 use d").wait(30);
+    let change = |e: &Event| {
+        if let Happening::PropChanged { from, to, phase, .. } = e.what { Some((from, to, phase)) } else { None }
+    };
+    let (open, closed) = (PropState::Open, PropState::Closed);
+    assert_eq!(
+        game.events.iter().filter_map(change).collect::<Vec<_>>(),
+        [(closed, open, "opening"), (open, open, "open"), (open, closed, "closing"), (closed, closed, "closed")]
+    );
+}
+
+/// Removing a prop forgets its rolls, so what it spawns next draws an id that is taken.
+#[test]
+fn at_run_time_the_first_holder_keeps_an_id() {
+    let rules = rules_with(|ctx| {
+        let [origin, template] = ["o", "t"].map(|id| ctx.content().find_prop(id).unwrap());
+        let at = Vec3::flat(Fx::int(ctx.tick() as i32), Fx::ZERO);
+        ctx.spawn_prop(origin, template, RoomId::default(), at).unwrap();
+        ctx.remove_prop(origin);
+    });
+    let level = "prop = [{ id = 'o', kind = 'relay' }, { id = 't', kind = 'switch', template = true }]";
+    let mut game = Scenario::with_rules(&rules, level, 1);
+    let first = game.wait(1).world.props().next().unwrap().id();
+    game.wait(1);
+    assert_eq!((game.world.props().count(), game.world.prop(first).unwrap().position().x), (2, Fx::ONE));
+}
+
+#[test]
+fn a_teleporter_cannot_lead_to_another_room() {
+    let level =
+        "room = [{ id = 'a' }, { id = 'b' }]\nprop = [{ kind = 'teleporter', room = 'a', at = [5, 0], to_room = 'b' }]";
+    assert!(crate::authoring::level_files::problems(level)[0].contains("a teleporter stays in its room"));
+}

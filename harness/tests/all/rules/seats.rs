@@ -98,3 +98,10 @@ fn rewinding_across_each_step_of_hiding_holding_and_crafting_gives_a_plain_runs_
         assert!(world.rewind_to(tick as Tick).is_ok() && world.snapshot() == *bytes, "tick {tick}");
     }
 }
+
+#[test]
+fn a_leavers_hold_is_cancelled_on_that_tick_and_does_not_finish_when_they_rejoin() {
+    let mut game = Scenario::new("prop = [{ id = 's', kind = 'switch', at = [1, 0], input = { hold = '9t' } }]", 1);
+    assert_eq!(game.does("p0 use s").does("p0 leave").seen("hold_cancelled"), 1);
+    game.does("p0 join").wait(20).expect("s is off");
+}

@@ -84,7 +84,7 @@ fn seats_take_spawn_points_in_turn_across_rooms_in_the_order_written() {
     let level = "room = [{ id = 'z', spawn = [[1, 0], [2, 0]] }, { id = 'empty' }, { id = 'a', spawn = [[3, 0]] }]";
     let mut game = Scenario::new(level, 4);
     game.expect("p0 in z; p1 at 2 0; p2 in a; p3 in z; p3 at 1 0");
-    let reloaded = Rules::standard().load(game.world.content().to_bytes()).unwrap();
+    let reloaded = Rules::standard().load(game.world.content().as_bytes()).unwrap();
     assert_eq!(World::with_seats(reloaded, 1, 4).hash(), game.world.hash());
 }
 
@@ -121,4 +121,44 @@ fn a_route_goes_through_a_door_that_can_be_opened_and_keeps_to_its_budget() {
     let locked = Scenario::new(&MAZE.replace("'door',", "'door', locked = true,"), 1);
     query.budget = 2000;
     assert!(!locked.world.route(P0, &query).unwrap().arrives);
+}
+
+#[test]
+fn a_solid_and_a_tile_are_three_metres_high_unless_set() {
+    for keys in ["solids = [{ from = [0, 0], to = [1, 1] }]", "tiles = [{ rows = ['#'] }]"] {
+        let mut game = Scenario::new(&format!("room = [{{ id = 'r', spawn = [[0.5, 0.5, 4]], {keys} }}]"), 1);
+        assert_eq!(game.wait(40).position(0).z, Fx::int(3));
+    }
+}
+
+#[test]
+fn a_player_slides_along_a_shut_door_or_a_breakable_and_tunnels_through_neither() {
+    for kind in ["door", "breakable"] {
+        let thin = format!("prop = [{{ kind = '{kind}', at = [1.001, 0], size = [0.002, 18] }}]");
+        Scenario::new(&thin, 1).walk(0, 1, 1, 60).expect("p0 at 0.7 2.828 0.002");
+        Scenario::new(&format!("tick_rate = 1\nplayer.speed = 1000000\n{thin}"), 1)
+            .walk(0, 1, 0, 3)
+            .expect("p0 at 0.7 0");
+    }
+}
+
+#[test]
+fn a_level_can_change_a_players_width_step_and_crouching_speed() {
+    let walls = room("{ from = [1, -9], to = [9, 9], top = 0.6 }, { from = [3, -9], to = [9, 9] }");
+    let mut game = Scenario::new(&format!("player = {{ width = 1, step = 0.6, crouch_speed = 1 }}\n{walls}"), 2);
+    game.walk(0, 1, 0, 60).expect("p0 at 2.5 0");
+    game.held[1] = Input::default().holding(Button::Crouch, true);
+    game.walk(1, -1, 0, 60).expect("p1 at -1 0");
+}
+
+#[test]
+fn a_game_can_slide_a_box_of_its_own_and_a_rays_tie_goes_to_a_solid_and_then_the_lower_id() {
+    let doors = "prop = [{ id = 'b', kind = 'door', at = [2.5, 0] }, { id = 'a', kind = 'door', at = [2.5, 0] }]";
+    let (here, point) = (RoomId::default(), |x: i32, y: i32, z: i32| Vec3::new(x.into(), y.into(), z.into()));
+    let bare = Scenario::new(doors, 1);
+    let walled = Scenario::new(&format!("{}\n{doors}", room("{ from = [2, -9], to = [3, 9] }")), 1);
+    let met = |game: &Scenario| game.world.ray(here, point(0, 0, 1), point(8, 0, 1)).unwrap().prop;
+    assert_eq!([met(&bare), met(&walled)], [Some(bare.prop("a").id()), None]);
+    let cube = Bounds::between(point(0, 0, 0), point(1, 1, 1));
+    assert_eq!(walled.world.slide(here, &cube, point(5, 2, 0)), point(1, 2, 0));
 }

@@ -25,10 +25,8 @@ fn a_delay_begun_on_one_tick_ends_that_many_later_and_its_event_says_so() {
     let mut game = props(&[button("go", "{ to = 'r', delay = '5t' }"), relay("r", "")].concat());
     assert_eq!(game.does("p0 use go").wait(4).activated("r"), 0);
     let last = game.wait(1).world.events().last().unwrap().clone();
-    assert_eq!(
-        (last.tick, last.by, last.cause),
-        (6, Some(P0), Cause::Signal { from: Some(game.prop("go").id()), waited: 5 })
-    );
+    assert_eq!((last.tick, last.by), (6, Some(P0)));
+    assert!(matches!(last.cause, Cause::Signal { from, waited: 5, .. } if from == Some(game.prop("go").id())));
 }
 
 #[test]
@@ -209,4 +207,65 @@ fn unlock_targets_catches_a_door_that_is_closing_to_lock() {
         .does("p0 use s")
         .wait(40)
         .expect("d is open");
+}
+
+#[test]
+fn every_kind_fires_outputs_and_then_on_empty_once_and_only_some_are_depleted_by_it() {
+    let kinds = [
+        ("kind = 'switch'", "use go", "depleted"),
+        ("kind = 'plate'", "use go", "depleted"),
+        ("kind = 'relay'", "use go", "depleted"),
+        ("kind = 'plain'", "use x", "depleted"),
+        ("kind = 'pickup', item = 'gem'", "use x", "depleted"),
+        ("kind = 'breakable'", "use go", "broken"),
+        ("kind = 'door'", "use go", "open"),
+        ("kind = 'container'", "use x", "open"),
+        ("kind = 'vendor', currency = 'gem'", "use go", "open"),
+        ("kind = 'gate'", "use go", "on"),
+        ("kind = 'counter'", "use go", "on"),
+        ("kind = 'timer', time = '1t'", "use go", "stopped"),
+        ("kind = 'dial', max = 1", "use go", "on"),
+        ("kind = 'display'", "use x", "on"),
+        ("kind = 'hiding_spot'", "use x", "closed"),
+        ("kind = 'body'", "grab x", "closed"),
+        ("kind = 'puzzle', combination = [1]", "enter x 1", "solved"),
+        ("kind = 'spawner', running = true, health = 1", "attack enemy", "cleared"),
+        ("kind = 'teleporter', to_point = [0, 0]", "use go", "closed"),
+        ("kind = 'portal', to_point = [0, 0]", "use go", "closed"),
+        ("kind = 'station', station = 'forge'", "use x", "closed"),
+    ];
+    for (keys, command, state) in kinds {
+        let x = format!("{{ id = 'x', {keys}, at = [-2, 0], charges = 1, outputs = 'a', on_empty = 'b' }},");
+        let mut game = props(&[x, button("go", "'x'"), relay("a", ""), relay("b", "")].concat());
+        game.does(&format!("p0 {command}")).wait(2);
+        _ = game.act(&format!("p1 {command}"));
+        let mut fired = game.wait(2).expect(&format!("x is {state}")).activations();
+        fired.retain(|&id| id != "go");
+        assert_eq!(fired, ["x", "a", "b"], "{keys}");
+    }
+}
+
+#[test]
+fn a_switch_that_is_spent_while_going_off_stays_off() {
+    let mut game = props("{ id = 's', kind = 'switch', at = [1, 0], charges = 2 }");
+    assert!(!game.does("p0 use s").does("p0 use s").expect("s is depleted").prop("s").is_on());
+}
+
+#[test]
+fn a_refusal_by_the_props_own_gate_spends_no_charge() {
+    props(
+        &(button("free", "{ to = 'd', action = 'unlock' }")
+            + "{ id = 'd', kind = 'door', at = [2, 0], locked = true, charges = 1 }"),
+    )
+    .is_refused("p0 use d", Refusal::Locked)
+    .does("p0 use free")
+    .does("p0 use d")
+    .expect("d is open");
+}
+
+#[test]
+fn two_chains_in_one_tick_each_fire_a_wire_and_flip_a_switch() {
+    let mut game = props(&(button("go", "'s', 's'") + "{ id = 's', kind = 'switch', at = [1, 0] }"));
+    assert_eq!(game.does("p0 use go").expect("s is on").activated("s"), 1);
+    assert_eq!(game.does("p0 use go; p1 use go").expect("s is on").activated("s"), 3);
 }

@@ -9,7 +9,7 @@ use serde::de::{Deserializer, Visitor};
 use super::Reading;
 use super::access::{Entries, Fields, Items, Variant};
 use crate::data::id::ID_MARK;
-use crate::data::{DataError, Space, Value, did_you_mean};
+use crate::data::{DataError, Id, Space, Value, did_you_mean};
 use crate::num::{DURATION_MARK, FX_MARK, Fx, ParseFxError};
 
 #[derive(Clone, Copy)]
@@ -141,6 +141,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
                 if word.trim_ascii().is_empty() {
                     return Err(self.expected("an id"));
                 }
+                Id::check_length(word)?;
                 self.reading.read_an_id.set(true);
                 self.reading.learn(word);
                 visitor.visit_newtype_struct(StrDeserializer::new(word))

@@ -13,6 +13,23 @@ use crate::{Check, Duration, Id, ItemId, PropId, Ref, View, Wire};
 pub(super) const MAX_ENTRIES: usize = 64;
 
 /// A game's own sort of puzzle. Add one with [`RulesBuilder::puzzle_check`](crate::RulesBuilder::puzzle_check).
+///
+/// ```
+/// # use tickwire_sim::*;
+/// # use tickwire_sim::props::*;
+/// /// A puzzle with `check = "pontoon"` is solved by entries that add up to 21, and failed by more.
+/// struct Pontoon;
+///
+/// impl PuzzleCheck for Pontoon {
+///     fn judge(&self, _: &View, _: PropId, entries: &[u8]) -> Option<bool> {
+///         let sum: u32 = entries.iter().copied().map(u32::from).sum();
+///         (sum >= 21).then_some(sum == 21)
+///     }
+/// }
+///
+/// let rules = Rules::builder("game", 1).puzzle_check("pontoon", Pontoon).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait PuzzleCheck: Send + Sync + 'static {
     /// Asked after each entry or signal: `Some(true)` solves the puzzle, `Some(false)` fails it, and `None` goes on.
     fn judge(&self, view: &View, puzzle: PropId, entries: &[u8]) -> Option<bool>;

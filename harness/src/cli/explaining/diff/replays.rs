@@ -101,7 +101,7 @@ fn different_content(names: &[String; 2], [a, b]: [&World; 2]) -> Report {
     let mut report = answer(Some(a.tick()));
     report.line(format_args!("They differ from tick {}.", a.tick()));
     name_fault(&mut report, Fault::DifferentContent);
-    let in_levels = Difference::of_levels(a.content().to_bytes(), b.content().to_bytes());
+    let in_levels = Difference::of_levels(a.content().as_bytes(), b.content().as_bytes());
     if in_levels.is_empty() {
         list(&mut report, names, &of_states([a, b]));
     } else {
@@ -109,7 +109,10 @@ fn different_content(names: &[String; 2], [a, b]: [&World; 2]) -> Report {
         list(&mut report, names, &in_levels);
     }
     if let (true, Some(listed)) = (a.seed() != b.seed(), report.json["differences"].as_array_mut()) {
-        listed.insert(0, json!({ "record": "world", "field": "seed", "a": a.seed(), "b": b.seed() }));
+        listed.insert(
+            0,
+            json!({ "record": "world", "field": "seed", "a": a.seed().to_string(), "b": b.seed().to_string() }),
+        );
         report.line(format_args!("  The seeds are {} and {}.", a.seed(), b.seed()));
     }
     report

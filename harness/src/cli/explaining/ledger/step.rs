@@ -39,15 +39,15 @@ impl Step {
             }
             Cause::Control => ("control", None, 0, "a control command".into()),
             Cause::Movement => ("movement", None, 0, format!("{who} moves")),
-            Cause::Timer { owner, waited } if owner == PropId::NONE.into() => {
+            Cause::Timer { owner, waited, .. } if owner == PropId::NONE.into() => {
                 let named = deed.writes.iter().find(|write| write.table == "named timer");
                 let timer = named.and_then(|write| write.key.as_text()).unwrap_or("of a system");
                 ("timer", None, waited, format!("the timer {timer} is up"))
             }
-            Cause::Timer { owner, waited } => {
+            Cause::Timer { owner, waited, .. } => {
                 ("timer", Some(name(owner)), waited, format!("{}'s timer is up", name(owner)))
             }
-            Cause::Signal { from, waited } => {
+            Cause::Signal { from, waited, .. } => {
                 let from = from.map(|prop| name(prop.into()));
                 let arrival = headline.or_else(|| deed.to.map(|prop| format!("{} gets word", name(prop.into()))));
                 let source = from.as_ref().map(|from| format!(" from {from}")).unwrap_or_default();

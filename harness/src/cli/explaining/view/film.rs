@@ -170,7 +170,7 @@ impl Film {
             let [kind, text, by] = [kind, &self.teller.event(world, &event.what), &by].map(|it| self.word(it) as i64);
             let subject = event.what.subject().and_then(|thing| self.cast.get(&thing)).map_or(-1, |&role| role as i64);
             self.events.push([event.tick as i64, kind, text, by, subject]);
-            if let (Cause::Signal { from: Some(from), waited }, Happening::Signalled { prop, .. }) =
+            if let (Cause::Signal { from: Some(from), waited, .. }, Happening::Signalled { prop, .. }) =
                 (event.cause, &event.what)
             {
                 let [from, to] = [from, *prop].map(|end| self.role(world, end.into()) as u64);

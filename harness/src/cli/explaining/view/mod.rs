@@ -36,7 +36,7 @@ pub(in crate::cli) struct Options {
     /// A replay or a desync report
     file: PathBuf,
     /// The page to write [default: FILE with .html]
-    #[arg(short, long, value_name = "OUT.html")]
+    #[arg(short, long = "output", alias = "out", value_name = "OUT.html")]
     out: Option<PathBuf>,
 }
 

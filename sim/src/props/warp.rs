@@ -11,18 +11,18 @@ use crate::{
 
 /// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
 #[derive(Clone, Copy, Debug)]
-pub struct Passage<const WITHIN_ROOM: bool>;
+pub struct Warp<const WITHIN_ROOM: bool>;
 
 /// The `portal` kind.
-pub type Portal = Passage<false>;
+pub type Portal = Warp<false>;
 /// The `teleporter` kind.
-pub type Teleporter = Passage<true>;
+pub type Teleporter = Warp<true>;
 
 /// A portal's or teleporter's keys.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct PassageDef {
+pub struct WarpDef {
     /// The prop to arrive at.
     pub to: Option<Ref<PropId>>,
     /// The room to arrive in, in place of `to`: at `to_point`, or else at its first spawn point.
@@ -31,7 +31,7 @@ pub struct PassageDef {
     pub to_point: Option<Vec3>,
 }
 
-impl PassageDef {
+impl WarpDef {
     /// Where a compiled one in the room `from` leads.
     pub fn destination(&self, content: &Content, from: RoomId) -> Option<(RoomId, Vec3)> {
         let (room, point) = match &self.to {
@@ -45,7 +45,7 @@ impl PassageDef {
     }
 }
 
-impl<const WITHIN_ROOM: bool> Prop<'_, Passage<WITHIN_ROOM>> {
+impl<const WITHIN_ROOM: bool> Prop<'_, Warp<WITHIN_ROOM>> {
     fn send(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
         let Some((&state, (room, position))) = ctx.actor(actor).zip(self.def.destination(ctx.content(), self.room()))
         else {
@@ -58,13 +58,13 @@ impl<const WITHIN_ROOM: bool> Prop<'_, Passage<WITHIN_ROOM>> {
     }
 }
 
-impl<const WITHIN_ROOM: bool> PropKind for Passage<WITHIN_ROOM> {
+impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
     const NAME: &str = if WITHIN_ROOM { "teleporter" } else { "portal" };
     const TRAITS: Traits = Traits::TRIGGER;
-    type Def = PassageDef;
+    type Def = WarpDef;
     type State = NoState;
 
-    fn check(def: &PassageDef, prop: PropId, check: &mut Check<'_>) {
+    fn check(def: &WarpDef, prop: PropId, check: &mut Check<'_>) {
         let from = check.content().place_of(prop).map(|(room, _)| room);
         let by_place = def.to_room.is_some() || def.to_point.is_some();
         check.point("to_point", def.to_point.unwrap_or_default());

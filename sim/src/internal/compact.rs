@@ -1,4 +1,4 @@
-//! The compact encoding that state is hashed and snapshotted in, for a game's own files and packets.
+//! The compact encoding that state is hashed and snapshotted in, for replays, reports and datagrams.
 //!
 //! Integers are little-endian at their full width; lengths and variant numbers are LEB128; fields have no names.
 //! Floats and hash-ordered collections are refused. Decoding is safe on any bytes.
