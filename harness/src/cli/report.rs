@@ -42,6 +42,11 @@ impl Failure {
     pub(super) fn about(file: &Path, cause: impl Display) -> Self {
         Diagnostic::about(file, &cause).into()
     }
+
+    /// Both of two failures about files.
+    pub(super) fn followed_by(self, next: Self) -> Self {
+        self.problems.iter().chain(next.problems.iter()).cloned().collect::<Diagnostics>().into()
+    }
 }
 
 impl From<Diagnostic> for Failure {

@@ -192,7 +192,8 @@ impl Peer {
     fn keep_replay(&mut self) -> Result<(), Failure> {
         let Some(output) = self.replay.take().filter(|_| self.is_admitted) else { return Ok(()) };
         let ended = self.driver.finish_recording().map_err(|cause| output.failure(&cause));
-        output.keep_what_is_whole().and(ended).and(self.write_error.take().map_or(Ok(()), Err))
+        let failures = [self.write_error.take().or(ended.err()), output.keep_what_is_whole().err()];
+        failures.into_iter().flatten().reduce(Failure::followed_by).map_or(Ok(()), Err)
     }
 }
 

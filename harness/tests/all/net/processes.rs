@@ -132,12 +132,14 @@ fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_ke
 #[cfg(unix)]
 fn a_host_whose_disk_fills_plays_on_and_says_so_and_keeps_what_was_written() {
     let sandbox = Sandbox::new();
-    let (level, replay) = (sandbox.write("l.toml", "name = 'bare'"), sandbox.write("r.twr", ""));
+    let (level, replay) = (sandbox.write("l.toml", "name = 'bare'"), sandbox.write("r.twr", "old"));
     let limited = "trap '' XFSZ; ulimit -f 1; exec \"$0\" host \"$1\" --record \"$2\" --bot --listen 127.0.0.1:0 --ticks 250 --json";
     let output =
-        Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tickwire")]).args([level, replay]).output();
+        Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tickwire")]).args([&level, &replay]).output();
     let (status, result) = output.map(|it| (it.status, serde_json::from_slice::<Json>(&it.stdout).unwrap())).unwrap();
     assert_eq!((status.code(), &result["tick"]), (Some(2), &json!(250)));
     assert!(result["error"].as_str().unwrap().contains("cannot write it"), "{result}");
-    assert_eq!(sandbox.json(&["verify", "r.twr"], 0)["replays"][0]["truncated"], true);
+    let (_, cut) = result["problems"][1]["message"].as_str().unwrap().split_once("the cut replay is ").unwrap();
+    assert_eq!(sandbox.json(&["verify", cut], 0)["replays"][0]["truncated"], true);
+    assert_eq!(std::fs::read_to_string(replay).unwrap(), "old");
 }
