@@ -11,6 +11,7 @@ mod interaction;
 mod items;
 mod level_scripts;
 mod props;
+mod queue;
 mod seats;
 mod space;
 mod traversal;
