@@ -7,8 +7,11 @@ use tickwire_harness::synctest::SyncTest;
 use tickwire_replay::Frame;
 use tickwire_sim::{Command, Control, Input, PlayerId, Tag, World, verbs};
 
-/// A world from the middle of each of the corpus's replays, with the frames that follow it.
-pub(crate) static SCENES: LazyLock<Vec<(World, Vec<Frame>)>> = LazyLock::new(|| {
+/// A world, and the frames that follow it.
+type Scene = (World, Vec<Frame>);
+
+/// One from the middle of each of the corpus's replays.
+static SCENES: LazyLock<Vec<Scene>> = LazyLock::new(|| {
     let scene = |(name, snapshot): (&str, &[u8])| {
         let mut playback = tickwire_corpus::playback(name).expect("the corpus opens");
         let world = World::restore(playback.world().content().clone(), snapshot).expect("the corpus restores");
@@ -19,7 +22,7 @@ pub(crate) static SCENES: LazyLock<Vec<(World, Vec<Frame>)>> = LazyLock::new(|| 
 });
 
 /// The scene that a first byte chooses, and the other bytes.
-pub(crate) fn choose(bytes: &[u8]) -> Option<(&'static (World, Vec<Frame>), &[u8])> {
+pub(crate) fn choose(bytes: &[u8]) -> Option<(&'static Scene, &[u8])> {
     bytes.split_first().map(|(&first, rest)| (&SCENES[usize::from(first) % SCENES.len()], rest))
 }
 
