@@ -1,12 +1,15 @@
 //! Files that released builds wrote, and what each must give for ever, on every platform.
 //!
 //! A replay `NAME.twr` has its level. `NAME.snapshot`, `NAME.save` and `NAME.twd` are a snapshot, a saved game and a
-//! desync report from the middle of it. `pinned.txt` has a line for each file. Add files and lines, and change none.
+//! desync report from the middle of it. `NAME.script`, if there is one, played it. `pinned.txt` has what the files
+//! give. Add files and lines, and change none.
+
+mod game;
 
 use std::error::Error;
 use std::io::Cursor;
 
-use tickwire_replay::{Frame, Playback, Recorder, Report};
+use tickwire_replay::{Frame, Playback, Recorder, Report, summarise};
 use tickwire_sim::{Rules, SavedGame, Tick, World};
 
 /// Each file's name and bytes, in order of name.
@@ -27,10 +30,15 @@ pub fn files(extension: &str) -> impl Iterator<Item = (&'static str, &'static [u
     FILES.iter().filter_map(move |&(name, bytes)| Some((name.strip_suffix(extension)?.strip_suffix('.')?, bytes)))
 }
 
+/// The built-in rules, or the corpus's own game if the replay is of that.
+pub fn rules_of(replay: &[u8]) -> Outcome<Rules> {
+    Ok(if summarise(replay)?.versions.game == game::GAME { game::rules() } else { Rules::standard() })
+}
+
 /// The replay of a name, at its start.
 pub fn playback(name: &str) -> Outcome<Playback<Cursor<&'static [u8]>>> {
     let (_, bytes) = files("twr").find(|file| file.0 == name).ok_or("there is no replay of that name")?;
-    Ok(Playback::open(&Rules::standard(), Cursor::new(bytes))?)
+    Ok(Playback::open(&rules_of(bytes)?, Cursor::new(bytes))?)
 }
 
 fn end_of(world: &World) -> Outcome<String> {
@@ -42,7 +50,7 @@ fn end_of(world: &World) -> Outcome<String> {
 
 /// Checks every tick of a replay, and says where it ends.
 pub fn verify(replay: &[u8]) -> Outcome<String> {
-    let mut playback = Playback::open(&Rules::standard(), replay)?;
+    let mut playback = Playback::open(&rules_of(replay)?, replay)?;
     while playback.step()?.is_some() {}
     if playback.is_complete() { end_of(playback.world()) } else { Err("it is cut short".into()) }
 }
@@ -102,10 +110,10 @@ pub fn check() -> Outcome<String> {
     }
 }
 
-/// A new replay, made here: the start of every stored one in turn, with its inputs and another seed.
+/// A new replay, made here: the start of every stored one of the built-in rules in turn, with its inputs and another seed.
 pub fn record(seed: u64) -> Outcome<Vec<u8>> {
     let mut recording: Option<(World, Recorder<Vec<u8>>)> = None;
-    for (name, _) in files("twr") {
+    for (name, _) in files("twr").filter(|file| file.0 != "game") {
         let mut playback = playback(name)?;
         let level = playback.world().content().clone();
         let (mut world, mut recorder) = match recording.take() {

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use tickwire_corpus::Outcome;
 use tickwire_replay::{Frame, Playback, Recorder, Report, Testimony, summarise};
-use tickwire_sim::{Record, Rules, Value, World};
+use tickwire_sim::{Record, Value, World};
 
 const USAGE: &str = "usage:
   corpus check              compare what the stored files give with pinned.txt
@@ -29,7 +29,7 @@ fn report(before: &World, frame: &Frame) -> Outcome<Report> {
 fn derive(path: &Path) -> Outcome<()> {
     let replay = fs::read(path)?;
     let (summary, mut playback) =
-        (summarise(&replay[..])?, Playback::open(&Rules::standard(), io::Cursor::new(&replay))?);
+        (summarise(&replay[..])?, Playback::open(&tickwire_corpus::rules_of(&replay)?, io::Cursor::new(&replay))?);
     playback.seek(summary.segments.get(1).map_or(summary.last_tick, |next| next.first_tick) / 2)?;
     let world = playback.world().clone();
     let create = |extension: &str| fs::File::create_new(path.with_extension(extension));

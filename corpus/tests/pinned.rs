@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tickwire_corpus::{check, files, playback, record, verify};
 use tickwire_harness::files::{Source, compile_level};
+use tickwire_harness::script::Script;
 use tickwire_sim::*;
 
 #[test]
@@ -15,9 +16,34 @@ fn every_stored_file_gives_what_is_pinned() {
 fn every_stored_level_file_still_means_what_its_replay_holds() {
     assert_eq!(files("toml").count(), files("twr").count());
     for (name, text) in files("toml") {
-        let level = compile_level(&Rules::standard(), Source::new(name, str::from_utf8(text).unwrap())).unwrap();
-        assert_eq!(level.content.hash(), playback(name).unwrap().world().content().hash(), "{name}");
+        let start = playback(name).unwrap().world().clone();
+        let level = compile_level(start.rules(), Source::new(name, str::from_utf8(text).unwrap())).unwrap();
+        assert_eq!(level.content.hash(), start.content().hash(), "{name}");
     }
+}
+
+#[test]
+fn every_stored_script_still_plays_its_replay_and_meets_its_expectations() {
+    assert_ne!(files("script").count(), 0);
+    for (name, text) in files("script") {
+        let (mut playback, source) = (playback(name).unwrap(), Source::new(name, str::from_utf8(text).unwrap()));
+        let mut world = playback.world().clone();
+        let mut script = Script::parse(source, world.rules(), world.content(), 32).unwrap();
+        while let Some(frame) = playback.step().unwrap() {
+            let (inputs, controls) = script.next(&world);
+            world.step(&inputs, &controls);
+            assert!(frame.matches(&world) && script.failures(&world).is_empty(), "{name} at {}", frame.tick);
+        }
+    }
+}
+
+#[test]
+fn every_table_has_a_record_in_a_stored_snapshot() {
+    let restored = |(name, bytes)| World::restore(playback(name).unwrap().world().content().clone(), bytes).unwrap();
+    let stored: BTreeSet<_> =
+        files("snapshot").flat_map(|file| restored(file).records().unwrap()).map(|record| record.table).collect();
+    let missed: Vec<_> = Rules::standard().tables().filter(|&table| !stored.contains(table)).collect();
+    assert_eq!(missed, [NoState::NAME]);
 }
 
 #[test]
@@ -38,7 +64,7 @@ fn the_replays_reach_every_event_kind_command_refusal_and_table() {
                 seen.insert(("event", event.what.name().into()));
                 seen.extend(match event.what {
                     Happening::Activated { prop, .. } => {
-                        rules.kind_of(world.content(), prop).map(|kind| ("kind", kind.into()))
+                        world.rules().kind_of(world.content(), prop).map(|kind| ("kind", kind.into()))
                     }
                     Happening::Refused { refusal, .. } => Some(("refusal", refusal.name().into())),
                     Happening::Succeeded { command, .. } => {
@@ -56,8 +82,7 @@ fn the_replays_reach_every_event_kind_command_refusal_and_table() {
         .chain(Refusal::BUILT_IN.iter().map(|refusal| ("refusal", refusal.name())))
         .chain(commands.split(' ').map(|command| ("command", command)));
     let missed: BTreeSet<_> = wanted.filter(|&(family, name)| !seen.contains(&(family, name.into()))).collect();
-    let only_a_games_rules = [("event", "game"), ("table", "skill"), ("refusal", "denied"), ("refusal", "absent")];
     // A pile is in no level, and the table of kinds that have no state stays empty.
     let never = [("kind", "pile"), ("table", NoState::NAME)];
-    assert_eq!(missed, only_a_games_rules.into_iter().chain(never).collect());
+    assert_eq!(missed, never.into());
 }
