@@ -12,18 +12,23 @@ use tickwire_sim::{Control, Digest, Event, Input, SnapshotError, Tick, World};
 pub enum SyncFault {
     /// Something that decides a tick is not rewound.
     #[error("tick {tick} ran differently after a rewind: a rule keeps state outside the store")]
+    #[non_exhaustive]
     Rerun { tick: Tick },
     /// Something that decides a tick is not in the snapshot.
     #[error("tick {tick} ran differently in a world restored from a snapshot")]
+    #[non_exhaustive]
     Restored { tick: Tick },
     /// A record's bytes do not hold all of it.
     #[error("at tick {tick} the table `{table}` came back different from a snapshot: serde skips part of its records")]
+    #[non_exhaustive]
     Forgotten { tick: Tick, table: &'static str },
     /// A record changed without going through the store.
     #[error("at tick {tick} the running hash differs from the audit: a record was changed in place")]
+    #[non_exhaustive]
     Audit { tick: Tick },
     /// The world's own snapshot does not load.
     #[error("at tick {tick}, {cause}")]
+    #[non_exhaustive]
     Snapshot { tick: Tick, cause: SnapshotError },
 }
 

@@ -95,6 +95,8 @@ impl<R: Read> BlockReader<R> {
         let preamble = reader.up_to(PREAMBLE_BYTES as usize)?;
         if preamble.starts_with(&crate::report::MAGIC) {
             return Err(ReplayError::IsAReport);
+        } else if preamble.starts_with(b"TWSAVE") {
+            return Err(ReplayError::IsASavedGame);
         } else if let Some(offset) = preamble.iter().zip(MAGIC).position(|(&found, wanted)| found != wanted) {
             return Err(ReplayError::NotAReplay { offset: offset as u64 });
         }

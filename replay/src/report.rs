@@ -26,9 +26,11 @@ pub enum ReportError {
     NotAReport,
     /// A later release wrote them.
     #[error("the report has format {found}; this build reads up to {FORMAT}")]
+    #[non_exhaustive]
     FormatTooNew { found: u32 },
     /// They were cut short or changed.
     #[error("the report is cut short or damaged: {cause}")]
+    #[non_exhaustive]
     Damaged { cause: String },
 }
 

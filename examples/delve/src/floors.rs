@@ -60,7 +60,7 @@ fn camp() -> Level {
     ];
     level.set_section(&Weights { limit: 20, of: [("sword".into(), 5), ("gold".into(), 1)].into() });
     level.set_section(&Bestiary([("rat".into(), Species { speed: Fx::int(3), bite: 2 })].into()));
-    level.set_section(&Catalogue::<Trance>(vec![TranceDef { id: "calm".into(), mana: 15 }]));
-    level.set_section(&Entries(vec![EntryDef::new("meditate", "calm")]));
+    level.set_section(&Catalogue::<Trance>::from(vec![TranceDef { id: "calm".into(), mana: 15 }]));
+    level.set_section(&Entries::from(vec![EntryDef::new("meditate", "calm")]));
     level
 }

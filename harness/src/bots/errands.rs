@@ -54,7 +54,7 @@ pub(super) fn possible(view: &View, actor: ActorId) -> Vec<(Errand, u32)> {
         let time = view.content().ticks(recipe.time).saturating_mul(4) / view.content().tick_rate();
         match &view.can_craft(actor, id).problems[..] {
             [] => errands.push((Errand::Craft(id, None), time)),
-            [CraftProblem::WrongStation { needs }] => {
+            [CraftProblem::WrongStation { needs, .. }] => {
                 errands.extend(
                     stations.get(&**needs).map(|&(metres, at)| (Errand::Craft(id, Some(at)), metres / 2 + time)),
                 );

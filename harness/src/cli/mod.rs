@@ -128,8 +128,11 @@ impl Game {
     pub fn main(&self) -> ExitCode {
         let words: Vec<OsString> = std::env::args_os().collect();
         let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
+        // The `help` command takes no flags.
+        let is_help = words.get(1).is_some_and(|word| word == "help");
+        let parsed = words.iter().filter(|&word| !(is_help && word == "--json"));
         let (report, json) =
-            match parser.try_get_matches_from(&words).and_then(|found| Arguments::from_arg_matches(&found)) {
+            match parser.try_get_matches_from(parsed).and_then(|found| Arguments::from_arg_matches(&found)) {
                 Ok(Arguments { json, command }) => (self.run_caught(&command), json),
                 Err(usage) => (Report::usage(&usage), words.iter().any(|word| word == "--json")),
             };

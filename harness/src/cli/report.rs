@@ -88,9 +88,14 @@ impl Report {
 
     /// What was done, by a command that then failed.
     pub(super) fn failing(mut self, failure: Failure) -> Self {
+        self.fail(failure);
+        self
+    }
+
+    pub(super) fn fail(&mut self, failure: Failure) {
         let failed = Self::from(failure);
         ["error", "problems"].into_iter().for_each(|key| self.json[key] = failed.json[key].clone());
-        Self { status: failed.status, ..self }
+        self.status = failed.status;
     }
 
     pub(super) fn usage(usage: &clap::Error) -> Self {

@@ -135,9 +135,9 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         return Err(Failure::new("the script has no line after tick 0 to stop at; say how long to run with --ticks"));
     }
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
-    let mut world = match &options.load {
-        Some(path) => saves::load(path, content, seats)?,
-        None => World::with_seats(content, options.seed, seats),
+    let (left_behind, mut world) = match &options.load {
+        Some(path) => saves::load(path, content, seats).map(|it| (Some(it.left_behind.len()), it.world))?,
+        None => (None, World::with_seats(content, options.seed, seats)),
     };
     let (mut logs, mut synctest) =
         (Logs::open(options, &world)?, options.synctest.map(|depth| SyncTest::new(depth.into())));
@@ -176,6 +176,7 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
     let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
     state::tick_and_hash(&mut report, &world);
+    left_behind.into_iter().for_each(|count| report.json["left_behind"] = count.into());
     if options.state {
         state::state(&mut report, &world);
         list_refusals(&mut report, &refused);

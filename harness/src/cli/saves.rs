@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use tickwire_sim::{Content, PlayerId, SavedGame, World};
+use tickwire_sim::{Arrival, Content, PlayerId, SavedGame, World};
 
 use super::output::Output;
 use super::report::counted;
@@ -15,7 +15,7 @@ use crate::files::MAX_FILE_BYTES;
 /// How many of the records that wait are spelled out.
 const LISTED: usize = 10;
 
-pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<World, Failure> {
+pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arrival, Failure> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Failure::about(path, format_args!("cannot read it: {cause}")))? > MAX_FILE_BYTES {
@@ -44,7 +44,7 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Worl
         .iter()
         .take(LISTED)
         .for_each(|(record, _)| note(format_args!("  {} {} = {}", record.table, record.key, record.value)));
-    Ok(loaded.world)
+    Ok(loaded)
 }
 
 pub(super) fn save(path: &Path, world: &World) -> Result<(), Failure> {

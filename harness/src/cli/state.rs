@@ -55,8 +55,9 @@ pub(super) fn state(report: &mut Report, world: &World) {
     report.json["players"] = players.into();
 
     let mut props = Map::new();
-    let removed = world.removed_props().filter_map(|prop| world.content().prop_id(prop));
-    let gone = removed.map(|id| (id.into(), "", PropState::Depleted.called("removed"), None));
+    let (rules, content) = (world.rules(), world.content());
+    let removed = world.removed_props().filter_map(|prop| content.prop_id(prop).zip(rules.kind_of(content, prop)));
+    let gone = removed.map(|(id, kind)| (id.into(), kind, PropState::Depleted.called("removed"), None));
     let template = |prop: &PropRef<'_>| world.content().prop_id(prop.template()?);
     let listed: Vec<_> =
         world.props().map(|prop| (prop.name(), prop.kind(), prop.phase(), template(&prop))).chain(gone).collect();

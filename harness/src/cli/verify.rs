@@ -11,7 +11,9 @@ use serde_json::json;
 use tickwire_replay::{ReplayError, Verification};
 
 use super::progress::Progress;
+use super::report::problems_json;
 use super::{Failure, Game, Report, Status, note};
+use crate::files::Diagnostic;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -38,8 +40,7 @@ pub(super) fn failure(path: &Path, error: impl Into<ReplayError>) -> Failure {
 /// For a command that needed only a replay's first part: damage further on still fails it.
 pub(super) fn note_damage(path: &Path, report: &mut Report) {
     if let Some(Err(damage)) = open(path).ok().filter(|_| path.is_file()).map(tickwire_replay::summarise) {
-        note(format_args!("error: {}: {damage}", path.display()));
-        (report.status, report.json["error"]) = (Status::Unusable, damage.to_string().into());
+        report.fail(failure(path, damage));
     }
 }
 
@@ -79,7 +80,7 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| (0..cores.min(replays.len())).for_each(|_| _ = scope.spawn(work)));
 
-    let (mut report, mut listed) = (Report::new(Status::Fine, json!({})), Vec::new());
+    let (mut report, mut listed, mut unusable) = (Report::new(Status::Fine, json!({})), Vec::new(), Vec::new());
     for (path, result) in replays.iter().zip(results.iter().filter_map(OnceLock::get)) {
         let (name, (tick, hash)) =
             (path.display(), result.reached.map(|(tick, hash)| (tick, hash.to_string())).unzip());
@@ -95,15 +96,17 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
         if let Some(error) = &result.error {
             note(format_args!("error: {name}: {error}"));
             report.status = report.status.max(status_of(error));
-            if status_of(error) == Status::Unusable && report.json.get("error").is_none() {
-                report.json["error"] = format!("{name}: {error}").into();
-            }
+            unusable.extend((status_of(error) == Status::Unusable).then(|| Diagnostic::about(path, error)));
         }
         listed.push(json!({
             "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,
             "truncated": result.truncated, "first_bad_tick": result.first_bad_tick(),
             "error": result.error.as_ref().map(ToString::to_string),
         }));
+    }
+    if let Some(first) = unusable.first() {
+        report.json["error"] = format!("{}: {}", first.file, first.message).into();
+        report.json["problems"] = problems_json(&unusable);
     }
     report.json["replays"] = listed.into();
     report

@@ -51,12 +51,14 @@ pub enum JoinRefusal {
     Key,
     /// The match is of a release whose datagrams this one cannot read.
     #[error("it uses network protocol {theirs}, and this build uses {ours}")]
+    #[non_exhaustive]
     Protocol { theirs: u8, ours: u8 },
     /// The match is of another game or version.
     #[error(transparent)]
     Version(#[from] VersionMismatch),
     /// The match has another level. In each difference `a` is the match's value and `b` is this peer's.
     #[error("it has another level: {}", listed(differences))]
+    #[non_exhaustive]
     Level { differences: Vec<Difference> },
     /// The match has too few free seats.
     #[error("it has too few free seats")]

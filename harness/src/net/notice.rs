@@ -40,8 +40,8 @@ pub enum Departure {
 ///     driver.input(PlayerId(0), input)?;
 ///     for notice in driver.advance()? {
 ///         match notice {
-///             Notice::Predicted(id, event) => println!("start the sound {id:?} for {}", event.what.name()),
-///             Notice::Cancelled(id, _) => println!("stop the sound {id:?}"),
+///             Notice::Predicted { id, event, .. } => println!("start the sound {id:?} for {}", event.what.name()),
+///             Notice::Cancelled { id, .. } => println!("stop the sound {id:?}"),
 ///             Notice::Confirmed { event, .. } => println!("count {} toward achievements", event.what.name()),
 ///             _ => {}
 ///         }
@@ -54,7 +54,13 @@ pub enum Departure {
 #[non_exhaustive]
 pub enum Notice {
     /// An event on a tick that may yet be rolled back. Play its sound now.
-    Predicted(EventId, Event),
+    #[non_exhaustive]
+    Predicted {
+        /// Its identity.
+        id: EventId,
+        /// The event as it was predicted.
+        event: Event,
+    },
     /// An event that is final. Award its achievement now.
     #[non_exhaustive]
     Confirmed {
@@ -66,7 +72,13 @@ pub enum Notice {
         was_predicted: bool,
     },
     /// A predicted event that did not happen after all.
-    Cancelled(EventId, Event),
+    #[non_exhaustive]
+    Cancelled {
+        /// Its identity.
+        id: EventId,
+        /// The event as it was predicted.
+        event: Event,
+    },
     /// This peer has a new world, from another peer's snapshot. Build the scene from it.
     #[non_exhaustive]
     Arrived {

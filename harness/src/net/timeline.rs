@@ -114,7 +114,7 @@ impl Timeline {
             let earlier = predicted.binary_search_by_key(&id, |entry| entry.0).map(|at| predicted.remove(at));
             notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
         }
-        notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled(id, event)));
+        notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled { id, event }));
         Some((frame, stepped))
     }
 
@@ -125,7 +125,7 @@ impl Timeline {
             for (id, event) in EventId::of(&run.events).into_iter().zip(&run.events) {
                 if let Err(at) = run.predicted.binary_search_by_key(&id, |entry| entry.0) {
                     run.predicted.insert(at, (id, event.clone()));
-                    notices.push(Notice::Predicted(id, event.clone()));
+                    notices.push(Notice::Predicted { id, event: event.clone() });
                 }
             }
         }
@@ -135,7 +135,7 @@ impl Timeline {
     pub(super) fn cancel_after(&mut self, tick: Tick, notices: &mut Vec<Notice>) {
         let kept = self.runs.partition_point(|run| run.frame.tick <= tick);
         notices.extend(
-            self.runs.drain(kept..).flat_map(|run| run.predicted).map(|(id, event)| Notice::Cancelled(id, event)),
+            self.runs.drain(kept..).flat_map(|run| run.predicted).map(|(id, event)| Notice::Cancelled { id, event }),
         );
     }
 

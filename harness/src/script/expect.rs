@@ -1,7 +1,7 @@
 //! What a script can expect. Each is checked after its tick.
 
 use tickwire_sim::internal::did_you_mean;
-use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, PropId, PropState, Refusal, RoomId, Vec3, World};
+use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, Phase, PropId, PropState, Refusal, RoomId, Vec3, World};
 
 use super::words::{Fault, Words};
 
@@ -115,10 +115,12 @@ impl Expectation {
     pub(super) fn check(&self, world: &World) -> Result<(bool, String), String> {
         Ok(match self {
             Self::Prop(id, wanted) => {
-                let phase = world.prop(*id).map_or(PropState::Depleted.called("removed"), |prop| prop.phase());
+                let holds = |phase: &Phase| wanted == phase.name || wanted == phase.state.name();
+                let phases = world.copies_of(*id).chain([*id]).filter_map(|prop| Some(world.prop(prop)?.phase()));
+                let phase = phases.min_by_key(|phase| !holds(phase)).unwrap_or(PropState::Depleted.called("removed"));
                 let finer = if phase.name == phase.state.name() { String::new() } else { format!(" ({})", phase.name) };
                 let name = world.content().prop_id(*id).unwrap_or_default();
-                (wanted == phase.name || wanted == phase.state.name(), format!("{name} is {}{finer}", phase.state))
+                (holds(&phase), format!("{name} is {}{finer}", phase.state))
             }
             Self::World(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
             Self::Player(seat, fact) => {
@@ -157,7 +159,8 @@ impl Fact {
             (Self::Targets(wanted), _) => {
                 let target = world.detection(actor).target;
                 (
-                    target == *wanted,
+                    target == *wanted
+                        || wanted.is_some() && target.and_then(|prop| world.prop(prop)?.template()) == *wanted,
                     format!(
                         "targets {}",
                         target.and_then(|prop| world.prop(prop)).map_or("nothing".into(), |prop| prop.name())

@@ -232,3 +232,31 @@ fn lines_for_every_tick_are_not_passed_by_running_none() {
     assert!(sandbox.run(&words("run vault.toml --script s --bots 2"), 2).1.contains("--ticks"));
     sandbox.run(&words("run vault.toml --script s --ticks 5"), 0);
 }
+
+#[test]
+fn a_removed_prop_keeps_its_kind_and_a_load_counts_what_it_left_behind() {
+    let sandbox = Sandbox::new();
+    let script = "script = [{ id = 's', on = { after = '1t' }, then = [{ remove = 'gate' }] }]";
+    sandbox.write("l.toml", format!("prop = [{{ id = 'gate', kind = 'door', at = [3, 0] }}]\n{script}"));
+    sandbox.write("bare.toml", "name = 'bare'");
+    assert_eq!(
+        sandbox.json(&words("run l.toml --ticks 3 --state --save g.save"), 0)["props"]["gate"],
+        json!({ "kind": "door", "state": "depleted", "phase": "removed", "template": null })
+    );
+    assert_eq!(sandbox.json(&words("run l.toml --ticks 1 --load g.save"), 0)["left_behind"], 0);
+    assert!(sandbox.json(&words("run bare.toml --ticks 1 --load g.save"), 0)["left_behind"].as_u64() > Some(0));
+}
+
+#[test]
+fn each_file_that_is_no_replay_is_a_problem_and_a_saved_game_is_called_one() {
+    let sandbox = Sandbox::with_vault();
+    sandbox.run(&words("run vault.toml --ticks 3 --save g.save --record r.twr"), 0);
+    let problems = &sandbox.json(&words("verify g.save r.twr vault.toml"), 2)["problems"];
+    assert_eq!(json!([problems[0]["file"], problems[1]["file"], problems[2]]), json!(["g.save", "vault.toml", null]));
+    assert!(problems[0]["message"].as_str().unwrap().contains("a saved game"));
+}
+
+#[test]
+fn help_on_a_command_can_be_json() {
+    assert!(Sandbox::new().json(&words("help run"), 0)["help"].as_str().unwrap().contains("--synctest"));
+}

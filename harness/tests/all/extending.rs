@@ -110,11 +110,11 @@ fn first_fault(each_tick: impl Fn(&mut Ctx<'_>) + Send + Sync + 'static) -> Opti
 #[test]
 fn the_sync_test_catches_a_skipped_field_and_state_outside_the_store() {
     let skipped = first_fault(|ctx| ctx.set(P0, Mana { points: 1, forgotten: 1 }));
-    assert_eq!(skipped, Some(SyncFault::Forgotten { tick: 1, table: "mana" }));
+    assert!(matches!(skipped, Some(SyncFault::Forgotten { tick: 1, table: "mana", .. })), "{skipped:?}");
     let outside = AtomicU32::new(1);
     let leaked =
         first_fault(move |ctx| ctx.set(P0, Mana { points: outside.fetch_add(1, Ordering::Relaxed), forgotten: 0 }));
-    assert_eq!(leaked, Some(SyncFault::Rerun { tick: 1 }));
+    assert!(matches!(leaked, Some(SyncFault::Rerun { tick: 1, .. })), "{leaked:?}");
     assert_eq!(first_fault(|ctx| ctx.update(P0, |mana: &mut Mana| mana.points += 1)), None);
 }
 

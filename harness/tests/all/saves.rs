@@ -121,7 +121,7 @@ fn a_games_table_is_saved_if_it_opts_in_and_survives_an_added_field() {
         (Some(&New { points: 7, most: 0 }), None, 0)
     );
     let newer = World::load(compile(&game().build().unwrap(), VAULT), &loaded.world.save().unwrap(), []);
-    assert!(matches!(newer, Err(SaveError::Version(VersionMismatch::GameVersion { theirs: 2, ours: 1 }))));
+    assert!(matches!(newer, Err(SaveError::Version(VersionMismatch::GameVersion { theirs: 2, ours: 1, .. }))));
 }
 
 /// Random play fills charges, latches, contents, pending signals, equipment, abilities, conditions, facts and rolls.
@@ -265,4 +265,21 @@ fn a_learnt_skill_is_saved() {
         .0
         .does("p0 craft bread")
         .is_refused("p1 craft bread", Refusal::InsufficientSkill);
+}
+
+#[test]
+fn a_live_gate_that_was_saved_before_it_heard_of_a_change_still_fires() {
+    let rules = rules_with(|ctx| {
+        let [lever, noise] = ["lever", "noise"].map(|id| ctx.content().find_prop(id).unwrap());
+        if ctx.prop(lever).is_some_and(|lever| !lever.is_on()) {
+            ctx.signal(lever, Action::Open, 0);
+            (1..limits::SIGNALS_PER_TICK).for_each(|_| ctx.signal(noise, Action::Actuate, 0));
+        }
+    });
+    let level =
+        "prop = [{ id = 'lever', kind = 'switch', at = [1, 0], outputs = 'lights' }, { id = 'noise', kind = 'relay' },
+        { id = 'lights', kind = 'gate', live = true, on_open = 'alarm' }, { id = 'alarm', kind = 'relay' }]";
+    let save =
+        Scenario::with_rules(&rules, level, 1).wait(1).expect("lever is on; lights is off").world.save().unwrap();
+    assert_eq!(resume(&rules, level, &save, &[0]).0.wait(1).expect("lights is on").activated("alarm"), 1);
 }

@@ -141,7 +141,20 @@ impl EntryDef {
 /// The level's entries, as a [`Section`].
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
-pub struct Entries(pub Vec<EntryDef>);
+pub struct Entries(Vec<EntryDef>);
+
+impl From<Vec<EntryDef>> for Entries {
+    fn from(written: Vec<EntryDef>) -> Self {
+        Self(written)
+    }
+}
+
+impl Entries {
+    /// Every entry.
+    pub fn iter(&self) -> impl Iterator<Item = &EntryDef> {
+        self.0.iter()
+    }
+}
 
 impl Content {
     pub(super) fn entry(&self, id: Tag) -> Option<&EntryDef> {

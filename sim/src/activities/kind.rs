@@ -90,8 +90,8 @@ pub enum Flow {
 /// }
 ///
 /// let mut level = Level::new("inn");
-/// level.set_section(&Catalogue::<Nap>(vec![NapDef { id: "doze".into(), ticks: 30 }]));
-/// level.set_section(&Entries(vec![EntryDef::new("lie down", "doze")]));
+/// level.set_section(&Catalogue::<Nap>::from(vec![NapDef { id: "doze".into(), ticks: 30 }]));
+/// level.set_section(&Entries::from(vec![EntryDef::new("lie down", "doze")]));
 /// let mut rest = props::VerbDef::from("use");
 /// rest.raise.push("lie down".into());
 /// level.props.push(PropDef::of::<props::Plain>("bed", |bed| bed.verbs.push(rest)).at(1, 0));
@@ -149,7 +149,20 @@ pub trait Activity: Send + Sync + 'static {
 /// A level's activities of one type, as a [`Section`].
 #[derive(Deserialize)]
 #[serde(transparent, bound = "")]
-pub struct Catalogue<A: Activity>(pub Vec<A::Def>);
+pub struct Catalogue<A: Activity>(Vec<A::Def>);
+
+impl<A: Activity> From<Vec<A::Def>> for Catalogue<A> {
+    fn from(written: Vec<A::Def>) -> Self {
+        Self(written)
+    }
+}
+
+impl<A: Activity> Catalogue<A> {
+    /// Every activity of the type.
+    pub fn iter(&self) -> impl Iterator<Item = &A::Def> {
+        self.0.iter()
+    }
+}
 
 impl<A: Activity> fmt::Debug for Catalogue<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

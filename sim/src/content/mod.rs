@@ -66,7 +66,8 @@ impl fmt::Debug for Digest {
 /// A level, checked and compiled by [`Rules::compile`](crate::Rules::compile).
 ///
 /// # Panics
-/// A method that takes a room, item or recipe may panic if the handle is from another level.
+/// A method that takes a room, item or recipe may panic if the handle is not this level's. The handles in state and in
+/// events always are, except inside a [refused](crate::Happening::Refused) command.
 pub struct Content {
     /// The rules that compiled it, which only the layers above can name.
     pub(crate) rules: Arc<dyn Any + Send + Sync>,

@@ -21,10 +21,13 @@ pub enum CraftProblem {
     /// The level has no such recipe.
     RecipeNotFound,
     /// The actor is not at a station of this type.
+    #[non_exhaustive]
     WrongStation { needs: Id },
     /// There is too little of an item. For a row with alternatives, this is its first.
+    #[non_exhaustive]
     Missing { item: ItemId, needs: u64, has: u64 },
     /// A skill is too low.
+    #[non_exhaustive]
     Unskilled { skill: Id, needs: u32, has: u32 },
     /// The certain outputs would not fit.
     InventoryFull,

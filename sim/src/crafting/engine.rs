@@ -85,6 +85,7 @@ impl Ctx<'_> {
         recipe: RecipeId,
         result: Result<T, Refusal>,
     ) -> Result<T, Refusal> {
+        let recipe = (recipe.index() < self.content.recipes().len()).then_some(recipe);
         result.inspect_err(|&refusal| self.emit(Happening::CraftFailed { actor, recipe, refusal }))
     }
 

@@ -120,6 +120,8 @@ impl Tag {
 macro_rules! dense_id {
     ($(#[$doc:meta])* $name:ident, $mark:literal) => {
         $(#[$doc])*
+        ///
+        /// The default is the first by id, and does not mean none.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(rename = $mark)]
         pub struct $name(pub(crate) u32);
@@ -146,7 +148,8 @@ dense_id!(
     RecipeId, "tickwire::Recipe"
 );
 
-/// A prop: one that the level placed, or one spawned since.
+/// A prop: one that the level placed, or one spawned since. The default is the first by id, and not
+/// [`NONE`](Self::NONE).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename = "tickwire::Prop")]
 pub struct PropId(pub(crate) u64);

@@ -73,6 +73,13 @@ pub(crate) struct Queued {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Waiting(Queued);
 
+impl Waiting {
+    /// The prop that it is for, if it tells of a changed input.
+    pub(crate) fn follower(&self) -> Option<PropId> {
+        if let Message::InputChanged(signal) = self.0.message { Some(signal.to) } else { None }
+    }
+}
+
 impl Table for Waiting {
     const NAME: &str = "waiting signal";
     const SAVED: bool = true;

@@ -135,5 +135,8 @@ impl Ctx<'_> {
         }
         self.view.refile_prop(prop, old);
         self.scratch.moved.push(prop.into());
+        if new.is_some() {
+            self.stir_occupants(prop);
+        }
     }
 }

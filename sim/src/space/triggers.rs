@@ -1,10 +1,12 @@
-//! Which triggers each thing is in. Only what moved this tick is looked at, in order of id.
+//! Which triggers each thing is in. Only what moved this tick, or had a trigger move onto or off it, is looked at, in
+//! order of id.
 //!
 //! A thing leaves its old triggers before it enters new ones, each in order of id and in a chain of its own.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Few, TRIGGERS};
+use super::{ANY, Few, TRIGGERS};
+use crate::content::Activation;
 use crate::data::{PropId, Thing};
 use crate::prop::{Call, PropRef};
 use crate::store::Table;
@@ -102,6 +104,16 @@ impl Ctx<'_> {
             also(self, thing);
         }
         self.scratch.moved.drain(..count);
+    }
+
+    /// Counts what a trigger holds or now covers as having moved, because the trigger has.
+    pub(super) fn stir_occupants(&mut self, trigger: PropId) {
+        let found = self.view.prop(trigger).filter(|found| found.placed().activation == Activation::Trigger);
+        let Some((room, area)) = found.and_then(|found| Some((found.room()?, found.bounds()))) else { return };
+        let (view, moved) = (&self.view, &mut self.scratch.moved);
+        moved.extend(view.occupants(trigger));
+        moved.extend(view.find_actors(room, &area).into_iter().map(Thing::Actor));
+        moved.extend(view.find_props::<ANY>(room, &area, |prop| prop.placed().moves).into_iter().map(Thing::Prop));
     }
 
     /// Counts a thing as already inside some of the triggers that it touches, so that they do not fire.

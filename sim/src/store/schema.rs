@@ -56,6 +56,7 @@ pub enum TableError {
     Duplicate(&'static str),
     /// The record or its key cannot be encoded alike on all machines.
     #[error("the table `{table}` cannot be hashed: {cause}")]
+    #[non_exhaustive]
     Unhashable {
         /// The table's name.
         table: &'static str,

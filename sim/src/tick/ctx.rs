@@ -129,7 +129,7 @@ impl<'a> Ctx<'a> {
         self.by
     }
 
-    /// Stores a record.
+    /// Stores a record of a game's own table. A built-in record has a method of its own; see [`Ctx`].
     #[inline]
     pub fn set<T: Table>(&mut self, key: T::Key, record: T) {
         if self.is_explaining() {
@@ -152,7 +152,7 @@ impl<'a> Ctx<'a> {
         result
     }
 
-    /// Takes a record out.
+    /// Takes a record out of a game's own table.
     #[inline]
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
         if self.is_explaining() {

@@ -92,6 +92,8 @@ happenings! {
     /// A command was carried out.
     "succeeded" Succeeded { actor: ActorId, command: Command } of actor;
     /// A command was refused, and changed nothing. There is no `command` if its bytes were malformed.
+    ///
+    /// The command is as a peer sent it, so its handles may not be the level's.
     "refused" Refused { actor: ActorId, command: Option<Command>, refusal: Refusal } of actor;
     /// A prop's state or phase changed.
     "prop_changed" PropChanged { prop: PropId, from: PropState, to: PropState, phase: &'static str } of prop;
@@ -123,8 +125,8 @@ happenings! {
     "craft_started" CraftStarted { actor: ActorId, recipe: RecipeId, ticks: u32 } of actor;
     /// A craft succeeded.
     "crafted" Crafted { actor: ActorId, recipe: RecipeId, consumed: ItemList, produced: ItemList } of actor;
-    /// A craft failed, at no cost.
-    "craft_failed" CraftFailed { actor: ActorId, recipe: RecipeId, refusal: Refusal } of actor;
+    /// A craft failed, at no cost. There is no `recipe` if the level has no such recipe.
+    "craft_failed" CraftFailed { actor: ActorId, recipe: Option<RecipeId>, refusal: Refusal } of actor;
     /// A timed craft was stopped, at no cost.
     "craft_cancelled" CraftCancelled { actor: ActorId, recipe: RecipeId } of actor;
     /// A prop brought items into the world: a pickup's, a container's, a reward or a vendor's payment.

@@ -48,6 +48,7 @@ pub enum SaveError {
     NotASave,
     /// A later release wrote it.
     #[error("the saved game has format {found}; this build reads up to {FORMAT}")]
+    #[non_exhaustive]
     FormatTooNew { found: u32 },
     /// It was cut short or changed.
     #[error("the saved game is cut short or damaged: the checksum in its last 32 bytes does not match")]

@@ -24,6 +24,7 @@ pub enum SnapshotError {
     NotASnapshot,
     /// A later release wrote them.
     #[error("the snapshot has format {found}; this build reads up to {FORMAT}")]
+    #[non_exhaustive]
     FormatTooNew { found: u32 },
     /// They were cut short or changed.
     #[error("the snapshot is cut short or damaged: its checksum does not match")]
@@ -33,6 +34,7 @@ pub enum SnapshotError {
     Version(#[from] VersionMismatch),
     /// They are of another level.
     #[error("the snapshot is of the level {theirs:.16}, and this is {ours:.16}")]
+    #[non_exhaustive]
     OtherLevel { theirs: Digest, ours: Digest },
     /// They are whole, but do not hold what this game's tables do.
     #[error("the snapshot cannot be read: {0}")]

@@ -8,6 +8,7 @@ use crate::content::Action;
 use crate::data::{ActorId, PlayerId, PropId};
 use crate::prop::Call;
 use crate::props::{GateState, SpawnerState};
+use crate::signals::Waiting;
 use crate::signals::{Message, Signal};
 use crate::tick::{Cause, Control, Ctx, View};
 
@@ -24,13 +25,16 @@ impl Ctx<'_> {
 
     fn start_props(&mut self, started: &BTreeSet<PropId>) {
         let follows = |view: &View, prop: PropId| view.prop(prop).is_some_and(|found| found.follows_inputs());
-        let (followers, others): (VecDeque<PropId>, _) =
+        let (mut followers, others): (VecDeque<PropId>, _) =
             self.content.starters.iter().partition(|&&prop| follows(self, prop));
         for prop in others.into_iter().filter(|prop| !started.contains(prop)) {
             self.begin(Cause::Start, None);
             self.tell(prop, Call::Start);
         }
         self.begin(Cause::Start, None);
+        // A saved game can hold a change that one has yet to hear of, and it must fire when it does.
+        let behind: BTreeSet<PropId> = self.iter::<Waiting>().filter_map(|(_, signal)| signal.follower()).collect();
+        followers.retain(|prop| !behind.contains(prop));
         self.start_followers(followers);
         self.start_scripts();
     }

@@ -29,12 +29,15 @@ pub struct Versions {
 pub enum VersionMismatch {
     /// It is from another game.
     #[error("it is from the game {theirs:?}, and this is {ours:?}")]
+    #[non_exhaustive]
     Game { theirs: String, ours: String },
     /// It is from another version of the game.
     #[error("it is from version {theirs} of the game, and this is version {ours}")]
+    #[non_exhaustive]
     GameVersion { theirs: u32, ours: u32 },
     /// It is from another version of the built-in rules.
     #[error("it needs rules version {theirs}, and this build has version {ours}")]
+    #[non_exhaustive]
     Rules { theirs: u32, ours: u32 },
 }
 

@@ -47,7 +47,7 @@ impl Evidence {
         match tickwire_replay::Report::read(source()?) {
             Ok(report) => Ok(Self::Report(Box::new(report))),
             Err(ReportError::NotAReport) => Ok(match tickwire_replay::summarise(source()?.take(16)) {
-                Err(ReplayError::NotAReplay { offset: 0 } | ReplayError::Empty) => Self::Other,
+                Err(ReplayError::NotAReplay { offset: 0, .. } | ReplayError::Empty) => Self::Other,
                 _ => Self::Replay,
             }),
             Err(cause) => Err(Failure::about(path, cause)),

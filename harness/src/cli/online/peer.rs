@@ -179,7 +179,7 @@ impl Peer {
                 self.write_error = output.map(|output| output.failure(cause));
                 format!("warning: the recording has stopped: {cause}")
             }
-            Notice::Predicted(..) | Notice::Confirmed { .. } | Notice::Cancelled(..) => return None,
+            Notice::Predicted { .. } | Notice::Confirmed { .. } | Notice::Cancelled { .. } => return None,
         })
     }
 

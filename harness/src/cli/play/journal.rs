@@ -50,7 +50,7 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
         Happening::Refused { command: Some(Command::Craft { .. }), .. } => return None,
         Happening::Refused { refusal, .. } if is_about_me => refusal.message().into(),
         Happening::CraftFailed { recipe, refusal, .. } if is_about_me => {
-            format!("{} failed. {refusal}", names::recipe(content, recipe))
+            format!("{} failed. {refusal}", recipe.map_or("The craft", |recipe| names::recipe(content, recipe)))
         }
         Happening::CraftCancelled { recipe, .. } if is_about_me => {
             format!("{} stopped.", names::recipe(content, recipe))

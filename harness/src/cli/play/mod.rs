@@ -86,7 +86,7 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
         Peer::host(game, (content()?, *seed), (!watch, 0), &options.peer.with_bots(*bots))?
     } else {
         let world = match load {
-            Some(path) => saves::load(path, content()?, seats)?,
+            Some(path) => saves::load(path, content()?, seats)?.world,
             None => World::with_seats(content()?, *seed, seats),
         };
         Peer::alone(world, &options.peer.out)?

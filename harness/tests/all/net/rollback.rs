@@ -42,7 +42,7 @@ fn peers_on_a_bad_network_equal_a_plain_run_record_the_same_bytes_and_settle_eac
         table.settle(&mut |seat, world| players.turn(world).0[usize::from(seat)]);
         assert!(table.peers.iter().all(|peer| peer.tape.bytes() == table.peers[0].tape.bytes()));
         assert!(table.total(|stats| stats.rollbacks) > 50);
-        cancelled += table.peers[0].count(|notice| matches!(notice, Notice::Cancelled(..)));
+        cancelled += table.peers[0].count(|notice| matches!(notice, Notice::Cancelled { .. }));
     }
     assert!(cancelled > 0);
 }
@@ -100,7 +100,7 @@ fn pure_lockstep_never_predicts_keeps_its_pace_and_finds_a_desync() {
     assert!(table.run_until(think, |table| table.peers[0].driver.confirmed_tick() == 400) < 440);
     table.settle(think);
     assert_eq!(table.total(|stats| stats.rollbacks), 0);
-    assert!(table.peers.iter().all(|peer| peer.count(|notice| matches!(notice, Notice::Predicted(..))) == 0));
+    assert!(table.peers.iter().all(|peer| peer.count(|notice| matches!(notice, Notice::Predicted { .. })) == 0));
 
     let mut table = Match::new(&foundry(8, 3), Conditions::new(0.1, 50), lockstep, 200);
     table.peers[2].driver.plant_fault(60, nudge);

@@ -231,8 +231,8 @@ impl Match {
         let (mut joined, mut dropped) = (0, 0);
         for notice in &peer.notices {
             match notice {
-                Notice::Predicted(id, _) => assert!(open.insert(*id) && !settled.contains(id)),
-                Notice::Cancelled(id, _) => assert!(open.remove(id) && settled.insert(*id)),
+                Notice::Predicted { id, .. } => assert!(open.insert(*id) && !settled.contains(id)),
+                Notice::Cancelled { id, .. } => assert!(open.remove(id) && settled.insert(*id)),
                 Notice::Confirmed { id, event, was_predicted, .. } => {
                     assert!(open.remove(id) == *was_predicted && settled.insert(*id));
                     confirmed.push(event.clone());

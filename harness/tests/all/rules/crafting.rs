@@ -306,3 +306,33 @@ fn a_games_own_skills_decide_who_is_skilled_enough() {
     let check = game.world.can_craft(game.actor(1), game.world.content().find_recipe("r").unwrap());
     assert!(matches!(check.problems[..], [CraftProblem::Unskilled { needs: 9, has: 7, .. }]));
 }
+
+#[test]
+fn a_failed_craft_names_its_recipe_only_if_the_level_has_it() {
+    let mut game = bench(4, "", "inputs = ['a']");
+    let known = game.world.content().find_recipe("r");
+    let past_the_end = compile(&Rules::standard(), "recipe = [{ id = 'a' }, { id = 'b' }]").find_recipe("b").unwrap();
+    for (asked, named) in [(known.unwrap(), known), (past_the_end, None), (RecipeId::NONE, None)] {
+        let events = game.world.step(&[Input::default().with(Command::Craft { recipe: asked, count: 1 })], &[]);
+        assert!(matches!(events[0].what, Happening::CraftFailed { recipe, .. } if recipe == named), "{events:?}");
+    }
+}
+
+#[test]
+fn several_timed_crafts_stop_at_their_count_and_walking_within_reach_does_not_cancel_them() {
+    let mut game = bench(4, "a = 5", TIMED);
+    game.does("p0 craft r 3").walk(0, 1, 0, 3);
+    for queued in [2, 1, 0] {
+        assert_eq!(game.world.crafting(P0).unwrap().queued, queued);
+        game.wait(20);
+    }
+    assert!(game.expect("p0 has a 2; p0 has b 3").world.crafting(P0).is_none());
+}
+
+#[test]
+fn a_skill_can_be_read_unless_the_game_has_none() {
+    let world = bench(4, "", "outputs = ['b']").world;
+    assert_eq!(["smithing", "baking"].map(|skill| world.skill(P0, skill)), [Some(2), Some(0)]);
+    let without = Scenario::with_rules(&game().without_skills().build().unwrap(), "name = 'plain'", 1);
+    assert_eq!(without.world.skill(P0, "smithing"), None);
+}

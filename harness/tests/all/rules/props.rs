@@ -177,3 +177,40 @@ fn a_teleporter_cannot_lead_to_another_room() {
         "room = [{ id = 'a' }, { id = 'b' }]\nprop = [{ kind = 'teleporter', room = 'a', at = [5, 0], to_room = 'b' }]";
     assert!(crate::authoring::level_files::problems(level)[0].contains("a teleporter stays in its room"));
 }
+
+const MAT: &str =
+    "prop = [{ id = 'mat', kind = 'plate', at = [0, 0], template = true }, { id = 'box', kind = 'body', at = [5, 0] }]";
+
+#[test]
+fn a_trigger_that_is_spawned_or_moved_feels_what_stands_still() {
+    let rules = rules_with(|ctx| {
+        let (mat, room) = (ctx.content().find_prop("mat").unwrap(), RoomId::default());
+        let at = |x: i32| Vec3::flat(x.into(), Fx::ZERO);
+        let copy = ctx.copies_of(mat).next();
+        match ctx.tick() {
+            2 => _ = ctx.spawn_prop(P0, mat, room, at(0)),
+            4 => _ = ctx.move_prop(copy.unwrap(), room, at(9)),
+            6 => _ = ctx.move_prop(copy.unwrap(), room, at(5)),
+            _ => {}
+        }
+    });
+    let mut game = Scenario::with_rules(&rules, MAT, 1);
+    game.wait(1).expect("mat is removed").wait(1).expect("mat is on");
+    game.wait(2).expect("mat is off").wait(2).expect("mat is on");
+    assert_eq!((game.seen("entered"), game.seen("exited")), (2, 1));
+}
+
+#[test]
+fn a_trigger_that_a_script_spawns_under_a_player_fires_on_the_next_tick() {
+    let level = format!("{MAT}\nscript = [{{ id = 's', on = {{ after = '2t' }}, then = [{{ spawn = 'mat' }}] }}]");
+    Scenario::new(&level, 1).wait(2).expect("mat is off").wait(1).expect("mat is on");
+}
+
+#[test]
+fn a_script_can_expect_the_target_to_be_a_copy_of_a_template() {
+    let level = "prop = [{ id = 'lever', kind = 'switch', at = [1, 0], template = true }]
+        script = [{ id = 's', on = { after = '1t' }, then = [{ spawn = 'lever' }] }]";
+    let mut game = Scenario::new(level, 1);
+    game.expect("p0 targets nothing").wait(30).expect("p0 targets lever");
+    game.play("never p0 targets nothing\n32 expect lever is off");
+}

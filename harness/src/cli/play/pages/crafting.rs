@@ -8,8 +8,8 @@ use crate::cli::play::panel::{Entry, Panel};
 
 fn lack(content: &Content, problem: &CraftProblem) -> String {
     match problem {
-        CraftProblem::WrongStation { needs } => format!("Needs the {needs}."),
-        CraftProblem::Missing { item, needs, has } => {
+        CraftProblem::WrongStation { needs, .. } => format!("Needs the {needs}."),
+        CraftProblem::Missing { item, needs, has, .. } => {
             format!("Needs {} (has {has}).", names::items(content, *item, *needs))
         }
         CraftProblem::Unskilled { skill, needs, .. } => format!("Needs {skill} {needs}."),
