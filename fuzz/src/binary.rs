@@ -102,6 +102,7 @@ pub fn report(bytes: &[u8]) {
     let file = sealed(&[&b"TWREPORT"[..], &1_u32.to_le_bytes(), &compress_to_vec(bytes, 0)].concat());
     match Report::read(&file[..]) {
         Ok(report) => {
+            let _ = report.fault();
             report.differences().iter().for_each(|difference| drop(difference.to_string()));
             let Ok(playback) = Playback::open(&RULES, &report.lead_up[..]) else { return };
             for side in &report.sides {

@@ -34,18 +34,25 @@ fn stored(name: &str, bytes: &[u8]) -> PathBuf {
     folder.join(name)
 }
 
-/// A level in TOML or JSON.
+/// Text as it is read from a file, so in UTF-16 too.
+fn read(name: &str, bytes: &[u8]) -> Option<Source> {
+    Source::read(&stored(name, bytes)).map_err(|problem| problem.to_string()).ok()
+}
+
+/// A level in TOML or JSON. One in four is included by another.
 pub fn level(bytes: &[u8]) {
-    let text = String::from_utf8_lossy(bytes);
-    // An include could name any file on the machine.
-    if !text.to_ascii_lowercase().contains("include") {
-        play(check_level(&RULES, Source::new("level.toml", &text)));
-    }
+    const OUTER: &[u8] = b"include = ['level.toml']\nitem = [{ id = 'gem' }]\nplayer.slots = 9";
+    // Its own include could name any file on the machine.
+    let inner = read("level.toml", bytes).filter(|source| !source.text().to_ascii_lowercase().contains("include"));
+    let source =
+        inner.and_then(|inner| if bytes.len().is_multiple_of(4) { read("outer.toml", OUTER) } else { Some(inner) });
+    source.into_iter().for_each(|source| play(check_level(&RULES, source)));
 }
 
 /// A script for the embedded level.
 pub fn script(bytes: &[u8]) {
-    match Script::parse(Source::new("s", &String::from_utf8_lossy(bytes)), &RULES, &FOUNDRY, 2) {
+    let Some(source) = read("script", bytes) else { return };
+    match Script::parse(source, &RULES, &FOUNDRY, 2) {
         Ok(mut script) => {
             let mut world = World::with_seats(FOUNDRY.clone(), 0, 2);
             for _ in 0..script.last_tick().min(100) {
@@ -70,10 +77,12 @@ pub fn mapping(bytes: &[u8]) {
             stored("b.tmx", include_bytes!("../seeds/import/yard.tmx")),
         ]
     });
-    play_import(&*PROJECTS, Some(Source::new("map.toml", &String::from_utf8_lossy(bytes))));
+    read("map.toml", bytes).into_iter().for_each(|mapping| play_import(&*PROJECTS, Some(mapping)));
 }
 
-/// An LDtk project or a Tiled map, with a guessed mapping.
+/// An LDtk project or a Tiled map, with a guessed mapping. After a `~` comes a file that it can name as `more`.
 pub fn import(bytes: &[u8]) {
-    play_import(&[stored("project", bytes)], None);
+    let mut parts = bytes.splitn(2, |&byte| byte == b'~');
+    let [project, _] = ["project", "more"].map(|name| stored(name, parts.next().unwrap_or_default()));
+    play_import(&[project], None);
 }
