@@ -37,9 +37,17 @@ fn every_stored_script_still_plays_its_replay_and_meets_its_expectations() {
     }
 }
 
+fn restored((name, bytes): (&str, &[u8])) -> World {
+    World::restore(playback(name).unwrap().world().content().clone(), bytes).unwrap()
+}
+
+#[test]
+fn every_stored_snapshot_is_written_again_byte_for_byte() {
+    files("snapshot").for_each(|file| assert!(restored(file).snapshot() == file.1, "{}", file.0));
+}
+
 #[test]
 fn every_table_has_a_record_in_a_stored_snapshot() {
-    let restored = |(name, bytes)| World::restore(playback(name).unwrap().world().content().clone(), bytes).unwrap();
     let stored: BTreeSet<_> =
         files("snapshot").flat_map(|file| restored(file).records().unwrap()).map(|record| record.table).collect();
     let missed: Vec<_> = Rules::standard().tables().filter(|&table| !stored.contains(table)).collect();

@@ -219,3 +219,10 @@ fn motion_runs_from_where_an_actor_was_a_tick_ago() {
         assert_eq!((motions.map(|it| it.from), motions.map(|it| it.to)), (before, places(&world)));
     }
 }
+
+#[test]
+fn a_snapshot_names_only_tables_that_hold_records() {
+    let snapshot = world(|ctx| ctx.set(0, cell::<0>(1))).snapshot();
+    let names = |name: &str| snapshot.windows(name.len()).any(|bytes| bytes == name.as_bytes());
+    assert_eq!(["cell a", "cell b", "index"].map(names), [true, false, false]);
+}
