@@ -14,7 +14,8 @@ const KEYFRAME_SECONDS: Tick = 30;
 
 /// Records confirmed ticks to any sink. What it has written is at most one second of play behind.
 ///
-/// After an error it writes nothing more, so the sink keeps a replay that is good up to its last whole block.
+/// Once the sink fails, or a level or a state is too large, it writes nothing more. The sink keeps a replay that is good
+/// up to its last whole block. A call with the wrong tick is refused and changes nothing.
 ///
 /// ```
 /// # use tickwire_replay::*;
@@ -64,7 +65,8 @@ impl<W: Write> Recorder<W> {
     pub fn begin_segment(&mut self, world: &World) -> io::Result<()> {
         self.expect_tick(world.tick(), self.last.0)?;
         self.flush()?;
-        self.write(block::LEVEL, &block::pack(world.content().as_bytes())?)?;
+        let level = self.pack(world.content().as_bytes())?;
+        self.write(block::LEVEL, &level)?;
         (self.ticks_per_second, self.last.1) = (world.content().tick_rate(), world.hash());
         self.keyframe(world)
     }
@@ -90,7 +92,7 @@ impl<W: Write> Recorder<W> {
         self.last_keyframe = world.tick();
         let mut payload = Vec::new();
         put_varint(&mut payload, world.tick());
-        payload.extend(block::pack(&world.snapshot())?);
+        payload.extend(self.pack(&world.snapshot())?);
         self.write(block::KEYFRAME, &payload)
     }
 
@@ -114,6 +116,10 @@ impl<W: Write> Recorder<W> {
         let payload = Frame::pack(&self.pending);
         self.pending.clear();
         self.write(block::FRAMES, &payload)
+    }
+
+    fn pack(&mut self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        block::pack(bytes).inspect_err(|_| self.failed = true)
     }
 
     fn write(&mut self, kind: u8, payload: &[u8]) -> io::Result<()> {

@@ -158,7 +158,16 @@ fn a_full_disk_is_an_error_and_leaves_a_replay_that_verifies() {
 
 #[test]
 fn a_level_past_the_size_limit_cannot_be_recorded() {
-    let level = Level::new(&"a".repeat(256 << 20));
-    let world = World::with_seats(Rules::standard().compile(&level).unwrap(), 5, 1);
+    let mut level = Level::new(&"a".repeat(256 << 20));
+    level.props.push(PropDef::of::<Switch>("lever", |_| {}).at(1, 0));
+    let mut world = World::with_seats(Rules::standard().compile(&level).unwrap(), 5, 2);
     assert!(Recorder::new(io::sink(), &world).err().unwrap().to_string().contains("past the limit"));
+
+    let mut bytes = Vec::new();
+    let mut recorder = Recorder::new(&mut bytes, &self::world("first")).unwrap();
+    assert!(recorder.begin_segment(&world).unwrap_err().to_string().contains("past the limit"));
+    assert!(play(&mut recorder, &mut world, 100).is_err());
+    assert!(recorder.finish().is_err());
+    let result = verify(&Rules::standard(), &bytes[..]);
+    assert!(result.truncated && result.reached.unwrap().0 == 0, "{result:?}");
 }

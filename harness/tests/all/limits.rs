@@ -2,6 +2,7 @@
 
 use crate::authoring::level_files::problems;
 use crate::cli::{Sandbox, words};
+use tickwire_replay::{Frame, Recorder, verify};
 use tickwire_sim::props::{Plain, Relay, Switch};
 use tickwire_sim::*;
 
@@ -211,6 +212,32 @@ fn a_saved_game_or_a_script_past_the_size_limit_is_refused() {
     for line in ["run builtin --ticks 1 --load huge", "run builtin --ticks 1 --script huge"] {
         assert!(sandbox.run(&words(line), 2).1.contains("larger than the limit of 256 MiB"));
     }
+}
+
+#[test]
+fn a_state_past_the_size_limit_ends_a_recording_and_what_came_before_verifies() {
+    #[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Hoard(String);
+    impl Table for Hoard {
+        const NAME: &str = "hoard";
+        type Key = ActorId;
+    }
+    let hoard = |ctx: &mut Ctx<'_>| {
+        if ctx.tick() == 2 {
+            ctx.set(P0, Hoard("a".repeat(256 << 20)));
+        }
+    };
+    let rules = game().table::<Hoard>().system(EachTick(hoard)).build().unwrap();
+    let (mut world, mut bytes) = (World::with_seats(compile(&rules, "name = 'hoard'"), 1, 1), Vec::new());
+    let mut recorder = Recorder::new(&mut bytes, &world).unwrap();
+    for _ in 0..2 {
+        world.step(&[], &[]);
+        recorder.record(&Frame::new(&world, &[], &[])).unwrap();
+    }
+    assert!(recorder.keyframe(&world).unwrap_err().to_string().contains("past the limit"));
+    assert!(recorder.finish().is_err());
+    let result = verify(&rules, &bytes[..]);
+    assert!(result.truncated && result.reached == Some((2, world.hash())), "{result:?}");
 }
 
 #[test]
