@@ -221,6 +221,7 @@ fn read(
         name,
         tick_rate: ids.tick_rate,
         cone_edge: Angle::degrees(player.cone.half()).cos(),
+        aim_edge: Angle::degrees(player.aim_cone.half()).cos(),
         player,
         ids: Ids::default(),
         words: BTreeMap::new(),

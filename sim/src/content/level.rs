@@ -116,6 +116,14 @@ pub struct PlayerDef {
     pub cone: Fx,
     /// The time between the detector's scans.
     pub scan: Duration,
+    /// The most props that the detector weighs at once.
+    pub candidates: u8,
+    /// How much nearer a prop counts for each step of its priority, in metres.
+    pub priority_bonus: Fx,
+    /// How much nearer a prop counts when it is within `aim_cone`, in metres.
+    pub aim_bonus: Fx,
+    /// The full width of the cone in which a prop is aimed at, in degrees.
+    pub aim_cone: Fx,
     /// The most time between the two presses of a double tap.
     pub double_tap: Duration,
     /// How long a menu or display stays open; zero for ever.
@@ -173,6 +181,10 @@ impl Default for PlayerDef {
             reach: Fx::milli(2500),
             cone: Fx::int(180),
             scan: Duration::millis(100),
+            candidates: 16,
+            priority_bonus: Fx::int(2),
+            aim_bonus: Fx::ONE,
+            aim_cone: Fx::int(30),
             double_tap: Duration::millis(300),
             interaction_timeout: Duration::millis(60_000),
             health: 100,
@@ -221,6 +233,10 @@ impl PlayerDef {
         check.range("slide_height", self.slide_height, Fx::milli(10), Fx::int(8));
         check.range("squeeze_width", self.squeeze_width, Fx::milli(10), Fx::int(8));
         check.range("cone", self.cone, Fx::ZERO, Fx::int(360));
+        check.range("candidates", self.candidates, 1, u8::MAX);
+        check.length("priority_bonus", self.priority_bonus);
+        check.length("aim_bonus", self.aim_bonus);
+        check.range("aim_cone", self.aim_cone, Fx::ZERO, Fx::int(180));
         check.range("health", self.health, 1, u32::MAX);
         check.range("slots", self.slots, 0, limits::SLOTS);
     }

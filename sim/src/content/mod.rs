@@ -78,6 +78,8 @@ pub struct Content {
     player: PlayerDef,
     /// The cosine of half the detector's cone.
     pub(crate) cone_edge: Fx,
+    /// The cosine of half the cone in which a prop is aimed at.
+    pub(crate) aim_edge: Fx,
     ids: Ids,
     words: BTreeMap<Tag, Id>,
     rooms: Vec<RoomDef>,

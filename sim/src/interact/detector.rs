@@ -1,8 +1,7 @@
 //! The detector: what each player is about to interact with.
 //!
-//! It scans at a fixed period, within reach and a cone. It keeps 16 candidates by priority, then distance, then id.
-//! The best has the top score: 100 for each step of priority, less 0.5 for each centimetre, plus 50 within 15 degrees
-//! of facing. A tie goes to the lower id.
+//! It scans at a fixed period, within reach and a cone. It keeps some candidates by priority, then distance, then id.
+//! The best is the nearest, once the level's bonuses for priority and aim are taken off. A tie goes to the lower id.
 
 use core::cell::OnceCell;
 use core::cmp::{Ordering, Reverse};
@@ -11,21 +10,20 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Choice, Mode, Priority, Request, verbs};
-use crate::content::Activation;
+use crate::content::{Activation, PlayerDef};
 use crate::data::{ActorId, PropId};
 use crate::num::{Bounds, Fx, Vec3};
 use crate::space::{ANY, axis_of, eye_in};
 use crate::store::Table;
 use crate::tick::{Command, Ctx, Happening, View};
 
-const CANDIDATES: usize = 16;
-/// The cosine of 15 degrees.
-const AIMED: Fx = Fx::from_bits(4_148_619_834);
+/// How many candidates are held without allocating.
+const INLINE: usize = 16;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scan {
     /// In order of id, so that moving among them changes nothing.
-    candidates: SmallVec<[PropId; CANDIDATES]>,
+    candidates: SmallVec<[PropId; INLINE]>,
     best: Option<PropId>,
     confirmed: bool,
     forced: Option<PropId>,
@@ -70,11 +68,12 @@ struct Candidate {
     is_aimed_at: bool,
 }
 
-type Candidates = SmallVec<[Candidate; CANDIDATES]>;
+type Candidates = SmallVec<[Candidate; INLINE]>;
 
 impl Candidate {
-    fn score(&self) -> Fx {
-        Fx::int(100 * self.priority as i32 + if self.is_aimed_at { 50 } else { 0 }) - self.distance * Fx::int(50)
+    fn score(&self, player: &PlayerDef) -> Fx {
+        let aim = if self.is_aimed_at { player.aim_bonus } else { Fx::ZERO };
+        player.priority_bonus * Fx::int(self.priority as i32) + aim - self.distance
     }
 }
 
@@ -122,17 +121,18 @@ impl View {
             let is_seen = || self.is_in_sight(eye_in(&bounds), state.room, target, Some(prop.id()));
             if let Some(priority) = priority.filter(|_| is_seen()) {
                 let (ahead, way) = bearing(target);
-                let is_aimed_at = ahead >= way.length() * AIMED;
-                keep_best(found, Candidate { prop: prop.id(), priority, distance: offset.length(), is_aimed_at });
+                let is_aimed_at = ahead >= way.length() * self.content.aim_edge;
+                let candidate = Candidate { prop: prop.id(), priority, distance: offset.length(), is_aimed_at };
+                keep_best(found, player.candidates, candidate);
             }
         });
     }
 }
 
 /// Adds a candidate, in place of the worst if there is no room and it is better.
-fn keep_best(found: &mut Candidates, candidate: Candidate) {
+fn keep_best(found: &mut Candidates, most: u8, candidate: Candidate) {
     let rank = |candidate: &Candidate| (Reverse(candidate.priority), candidate.distance, candidate.prop);
-    if found.len() < CANDIDATES {
+    if found.len() < usize::from(most) {
         found.push(candidate);
     } else if let Some(worst) = found.iter_mut().max_by_key(|it| rank(it)).filter(|it| rank(&candidate) < rank(it)) {
         *worst = candidate;
@@ -156,7 +156,8 @@ impl Ctx<'_> {
         new.candidates.sort_unstable();
         let old = self.get::<Scan>(actor);
         let forced = old.and_then(|old| old.forced).filter(|&prop| self.prop(prop).is_some());
-        let best = forced.or_else(|| found.iter().min_by_key(|c| (Reverse(c.score()), c.prop)).map(|best| best.prop));
+        let rank = |candidate: &&Candidate| (Reverse(candidate.score(self.content.player())), candidate.prop);
+        let best = forced.or_else(|| found.iter().min_by_key(rank).map(|best| best.prop));
         let choice = best.and_then(|best| self.top_choice(actor, best, forced.is_none())).filter(Choice::is_enabled);
         let choice = choice.map(|choice| (choice.offer.verb, choice.offer.mode));
         (new.best, new.confirmed, new.forced) = (best, choice.is_some(), forced);

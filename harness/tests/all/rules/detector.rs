@@ -1,6 +1,7 @@
 use tickwire_sim::*;
 
 use super::props::props;
+use crate::authoring::level_files::problems;
 use crate::scenario::*;
 
 fn lever(id: &str, at: &str, keys: &str) -> String {
@@ -42,6 +43,41 @@ fn it_keeps_sixteen_candidates_by_priority_then_distance() {
     let kept: Vec<_> =
         game.world.detection(P0).candidates.iter().map(|&prop| game.world.prop(prop).unwrap().name()).collect();
     assert_eq!((kept.len(), &*kept[14], &*kept[15]), (16, "n14", "urgent"));
+}
+
+#[test]
+fn a_level_can_change_how_candidates_are_weighed() {
+    let levers =
+        lever("ahead", "1.9, 0", "") + &lever("aside", "1, 0.5", "") + &lever("low", "0.3, 0", "priority = 'low'");
+    for (keys, target) in [
+        ("", "ahead"),
+        ("aim_bonus = 0.7", "aside"),
+        ("aim_cone = 50", "ahead"),
+        ("aim_cone = 56", "aside"),
+        ("priority_bonus = 1.7", "ahead"),
+        ("priority_bonus = 1.5", "low"),
+        ("candidates = 1", "aside"),
+    ] {
+        Scenario::new(&format!("player = {{ {keys} }}\nprop = [{levers}]"), 1)
+            .wait(6)
+            .expect(&format!("p0 targets {target}"));
+    }
+}
+
+#[test]
+fn a_level_can_keep_255_candidates_and_is_told_of_numbers_out_of_range() {
+    let levers: String = (0..300).map(|n| lever(&format!("n{n}"), &format!("1.{n:03}, 0"), "")).collect();
+    let mut game = Scenario::new(&format!("player.candidates = 255\nprop = [{levers}]"), 1);
+    assert_eq!(game.wait(6).world.detection(P0).candidates.len(), 255);
+    for (key, problem) in [
+        ("candidates = 0", "at least 1"),
+        ("candidates = 256", "255"),
+        ("priority_bonus = -1", "at least 0"),
+        ("aim_bonus = -1", "at least 0"),
+        ("aim_cone = 181", "at most 180"),
+    ] {
+        assert!(problems(&format!("player.{key}"))[0].contains(problem), "{key}");
+    }
 }
 
 #[test]
