@@ -11,7 +11,7 @@ use crate::content::{Ingredient, RecipeDef};
 use crate::data::{ActorId, Id, ItemId, RecipeId};
 use crate::dice::Chance;
 use crate::items::Stack;
-use crate::tick::{ItemList, Refusal, View};
+use crate::tick::{Command, ItemList, Refusal, View};
 
 /// One reason that a recipe cannot be crafted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum CraftProblem {
     Unskilled { skill: Id, needs: u32, has: u32 },
     /// The certain outputs would not fit.
     InventoryFull,
-    /// The actor cannot act now, or is already crafting.
+    /// The actor is absent, is denied by the authority, cannot act now, or is already crafting.
     Unable(Refusal),
 }
 
@@ -49,7 +49,7 @@ impl CraftProblem {
     }
 }
 
-/// Everything that stops a craft, in the order of [`CraftProblem`]'s variants.
+/// Everything that stops a craft, in the order of [`CraftProblem`]'s variants. Being absent or denied comes first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CraftCheck {
@@ -111,13 +111,18 @@ impl View {
     /// ```
     pub fn can_craft(&self, actor: impl Into<ActorId>, recipe: RecipeId) -> CraftCheck {
         let (actor, mut problems) = (actor.into(), Vec::new());
+        let unblocked = self.authorise(actor, &Command::craft(recipe));
+        problems.extend(unblocked.err().map(CraftProblem::Unable));
         self.assess(actor, recipe, &mut |problem| problems.push(problem));
-        problems.extend(self.free_to_craft(actor).err().map(CraftProblem::Unable));
+        let hindrance = unblocked.ok().and_then(|unblocked| self.free_to_craft(actor, unblocked).err());
+        problems.extend(hindrance.map(CraftProblem::Unable));
         CraftCheck { problems }
     }
 
-    pub(super) fn free_to_craft(&self, actor: ActorId) -> Result<(), Refusal> {
-        self.can_act(actor)?;
+    pub(super) fn free_to_craft(&self, actor: ActorId, unblocked: bool) -> Result<(), Refusal> {
+        if !unblocked {
+            self.can_act(actor)?;
+        }
         Refusal::Busy.unless(self.crafting(actor).is_none())
     }
 

@@ -98,9 +98,7 @@ impl Ctx<'_> {
         unblocked: bool,
     ) -> Result<(), Refusal> {
         Refusal::Malformed.unless((1..=CRAFTS_IN_A_ROW).contains(&count))?;
-        let free =
-            if unblocked { Refusal::Busy.unless(self.crafting(actor).is_none()) } else { self.free_to_craft(actor) };
-        let ready = self.plan_craft(actor, recipe).and(free);
+        let ready = self.plan_craft(actor, recipe).and(self.free_to_craft(actor, unblocked));
         self.report_failure(actor, recipe, ready)?;
         if self.content.recipe(recipe).time.is_zero() {
             (0..count).try_for_each(|_| self.craft_now(actor, recipe).map(drop)).ok();

@@ -3,13 +3,13 @@
 use super::Damage;
 use crate::data::{ActorId, Thing};
 use crate::num::Fx;
-use crate::tick::{Ctx, Refusal, View};
+use crate::tick::{Command, Ctx, Refusal, View};
 
 impl View {
-    /// Whether an attack command would pass the built-in checks now.
+    /// Whether an attack command would pass now.
     pub fn can_attack(&self, actor: impl Into<ActorId>, target: Thing) -> Result<(), Refusal> {
         let actor = actor.into();
-        self.check_attack(actor, target, false)
+        self.check_attack(actor, target, self.authorise(actor, &Command::Attack { target })?)
     }
 
     fn check_attack(&self, actor: ActorId, target: Thing, allowed: bool) -> Result<(), Refusal> {

@@ -51,13 +51,14 @@ pub enum Verdict {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait Authority: Send + Sync + 'static {
-    /// Judges a command.
+    /// Judges a command. The queries that foretell a command call this, so it must not call them: `check`, `options`,
+    /// `menu`, `can_attack`, `can_craft` and `can_traverse`.
     fn judge(&self, view: &View, actor: ActorId, command: &Command) -> Verdict;
 }
 
 impl View {
     /// Whether the built-in checks are skipped.
-    pub(super) fn authorise(&self, actor: ActorId, command: &Command) -> Result<bool, Refusal> {
+    pub(crate) fn authorise(&self, actor: ActorId, command: &Command) -> Result<bool, Refusal> {
         Refusal::Absent.unless(self.actor(actor).is_some())?;
         match self.rules.registry().authority.as_ref().map(|authority| authority.judge(self, actor, command)) {
             Some(Verdict::Denied) => Err(Refusal::Denied),

@@ -11,7 +11,7 @@ use crate::num::{Fx, Moment, Vec3};
 use crate::signals::TimerId;
 use crate::space::Actor;
 use crate::store::Table;
-use crate::tick::{Ctx, Happening, Refusal, View};
+use crate::tick::{Command, Ctx, Happening, Refusal, View};
 
 /// The name that traversals' timers are filed under.
 pub(crate) const TRAVERSAL: &str = "traversal";
@@ -59,6 +59,12 @@ impl View {
         self.get(actor.into())
     }
 
+    /// How far an actor has got with a traversal, from 0 to 1. A ledge takes two legs, with 1 during the hang between.
+    pub fn traversal_progress(&self, actor: impl Into<ActorId>) -> Option<Fx> {
+        let ticks = self.content.ticks(self.content.player().traverse_time).max(1);
+        Some(self.traversal(actor)?.timer.map_or(Fx::ONE, |timer| timer.progress(self, ticks)))
+    }
+
     /// Where to draw an actor who is at `feet` in a traversal, so many ticks ago.
     pub(crate) fn traversal_pose(&self, traversal: &Traversal, feet: Vec3, ticks_ago: u32) -> Vec3 {
         let (Passage { kind, via, landing }, ticks) =
@@ -82,6 +88,11 @@ impl View {
     /// Whether a traverse command would pass now, and the way that it would take.
     pub fn can_traverse(&self, actor: impl Into<ActorId>) -> Result<Passage, Refusal> {
         let actor = actor.into();
+        self.authorise(actor, &Command::Traverse)?;
+        self.check_traverse(actor)
+    }
+
+    fn check_traverse(&self, actor: ActorId) -> Result<Passage, Refusal> {
         if let Some(hanging) = self.traversal(actor).filter(|traversal| traversal.is_hanging()) {
             Refusal::Busy.unless(self.activity(actor).is_none_or(|running| !running.blocks.movement))?;
             return Refusal::Obstructed.unless(self.is_still_open(actor, &hanging.passage)).map(|()| hanging.passage);
@@ -95,7 +106,7 @@ impl View {
 impl Ctx<'_> {
     /// Begins the move ahead, or from a hang, climbs.
     pub(crate) fn traverse(&mut self, actor: ActorId) -> Result<(), Refusal> {
-        let (passage, has_grabbed) = (self.can_traverse(actor)?, self.traversal(actor).is_some());
+        let (passage, has_grabbed) = (self.check_traverse(actor)?, self.traversal(actor).is_some());
         self.cancel_craft(actor);
         self.disengage(actor);
         self.let_go(actor, None);

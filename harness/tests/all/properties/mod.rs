@@ -199,7 +199,8 @@ proptest! {
             let actors: Vec<ActorId> = ctx.actors().map(|(actor, _)| actor).collect();
             let Some(&actor) = actors.get(ctx.tick() as usize % 3) else { return };
             let Some(target) = ctx.props().nth(ctx.tick() as usize * 7 % 36).map(|prop| prop.id()) else { return };
-            if let Some((verb, refusal)) = ctx.options(actor, target).first().map(|choice| (choice.offer.verb, choice.refusal)) {
+            let options: Vec<_> = ctx.options(actor, target).iter().map(|choice| (choice.offer.verb, choice.refusal)).collect();
+            if let Some(&(verb, refusal)) = options.get(ctx.tick() as usize / 36 % options.len().max(1)) {
                 assert_eq!(ctx.command(actor, Command::verb(verb, target)).err(), refusal);
             }
         });

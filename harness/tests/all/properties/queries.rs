@@ -58,6 +58,10 @@ fn a_peer_that_asks_about_space_traversal_and_activities_stays_in_sync() {
                     (world.props_in(room, &area), world.actors_in(room, &area), world.is_free(room, &area)),
                     (world.can_see(actor, prop.id()), world.distance_to(actor, prop.id()), world.equipment(actor)),
                     (world.dialogue(actor), world.cinematic_progress(actor), world.audience("u").count()),
+                    (world.is_in_combat(actor), world.weapon(actor), world.pile_of(actor, room)),
+                    (world.occupants(prop.id()).count(), world.hiding_in(prop.id()).count()),
+                    (world.can_loot(&Request::new(actor, verbs::LOOT, prop.id())), world.traversal_progress(actor)),
+                    world.room_for(actor, &Stack::new(world.content().find_item("i0").unwrap(), 1)),
                     (world.contents(prop.id()).count(), world.changed_since(&mut Bookmark::default())),
                 ));
             }

@@ -147,3 +147,9 @@ fn a_level_can_change_the_lifting_limit_and_the_throwing_force() {
     game.does("p0 grab b").wait(90).does("p0 throw");
     assert_eq!(game.world.velocity(game.prop("b").id()).unwrap().x, Fx::int(2));
 }
+
+#[test]
+fn a_level_can_change_the_hold_distance() {
+    let mut game = Scenario::new(&format!("player.hold_distance = 2\nprop = [{}]", body("b", "1.5, 0", "")), 1);
+    assert_eq!(at(game.does("p0 grab b").wait(90), "b"), "[2.00, 0.00, 1.37]");
+}

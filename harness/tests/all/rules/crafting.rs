@@ -261,7 +261,7 @@ fn several_instant_crafts_stop_at_the_first_failure() {
 }
 
 #[test]
-fn crafting_reaches_items_through_a_games_own_inventory() {
+fn crafting_and_reloading_reach_items_through_a_games_own_inventory() {
     /// Facts hold the counts, and it has room for three of each item.
     struct Ledger;
     impl Inventory for Ledger {
@@ -284,9 +284,15 @@ fn crafting_reaches_items_through_a_games_own_inventory() {
             ctx.set_fact(id, ctx.fact(id) + stack.count as i32);
         }
     }
+    let rules = game().inventory(Ledger).build().unwrap();
     let text = level(4, "a = 3", "inputs = ['a'], outputs = [{ item = 'b', count = 2 }]");
-    let mut game = Scenario::with_rules(&game().inventory(Ledger).build().unwrap(), &text, 1);
+    let mut game = Scenario::with_rules(&rules, &text, 1);
     game.does("p0 craft r").is_refused("p0 craft r", Refusal::InventoryFull).expect("fact a 2; fact b 2");
+
+    let armoury = "player.items = { round = 3 }
+        item = [{ id = 'gun', equip = 'hand', ammo = 'round', magazine = 2 }, { id = 'round' }]
+        prop = [{ id = 'g', kind = 'pickup', at = [1, 0], item = 'gun' }]";
+    Scenario::with_rules(&rules, armoury, 1).does("p0 equip g").does("p0 reload").expect("fact round 1");
 }
 
 #[test]
@@ -335,4 +341,22 @@ fn a_skill_can_be_read_unless_the_game_has_none() {
     assert_eq!(["smithing", "baking"].map(|skill| world.skill(P0, skill)), [Some(2), Some(0)]);
     let without = Scenario::with_rules(&game().without_skills().build().unwrap(), "name = 'plain'", 1);
     assert_eq!(without.world.skill(P0, "smithing"), None);
+}
+
+#[test]
+fn can_craft_lists_an_unknown_recipe_and_a_crafter_who_is_busy_or_absent() {
+    let mut game = bench(4, "", "time = 9");
+    let recipe = game.world.content().find_recipe("r").unwrap();
+    let elsewhere = compile(&Rules::standard(), "recipe = [{ id = 'a' }, { id = 'b' }]").find_recipe("b").unwrap();
+    assert_eq!(game.world.can_craft(P0, elsewhere).problems, [CraftProblem::RecipeNotFound]);
+    assert_eq!(game.does("p0 craft r").world.can_craft(P0, recipe).problems, [CraftProblem::Unable(Refusal::Busy)]);
+    assert_eq!(game.world.can_craft(PlayerId(9), recipe).problems, [CraftProblem::Unable(Refusal::Absent)]);
+}
+
+#[test]
+fn a_chance_is_exact_to_one_in_a_million() {
+    let chance = |text| Chance::try_from(fx(text)).ok();
+    let read = ["0.000001", "0.000002", "0.999999"].map(chance);
+    assert_eq!(read, [1, 2, 999_999].map(|parts| Some(Chance::per_million(parts))));
+    assert_eq!(["0.0000004", "-0.000001", "1.000001"].map(chance), [None; 3]);
 }

@@ -273,3 +273,22 @@ fn a_display_is_a_monitor_unless_set_shows_its_content_or_a_camera_and_can_be_in
     assert_eq!((map.display_type, map.content.as_deref()), (DisplayType::Monitor, Some("map")));
     assert_eq!(feed.camera.as_ref().map(Ref::get), Some(game.prop("m").id()));
 }
+
+#[test]
+fn a_dials_range_can_begin_below_zero() {
+    let mut game = dial("min = -1");
+    assert_eq!(value(game.is_refused("p0 lower d", Refusal::NotNeeded)), -1);
+    assert_eq!((value(game.does("p0 use d")), game.prop("d").progress()), (0, Fx::ratio(1, 5)));
+}
+
+#[test]
+fn a_countdown_and_getting_in_and_out_of_a_spot_report_progress() {
+    let mut game = puzzle("combination = [1], countdown = '8t'");
+    assert_eq!([game.prop("z").progress(), game.does("p0 use z").wait(2).prop("z").progress()], [Fx::ZERO, fx("0.25")]);
+    let mut game = props(LOCKER);
+    let progress = |game: &Scenario| game.world.hiding(P0).unwrap().progress(&game.world);
+    assert_eq!(
+        [progress(game.does("p0 use h").wait(5)), progress(game.wait(9)), progress(game.does("p0 use h").wait(1))],
+        [fx("0.5"), Fx::ONE, Fx::ratio(1, 5)]
+    );
+}

@@ -154,3 +154,10 @@ fn a_door_never_closes_on_a_body() {
     game.is_refused("p0 use d", Refusal::Obstructed).wait(60).expect("d is open");
     game.does("p0 use clear").wait(60).expect("d is closed");
 }
+
+#[test]
+fn a_barricade_on_a_door_with_a_lock_breaks_to_locked() {
+    let mut game = door("barricade = 10, key = 'key'");
+    game.expect("door is barricaded").does("p0 attack door").is_refused("p0 use door", Refusal::Locked);
+    game.does("p0 use key").does("p0 use door").expect("door is open");
+}

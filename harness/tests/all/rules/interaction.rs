@@ -226,3 +226,25 @@ fn a_level_can_change_the_reach() {
     Scenario::new(&format!("player.reach = 2.51{HALL}"), 1).does("p0 use far");
     Scenario::new(&format!("player.reach = 2.49{HALL}"), 1).is_refused("p0 use edge", Refusal::OutOfReach);
 }
+
+#[test]
+fn every_query_that_foretells_a_command_heeds_the_authority() {
+    let level =
+        "room = [{ id = 'r', spawn = [[0, 0], [-9, 0]], solids = [{ from = [1, -5], to = [1.2, 5], top = 1 }] }]
+        recipe = [{ id = 'nap' }]
+        prop = [{ id = 's', kind = 'switch', at = [0, 1], input = { hold = 9 } }]";
+    let (denied, busy, far) = (Err(Refusal::Denied), Err(Refusal::Busy), Err(Refusal::OutOfReach));
+    for (verdict, expected) in
+        [(Verdict::Denied, [denied; 3]), (Verdict::Allowed, [Ok(()); 3]), (Verdict::Unavailable, [busy, far, Ok(())])]
+    {
+        let mut game = Scenario::with_rules(&game().authority(Always(verdict)).build().unwrap(), level, 2);
+        _ = game.act("p0 use s");
+        let foretold = [
+            game.world.can_craft(P0, game.world.content().find_recipe("nap").unwrap()).status(),
+            game.world.can_attack(P0, game.actor(1).into()),
+            game.world.can_traverse(P0).map(drop),
+        ];
+        let ended = ["p0 craft nap", "p0 attack p1", "p0 traverse"].map(|command| game.act(command));
+        assert_eq!((foretold, ended), (expected, expected), "{verdict:?}");
+    }
+}

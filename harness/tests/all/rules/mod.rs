@@ -1,5 +1,6 @@
 //! The game rules, a story for each.
 
+mod actions;
 mod activities;
 mod bodies;
 mod crafting;

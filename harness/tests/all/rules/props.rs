@@ -214,3 +214,13 @@ fn a_script_can_expect_the_target_to_be_a_copy_of_a_template() {
     game.expect("p0 targets nothing").wait(30).expect("p0 targets lever");
     game.play("never p0 targets nothing\n32 expect lever is off");
 }
+
+#[test]
+fn a_containers_menu_lists_what_it_holds_and_choosing_takes_one_stack() {
+    let mut game = props("{ id = 'c', kind = 'container', at = [1, 0], menu = true, items = { gem = 2, rock = 1 } }");
+    let labels = |game: &Scenario| {
+        game.world.menu(P0).unwrap().entries.iter().map(|entry| entry.label.to_string()).collect::<Vec<_>>()
+    };
+    assert_eq!(labels(game.does("p0 use c")), ["gem", "rock"]);
+    assert_eq!(labels(game.does("p0 choose 1").expect("p0 has rock 1; p0 has gem 0")), ["gem"]);
+}

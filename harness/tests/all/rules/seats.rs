@@ -42,11 +42,13 @@ fn default_all_zero_and_absent_inputs_are_the_same_and_change_nothing() {
 fn two_worlds_interleaved_equal_each_one_alone() {
     let content = compile(&Rules::standard(), tickwire_harness::files::BUILTIN_LEVEL);
     let fresh = |seed| (World::with_seats(content.clone(), seed, 1), tickwire_harness::bots::Bot::new(seed, 0));
-    let tick = |(world, bot): &mut (World, tickwire_harness::bots::Bot)| _ = world.step(&[bot.think(world)], &[]);
-    let (mut a, mut b, mut alone) = (fresh(1), fresh(2), fresh(1));
-    (0..600).for_each(|_| [&mut a, &mut b].into_iter().for_each(tick));
-    (0..600).for_each(|_| tick(&mut alone));
-    assert_eq!(a.0.hash(), alone.0.hash());
+    let tick = |(world, bot): &mut (World, tickwire_harness::bots::Bot)| {
+        (world.step(&[bot.think(world)], &[]).to_vec(), world.hash())
+    };
+    let (mut a, mut b) = (fresh(1), fresh(2));
+    let together: (Vec<_>, Vec<_>) = (0..600).map(|_| (tick(&mut a), tick(&mut b))).unzip();
+    let alone = |mut game| (0..600).map(|_| tick(&mut game)).collect::<Vec<_>>();
+    assert!(together == (alone(fresh(1)), alone(fresh(2))));
 }
 
 #[test]

@@ -162,3 +162,26 @@ fn a_game_can_slide_a_box_of_its_own_and_a_rays_tie_goes_to_a_solid_and_then_the
     let cube = Bounds::between(point(0, 0, 0), point(1, 1, 1));
     assert_eq!(walled.world.slide(here, &cube, point(5, 2, 0)), point(1, 2, 0));
 }
+
+#[test]
+fn a_level_can_change_the_crouching_height() {
+    for (height, end) in [("1.2", "p0 at 1 0"), ("1.21", "p0 at 0.7 0")] {
+        let beam = room("{ from = [1, -9], to = [3, 9], floor = 1.2 }");
+        let mut game = Scenario::new(&format!("player.crouch_height = {height}\n{beam}"), 1);
+        game.held[0] = Input::default().holding(Button::Crouch, true);
+        game.walk(0, 1, 0, 30).expect(end);
+    }
+}
+
+#[test]
+fn of_two_equally_good_routes_the_one_further_west_or_south_is_taken() {
+    for (goal, pillar) in [("0, 8", "[-1, 3], to = [1, 5]"), ("8, 0", "[3, -1], to = [5, 1]")] {
+        let prop = format!("prop = [{{ id = 'goal', kind = 'switch', at = [{goal}] }}]");
+        let game = Scenario::new(&format!("{}\n{prop}", room(&format!("{{ from = {pillar} }}"))), 1);
+        let route = game.world.route(P0, &RouteQuery::new(game.prop("goal").bounds(), Fx::ONE)).unwrap();
+        assert!(
+            route.arrives && route.waypoints.iter().any(|point| point.at.x.min(point.at.y) < -Fx::ONE),
+            "{route:?}"
+        );
+    }
+}

@@ -11,6 +11,8 @@ fn facing(solids: &str) -> Scenario {
 
 const RAIL: &str = "{ from = [1, -5], to = [1.2, 5], top = 1 }";
 const LEDGE: &str = "{ from = [1, -5], to = [9, 5], top = 2.4 }";
+const BEAM: &str = "{ from = [1, -5], to = [2, 5], floor = 0.7 }";
+const SLIT: &str = "{ from = [1, -5], to = [2, -0.1] }, { from = [1, 0.3], to = [2, 5] }";
 
 #[test]
 fn probes_classify_what_is_ahead_and_the_landing_is_exact() {
@@ -27,8 +29,8 @@ fn probes_classify_what_is_ahead_and_the_landing_is_exact() {
         (RAIL, Move::Vault, "[1.50, 0.00, 0.00]"),
         ("{ from = [1, -5], to = [9, 5], top = 1 }", Move::Mantle, "[1.30, 0.00, 1.00]"),
         ("{ from = [1, -5], to = [1.2, 5], top = 1.5 }", Move::Mantle, "[1.30, 0.00, 1.50]"),
-        ("{ from = [1, -5], to = [2, 5], floor = 0.7 }", Move::Slide, "[2.30, 0.00, 0.00]"),
-        ("{ from = [1, -5], to = [2, -0.1] }, { from = [1, 0.3], to = [2, 5] }", Move::Squeeze, "[2.30, 0.10, 0.00]"),
+        (BEAM, Move::Slide, "[2.30, 0.00, 0.00]"),
+        (SLIT, Move::Squeeze, "[2.30, 0.10, 0.00]"),
     ];
     for (solids, kind, landing) in cases {
         let mut game = facing(solids);
@@ -105,11 +107,7 @@ fn beside(solids: &str, prop: &str, effect: &str) -> Scenario {
 fn a_door_that_shuts_across_the_way_stops_a_slide_and_a_climb() {
     let lock = "signal = 'd', action = 'lock'";
     let grate = "{ id = 'd', kind = 'door', at = [1.5, 0], size = [0.1, 2], open = true }";
-    beside("{ from = [1, -5], to = [2, 5], floor = 0.7 }", grate, lock)
-        .does("p0 traverse")
-        .does("trigger x")
-        .wait(40)
-        .expect("p0 at 0 0");
+    beside(BEAM, grate, lock).does("p0 traverse").does("trigger x").wait(40).expect("p0 at 0 0");
     let hatch = "{ id = 'd', kind = 'door', at = [0.5, 0, 2.45], size = [1, 2, 0.1], open = true }";
     beside(LEDGE, hatch, lock)
         .does("p0 traverse")
@@ -149,4 +147,43 @@ fn a_default_body_is_no_way_over_a_default_wall() {
         game.does("p0 traverse").wait(50).is_refused("p0 traverse", Refusal::Obstructed).position(0).z,
         fx("0.5")
     );
+}
+
+#[test]
+fn a_level_can_change_how_far_and_high_each_move_goes() {
+    let cases = [
+        ("probe = 0.5", RAIL, Ok(Move::Vault), Err(Refusal::NoTarget)),
+        ("vault_depth = 0.1", RAIL, Ok(Move::Vault), Ok(Move::Mantle)),
+        ("ledge_height = 2.3", LEDGE, Ok(Move::Ledge), Err(Refusal::Obstructed)),
+        ("crawl_depth = 0.5", BEAM, Ok(Move::Slide), Err(Refusal::Obstructed)),
+        ("slide_height = 0.8", BEAM, Ok(Move::Slide), Err(Refusal::Obstructed)),
+        ("squeeze_width = 0.5", SLIT, Ok(Move::Squeeze), Err(Refusal::Obstructed)),
+    ];
+    for (key, solids, usual, changed) in cases {
+        let kind = |key| {
+            let game = Scenario::new(&format!("player = {{ {key} }}\nroom = [{{ id = 'r', solids = [{solids}] }}]"), 1);
+            game.world.can_traverse(P0).map(|passage| passage.kind)
+        };
+        assert_eq!([kind(""), kind(key)], [usual, changed], "{key}");
+    }
+}
+
+#[test]
+fn a_level_can_change_the_time_and_the_cooldown() {
+    let solids = format!("{RAIL}, {{ from = [2, -5], to = [2.2, 5], top = 1 }}");
+    let player = "player = { traverse_time = '4t', traverse_cooldown = '2t' }";
+    let mut game = Scenario::new(&format!("{player}\nroom = [{{ id = 'r', solids = [{solids}] }}]"), 1);
+    game.does("p0 traverse").wait(3).expect("p0 at 0 0").wait(1).expect("p0 at 1.5 0");
+    game.is_refused("p0 traverse", Refusal::TooSoon).does("p0 traverse");
+}
+
+#[test]
+fn progress_runs_from_zero_to_one_on_each_leg() {
+    let mut game = facing(LEDGE);
+    let progress = |game: &Scenario| game.world.traversal_progress(P0);
+    assert_eq!(progress(&game), None);
+    let up = [progress(game.does("p0 traverse")), progress(game.wait(15)), progress(game.wait(99))];
+    let over = [progress(game.does("p0 traverse")), progress(game.wait(15)), progress(game.wait(15))];
+    assert_eq!(up, [Some(Fx::ZERO), Some(fx("0.5")), Some(Fx::ONE)]);
+    assert_eq!(over, [Some(Fx::ZERO), Some(fx("0.5")), None]);
 }
