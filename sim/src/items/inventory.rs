@@ -48,7 +48,7 @@ use crate::tick::{Ctx, Happening, Refusal, View};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait Inventory: Send + Sync + 'static {
-    /// Visits each filled slot, in order.
+    /// Visits each filled slot, in order. Only what is in a slot can be equipped, dropped, given, deposited or sold.
     fn slots(&self, view: &View, actor: ActorId, visit: &mut dyn FnMut(u16, &Stack));
 
     /// How many of an item there are, whatever their data.

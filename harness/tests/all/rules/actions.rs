@@ -61,9 +61,13 @@ fn reset_stops_a_spawner_and_lets_it_start_again() {
 }
 
 #[test]
-fn a_disabled_plate_keeps_its_value_and_does_not_fire() {
+fn a_disabled_plate_feels_nothing_and_a_spent_one_stays_on() {
     let mut game = wired("kind = 'plate', at = [0, 2]");
     assert_eq!(game.does("p0 use disable").walk(1, 0, 1, 30).expect("x is off").activated("x"), 0);
-    let mut game = wired("kind = 'plate', at = [0, 2]");
-    game.walk(1, 0, 1, 30).expect("x is on").does("p0 use disable").walk(1, 0, 1, 30).expect("x is on");
+    assert_eq!(
+        game.does("p0 use enable").expect("x is on").does("p0 use disable").expect("x is off").activated("x"),
+        1
+    );
+    let mut game = wired("kind = 'plate', at = [0, 2], charges = 1");
+    assert!(game.walk(1, 0, 1, 60).expect("x is depleted").prop("x").is_on());
 }

@@ -262,10 +262,14 @@ fn several_instant_crafts_stop_at_the_first_failure() {
 
 #[test]
 fn crafting_and_reloading_reach_items_through_a_games_own_inventory() {
-    /// Facts hold the counts, and it has room for three of each item.
+    /// Facts hold the counts, and it has room for three of each item. Only a gun shows in a slot.
     struct Ledger;
     impl Inventory for Ledger {
-        fn slots(&self, _: &View, _: ActorId, _: &mut dyn FnMut(u16, &Stack)) {}
+        fn slots(&self, view: &View, _: ActorId, visit: &mut dyn FnMut(u16, &Stack)) {
+            if view.fact("gun") > 0 {
+                visit(0, &Stack::new(view.content().find_item("gun").unwrap(), 1));
+            }
+        }
         fn count(&self, view: &View, _: ActorId, item: ItemId) -> u64 {
             view.fact(&view.content().item(item).id) as u64
         }
@@ -276,8 +280,8 @@ fn crafting_and_reloading_reach_items_through_a_games_own_inventory() {
             let id = &ctx.content().item(item).id;
             ctx.set_fact(id, ctx.fact(id) - count as i32);
         }
-        fn take_from(&self, _: &mut Ctx<'_>, _: ActorId, _: u16, _: u32) {
-            unreachable!("it has no slots")
+        fn take_from(&self, ctx: &mut Ctx<'_>, _: ActorId, _: u16, _: u32) {
+            ctx.set_fact("gun", 0);
         }
         fn add(&self, ctx: &mut Ctx<'_>, _: ActorId, stack: Stack) {
             let id = &ctx.content().item(stack.item).id;
@@ -292,7 +296,7 @@ fn crafting_and_reloading_reach_items_through_a_games_own_inventory() {
     let armoury = "player.items = { round = 3 }
         item = [{ id = 'gun', equip = 'hand', ammo = 'round', magazine = 2 }, { id = 'round' }]
         prop = [{ id = 'g', kind = 'pickup', at = [1, 0], item = 'gun' }]";
-    Scenario::with_rules(&rules, armoury, 1).does("p0 equip g").does("p0 reload").expect("fact round 1");
+    Scenario::with_rules(&rules, armoury, 1).does("p0 equip g").does("p0 reload").expect("fact gun 0; fact round 1");
 }
 
 #[test]
