@@ -87,10 +87,14 @@ fn spawning_stops_at_its_limit_but_a_pile_does_not() {
         }
         ctx.drop_at_feet(P0, Stack::new(content.find_item("gem").unwrap(), 1)).unwrap();
     });
-    let level = "item = [{ id = 'gem' }]\nprop = [{ id = 't', kind = 'switch', template = true }]";
-    let mut world = World::with_seats(compile(&rules, level), 1, 1);
+    let level = "player.slots = 1
+        item = [{ id = 'gem' }, { id = 'slag' }]
+        recipe = [{ id = 'cut', outputs = ['slag', { item = 'gem', chance = 0.999999 }] }]
+        prop = [{ id = 't', kind = 'switch', template = true }]";
+    let mut world = World::with_seats(compile(&rules, level), 1, 2);
     assert_eq!(count(world.step(&[], &[]), "limit_reached"), 1);
     assert_eq!(world.props().count(), limits::SPAWNED + 1);
+    Scenario::of(world).does("p1 craft cut").does("p0 loot pile.p1").expect("p1 has slag 1; p0 has gem 1");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tickwire_sim::*;
 
 use super::table::*;
 use crate::properties::random::{Players, level};
-use crate::scenario::compile;
+use crate::scenario::{compile, game};
 
 fn delayed(input_delay: usize) -> Settings {
     settings(|settings| settings.input_delay = input_delay)
@@ -230,4 +230,38 @@ fn a_thrown_crate_that_lands_on_a_plate_opens_a_door_alike_on_four_peers() {
     });
     assert!(table.total(|stats| stats.rollbacks) > 100);
     assert!(table.peers.iter().all(|peer| peer.world().find_prop("door").unwrap().state() == PropState::Open));
+}
+
+#[test]
+fn an_authority_gives_every_peer_the_same_verdicts_under_rollback() {
+    /// Judges by the lamp, which the players race to flip, so a misprediction changes its verdict.
+    struct ByLamplight;
+    impl Authority for ByLamplight {
+        fn judge(&self, view: &View, _: ActorId, command: &Command) -> Verdict {
+            let lamp = view.content().find_prop("lamp").unwrap();
+            match (*command == Command::verb(verbs::USE, lamp), view.prop(lamp).unwrap().is_on(), view.tick() % 2) {
+                (true, ..) | (_, true, 0) => Verdict::Allowed,
+                (_, true, _) => Verdict::Unavailable,
+                (_, false, _) => Verdict::Denied,
+            }
+        }
+    }
+    let level =
+        "prop = [{ id = 'lamp', kind = 'switch', at = [30, 0] }, { id = 'far', kind = 'switch', at = [40, 0] }]";
+    let world = World::with_seats(compile(&game().authority(ByLamplight).build().unwrap(), level), 0, 3);
+    let mut table = Match::new(&world, Conditions::new(0.1, 80), delayed(0), 300);
+    let plain = table.settle(&mut |seat, world| {
+        let target = world.content().find_prop(if seat == 0 { "far" } else { "lamp" }).unwrap();
+        match world.tick().is_multiple_of(5 + 6 * u64::from(seat)) {
+            true => Input::default().with(Command::verb(verbs::USE, target)),
+            false => Input::default(),
+        }
+    });
+    let refused = |why| {
+        plain.events.iter().filter(move |e| matches!(e.what, Happening::Refused { refusal, .. } if refusal == why))
+    };
+    let (denied, too_far) = (refused(Refusal::Denied).count(), refused(Refusal::OutOfReach).count());
+    assert!(denied > 5 && too_far > 5 && table.peers[0].given.len() > denied + too_far + 5, "{denied} {too_far}");
+    let unsaid = |it: &Notice| matches!(it, Notice::Cancelled { event, .. } if event.what.name() == "refused");
+    assert!(table.peers[0].count(unsaid) > 0);
 }
