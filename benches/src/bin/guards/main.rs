@@ -1,11 +1,12 @@
 //! Checks the figures that are the same on every run against their budgets: instructions, allocations and bytes.
 //!
 //! Nothing here is timed. It prints a table, and fails if any figure is over its budget. Name `instructions` or
-//! `memory` to check only those.
+//! `memory` to check only those, or `network` to check the network's targets instead.
 
 mod callgrind;
 mod instructions;
 mod memory;
+mod network;
 
 use std::process::ExitCode;
 
@@ -31,12 +32,17 @@ fn main() -> ExitCode {
         [] => &[instructions::check, memory::check],
         [only] if only == "instructions" => &[instructions::check],
         [only] if only == "memory" => &[memory::check],
+        [only] if only == "network" => {
+            let Err(cause) = network::check() else { return ExitCode::SUCCESS };
+            eprintln!("{cause}");
+            return ExitCode::FAILURE;
+        }
         [flag, job] if flag == callgrind::FLAG => {
             instructions::run(job);
             return ExitCode::SUCCESS;
         }
         _ => {
-            eprintln!("name `instructions` or `memory`, or nothing for both");
+            eprintln!("name `instructions`, `memory` or `network`, or nothing for the first two");
             return ExitCode::FAILURE;
         }
     };

@@ -134,7 +134,7 @@ fn traffic(level: &Arc<Content>, players: u8, is_frantic: bool) -> Outcome<[usiz
     Ok([most(false), most(true)])
 }
 
-fn main() -> Outcome<()> {
+pub fn check() -> Outcome<()> {
     let rules = Rules::standard();
     let builtin =
         compile_level(&rules, Source::new("builtin", BUILTIN_LEVEL)).map_err(|cause| cause.to_string())?.content;
