@@ -54,7 +54,7 @@ impl<W: Write> Recorder<W> {
     /// Begins a replay whose start state is `world` as it is now.
     pub fn new(sink: W, world: &World) -> io::Result<Self> {
         let mut blocks = BlockWriter::new(sink)?;
-        blocks.write(block::HEADER, &Value::of(world.rules().versions()).map_err(io::Error::other)?.to_bytes())?;
+        blocks.write(block::HEADER, &Value::of(&world.versions()).map_err(io::Error::other)?.to_bytes())?;
         let last = (world.tick(), world.hash());
         let mut recorder =
             Self { blocks, pending: Vec::new(), ticks_per_second: 1, last, last_keyframe: 0, failed: false };

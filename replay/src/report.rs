@@ -96,7 +96,7 @@ impl Testimony {
         again.step(&frame.inputs, &frame.controls);
         Ok(Self {
             seat,
-            versions: world.rules().versions().clone(),
+            versions: world.versions(),
             level: world.content().hash(),
             inputs: frame.inputs.clone(),
             controls: frame.controls.clone(),

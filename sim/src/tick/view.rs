@@ -32,6 +32,7 @@ pub struct View {
     pub(crate) seed: u64,
     /// A copy of [`Clock`], which never changes in a running world.
     pub(crate) earlier_ticks: u64,
+    pub(crate) rules_version: u32,
 }
 
 impl fmt::Debug for View {
@@ -50,6 +51,12 @@ impl View {
     /// The rules that the level was compiled with.
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// The versions that this world runs under: those of its [`rules`](Self::rules), unless it was restored from a
+    /// snapshot of older built-in rules.
+    pub fn versions(&self) -> crate::Versions {
+        crate::Versions { rules: self.rules_version, ..self.rules.versions().clone() }
     }
 
     /// The last tick that was run, or inside a step the tick that it produces.

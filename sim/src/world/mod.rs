@@ -84,7 +84,7 @@ impl World {
     fn empty(content: Arc<Content>, seed: u64, tick: Tick) -> Self {
         let rules = Rules::of(&content);
         let store = Store::new(rules.registry().schema.clone());
-        let view = View { content, rules, store, tick, seed, earlier_ticks: 0 };
+        let view = View { content, rules, store, tick, seed, earlier_ticks: 0, rules_version: RULES_VERSION };
         Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY, trace: None }
     }
 

@@ -143,7 +143,7 @@ impl World {
         let tables: BTreeSet<&str> = records.iter().map(|record| &*record.table).collect();
         let versions = self.store.saved_versions().filter(|(name, _)| tables.contains(name));
         Ok(SavedGame {
-            versions: self.rules.versions().clone(),
+            versions: self.versions(),
             level: self.content.name().into(),
             seed: self.seed,
             played_ticks: self.now().0,

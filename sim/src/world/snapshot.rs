@@ -59,7 +59,7 @@ impl World {
     /// ```
     pub fn snapshot(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let header = (MAGIC, FORMAT, self.rules.versions(), self.content.hash(), self.tick, self.seed);
+        let header = (MAGIC, FORMAT, self.versions(), self.content.hash(), self.tick, self.seed);
         encode_into(&header, &mut bytes)
             .and_then(|()| self.store.write(&mut bytes))
             .expect("every record was encoded when it was hashed");
@@ -83,6 +83,7 @@ impl World {
         let (versions, theirs, tick, seed): (Versions, Digest, Tick, u64) = reader.read()?;
         let mut world = Self::empty(content.clone(), seed, tick);
         world.rules.versions().accept(&versions)?;
+        world.view.rules_version = versions.rules;
         if theirs != content.hash() {
             return Err(SnapshotError::OtherLevel { theirs, ours: content.hash() });
         }

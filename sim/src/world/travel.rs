@@ -36,6 +36,7 @@ impl World {
     /// ```
     pub fn travel(&self, content: Arc<Content>) -> Result<Arrival, DataError> {
         let mut world = Self::empty(content, self.seed, self.tick);
+        world.view.rules_version = self.rules_version;
         world.set_clock(self.earlier_ticks);
         let left_behind = world.put_all(self.store.records(&*self.content, Scope::Travelling)?);
         world.open(self.seats().map(|(seat, player)| Control::Join { seat, player }).collect());

@@ -5,8 +5,11 @@ use alloc::string::String;
 
 use serde::{Deserialize, Serialize};
 
-/// The version of the built-in rules. It rises when the same inputs would give another state.
-pub const RULES_VERSION: u32 = 1;
+/// The newest version of the built-in rules, which every new world runs.
+///
+/// It rises when the same inputs would give another state. A replay, snapshot or report runs under the version that it
+/// names.
+pub const RULES_VERSION: u32 = 2;
 
 /// Whose rules made something.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,11 +50,20 @@ impl Versions {
         Self { rules: RULES_VERSION, game: game.into(), game_version, build }
     }
 
-    /// Whether these rules can run what `theirs` made.
+    /// Whether these rules can run what `theirs` stored. They can if the built-in rules that it names are older.
     pub fn accept(&self, theirs: &Self) -> Result<(), VersionMismatch> {
+        self.compare(theirs, (1..=self.rules).contains(&theirs.rules))
+    }
+
+    /// Whether a peer with `theirs` can play with one that has these. Both need the same built-in rules.
+    pub fn accept_peer(&self, theirs: &Self) -> Result<(), VersionMismatch> {
+        self.compare(theirs, theirs.rules == self.rules)
+    }
+
+    fn compare(&self, theirs: &Self, rules_fit: bool) -> Result<(), VersionMismatch> {
         if theirs.game != self.game {
             Err(VersionMismatch::Game { theirs: theirs.game.clone(), ours: self.game.clone() })
-        } else if theirs.rules != self.rules {
+        } else if !rules_fit {
             Err(VersionMismatch::Rules { theirs: theirs.rules, ours: self.rules })
         } else if theirs.game_version != self.game_version {
             Err(VersionMismatch::GameVersion { theirs: theirs.game_version, ours: self.game_version })

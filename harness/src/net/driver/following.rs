@@ -115,7 +115,7 @@ impl<T: Transport> Driver<T> {
     fn refusal(&self, denial: Denial) -> JoinRefusal {
         match denial {
             Denial::Version(theirs) => {
-                self.rules.versions().accept(&theirs).err().map_or(JoinRefusal::Over, Into::into)
+                self.rules.versions().accept_peer(&theirs).err().map_or(JoinRefusal::Over, Into::into)
             }
             Denial::Level(theirs) => {
                 let ours = self.settings.level.as_ref().map_or(&[][..], |level| level.as_bytes());

@@ -24,7 +24,7 @@ impl<T: Transport> Driver<T> {
             return Ok(());
         };
         let (roster, versions) = (replica.roster(), self.rules.versions());
-        let answer = if versions.accept(&request.versions).is_err() {
+        let answer = if versions.accept_peer(&request.versions).is_err() {
             Message::Denial(Denial::Version(versions.clone()))
         } else if request.level.is_some_and(|level| level != roster.level && level != roster.first_level) {
             Message::Denial(Denial::Level(replica.history.now.level.as_bytes().to_vec()))
