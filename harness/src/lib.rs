@@ -1,5 +1,7 @@
 //! What surrounds a Tickwire world: the ggrs driver, bots, level and script files, and the command line.
 //!
+//! All but the command line come from `tickwire-net`, `tickwire-levels` and `tickwire-tools`, which can be used alone.
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | none | [`net`], [`bots`] and [`synctest`] |
@@ -12,11 +14,14 @@
 pub mod bots;
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "files")]
-pub mod files;
+
 #[cfg(feature = "import")]
-pub mod import;
-pub mod net;
+#[doc(inline)]
+pub use tickwire_levels::import;
 #[cfg(feature = "files")]
-pub mod script;
-pub mod synctest;
+#[doc(inline)]
+pub use tickwire_levels::{files, script};
+#[doc(inline)]
+pub use tickwire_net as net;
+#[doc(inline)]
+pub use tickwire_tools::synctest;

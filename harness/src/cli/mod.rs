@@ -35,10 +35,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
-use tickwire_sim::{Level, Problem, Rules, World};
+use tickwire_levels::internal::compile_generated;
+use tickwire_sim::{Level, Rules, World};
 
 use self::report::{Failure, Report, Status, note};
-use crate::files::{self, Diagnostic, Diagnostics, Loaded, Source};
+use crate::files::{self, Diagnostics, Loaded, Source};
 
 /// The name that stands for the embedded level.
 const BUILTIN: &str = "builtin";
@@ -173,21 +174,16 @@ impl Game {
     }
 
     fn try_load(&self, level: &Path, seed: u64) -> Result<Loaded, Diagnostics> {
-        let located =
-            |problems: &[Problem]| problems.iter().map(|problem| Diagnostic::unplaced(level, problem)).collect();
         match self.builtin {
             _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => files::load_level(&self.rules, level),
             Builtin::Text(text) => files::compile_level(&self.rules, Source::new(BUILTIN, text)),
-            Builtin::Generated(generate) => match self.rules.compile(&generate(seed)) {
-                Ok(content) => Ok(Loaded { warnings: located(content.warnings()), content }),
-                Err(error) => Err(located(&error.problems)),
-            },
+            Builtin::Generated(generate) => compile_generated(&self.rules, level, &generate(seed)),
         }
     }
 
     /// Loads a level to play, printing its warnings.
     fn load(&self, level: &Path, seed: u64) -> Result<std::sync::Arc<tickwire_sim::Content>, Failure> {
-        let Loaded { content, warnings } = self.try_load(level, seed)?;
+        let Loaded { content, warnings, .. } = self.try_load(level, seed)?;
         if !warnings.is_empty() {
             note(format_args!("{warnings}\n"));
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
+use tickwire_levels::internal::error_about;
 
 use crate::files::{Diagnostic, Diagnostics};
 
@@ -40,7 +41,7 @@ impl Failure {
     }
 
     pub(super) fn about(file: &Path, cause: impl Display) -> Self {
-        Diagnostic::about(file, &cause).into()
+        error_about(file, &cause).into()
     }
 
     /// Both of two failures about files.

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tickwire_levels::internal::refusals;
 use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, Control, Input, Tick, World};
@@ -16,7 +17,7 @@ use super::report::{counted, problems_json};
 use super::{Failure, Game, Report, Status, note, saves, state};
 use crate::bots::Bot;
 use crate::files::{Diagnostic, Diagnostics, Source};
-use crate::script::{Script, refusals};
+use crate::script::Script;
 use crate::synctest::SyncTest;
 
 #[derive(clap::Args)]

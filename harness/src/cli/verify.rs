@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use serde_json::json;
+use tickwire_levels::internal::error_about;
 use tickwire_replay::{ReplayError, Verification};
 
 use super::progress::Progress;
 use super::report::problems_json;
 use super::{Failure, Game, Report, Status, note};
-use crate::files::Diagnostic;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -96,7 +96,7 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
         if let Some(error) = &result.error {
             note(format_args!("error: {name}: {error}"));
             report.status = report.status.max(status_of(error));
-            unusable.extend((status_of(error) == Status::Unusable).then(|| Diagnostic::about(path, error)));
+            unusable.extend((status_of(error) == Status::Unusable).then(|| error_about(path, error)));
         }
         listed.push(json!({
             "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value as Json, json};
 
 use crate::scenario::VAULT;
-use crate::scripts::VAULT_SCRIPT;
+use crate::scenario::VAULT_SCRIPT;
 
 /// An empty folder to run in.
 pub struct Sandbox(tempfile::TempDir);

@@ -1,18 +1,25 @@
-//! Tests through the public API and the binary. They are one crate, so that they link once.
+//! Tests through the binary. They are one crate, so that they link once.
 
 mod authoring;
 mod cli;
-mod drawing;
 mod explaining;
-mod extending;
 mod limits;
 mod manual;
-mod net;
 #[cfg(unix)]
 mod play;
-mod properties;
+mod processes;
 mod published_data;
-mod rules;
 mod saves;
+
+// Shared with the tests of the driver and of the rules, which use the parts that these do not.
+#[allow(dead_code)]
+#[path = "../../net/tests/matches/fixture.rs"]
+mod fixture;
+#[path = "../../tools/tests/rules/properties/mutations.rs"]
+mod mutations;
+#[allow(dead_code)]
+#[path = "../../tools/tests/rules/properties/random.rs"]
+mod random;
+#[allow(dead_code)]
+#[path = "../../tools/tests/rules/scenario.rs"]
 mod scenario;
-mod scripts;

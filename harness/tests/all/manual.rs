@@ -2,7 +2,7 @@
 
 use tickwire_sim::*;
 
-use crate::authoring::level_files::problems;
+use crate::scenario::problems;
 
 const LEVELS: &str = include_str!("../../../docs/levels.md");
 const PROPS: &str = include_str!("../../../docs/props.md");

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
+use tickwire_levels::internal::{warning_about, with_lints};
 use tickwire_sim::{Content, Severity};
 
 use crate::cli::report::{counted, problems_json};
 use crate::cli::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
-use crate::files::{Diagnostic, Diagnostics, Loaded, Source, check_level, with_lints};
+use crate::files::{Diagnostics, Loaded, Source, check_level};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -21,8 +22,7 @@ fn load(game: &Game, level: &Path) -> Result<Loaded, Diagnostics> {
         _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => check_level(&game.rules, Source::read(level)?),
         Builtin::Text(text) => check_level(&game.rules, Source::new(BUILTIN, text)),
         Builtin::Generated(generate) => {
-            let unplaced =
-                |path: &_, message: &str| Diagnostic::warning_about(level, &format_args!("{path}: {message}"));
+            let unplaced = |path: &_, message: &str| warning_about(level, &format_args!("{path}: {message}"));
             with_lints(&game.rules, &generate(0).to_value().unwrap_or_default(), game.try_load(level, 0), unplaced)
         }
     }
@@ -30,7 +30,7 @@ fn load(game: &Game, level: &Path) -> Result<Loaded, Diagnostics> {
 
 pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
     let (content, problems) = match load(game, level) {
-        Ok(Loaded { content, warnings }) => (Some(content), warnings),
+        Ok(Loaded { content, warnings, .. }) => (Some(content), warnings),
         Err(problems) => (None, problems),
     };
     if !problems.is_empty() {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
+use tickwire_levels::internal::MARK;
 use tickwire_sim::Content;
 
 use super::check::{describe, summary};
@@ -12,7 +13,6 @@ use crate::cli::output::refuse_clashes;
 use crate::cli::report::{counted, quoted};
 use crate::cli::{Failure, Game, Report, Status, note};
 use crate::files::{Source, compile_level};
-use crate::import::MARK;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {

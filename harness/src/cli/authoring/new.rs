@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tickwire_levels::internal::{STARTER_LEVEL, STARTER_SCRIPT};
 
 use super::write_whole;
 use crate::cli::report::quoted;
 use crate::cli::{Failure, Game, Report, Status};
-
-const LEVEL: &str = include_str!("../../../levels/starter.toml");
-const SCRIPT: &str = include_str!("../../../levels/starter.script");
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -37,8 +35,8 @@ pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
     if let Some(taken) = [&level, &script].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(Failure::about(taken, "this file already exists; choose another name, or remove it"));
     }
-    write_whole(&level, LEVEL)?;
-    write_whole(&script, SCRIPT)?;
+    write_whole(&level, STARTER_LEVEL)?;
+    write_whole(&script, STARTER_SCRIPT)?;
 
     let mut report =
         Report::new(Status::Fine, json!({ "level": level.to_string_lossy(), "script": script.to_string_lossy() }));

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value as Json, json};
+use tickwire_levels::internal::Vocabulary;
 use tickwire_sim::{Content, Shape, ShapeKey};
 
 use crate::cli::{Failure, Game, Report, Status};
-use crate::files::vocabulary::Vocabulary;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {

@@ -169,7 +169,7 @@ impl<'a> Match<'a> {
                 Notice::Confirmed { event, .. } => self.tally.add(&event.what),
                 Notice::Desync(desync) => _ = self.desync.get_or_insert(desync),
                 Notice::RecordingStopped(cause) => self.recording_error = Some(cause),
-                Notice::PeerJoined { players, tick } if tick > 0 => {
+                Notice::PeerJoined { players, tick, .. } if tick > 0 => {
                     self.story
                         .extend(players.iter().map(|player| format!("Peer {} joined after tick {tick}.", player.0)));
                 }

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use tickwire_levels::internal::command_words;
 use tickwire_sim::{ActorId, Command, Happening, Input, ItemId, PropId, Tag, Thing, Value, World};
-
-use crate::script::write::command_words;
 
 #[derive(Clone, Default)]
 pub(super) struct Teller {

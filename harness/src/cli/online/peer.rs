@@ -147,13 +147,13 @@ impl Peer {
 
     fn tell_of(&mut self, notice: &Notice) -> Option<String> {
         Some(match notice {
-            Notice::Arrived { tick } => format!("tick {tick}: took the match's state"),
-            Notice::PeerJoined { players, tick } => format!("tick {tick}: {} joined", names(players)),
-            Notice::PeerLeft { players, tick, why } => {
+            Notice::Arrived { tick, .. } => format!("tick {tick}: took the match's state"),
+            Notice::PeerJoined { players, tick, .. } => format!("tick {tick}: {} joined", names(players)),
+            Notice::PeerLeft { players, tick, why, .. } => {
                 let how = match why {
                     Departure::Quit => "left",
                     Departure::Desynced => "went out of sync and was left behind",
-                    Departure::Lost => "was lost",
+                    _ => "was lost",
                 };
                 format!("tick {tick}: {} {how}", names(players))
             }
@@ -179,7 +179,7 @@ impl Peer {
                 self.write_error = output.map(|output| output.failure(cause));
                 format!("warning: the recording has stopped: {cause}")
             }
-            Notice::Predicted { .. } | Notice::Confirmed { .. } | Notice::Cancelled { .. } => return None,
+            _ => return None,
         })
     }
 

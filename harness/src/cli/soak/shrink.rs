@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use tickwire_levels::internal::{Doing, Line, rounded};
 use tickwire_sim::{Fx, Tick, Vec3};
 
 use super::trials::Bench;
 use super::watch::Failing;
-use crate::script::write::{Doing, Line, rounded};
 
 /// How many ticks may be run in all. A tick with its rewinds and restore counts as many.
 const BUDGET: u64 = 30_000_000;

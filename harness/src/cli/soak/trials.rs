@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tickwire_levels::internal::{Line, Scribe};
 use tickwire_replay::{Playback, ReplayError, Report};
 use tickwire_sim::{Content, Input, Tick, World};
 
@@ -14,7 +15,6 @@ use crate::cli::audit::Audit;
 use crate::cli::demo::rough;
 use crate::files::{Diagnostics, Source};
 use crate::script::Script;
-use crate::script::write::{Line, Scribe};
 use crate::synctest::SyncTest;
 
 pub(super) struct Bench<'a> {

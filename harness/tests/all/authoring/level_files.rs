@@ -11,13 +11,6 @@ fn hash(level: &str) -> Digest {
     compile(&Rules::standard(), level).hash()
 }
 
-/// Each problem as `line: message`.
-pub fn problems(level: &str) -> Vec<String> {
-    let found = compile_level(&Rules::standard(), Source::new("l.toml", level))
-        .map_or_else(|all| all, |loaded| loaded.warnings);
-    found.iter().map(|problem| format!("{}: {}", problem.line.unwrap(), problem.message)).collect()
-}
-
 #[test]
 fn how_a_level_is_written_does_not_change_its_hash() {
     let (head, rest) = VAULT.split_once("[[prop]]").unwrap();
@@ -70,7 +63,7 @@ fn json_toml_and_code_give_one_level() {
 
 #[test]
 fn a_levels_canonical_bytes_compile_to_themselves() {
-    for content in (0..20).map(crate::properties::random::level) {
+    for content in (0..20).map(crate::random::level) {
         assert_eq!(Rules::standard().load(content.as_bytes()).unwrap().as_bytes(), content.as_bytes());
     }
 }

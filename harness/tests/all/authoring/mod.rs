@@ -3,7 +3,7 @@
 mod checker;
 mod importing;
 mod ldtk;
-pub mod level_files;
+mod level_files;
 mod mappings;
 mod schema;
 mod starting;

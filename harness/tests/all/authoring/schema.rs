@@ -6,9 +6,8 @@ use serde_json::{Value as Json, json};
 use tickwire_harness::files::BUILTIN_LEVEL;
 use tickwire_sim::{Rules, Value};
 
-use super::level_files::problems;
 use crate::cli::Sandbox;
-use crate::scenario::compile;
+use crate::scenario::{compile, problems};
 
 fn list(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)
@@ -132,7 +131,7 @@ fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
 #[test]
 fn the_schema_allows_real_levels_and_not_their_slips() {
     let schema = Schema::new();
-    let levels = (0..10).map(crate::properties::random::level).chain([compile(&Rules::standard(), BUILTIN_LEVEL)]);
+    let levels = (0..10).map(crate::random::level).chain([compile(&Rules::standard(), BUILTIN_LEVEL)]);
     for level in levels.map(|content| as_json(&Value::from_bytes(content.as_bytes()).unwrap())) {
         assert!(schema.allows(&schema.0, &level), "{level}");
     }

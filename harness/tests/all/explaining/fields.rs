@@ -6,8 +6,8 @@ use serde_json::json;
 use tickwire_sim::*;
 
 use super::{account, holding, report_of};
-use crate::properties::mutations;
-use crate::properties::random::{Players, level};
+use crate::mutations::mutations;
+use crate::random::{Players, level};
 use crate::scenario::{P0, compile};
 
 /// The path to the one plain value in which two values differ.

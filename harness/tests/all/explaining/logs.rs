@@ -5,8 +5,8 @@ use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::*;
 
 use crate::cli::{RUN_VAULT, Sandbox, words};
+use crate::scenario::VAULT_SCRIPT;
 use crate::scenario::{VAULT, compile};
-use crate::scripts::VAULT_SCRIPT;
 
 /// Records `NAME.twr` and `NAME.log`, whatever the script's expectations say.
 fn record(sandbox: &Sandbox, name: &str, more: &str) {

@@ -12,7 +12,7 @@ use tickwire_replay::{Frame, Recorder, Report, Testimony};
 use tickwire_sim::{Input, World};
 
 use crate::cli::Sandbox;
-use crate::net::table::Peer;
+use crate::fixture::Peer;
 
 /// The account of a peer that runs a tick from `before`, and then has `meddle` done to it.
 fn account(before: &World, seat: u8, inputs: &[Input], meddle: impl FnOnce(&mut World)) -> Testimony {

@@ -8,7 +8,7 @@ use tickwire_sim::*;
 
 use super::{account, holding, report_of, reports_of};
 use crate::cli::{Sandbox, words};
-use crate::net::table::*;
+use crate::fixture::*;
 use crate::scenario::{VAULT, compile, rules_with};
 
 fn vault() -> World {

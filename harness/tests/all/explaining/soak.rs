@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cli::{Sandbox, words};
-use crate::properties::random::level_text;
+use crate::random::level_text;
 use crate::scenario::VAULT;
 
 #[test]

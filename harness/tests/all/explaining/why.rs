@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use tickwire_sim::*;
 
 use crate::cli::{RUN_VAULT, Sandbox, words};
-use crate::properties::random::{Players, level};
+use crate::random::{Players, level};
 
 fn recorded(level: &str, script: &str) -> Sandbox {
     let sandbox = Sandbox::new();

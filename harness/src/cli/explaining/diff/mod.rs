@@ -8,6 +8,7 @@ mod writers;
 use std::path::PathBuf;
 
 use serde_json::json;
+use tickwire_levels::internal::command_words;
 use tickwire_replay::{Difference, Fault};
 use tickwire_sim::{Control, Input, Tick, Value, World};
 
@@ -16,7 +17,6 @@ use super::{Evidence, Failure, Game, Report};
 use crate::cli::Status;
 use crate::cli::report::counted;
 use crate::cli::state::to_json;
-use crate::script::write::command_words;
 
 /// How many fields are printed. JSON has them all.
 const MOST_SHOWN: usize = 20;

@@ -1,0 +1,98 @@
+//! Messages about files, each with its place.
+
+use std::fmt;
+use std::ops::{Deref, Range};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use tickwire_sim::Severity;
+
+/// More than this many are counted and not printed.
+const MAX_PRINTED: usize = 100;
+
+/// One thing wrong with a file. It displays with the line that it is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether it stops the file from being used.
+    pub severity: Severity,
+    /// The file.
+    pub file: String,
+    /// The line, counting from 1, unless it is about the file as a whole.
+    pub line: Option<usize>,
+    /// What is wrong, and a likely fix.
+    pub message: String,
+    /// The line's text, and the part of it that is meant.
+    pub(super) excerpt: Option<(String, Range<usize>)>,
+}
+
+impl Diagnostic {
+    /// An error about a file as a whole.
+    pub(crate) fn about(file: &Path, message: &dyn fmt::Display) -> Self {
+        let (file, message) = (file.display().to_string(), message.to_string());
+        Self { severity: Severity::Error, file, line: None, message, excerpt: None }
+    }
+}
+
+/// An error about a file as a whole.
+pub fn error_about(file: &Path, message: &dyn fmt::Display) -> Diagnostic {
+    Diagnostic::about(file, message)
+}
+
+/// A warning about a file as a whole.
+pub fn warning_about(file: &Path, message: &dyn fmt::Display) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..Diagnostic::about(file, message) }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(((text, span), line)) = self.excerpt.as_ref().zip(self.line) else {
+            return write!(f, "{}: {}: {}", self.severity, self.file, self.message);
+        };
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mark = AnnotationKind::Primary.span(span.clone());
+        let snippet = Snippet::source(text).line_start(line).path(&self.file).annotation(mark);
+        f.write_str(&Renderer::plain().render(&[level.primary_title(&self.message).element(snippet)]))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Everything found wrong, in order of file and line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Deref for Diagnostics {
+    type Target = [Diagnostic];
+    fn deref(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(only: Diagnostic) -> Self {
+        Self(vec![only])
+    }
+}
+
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(all: I) -> Self {
+        let mut all: Vec<Diagnostic> = all.into_iter().collect();
+        all.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        Self(all)
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, diagnostic) in self.iter().take(MAX_PRINTED).enumerate() {
+            write!(f, "{}{diagnostic}", if at == 0 { "" } else { "\n\n" })?;
+        }
+        match self.len().saturating_sub(MAX_PRINTED) {
+            0 => Ok(()),
+            more => write!(f, "\n\nand {more} more; `check --json` lists them all"),
+        }
+    }
+}
+
+impl std::error::Error for Diagnostics {}

@@ -1,0 +1,82 @@
+//! Levels from LDtk projects and Tiled maps.
+//!
+//! A reader turns the editor's files into rooms of grids and entities, a mapping says what those are in the game, and
+//! the result is written as a level file. The same files give the same bytes on any machine, and whatever the level
+//! does not carry is listed.
+
+mod convert;
+mod geometry;
+mod guess;
+mod inputs;
+mod ldtk;
+mod mapping;
+mod model;
+mod template;
+mod tiled;
+pub(crate) mod write;
+
+use std::path::{Path, PathBuf};
+
+use tickwire_sim::Rules;
+
+use self::inputs::Inputs;
+use self::mapping::Mapping;
+use crate::files::vocabulary::Vocabulary;
+use crate::files::{Diagnostics, Loaded, Source, check_level};
+
+/// The most cells that an import's grids can hold together. What objects copy from templates and tiles counts too.
+pub const MAX_CELLS: usize = 1 << 25;
+/// The most walls that are not whole tiles, and the most wires, that an import can make.
+pub const MAX_PARTS: usize = 1 << 20;
+
+/// A level that was imported.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The level file.
+    pub text: String,
+    /// The level compiled, with the warnings of the mapping and of [`check_level`].
+    pub loaded: Loaded,
+    /// The mapping that was guessed, if none was given.
+    pub guess: Option<String>,
+    /// What was left out or approximated, each with how often.
+    pub skipped: Vec<(String, usize)>,
+    /// Every file that was read, apart from the mapping.
+    pub files: Vec<PathBuf>,
+}
+
+/// Makes one level from LDtk projects, Tiled maps and Tiled worlds. `output` is what messages call the level's file.
+///
+/// ```no_run
+/// use tickwire_levels::files::Source;
+///
+/// let mapping = Source::read("dungeon.map.toml".as_ref())?;
+/// let rules = tickwire_sim::Rules::standard();
+/// let level = tickwire_levels::import::import(&rules, &["dungeon.ldtk"], Some(mapping), "dungeon.toml".as_ref())?;
+/// std::fs::write("dungeon.toml", level.text)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn import(
+    rules: &Rules,
+    files: &[impl AsRef<Path>],
+    mapping: Option<Source>,
+    output: &Path,
+) -> Result<Imported, Diagnostics> {
+    let (vocabulary, mut inputs) = (Vocabulary::of(rules), Inputs::default());
+    let project = inputs.project(&files.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+    let (source, guess) = match mapping {
+        Some(source) => (source, None),
+        None => {
+            let guess = guess::guess(&project, &vocabulary);
+            (Source::new("the guessed mapping", &guess), Some(guess))
+        }
+    };
+    let mapping = Mapping::read(source, &vocabulary, guess.is_some())?;
+    let (level, mut notes) = convert::convert(rules, &vocabulary, &project, &mapping)?;
+    notes.extend(inputs.notes);
+    let skipped = notes.into_list();
+    let text = write::level(&level, &skipped);
+    let Loaded { content, warnings } = check_level(rules, Source::new(output, &text))?;
+    let warnings = mapping.unused(&project).into_iter().chain(warnings.iter().cloned()).collect();
+    Ok(Imported { text, loaded: Loaded { content, warnings }, guess, skipped, files: inputs.files })
+}

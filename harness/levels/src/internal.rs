@@ -1,0 +1,17 @@
+//! What Tickwire's tools and command line need from this crate.
+//!
+//! It is outside the public API and can change in any release, which is why those crates pin this one's exact version.
+
+pub use crate::files::diagnostic::{error_about, warning_about};
+pub use crate::files::generated::compile_generated;
+pub use crate::files::lint::with_lints;
+pub use crate::files::vocabulary::{Kind, Vocabulary};
+#[cfg(feature = "import")]
+pub use crate::import::write::MARK;
+pub use crate::script::expect::refusals;
+pub use crate::script::write::{Doing, Line, Scribe, command_words, rounded};
+
+/// The level that `new` writes.
+pub const STARTER_LEVEL: &str = include_str!("../starter.toml");
+/// The script that tests [`STARTER_LEVEL`].
+pub const STARTER_SCRIPT: &str = include_str!("../starter.script");

@@ -1,0 +1,189 @@
+//! What a script can expect. Each is checked after its tick.
+
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, Phase, PropId, PropState, Refusal, RoomId, Vec3, World};
+
+use super::words::{Fault, Words};
+
+/// The phases of the built-in kinds, for suggestions. A game's kinds may have others.
+const PHASES: &[&str] = &[
+    "opening",
+    "closing",
+    "barricaded",
+    "on",
+    "off",
+    "running",
+    "stopped",
+    "idle",
+    "active",
+    "paused",
+    "cleared",
+    "solved",
+    "failed",
+    "turning",
+    "damaged",
+    "static",
+    "removed",
+];
+
+pub(super) enum Expectation {
+    /// A prop's state or phase.
+    Prop(PropId, String),
+    Player(u8, Fact),
+    /// One of the world's facts, and its value.
+    World(String, i32),
+}
+
+pub(super) enum Fact {
+    Has(ItemId, u64),
+    Refused(Option<String>),
+    Succeeded,
+    In(RoomId),
+    Health(u32),
+    Targets(Option<PropId>),
+    Wields(ItemId),
+    /// The id of an activity, or `nothing`.
+    Doing(String),
+    /// A point on the ground, and how far from it will do.
+    At(Vec3, Fx),
+}
+
+/// Who was refused on the world's last tick, and why. A craft that fails after its command has begun counts too.
+pub fn refusals(world: &World) -> impl Iterator<Item = (ActorId, Refusal)> {
+    let was_refused = |who: ActorId| {
+        world.events().iter().any(|e| matches!(e.what, Happening::Refused { actor, .. } if actor == who))
+    };
+    world.events().iter().filter_map(move |event| match event.what {
+        Happening::Refused { actor, refusal, .. } => Some((actor, refusal)),
+        Happening::CraftFailed { actor, refusal, .. } if event.cause != Cause::Command || !was_refused(actor) => {
+            Some((actor, refusal))
+        }
+        _ => None,
+    })
+}
+
+impl Expectation {
+    /// With `strict`, the rules are the built-in ones, so any other phase or reason is a slip.
+    pub(super) fn parse(words: &mut Words<'_>, strict: bool) -> Result<Self, Fault> {
+        let subject = words.word("a prop's id or a seat")?;
+        if subject == "fact" && words.peek().is_none_or(|next| next != "is") {
+            return Ok(Self::World(words.word("a fact's name")?, words.number("a whole number")?));
+        }
+        let known = |words: &mut Words<'_>, what: &str, names: Vec<&'static str>| {
+            let word = words.word(what)?;
+            if strict && !names.contains(&&*word) {
+                return Err(words.fault(format_args!("`{word}` is not {what}{}", did_you_mean(&word, names))));
+            }
+            Ok(word)
+        };
+        if words.peek().is_some_and(|next| next == "is")
+            || words.content.find_prop(&subject).is_some() && words.as_seat(&subject).is_err()
+        {
+            let prop = words.as_prop(&subject)?;
+            words.one_of("`is`", &["is"])?;
+            let states = PropState::ALL.map(PropState::name).into_iter().chain(PHASES.iter().copied()).collect();
+            return Ok(Self::Prop(prop, known(words, "a state", states)?));
+        }
+        let seat = words.as_seat(&subject)?;
+        let fact = match words.one_of(
+            "something to expect",
+            &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields", "doing"],
+        )? {
+            "has" => Fact::Has(words.item()?, words.number("a count")?),
+            "refused" if words.peek().is_none() => Fact::Refused(None),
+            "refused" => {
+                Fact::Refused(Some(known(words, "a reason", Refusal::BUILT_IN.iter().map(|r| r.name()).collect())?))
+            }
+            "succeeded" => Fact::Succeeded,
+            "health" => Fact::Health(words.number("a whole number")?),
+            "doing" => Fact::Doing(words.word("an activity's id, or `nothing`")?),
+            "wields" => Fact::Wields(words.item()?),
+            "targets" => match words.word("a prop's id, or `nothing`")? {
+                name if name == "nothing" => Fact::Targets(None),
+                name => Fact::Targets(Some(words.as_prop(&name)?)),
+            },
+            "in" => Fact::In(words.room()?),
+            _ => {
+                let point = Vec3::flat(words.number("a number for x")?, words.number("a number for y")?);
+                Fact::At(point, words.optional("a distance")?.unwrap_or(Fx::milli(10)))
+            }
+        };
+        Ok(Self::Player(seat, fact))
+    }
+
+    /// Whether it holds, and what is so. An error says that its seat is empty.
+    pub(super) fn check(&self, world: &World) -> Result<(bool, String), String> {
+        Ok(match self {
+            Self::Prop(id, wanted) => {
+                let holds = |phase: &Phase| wanted == phase.name || wanted == phase.state.name();
+                let phases = world.copies_of(*id).chain([*id]).filter_map(|prop| Some(world.prop(prop)?.phase()));
+                let phase = phases.min_by_key(|phase| !holds(phase)).unwrap_or(PropState::Depleted.called("removed"));
+                let finer = if phase.name == phase.state.name() { String::new() } else { format!(" ({})", phase.name) };
+                let name = world.content().prop_id(*id).unwrap_or_default();
+                (holds(&phase), format!("{name} is {}{finer}", phase.state))
+            }
+            Self::World(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
+            Self::Player(seat, fact) => {
+                let player = world.player_in(*seat).ok_or_else(|| format!("nobody is in seat {seat}"))?;
+                let (holds, found) = fact.check(world, player.into());
+                (holds, format!("p{seat} {found}"))
+            }
+        })
+    }
+}
+
+impl Fact {
+    fn check(&self, world: &World, actor: ActorId) -> (bool, String) {
+        let (content, state) = (world.content(), world.actor(actor));
+        let reasons: Vec<&str> =
+            refusals(world).filter(|refused| refused.0 == actor).map(|refused| refused.1.name()).collect();
+        let succeeded =
+            world.events().iter().any(|e| matches!(e.what, Happening::Succeeded { actor: who, .. } if who == actor));
+        let ending = match (reasons.first(), succeeded) {
+            (Some(reason), _) => format!("was refused: {reason}"),
+            (None, true) => "succeeded".into(),
+            (None, false) => "gave no command".into(),
+        };
+        match (self, state) {
+            (Self::Has(item, count), _) => {
+                let has = world.count(actor, *item);
+                (has == *count, format!("has {} {has}", content.item(*item).id))
+            }
+            (Self::Refused(wanted), _) => {
+                (reasons.iter().any(|found| wanted.as_ref().is_none_or(|w| w == found)), ending)
+            }
+            (Self::Health(wanted), _) => {
+                let left = world.health(actor).map_or(0, |health| health.left);
+                (left == *wanted, format!("has {left} health"))
+            }
+            (Self::Targets(wanted), _) => {
+                let target = world.detection(actor).target;
+                (
+                    target == *wanted
+                        || wanted.is_some() && target.and_then(|prop| world.prop(prop)?.template()) == *wanted,
+                    format!(
+                        "targets {}",
+                        target.and_then(|prop| world.prop(prop)).map_or("nothing".into(), |prop| prop.name())
+                    ),
+                )
+            }
+            (Self::Doing(wanted), _) => {
+                let doing =
+                    world.activity(actor).and_then(|running| content.word(running.activity)).unwrap_or("nothing");
+                (doing == wanted, format!("is doing {doing}"))
+            }
+            (Self::Wields(item), _) => {
+                let worn: Vec<&str> =
+                    world.equipment(actor).iter().map(|(_, worn)| &*content.item(worn.stack.item).id).collect();
+                (worn.contains(&&*content.item(*item).id), format!("has equipped [{}]", worn.join(", ")))
+            }
+            (Self::Succeeded, _) => (succeeded, ending),
+            (Self::In(room), Some(state)) => (state.room == *room, format!("is in {}", content.room(state.room).id)),
+            (Self::At(point, within), Some(state)) => (
+                (Vec3 { z: Fx::ZERO, ..state.position } - *point).is_within(*within),
+                format!("is at {:.3}", state.position),
+            ),
+            (_, None) => (false, "is not in the world".into()),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Compares the hash of every confirmed tick of an epoch with every other member's.
+//!
+//! Each datagram carries the hashes that its receiver has not acknowledged, so none is lost. A predicted tick is
+//! never compared, so a misprediction raises no alarm.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+use tickwire_sim::{Digest, Tick};
+
+use super::wire::PeerId;
+
+/// The most hashes in one datagram.
+const BATCH: usize = 32;
+
+/// The first eight bytes of a tick's hash.
+pub(crate) fn short(hash: Digest) -> u64 {
+    u64::from_le_bytes(hash.0.as_chunks::<8>().0[0])
+}
+
+/// Counts here are of ticks since the epoch's start.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Hashes {
+    /// How many of the receiver's hashes the sender has.
+    received: u32,
+    /// How many come before `hashes`.
+    after: u32,
+    hashes: Vec<u64>,
+}
+
+#[derive(Default)]
+struct Peer {
+    /// How many of our hashes it has.
+    has: usize,
+    /// Its hashes for the ticks after the agreed ones.
+    theirs: VecDeque<u64>,
+}
+
+pub(crate) struct Agreement {
+    start: Tick,
+    /// How many ticks have the same hash on all peers.
+    agreed: usize,
+    /// Our hashes after the first `base`, kept until they are agreed and every peer has them.
+    own: VecDeque<u64>,
+    base: usize,
+    peers: BTreeMap<PeerId, Peer>,
+}
+
+/// The first tick that differs, with our hash and each other peer's.
+pub(crate) struct Mismatch {
+    pub(crate) tick: Tick,
+    pub(crate) ours: u64,
+    pub(crate) theirs: Vec<(PeerId, u64)>,
+}
+
+impl Agreement {
+    pub(crate) fn new(start: Tick, peers: impl Iterator<Item = PeerId>) -> Self {
+        Self { start, agreed: 0, own: VecDeque::new(), base: 0, peers: peers.map(|id| (id, Peer::default())).collect() }
+    }
+
+    pub(crate) fn agreed_tick(&self) -> Tick {
+        self.start + self.agreed as Tick
+    }
+
+    pub(crate) fn confirm(&mut self, hash: Digest) {
+        self.own.push_back(short(hash));
+    }
+
+    /// Goes on without a peer's hashes.
+    pub(crate) fn forget(&mut self, peer: PeerId) {
+        self.peers.remove(&peer);
+    }
+
+    pub(crate) fn outgoing(&self, peer: PeerId) -> Hashes {
+        self.peers.get(&peer).map_or_else(Hashes::default, |Peer { has, theirs }| Hashes {
+            received: (self.agreed + theirs.len()) as u32,
+            after: *has as u32,
+            hashes: self.own.iter().skip(has - self.base).take(BATCH).copied().collect(),
+        })
+    }
+
+    pub(crate) fn incoming(&mut self, peer: PeerId, message: &Hashes) {
+        let Some(Peer { has, theirs }) = self.peers.get_mut(&peer) else { return };
+        *has = (message.received as usize).clamp(*has, self.base + self.own.len());
+        if let Some(known) = (self.agreed + theirs.len()).checked_sub(message.after as usize) {
+            let room = (2 * super::UNAGREED_TICKS as usize).saturating_sub(theirs.len());
+            theirs.extend(message.hashes.iter().skip(known).take(room));
+        }
+    }
+
+    /// Agrees as many ticks as it can, and gives the one that stops it if that is a mismatch.
+    pub(crate) fn compare(&mut self) -> Option<Mismatch> {
+        while let Some(ours) = self.own.get(self.agreed - self.base)
+            && self.peers.values().all(|peer| peer.theirs.front() == Some(ours))
+        {
+            self.peers.values_mut().for_each(|peer| _ = peer.theirs.pop_front());
+            self.agreed += 1;
+        }
+        let needless = self.peers.values().map(|peer| peer.has).fold(self.agreed, usize::min);
+        self.own.drain(..needless - self.base);
+        self.base = needless;
+        let ours = *self.own.get(self.agreed - self.base)?;
+        let theirs = self.peers.iter().map(|(&id, peer)| Some((id, *peer.theirs.front()?))).collect::<Option<_>>()?;
+        Some(Mismatch { tick: self.agreed_tick() + 1, ours, theirs })
+    }
+}

@@ -1,0 +1,58 @@
+//! Plays a world in step with other peers, behind a ggrs `P2PSession`.
+//!
+//! A [`Driver`] is polled: it never blocks or spawns a thread. One peer hosts and the others join, at any time. After
+//! that no peer is special, and any may leave.
+//!
+//! ```
+//! use std::time::Duration;
+//! use tickwire_net::{Conditions, Driver, Network, Settings, Stage};
+//! use tickwire_sim::{Level, PlayerId, Rules, World};
+//!
+//! let (rules, network) = (Rules::standard(), Network::new(Conditions::new(0.1, 40), 1));
+//! // The world seats players 0 and 1, so the match waits for both.
+//! let world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 2);
+//! let mut host = Driver::host(world, network.endpoint(0), &Settings::playing([PlayerId(0)]))?;
+//! let mut guest = Driver::join(&rules, network.endpoint(1), 0, &Settings::playing([PlayerId(1)]))?;
+//! host.stop_at(120);
+//! while host.stage() != Stage::Finished || guest.stage() != Stage::Finished {
+//!     network.pass(Duration::from_millis(16));
+//!     host.advance()?;
+//!     guest.advance()?;
+//! }
+//! assert_eq!(host.world().map(World::hash), guest.world().map(World::hash));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_debug_implementations)]
+
+mod agreement;
+mod driver;
+mod epoch;
+mod error;
+mod history;
+mod notice;
+mod pace;
+mod replica;
+mod roster;
+mod scheduler;
+mod session;
+mod settings;
+mod simulated;
+mod stats;
+mod timeline;
+mod transport;
+mod turns;
+mod udp;
+mod wire;
+
+pub use driver::{Driver, Stage, UNAGREED_TICKS};
+pub use error::{DriverError, JoinRefusal};
+/// The release of ggrs that [`session_builder`] and [`handle_requests`] work with.
+pub use ggrs;
+pub use notice::{Departure, Desync, Notice};
+pub use session::{GgrsConfig, HeldControls, InputQueue, Token, confirmed_frames, handle_requests, session_builder};
+pub use settings::{MatchKey, Settings};
+pub use simulated::{Conditions, Endpoint, Network};
+pub use stats::{Dropped, PeerStats, Stats};
+pub use transport::Transport;
+pub use udp::Udp;

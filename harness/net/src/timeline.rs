@@ -1,0 +1,151 @@
+//! The world, and what each of its unconfirmed ticks last did.
+//!
+//! A tick is published, as a frame for the replay and as final events, only once every seat's input for it is known.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use tickwire_replay::Frame;
+use tickwire_sim::{Control, Digest, Event, EventId, Input, RewindError, Tick, World};
+
+use super::Notice;
+
+/// A tick, and what to do to the world after every run of it.
+pub(crate) type PlantedFault = (Tick, Arc<dyn Fn(&mut World) + Send + Sync>);
+
+/// The latest run of one tick.
+struct Run {
+    frame: Frame,
+    /// The hash as the step left it.
+    stepped: Digest,
+    events: Vec<Event>,
+    /// Whether `events` may hold some that have not been announced.
+    is_new: bool,
+    /// What the game has been told of this tick, over all its runs.
+    predicted: Vec<(EventId, Event)>,
+}
+
+pub(crate) struct Timeline {
+    pub(crate) world: World,
+    /// The tick that the session is at. It passes the world's only after the match's last tick.
+    pub(crate) position: Tick,
+    pub(crate) confirmed: Tick,
+    /// The ticks after `confirmed`.
+    runs: VecDeque<Run>,
+    pub(crate) hash: Digest,
+    pub(crate) fault: Option<PlantedFault>,
+    pub(crate) rollbacks: u64,
+    pub(crate) ticks_rerun: u64,
+}
+
+impl Timeline {
+    pub(crate) fn new(mut world: World, fault: Option<PlantedFault>) -> Self {
+        // The journal is cut back by hand, to the last agreed tick.
+        world.set_history(0);
+        let (tick, hash) = (world.tick(), world.hash());
+        Self {
+            world,
+            position: tick,
+            confirmed: tick,
+            runs: VecDeque::new(),
+            hash,
+            fault,
+            rollbacks: 0,
+            ticks_rerun: 0,
+        }
+    }
+
+    /// Cuts the journal back to a tick.
+    pub(crate) fn keep_from(&mut self, tick: Tick) {
+        self.world.set_history(self.world.tick().saturating_sub(tick) as usize);
+    }
+
+    /// Goes on from another world at the confirmed tick.
+    pub(crate) fn replace(&mut self, world: World, notices: &mut Vec<Notice>) {
+        self.cancel_predictions(notices);
+        *self =
+            Self { rollbacks: self.rollbacks, ticks_rerun: self.ticks_rerun, ..Self::new(world, self.fault.take()) };
+    }
+
+    pub(crate) fn rewind_to(&mut self, tick: Tick) -> Result<(), RewindError> {
+        self.position = tick;
+        if tick < self.world.tick() {
+            self.world.rewind_to(tick)?;
+            self.hash = self.world.hash();
+        }
+        Ok(())
+    }
+
+    /// Runs the next tick, for the first time or again.
+    pub(crate) fn run(&mut self, inputs: &[Input], controls: &[Control]) {
+        self.position += 1;
+        self.world.set_history(usize::MAX);
+        let events = self.world.step(inputs, controls).to_vec();
+        let mut frame = Frame::new(&self.world, inputs, controls);
+        let stepped = frame.hash().unwrap_or_default();
+        if let Some((_, fault)) = self.fault.as_ref().filter(|(tick, _)| *tick == self.position) {
+            fault(&mut self.world);
+            frame = Frame::new(&self.world, inputs, controls);
+        }
+        self.hash = frame.hash().unwrap_or_default();
+        let run = Run { frame, stepped, events, is_new: true, predicted: Vec::new() };
+        match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
+            Some(Some(old)) => *old = Run { predicted: std::mem::take(&mut old.predicted), ..run },
+            Some(None) => self.runs.push_back(run),
+            None => {}
+        }
+    }
+
+    /// Runs the unconfirmed ticks again with their last inputs, so that the picture does not jump back.
+    pub(crate) fn repeat_predictions(&mut self) {
+        while let Some(run) = self.runs.get((self.position - self.confirmed) as usize) {
+            let Frame { inputs, controls, .. } = run.frame.clone();
+            self.run(&inputs, &controls);
+        }
+    }
+
+    /// Makes the next tick final, if it has run and is not after `up_to`. Gives it, and the hash as the step left it.
+    pub(crate) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<(Frame, Digest)> {
+        let up_to = up_to.min(self.world.tick());
+        let Run { frame, stepped, events, mut predicted, .. } =
+            self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
+        self.confirmed = frame.tick;
+        for (id, event) in EventId::of(&events).into_iter().zip(events) {
+            let earlier = predicted.binary_search_by_key(&id, |entry| entry.0).map(|at| predicted.remove(at));
+            notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
+        }
+        notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled { id, event }));
+        Some((frame, stepped))
+    }
+
+    /// Announces what the unconfirmed ticks have newly done.
+    pub(crate) fn predict(&mut self, notices: &mut Vec<Notice>) {
+        for run in self.runs.iter_mut().filter(|run| run.is_new) {
+            run.is_new = false;
+            for (id, event) in EventId::of(&run.events).into_iter().zip(&run.events) {
+                if let Err(at) = run.predicted.binary_search_by_key(&id, |entry| entry.0) {
+                    run.predicted.insert(at, (id, event.clone()));
+                    notices.push(Notice::Predicted { id, event: event.clone() });
+                }
+            }
+        }
+    }
+
+    /// Settles the predictions of the ticks after one, which will never run.
+    pub(crate) fn cancel_after(&mut self, tick: Tick, notices: &mut Vec<Notice>) {
+        let kept = self.runs.partition_point(|run| run.frame.tick <= tick);
+        notices.extend(
+            self.runs.drain(kept..).flat_map(|run| run.predicted).map(|(id, event)| Notice::Cancelled { id, event }),
+        );
+    }
+
+    pub(crate) fn cancel_predictions(&mut self, notices: &mut Vec<Notice>) {
+        self.cancel_after(self.confirmed, notices);
+    }
+
+    /// A copy of the world as it was at an earlier tick.
+    pub(crate) fn world_at(&self, tick: Tick) -> Result<World, RewindError> {
+        let mut world = self.world.clone();
+        world.rewind_to(tick).map(|()| world)
+    }
+}
