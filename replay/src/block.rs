@@ -26,7 +26,7 @@ pub(crate) const FRAMES: u8 = 4;
 /// The last tick and its whole hash. A file without one was cut short.
 pub(crate) const END: u8 = 5;
 
-fn check<const N: usize>(offset: u64, kind: u8, bytes: &[u8]) -> [u8; N] {
+fn checksum<const N: usize>(offset: u64, kind: u8, bytes: &[u8]) -> [u8; N] {
     let digest = blake3::Hasher::new().update(&offset.to_le_bytes()).update(&[kind]).update(bytes).finalize();
     digest.as_bytes().as_chunks::<N>().0[0]
 }
@@ -48,7 +48,8 @@ impl<W: Write> BlockWriter<W> {
             return Err(too_large(payload));
         }
         let length = (payload.len() as u32).to_le_bytes();
-        let (head, tail) = (check::<4>(self.offset, kind, &length), check::<TAIL_BYTES>(self.offset, kind, payload));
+        let head = checksum::<4>(self.offset, kind, &length);
+        let tail = checksum::<TAIL_BYTES>(self.offset, kind, payload);
         let block = [&[kind][..], &length, &head, payload, &tail].concat();
         self.sink.write_all(&block)?;
         self.offset += block.len() as u64;
@@ -122,13 +123,13 @@ impl<R: Read> BlockReader<R> {
         let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
         if head.len() < HEAD_BYTES {
             return Ok(Next::Stopped { mid_block: true });
-        } else if *head_check != check::<4>(self.offset, kind, &[l0, l1, l2, l3]) || length > MAX_PAYLOAD_BYTES {
+        } else if *head_check != checksum::<4>(self.offset, kind, &[l0, l1, l2, l3]) || length > MAX_PAYLOAD_BYTES {
             return Ok(Next::Damaged("its header's checksum does not match"));
         }
         let mut payload = self.up_to(length + TAIL_BYTES)?;
         if payload.len() < length + TAIL_BYTES {
             return Ok(Next::Stopped { mid_block: true });
-        } else if payload[length..] != check::<TAIL_BYTES>(self.offset, kind, &payload[..length]) {
+        } else if payload[length..] != checksum::<TAIL_BYTES>(self.offset, kind, &payload[..length]) {
             return Ok(Next::Damaged("its checksum does not match"));
         }
         self.offset += (HEAD_BYTES + payload.len()) as u64;

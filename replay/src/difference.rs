@@ -6,11 +6,12 @@ use std::fmt;
 use tickwire_sim::{Record, Value};
 
 /// The field that stands for a whole record: one that has no fields, or that only one side has.
-const WHOLE: &str = "*";
+const WHOLE_RECORD: &str = "*";
 
 /// One field that has two values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "Diff")]
 pub struct Difference {
     /// The record's table, or for a level its top-level key.
     pub table: String,
@@ -27,9 +28,11 @@ pub struct Difference {
 impl Difference {
     /// The fields in which two lists of [`World::records`](tickwire_sim::World::records) differ, by table and key.
     pub fn of_states(a: &[Record], b: &[Record]) -> Vec<Self> {
-        let mut pairs = Pairs::default();
+        let mut pairs = RecordPairs::default();
         for (side, records) in [a, b].into_iter().enumerate() {
-            records.iter().for_each(|record| pairs.add(side, &record.table, record.key.clone(), &record.value));
+            for record in records.iter() {
+                pairs.add(side, &record.table, record.key.clone(), &record.value);
+            }
         }
         pairs.differences()
     }
@@ -37,14 +40,17 @@ impl Difference {
     /// The fields in which two levels differ, given their [`Content::as_bytes`](tickwire_sim::Content::as_bytes).
     /// Bytes that are not a level count as an empty one.
     pub fn of_levels(a: &[u8], b: &[u8]) -> Vec<Self> {
-        let (levels, mut pairs) = ([a, b].map(|bytes| Value::from_bytes(bytes).unwrap_or_default()), Pairs::default());
+        let levels = [a, b].map(|bytes| Value::from_bytes(bytes).unwrap_or_default());
+        let mut pairs = RecordPairs::default();
         for (side, level) in levels.iter().enumerate() {
             for (name, value) in level.entries() {
                 match value.items() {
                     [] => pairs.add(side, name, Value::Null, value),
-                    entries => entries.iter().zip(0..).for_each(|(entry, at)| {
-                        pairs.add(side, name, entry.get("id").cloned().unwrap_or(Value::Int(at)), entry);
-                    }),
+                    entries => {
+                        for (entry, at) in entries.iter().zip(0..) {
+                            pairs.add(side, name, entry.get("id").cloned().unwrap_or(Value::Int(at)), entry);
+                        }
+                    }
                 }
             }
         }
@@ -53,32 +59,32 @@ impl Difference {
 
     /// The record's name, such as `door[door.vault]`.
     pub fn record(&self) -> String {
-        if self.key == Value::Null { self.table.clone() } else { format!("{}[{}]", self.table, plain(&self.key)) }
+        if self.key == Value::Null { self.table.clone() } else { format!("{}[{}]", self.table, bare_key(&self.key)) }
     }
 
     /// This field's value in some version of its record.
     pub fn field_in<'a>(&self, record: &'a Value) -> Option<&'a Value> {
         let child =
             |value: &'a Value, step: &str| value.get(step).or_else(|| value.items().get(step.parse::<usize>().ok()?));
-        if self.field == WHOLE { Some(record) } else { self.field.split('.').try_fold(record, child) }
+        if self.field == WHOLE_RECORD { Some(record) } else { self.field.split('.').try_fold(record, child) }
     }
 }
 
 /// `door[door.vault] open: true or false`
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let field = if self.field == WHOLE { String::new() } else { format!(" {}", self.field) };
+        let field = if self.field == WHOLE_RECORD { String::new() } else { format!(" {}", self.field) };
         write!(f, "{}{field}: {} or {}", self.record(), self.a, self.b)
     }
 }
 
 /// A key without its quotes and braces.
-fn plain(key: &Value) -> String {
+fn bare_key(key: &Value) -> String {
     match key {
         Value::Text(text) => text.clone(),
-        Value::List(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::List(items) => items.iter().map(bare_key).collect::<Vec<_>>().join(", "),
         Value::Table(entries) => {
-            entries.iter().map(|(name, value)| format!("{name} {}", plain(value))).collect::<Vec<_>>().join(", ")
+            entries.iter().map(|(name, value)| format!("{name} {}", bare_key(value))).collect::<Vec<_>>().join(", ")
         }
         other => other.to_string(),
     }
@@ -86,11 +92,11 @@ fn plain(key: &Value) -> String {
 
 /// Each record's key and its value on either side, by table and the key's bytes.
 #[derive(Default)]
-struct Pairs<'a>(BTreeMap<(&'a str, Vec<u8>), (Value, Sides<'a>)>);
+struct RecordPairs<'a>(BTreeMap<(&'a str, Vec<u8>), (Value, Sides<'a>)>);
 
 type Sides<'a> = [Option<&'a Value>; 2];
 
-impl<'a> Pairs<'a> {
+impl<'a> RecordPairs<'a> {
     fn add(&mut self, side: usize, table: &'a str, key: Value, value: &'a Value) {
         self.0.entry((table, key.to_bytes())).or_insert((key, [None; 2])).1[side] = Some(value);
     }
@@ -104,7 +110,7 @@ impl<'a> Pairs<'a> {
                 side => side.cloned().unwrap_or_default(),
             };
             compare("", &there(sides[0]), &there(sides[1]), &mut |field, a, b| {
-                let field = if field.is_empty() { WHOLE } else { field }.into();
+                let field = if field.is_empty() { WHOLE_RECORD } else { field }.into();
                 all.push(Difference { table: table.into(), key: key.clone(), field, a: a.clone(), b: b.clone() });
             });
         }
@@ -112,7 +118,7 @@ impl<'a> Pairs<'a> {
     }
 }
 
-fn compare(path: &str, a: &Value, b: &Value, found: &mut impl FnMut(&str, &Value, &Value)) {
+fn compare(path: &str, a: &Value, b: &Value, found: &mut dyn FnMut(&str, &Value, &Value)) {
     let below = |step: &dyn fmt::Display| if path.is_empty() { step.to_string() } else { format!("{path}.{step}") };
     match (a, b) {
         _ if a == b => {}
@@ -123,7 +129,9 @@ fn compare(path: &str, a: &Value, b: &Value, found: &mut impl FnMut(&str, &Value
             }
         }
         (Value::List(ours), Value::List(theirs)) if ours.len() == theirs.len() => {
-            ours.iter().zip(theirs).enumerate().for_each(|(at, (a, b))| compare(&below(&at), a, b, found));
+            for (at, (a, b)) in ours.iter().zip(theirs).enumerate() {
+                compare(&below(&at), a, b, found);
+            }
         }
         // A whole number reads back from bytes as an integer.
         _ if a.to_bytes() == b.to_bytes() => {}

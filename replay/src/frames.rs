@@ -12,6 +12,7 @@ pub(crate) const MAX_RUN: usize = 1024;
 /// What went into one tick, and a check of what came out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "TickInputs")]
 pub struct Frame {
     /// The tick that these inputs produce.
     pub tick: Tick,
@@ -20,6 +21,7 @@ pub struct Frame {
     /// The control commands.
     pub controls: Vec<Control>,
     /// The first four bytes of the tick's hash.
+    #[doc(alias = "checksum")]
     pub check: [u8; 4],
     /// The whole hash, which only a frame made from a world has.
     pub(crate) hash: Option<Digest>,
@@ -65,25 +67,27 @@ fn trimmed(inputs: &[Input]) -> Vec<Input> {
 }
 
 /// A bit for each place where two rows differ.
-fn differing<T: PartialEq>(old: &[T], new: &[T]) -> u64 {
+fn changed_mask<T: PartialEq>(old: &[T], new: &[T]) -> u64 {
     old.iter().zip(new).enumerate().map(|(at, (old, new))| u64::from(old != new) << at).sum()
 }
 
-fn places(mask: u64) -> impl Iterator<Item = usize> {
+fn set_bits(mask: u64) -> impl Iterator<Item = usize> {
     (0..(u64::BITS - mask.leading_zeros()) as usize).filter(move |at| mask >> at & 1 == 1)
 }
 
 fn encode<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Vec<u8> {
-    let (mut frames, mut out, mut held) = (frames.into_iter().peekable(), Vec::new(), [Input::default(); SEATS]);
+    let mut frames = frames.into_iter().peekable();
+    let mut out = Vec::new();
+    let mut held = [Input::default(); SEATS];
     put_varint(&mut out, frames.peek().map_or(0, |first| first.tick));
     for frame in frames {
         let now: [Input; SEATS] = std::array::from_fn(|seat| frame.inputs.get(seat).copied().unwrap_or_default());
-        let seats = differing(&held, &now);
+        let seats = changed_mask(&held, &now);
         put_varint(&mut out, seats << 1 | u64::from(!frame.controls.is_empty()));
-        for seat in places(seats) {
-            let bytes = differing(&held[seat].0, &now[seat].0);
+        for seat in set_bits(seats) {
+            let bytes = changed_mask(&held[seat].0, &now[seat].0);
             put_varint(&mut out, bytes);
-            out.extend(places(bytes).map(|at| now[seat].0[at]));
+            out.extend(set_bits(bytes).map(|at| now[seat].0[at]));
             held[seat] = now[seat].held();
         }
         if !frame.controls.is_empty() {
@@ -96,14 +100,17 @@ fn encode<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Vec<u8> {
 
 fn decode(mut bytes: &[u8]) -> Result<Vec<Frame>, DataError> {
     let invalid = |what: &str| DataError::Invalid(what.into());
-    let (first, mut frames, mut held) = (take_varint(&mut bytes)?, Vec::new(), [Input::default(); SEATS]);
+    let first = take_varint(&mut bytes)?;
+    let mut frames = Vec::new();
+    let mut held = [Input::default(); SEATS];
     let mut seats_used = 0;
     while !bytes.is_empty() {
         let tick = first.checked_add(frames.len() as Tick).filter(|_| frames.len() < MAX_RUN);
-        let (tick, flags) = (tick.ok_or_else(|| invalid("it holds too many ticks"))?, take_varint(&mut bytes)?);
-        for seat in places(flags >> 1) {
+        let tick = tick.ok_or_else(|| invalid("it holds too many ticks"))?;
+        let flags = take_varint(&mut bytes)?;
+        for seat in set_bits(flags >> 1) {
             let input = held.get_mut(seat).ok_or_else(|| invalid("it names a seat past the limit"))?;
-            for at in places(take_varint(&mut bytes)?) {
+            for at in set_bits(take_varint(&mut bytes)?) {
                 *input.0.get_mut(at).ok_or_else(|| invalid("an input is too wide"))? = take(&mut bytes)?;
             }
             seats_used = seats_used.max(seat + 1);
@@ -116,7 +123,9 @@ fn decode(mut bytes: &[u8]) -> Result<Vec<Frame>, DataError> {
             check: take(&mut bytes)?,
             hash: None,
         });
-        held[..seats_used].iter_mut().for_each(|input| *input = input.held());
+        for input in held[..seats_used].iter_mut() {
+            *input = input.held();
+        }
     }
     Ok(frames)
 }

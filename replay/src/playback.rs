@@ -13,11 +13,17 @@ use crate::{ReplayError, block};
 
 /// A place that playing can start from.
 #[derive(Clone, Copy)]
-struct Landmark {
+struct SeekPoint {
     tick: Tick,
     offset: u64,
     /// Where its segment begins.
     segment: u64,
+}
+
+/// Where a replay can be played from, and how far.
+struct SeekIndex {
+    points: Vec<SeekPoint>,
+    last_tick: Tick,
 }
 
 /// A replay and the world that it has reached.
@@ -51,8 +57,8 @@ pub struct Playback<R> {
     world: World,
     segment: u64,
     frames: vec::IntoIter<Frame>,
-    /// Every landmark and the last whole tick, found by the first seek.
-    index: Option<(Vec<Landmark>, Tick)>,
+    /// Built by the first seek.
+    index: Option<SeekIndex>,
 }
 
 impl<R> fmt::Debug for Playback<R> {
@@ -75,6 +81,21 @@ fn begin<R: Read>(reader: &Reader<R>, rules: &Rules, level: &[u8], start: &[u8])
     restore(reader, content, start)
 }
 
+/// A hash does not cover the version of the rules.
+fn is_same_state(a: &World, b: &World) -> bool {
+    a.hash() == b.hash() && a.versions().rules == b.versions().rules
+}
+
+/// Whether a segment that begins with `start` is what comes after `before`.
+fn follows(before: &World, start: &World) -> bool {
+    // No tick has run yet, so any state is as good a beginning as the first. A new or a loaded world can only come here.
+    if before.tick() == 0 {
+        return true;
+    }
+    let travelled = || before.travel(start.content().clone());
+    is_same_state(before, start) || travelled().is_ok_and(|arrival| is_same_state(&arrival.world, start))
+}
+
 impl<R: Read> Playback<R> {
     /// Opens a replay at its start state. Wrap a file in a `BufReader`.
     pub fn open(rules: &Rules, source: R) -> Result<Self, ReplayError> {
@@ -83,7 +104,8 @@ impl<R: Read> Playback<R> {
         let Some(Entry::Segment { level, start }) = reader.next()? else {
             return Err(reader.damaged("it should be a level"));
         };
-        let (world, segment) = (begin(&reader, rules, &level, &start)?, reader.entry_offset);
+        let world = begin(&reader, rules, &level, &start)?;
+        let segment = reader.entry_offset;
         Ok(Self { reader, rules: rules.clone(), world, segment, frames: Vec::new().into_iter(), index: None })
     }
 
@@ -99,6 +121,8 @@ impl<R: Read> Playback<R> {
     }
 
     /// Runs the next tick and checks it. `None` when there are no more.
+    ///
+    /// A change of level before that tick is run too, with [`World::travel`], and checked against the stored start.
     pub fn step(&mut self) -> Result<Option<Frame>, ReplayError> {
         self.step_with(|world, frame| _ = world.step(&frame.inputs, &frame.controls))
     }
@@ -110,21 +134,27 @@ impl<R: Read> Playback<R> {
             if let Some(frame) = self.frames.next() {
                 return self.run(frame, run).map(Some);
             }
-            let recorded = match self.reader.next()? {
+            let is_as_recorded = match self.reader.next()? {
                 None => return Ok(None),
                 Some(Entry::Frames(frames)) => {
                     self.frames = frames.into_iter();
                     continue;
                 }
                 Some(Entry::Segment { level, start }) => {
-                    (self.world, self.segment) =
-                        (begin(&self.reader, &self.rules, &level, &start)?, self.reader.entry_offset);
-                    continue;
+                    let start = begin(&self.reader, &self.rules, &level, &start)?;
+                    let does_follow = follows(&self.world, &start);
+                    if does_follow {
+                        self.world = start;
+                        self.segment = self.reader.entry_offset;
+                    }
+                    does_follow
                 }
-                Some(Entry::Keyframe(state)) => restore(&self.reader, self.world.content().clone(), &state)?.hash(),
-                Some(Entry::End(hash)) => hash,
+                Some(Entry::Keyframe(state)) => {
+                    is_same_state(&self.world, &restore(&self.reader, self.world.content().clone(), &state)?)
+                }
+                Some(Entry::End(hash)) => hash == self.world.hash(),
             };
-            if recorded != self.world.hash() {
+            if !is_as_recorded {
                 return Err(ReplayError::Mismatch { tick: self.world.tick() });
             }
         }
@@ -145,17 +175,19 @@ impl<R: Read + Seek> Playback<R> {
     /// Goes to a tick, forward or back, from the nearest keyframe before it. The replay must begin at the source's
     /// first byte.
     ///
-    /// Where the level changes, this gives the start of the new one.
+    /// Where the level changes, this gives the start of the new one. The stored state that it starts from is taken on
+    /// trust: only playing up to it, as [`verify`](crate::verify) does, checks it.
     pub fn seek(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let (landmarks, last) = match &self.index {
+        let SeekIndex { points, last_tick } = match &self.index {
             Some(index) => index,
             None => {
-                let index = self.survey()?;
+                let index = self.build_index()?;
                 self.index.insert(index)
             }
         };
-        let (first, last) = (landmarks.first().map_or(0, |landmark| landmark.tick), *last);
-        let nearest = landmarks[..landmarks.partition_point(|landmark| landmark.tick <= tick)].last().copied();
+        let first = points.first().map_or(0, |point| point.tick);
+        let last = *last_tick;
+        let nearest = points[..points.partition_point(|point| point.tick <= tick)].last().copied();
         self.start_from(nearest.ok_or(ReplayError::NoSuchTick { wanted: tick, first, last })?)?;
         while self.world.tick() < tick {
             self.step()?.ok_or(ReplayError::NoSuchTick { wanted: tick, first, last })?;
@@ -165,36 +197,43 @@ impl<R: Read + Seek> Playback<R> {
 
     fn jump(&mut self, offset: u64, tick: Option<Tick>) -> Result<(), ReplayError> {
         self.reader.blocks.source.seek(SeekFrom::Start(offset))?;
-        (self.reader.blocks.offset, self.reader.tick, self.reader.ended) = (offset, tick, false);
+        self.reader.blocks.offset = offset;
+        self.reader.tick = tick;
+        self.reader.ended = false;
         Ok(())
     }
 
-    /// Lists the landmarks up to the end or the first damage, which playing will meet and report if it gets there.
-    fn survey(&mut self) -> Result<(Vec<Landmark>, Tick), ReplayError> {
-        let resume = (self.reader.blocks.offset, self.reader.tick);
+    /// Lists the keyframes up to the end or the first damage, which playing will meet and report if it gets there.
+    fn build_index(&mut self) -> Result<SeekIndex, ReplayError> {
+        let resume_offset = self.reader.blocks.offset;
+        let resume_tick = self.reader.tick;
         self.reader.blocks.source.rewind()?;
-        let (mut reader, mut landmarks, mut segment) = (Reader::new(&mut self.reader.blocks.source)?, Vec::new(), 0);
+        let mut reader = Reader::new(&mut self.reader.blocks.source)?;
+        let mut points = Vec::new();
+        let mut segment = 0;
         while let Ok(Some(entry)) = reader.skip_frames() {
-            let (tick, offset) = (reader.tick.unwrap_or(0), reader.entry_offset);
+            let tick = reader.tick.unwrap_or(0);
+            let offset = reader.entry_offset;
             match entry {
                 Entry::Segment { .. } => segment = offset,
                 Entry::Keyframe(_) => {}
                 _ => continue,
             }
-            landmarks.push(Landmark { tick, offset, segment });
+            points.push(SeekPoint { tick, offset, segment });
         }
-        let last = reader.tick.unwrap_or(0);
-        self.jump(resume.0, resume.1).map(|()| (landmarks, last))
+        let last_tick = reader.tick.unwrap_or(0);
+        self.jump(resume_offset, resume_tick)?;
+        Ok(SeekIndex { points, last_tick })
     }
 
-    fn start_from(&mut self, landmark: Landmark) -> Result<(), ReplayError> {
-        if landmark.segment != self.segment && landmark.segment != landmark.offset {
-            self.land(landmark.segment, None)?;
+    fn start_from(&mut self, point: SeekPoint) -> Result<(), ReplayError> {
+        if point.segment != self.segment && point.segment != point.offset {
+            self.load_at(point.segment, None)?;
         }
-        self.land(landmark.offset, Some(landmark.tick))
+        self.load_at(point.offset, Some(point.tick))
     }
 
-    fn land(&mut self, offset: u64, tick: Option<Tick>) -> Result<(), ReplayError> {
+    fn load_at(&mut self, offset: u64, tick: Option<Tick>) -> Result<(), ReplayError> {
         self.jump(offset, tick)?;
         self.frames = Vec::new().into_iter();
         self.world = match self.reader.next()? {

@@ -160,9 +160,16 @@ pub struct SegmentSummary {
 }
 
 /// Reads a replay through without running it, so it works on one from any game or rules version.
-pub fn summarise(source: impl Read) -> Result<Summary, ReplayError> {
+#[doc(alias = "summarize")]
+pub fn summarise(mut source: impl Read) -> Result<Summary, ReplayError> {
+    summarise_erased(&mut source)
+}
+
+fn summarise_erased(source: &mut dyn Read) -> Result<Summary, ReplayError> {
     let mut reader = Reader::new(source)?;
-    let (mut segments, mut last_hash, mut commands) = (Vec::new(), None, 0);
+    let mut segments = Vec::new();
+    let mut last_hash = None;
+    let mut commands = 0;
     while let Some(entry) = reader.next()? {
         match entry {
             Entry::Segment { level, .. } => {
@@ -181,6 +188,7 @@ pub fn summarise(source: impl Read) -> Result<Summary, ReplayError> {
             Entry::Keyframe(_) => {}
         }
     }
-    let (last_tick, bytes) = (reader.tick.unwrap_or(0), reader.blocks.offset);
+    let last_tick = reader.tick.unwrap_or(0);
+    let bytes = reader.blocks.offset;
     Ok(Summary { format: FORMAT_VERSION, versions: reader.versions, segments, last_tick, last_hash, commands, bytes })
 }

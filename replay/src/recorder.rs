@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use tickwire_sim::internal::compact::{put, put_varint};
-use tickwire_sim::{Digest, Tick, Value, World};
+use tickwire_sim::{Digest, Tick, Value, Versions, World};
 
 use crate::block::{self, BlockWriter};
 use crate::frames::Frame;
@@ -15,7 +15,8 @@ const KEYFRAME_SECONDS: Tick = 30;
 /// Records confirmed ticks to any sink. What it has written is at most one second of play behind.
 ///
 /// Once the sink fails, or a level or a state is too large, it writes nothing more. The sink keeps a replay that is good
-/// up to its last whole block. A call with the wrong tick is refused and changes nothing.
+/// up to its last whole block. A call with the wrong tick, or a world of another game, is refused
+/// and changes nothing.
 ///
 /// ```
 /// # use tickwire_replay::*;
@@ -39,14 +40,17 @@ pub struct Recorder<W: Write> {
     blocks: BlockWriter<W>,
     pending: Vec<Frame>,
     ticks_per_second: u32,
-    last: (Tick, Digest),
+    /// Of the rules that a reader will need.
+    versions: Versions,
+    last_tick: Tick,
+    last_hash: Digest,
     last_keyframe: Tick,
     failed: bool,
 }
 
 impl<W: Write> fmt::Debug for Recorder<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("last", &self.last).finish_non_exhaustive()
+        f.debug_struct("Recorder").field("last_tick", &self.last_tick).finish_non_exhaustive()
     }
 }
 
@@ -55,39 +59,51 @@ impl<W: Write> Recorder<W> {
     pub fn new(sink: W, world: &World) -> io::Result<Self> {
         let mut blocks = BlockWriter::new(sink)?;
         blocks.write(block::HEADER, &Value::of(&world.versions()).map_err(io::Error::other)?.to_bytes())?;
-        let last = (world.tick(), world.hash());
-        let mut recorder =
-            Self { blocks, pending: Vec::new(), ticks_per_second: 1, last, last_keyframe: 0, failed: false };
+        let mut recorder = Self {
+            blocks,
+            pending: Vec::new(),
+            ticks_per_second: 1,
+            versions: world.rules().versions().clone(),
+            last_tick: world.tick(),
+            last_hash: world.hash(),
+            last_keyframe: 0,
+            failed: false,
+        };
         recorder.begin_segment(world).map(|()| recorder)
     }
 
     /// Changes level: `world`, at the tick last recorded, is the start state of what follows.
+    ///
+    /// Give it what [`World::travel`] made of the world last recorded. A reader runs that again, and any other state is
+    /// a mismatch, unless it is that world unchanged or the tick is 0.
     pub fn begin_segment(&mut self, world: &World) -> io::Result<()> {
-        self.expect_tick(world.tick(), self.last.0)?;
+        self.expect_world(world)?;
         self.flush()?;
         let level = self.pack(world.content().as_bytes())?;
         self.write(block::LEVEL, &level)?;
-        (self.ticks_per_second, self.last.1) = (world.content().tick_rate(), world.hash());
+        self.ticks_per_second = world.content().tick_rate();
+        self.last_hash = world.hash();
         self.keyframe(world)
     }
 
     /// Adds the next tick.
     pub fn record(&mut self, frame: &Frame) -> io::Result<()> {
-        self.expect_tick(frame.tick, self.last.0 + 1)?;
+        self.expect_tick(frame.tick, self.last_tick + 1)?;
         let hash = frame.hash.ok_or_else(|| io::Error::other("a frame to record must come from Frame::new"))?;
-        self.last = (frame.tick, hash);
+        self.last_tick = frame.tick;
+        self.last_hash = hash;
         self.pending.push(frame.clone());
         if self.pending.len() >= self.ticks_per_second as usize { self.flush() } else { Ok(()) }
     }
 
     /// Whether enough play has passed that a [`keyframe`](Self::keyframe) would make seeking quicker.
     pub fn wants_keyframe(&self) -> bool {
-        self.last.0 - self.last_keyframe >= KEYFRAME_SECONDS * Tick::from(self.ticks_per_second)
+        self.last_tick - self.last_keyframe >= KEYFRAME_SECONDS * Tick::from(self.ticks_per_second)
     }
 
     /// Stores the state at the tick last recorded, for seeking to start from.
     pub fn keyframe(&mut self, world: &World) -> io::Result<()> {
-        self.expect_tick(world.tick(), self.last.0)?;
+        self.expect_world(world)?;
         self.flush()?;
         self.last_keyframe = world.tick();
         let mut payload = Vec::new();
@@ -100,8 +116,16 @@ impl<W: Write> Recorder<W> {
     pub fn finish(mut self) -> io::Result<W> {
         self.flush()?;
         let mut payload = Vec::new();
-        put(&mut payload, &self.last).map_err(io::Error::other)?;
+        put(&mut payload, &(self.last_tick, self.last_hash)).map_err(io::Error::other)?;
         self.write(block::END, &payload).map(|()| self.blocks.sink)
+    }
+
+    fn expect_world(&self, world: &World) -> io::Result<()> {
+        if let Err(cause) = self.versions.accept_peer(world.rules().versions()) {
+            let message = format!("the recorder was given a world of other rules: {cause}");
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        self.expect_tick(world.tick(), self.last_tick)
     }
 
     fn expect_tick(&self, given: Tick, wanted: Tick) -> io::Result<()> {

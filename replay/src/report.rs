@@ -63,6 +63,7 @@ impl Fault {
 /// One peer's account of a tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("StateDump", "DesyncState"))]
 pub struct Testimony {
     /// The peer's lowest seat, if it has one.
     pub seat: Option<u8>,
@@ -134,12 +135,14 @@ impl Testimony {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("DesyncReport", "SyncReport"))]
 pub struct Report {
     /// The first tick that differs.
     pub tick: Tick,
     /// The account of the peer that wrote the report, and that of one which differs from it.
     pub sides: [Testimony; 2],
     /// A replay with the level, a keyframe, and the inputs from there to the tick before.
+    #[doc(alias = "replay")]
     pub lead_up: Vec<u8>,
 }
 
@@ -175,8 +178,8 @@ impl Report {
 
     /// Reads one from any game or rules version.
     pub fn read(mut source: impl Read) -> Result<Self, ReportError> {
-        let (mut bytes, damaged) =
-            (Vec::new(), |cause: &dyn ToString| ReportError::Damaged { cause: cause.to_string() });
+        let mut bytes = Vec::new();
+        let damaged = |cause: &dyn ToString| ReportError::Damaged { cause: cause.to_string() };
         source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
         if bytes != MAGIC {
             return Err(ReportError::NotAReport);

@@ -33,7 +33,11 @@ impl From<ReplayError> for Verification {
 }
 
 /// Runs a replay from its start to its end, or to the first thing wrong. Wrap a file in a `BufReader`.
-pub fn verify(rules: &Rules, source: impl Read) -> Verification {
+pub fn verify(rules: &Rules, mut source: impl Read) -> Verification {
+    verify_erased(rules, &mut source)
+}
+
+fn verify_erased(rules: &Rules, source: &mut dyn Read) -> Verification {
     let mut playback = match Playback::open(rules, source) {
         Ok(playback) => playback,
         Err(error) => return error.into(),

@@ -41,7 +41,8 @@ fn play(recorder: &mut Recorder<impl Write>, world: &mut World, ticks: u64) -> i
 /// The replay, and the hash of each tick from 0.
 fn recorded(ticks: u64) -> (Vec<u8>, Vec<Digest>) {
     let mut world = world("first");
-    let (mut recorder, start) = (Recorder::new(Vec::new(), &world).unwrap(), world.hash());
+    let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
+    let start = world.hash();
     let hashes = play(&mut recorder, &mut world, ticks).unwrap();
     (recorder.finish().unwrap(), [vec![start], hashes].concat())
 }
@@ -57,7 +58,9 @@ fn a_replay_verifies_to_the_hash_that_was_played() {
 
 #[test]
 fn a_cut_at_any_byte_verifies_up_to_the_last_whole_block() {
-    let ((bytes, hashes), rules, mut furthest) = (recorded(45), Rules::standard(), None);
+    let (bytes, hashes) = recorded(45);
+    let rules = Rules::standard();
+    let mut furthest = None;
     for length in 0..bytes.len() {
         let result = verify(&rules, &bytes[..length]);
         match (result.reached, &result.error) {
@@ -72,7 +75,8 @@ fn a_cut_at_any_byte_verifies_up_to_the_last_whole_block() {
 
 #[test]
 fn a_flipped_bit_anywhere_is_damage_and_never_a_cut() {
-    let ((bytes, _), rules) = (recorded(25), Rules::standard());
+    let (bytes, _) = recorded(25);
+    let rules = Rules::standard();
     for bit in 0..bytes.len() * 8 {
         let mut damaged = bytes.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
@@ -121,7 +125,8 @@ fn another_game_or_version_is_refused_by_name() {
 #[test]
 fn one_replay_holds_several_levels_and_seeks_across_them() {
     let mut first = world("first");
-    let (mut recorder, mut hashes) = (Recorder::new(Vec::new(), &first).unwrap(), vec![first.hash()]);
+    let mut recorder = Recorder::new(Vec::new(), &first).unwrap();
+    let mut hashes = vec![first.hash()];
     hashes.extend(play(&mut recorder, &mut first, 650).unwrap());
     let mut second = first.travel(world("the second").content().clone()).unwrap().world;
     assert_eq!(
@@ -137,8 +142,8 @@ fn one_replay_holds_several_levels_and_seeks_across_them() {
 
     assert_eq!(verify(&Rules::standard(), &bytes[..]).reached, Some((1050, hashes[1050])));
     assert_eq!(summarise(&bytes[..]).unwrap().segments.iter().map(|s| s.first_tick).collect::<Vec<_>>(), [0, 650]);
-    let (mut playback, mut dice) =
-        (Playback::open(&Rules::standard(), Cursor::new(bytes)).unwrap(), Dice::new(1, "a", "b", 0));
+    let mut playback = Playback::open(&Rules::standard(), Cursor::new(bytes)).unwrap();
+    let mut dice = Dice::new(1, "a", "b", 0);
     for tick in (0..40).map(|_| dice.below(1051).into()).chain([1050, 0, 650, 649, 300, 950]) {
         playback.seek(tick).unwrap();
         assert_eq!(playback.world().hash(), hashes[tick as usize], "tick {tick}");
@@ -148,7 +153,8 @@ fn one_replay_holds_several_levels_and_seeks_across_them() {
 
 #[test]
 fn a_full_disk_is_an_error_and_leaves_a_replay_that_verifies() {
-    let (mut disk, mut world) = ([0; 1500], world("first"));
+    let mut disk = [0; 1500];
+    let mut world = world("first");
     let mut recorder = Recorder::new(&mut disk[..], &world).unwrap();
     assert!(play(&mut recorder, &mut world, 500).is_err());
     assert!(recorder.finish().is_err());
@@ -170,4 +176,94 @@ fn a_level_past_the_size_limit_cannot_be_recorded() {
     assert!(recorder.finish().is_err());
     let result = verify(&Rules::standard(), &bytes[..]);
     assert!(result.truncated && result.reached.unwrap().0 == 0, "{result:?}");
+}
+
+/// A replay that changes at a tick to what `next` makes of the world, and the hash before the change.
+fn with_level_change(at: u64, next: impl FnOnce(&World) -> World) -> (Vec<u8>, Digest) {
+    let mut first = world("first");
+    let mut recorder = Recorder::new(Vec::new(), &first).unwrap();
+    play(&mut recorder, &mut first, at).unwrap();
+    let mut second = next(&first);
+    recorder.begin_segment(&second).unwrap();
+    play(&mut recorder, &mut second, 20).unwrap();
+    (recorder.finish().unwrap(), first.hash())
+}
+
+fn travelled(from: &World) -> World {
+    from.travel(world("the second").content().clone()).unwrap().world
+}
+
+#[test]
+fn a_next_level_that_does_not_follow_from_the_last_is_a_mismatch_at_the_change() {
+    let robbed = |world: &World| {
+        let mut next = travelled(world);
+        let slot = next.records().unwrap().into_iter().find(|record| record.table == "slot").unwrap();
+        next.plant_fault(&Record { value: Value::Null, ..slot }).unwrap();
+        next
+    };
+    let reseeded = |world: &World| {
+        let mut other = World::with_seats(world.content().clone(), world.seed() + 1, 2);
+        play(&mut Recorder::new(io::sink(), &other).unwrap(), &mut other, world.tick()).unwrap();
+        travelled(&other)
+    };
+    for (bytes, before) in [with_level_change(20, robbed), with_level_change(20, reseeded)] {
+        let result = verify(&Rules::standard(), &bytes[..]);
+        assert_eq!((result.first_bad_tick(), result.reached), (Some(20), Some((20, before))));
+
+        let mut playback = Playback::open(&Rules::standard(), Cursor::new(bytes)).unwrap();
+        playback.seek(19).unwrap();
+        playback.step().unwrap();
+        assert!(matches!(playback.step(), Err(ReplayError::Mismatch { tick: 20, .. })));
+    }
+}
+
+/// The same state under the first rules, which its hash does not show.
+fn under_first_rules(world: &World) -> World {
+    const RULES_VERSION_AT: usize = 12;
+    let mut snapshot = world.snapshot();
+    snapshot.truncate(snapshot.len() - 32);
+    snapshot[RULES_VERSION_AT] = 1;
+    snapshot.extend(*blake3::hash(&snapshot).as_bytes());
+    World::restore(world.content().clone(), &snapshot).unwrap()
+}
+
+#[test]
+fn a_stored_state_cannot_switch_the_rules_version() {
+    let (bytes, _) = with_level_change(20, |world| under_first_rules(&travelled(world)));
+    assert_eq!(verify(&Rules::standard(), &bytes[..]).first_bad_tick(), Some(20));
+
+    let mut world = world("first");
+    let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
+    play(&mut recorder, &mut world, 9).unwrap();
+    recorder.keyframe(&under_first_rules(&world)).unwrap();
+    assert_eq!(verify(&Rules::standard(), &recorder.finish().unwrap()[..]).first_bad_tick(), Some(9));
+}
+
+#[test]
+fn a_segment_can_travel_carry_on_as_it_was_or_start_afresh_before_the_first_tick() {
+    let loaded = |_: &World| {
+        let other = world("the second");
+        World::load(other.content().clone(), &other.save().unwrap(), [PlayerId(0)]).unwrap().world
+    };
+    for (bytes, _) in [
+        with_level_change(20, travelled),
+        with_level_change(0, travelled),
+        with_level_change(20, World::clone),
+        with_level_change(0, |_| world("the second")),
+        with_level_change(0, loaded),
+    ] {
+        let result = verify(&Rules::standard(), &bytes[..]);
+        assert!(result.error.is_none() && !result.truncated, "{result:?}");
+    }
+}
+
+#[test]
+fn a_recorder_refuses_a_world_of_another_game() {
+    let chess = Rules::builder("chess", 1).build().unwrap();
+    let other = World::with_seats(chess.compile(&Level::new("board")).unwrap(), 5, 2);
+    let mut recorder = Recorder::new(Vec::new(), &world("first")).unwrap();
+    for refused in [recorder.begin_segment(&other), recorder.keyframe(&other)] {
+        assert!(refused.unwrap_err().to_string().contains("from the game \"chess\""));
+    }
+    assert!(verify(&Rules::standard(), &recorder.finish().unwrap()[..]).error.is_none());
 }
