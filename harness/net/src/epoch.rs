@@ -7,42 +7,43 @@ use std::collections::{BTreeMap, VecDeque};
 
 use tickwire_sim::{Control, Input, RewindError, Tick, World};
 
-use super::DriverError;
-use super::agreement::Agreement;
-use super::roster::{Roster, Vote};
-use super::scheduler::Scheduler;
-use super::session::{Rollback, checksum};
-use super::timeline::Timeline;
-use super::turns::{self, MAX_LEAD, Turn};
-use super::wire::{PeerId, Play};
+use crate::DriverError;
+use crate::ggrs_bridge::GgrsBridge;
+use crate::hash_exchange::HashExchange;
+use crate::roster::{Roster, Vote};
+use crate::session::{Rollback, checksum};
+use crate::timeline::Timeline;
+use crate::turns::{self, MAX_LEAD, Turn};
+use crate::wire::{InputBatch, PeerId};
 
-/// Leads are kept in this many parts of a tick, and each new sample moves one by this fraction.
-pub(crate) const LEAD_PARTS: i32 = 16;
+/// Frame advantages are kept in this many parts of a tick, and each new sample moves one by this fraction.
+pub(crate) const ADVANTAGE_PARTS: i32 = 16;
 
 #[derive(Default)]
-struct Other {
+struct RemoteMember {
     /// Its place in the roster.
-    member: usize,
+    index: usize,
+    /// How many inputs each of its turns has.
     width: usize,
     /// Its turns that the session has not had yet.
     waiting: VecDeque<Turn>,
     /// How many of its turns have come.
     received: usize,
     /// How many of ours it has.
-    has: usize,
+    acked: usize,
     /// How far our frame is ahead of its frame when that arrives, and the same as it sees us.
-    our_lead: i32,
-    their_lead: i32,
+    local_advantage: i32,
+    remote_advantage: i32,
 }
 
 pub(crate) struct Epoch {
     start: Tick,
-    scheduler: Scheduler,
+    ggrs: GgrsBridge,
     /// Our turns after the first `base`, kept until they are confirmed and every member has them.
     own: VecDeque<Turn>,
     base: usize,
-    others: BTreeMap<PeerId, Other>,
-    pub(crate) agreement: Agreement,
+    remotes: BTreeMap<PeerId, RemoteMember>,
+    pub(crate) hashes: HashExchange,
     /// Our vote. Once there is one, the session runs no more.
     pub(crate) vote: Option<Vote>,
 }
@@ -59,15 +60,17 @@ impl Epoch {
         let widths: Vec<usize> = roster.members.iter().map(|member| member.seats.len() + 1).collect();
         let ids = roster.members.iter().map(|member| member.id).enumerate();
         let own_place = ids.clone().find(|entry| entry.1 == me).ok_or(DriverError::NotPlaying)?.0;
-        let other = |(member, id): (usize, PeerId)| (id, Other { member, width: widths[member], ..Other::default() });
-        let others: BTreeMap<PeerId, Other> = ids.filter(|entry| entry.1 != me).map(other).collect();
+        let remote = |(member, id): (usize, PeerId)| {
+            (id, RemoteMember { index: member, width: widths[member], ..RemoteMember::default() })
+        };
+        let remotes: BTreeMap<PeerId, RemoteMember> = ids.filter(|entry| entry.1 != me).map(remote).collect();
         Ok(Self {
             start: roster.start,
-            scheduler: Scheduler::new(world, &widths, own_place, max_prediction)?,
+            ggrs: GgrsBridge::new(world, &widths, own_place, max_prediction)?,
             own: carried,
             base: 0,
-            agreement: Agreement::new(roster.start, others.keys().copied()),
-            others,
+            hashes: HashExchange::new(roster.start, remotes.keys().copied()),
+            remotes,
             vote: None,
         })
     }
@@ -77,8 +80,8 @@ impl Epoch {
     }
 
     /// The other members, but for those that our vote removes.
-    pub(crate) fn companions(&self) -> Vec<PeerId> {
-        self.others.keys().copied().filter(|&id| !self.removes(id)).collect()
+    pub(crate) fn remaining_peers(&self) -> Vec<PeerId> {
+        self.remotes.keys().copied().filter(|&id| !self.removes(id)).collect()
     }
 
     /// Our turns for the ticks after one that is confirmed.
@@ -87,78 +90,81 @@ impl Epoch {
     }
 
     /// How many parts of a tick we run ahead of the slowest member.
-    pub(crate) fn lead(&self) -> i32 {
-        self.others.values().map(|other| (other.our_lead - other.their_lead) / 2).max().unwrap_or(0)
+    pub(crate) fn frame_advantage(&self) -> i32 {
+        self.remotes.values().map(|remote| (remote.local_advantage - remote.remote_advantage) / 2).max().unwrap_or(0)
     }
 
     pub(crate) fn confirmed_tick(&self) -> Tick {
-        self.start + self.scheduler.confirmed_frames()
+        self.start + self.ggrs.confirmed_frames()
     }
 
-    pub(crate) fn outgoing(&self, to: PeerId) -> Option<Play> {
-        let other = self.others.get(&to)?;
-        Some(Play {
-            frame: self.scheduler.frame() as u32,
-            lead: other.our_lead.clamp(i16::MIN.into(), i16::MAX.into()) as i16,
-            received: other.received as u32,
-            after: other.has as u32,
-            turns: turns::pack(self.own.iter().skip(other.has - self.base)),
-            hashes: self.agreement.outgoing(to),
+    pub(crate) fn inputs_for(&self, to: PeerId) -> Option<InputBatch> {
+        let remote = self.remotes.get(&to)?;
+        Some(InputBatch {
+            frame: self.ggrs.frame() as u32,
+            frame_advantage: remote.local_advantage.clamp(i16::MIN.into(), i16::MAX.into()) as i16,
+            ack: remote.received as u32,
+            offset: remote.acked as u32,
+            turns: turns::pack(self.own.iter().skip(remote.acked - self.base)),
+            hashes: self.hashes.batch_for(to),
         })
     }
 
     /// Takes a member's turns and hashes. `None`, with nothing taken, if no honest member could have sent them.
-    pub(crate) fn incoming(&mut self, from: PeerId, play: &Play) -> Option<()> {
-        let (other, made) = (self.others.get_mut(&from)?, self.base + self.own.len());
-        let (turns, after) = (turns::unpack(&play.turns, other.width)?, play.after as usize);
-        if after > other.received || after + turns.len() > made + MAX_LEAD || play.received as usize > made {
+    pub(crate) fn receive_inputs(&mut self, from: PeerId, batch: &InputBatch) -> Option<()> {
+        let remote = self.remotes.get_mut(&from)?;
+        let made = self.base + self.own.len();
+        let turns = turns::unpack(&batch.turns, remote.width)?;
+        let offset = batch.offset as usize;
+        if offset > remote.received || offset + turns.len() > made + MAX_LEAD || batch.ack as usize > made {
             return None;
         }
-        let known = other.received - after;
-        other.received += turns.len().saturating_sub(known);
-        other.waiting.extend(turns.into_iter().skip(known));
-        other.has = other.has.max(play.received as usize);
-        let lead = (self.scheduler.frame() as i64 - i64::from(play.frame)).clamp(-1000, 1000) as i32 * LEAD_PARTS;
-        other.our_lead += (lead - other.our_lead) / (LEAD_PARTS / 2);
-        other.their_lead = play.lead.into();
-        self.agreement.incoming(from, &play.hashes);
+        let known = remote.received - offset;
+        remote.received += turns.len().saturating_sub(known);
+        remote.waiting.extend(turns.into_iter().skip(known));
+        remote.acked = remote.acked.max(batch.ack as usize);
+        let advantage = (self.ggrs.frame() as i64 - i64::from(batch.frame)).clamp(-1000, 1000) as i32 * ADVANTAGE_PARTS;
+        remote.local_advantage += (advantage - remote.local_advantage) / (ADVANTAGE_PARTS / 2);
+        remote.remote_advantage = batch.frame_advantage.into();
+        self.hashes.receive(from, &batch.hashes);
         Some(())
     }
 
     /// Tries to run one frame, first making our turns up to `delay` frames ahead. Says whether it ran.
     pub(crate) fn advance(
         &mut self,
-        (roster, timeline): (&Roster, &mut Timeline),
+        roster: &Roster,
+        timeline: &mut Timeline,
         delay: usize,
-        mut next_turn: impl FnMut() -> Turn,
+        next_turn: &mut dyn FnMut() -> Turn,
     ) -> Result<bool, DriverError> {
-        let frame = self.scheduler.frame();
+        let frame = self.ggrs.frame();
         while self.base + self.own.len() <= frame + delay {
             self.own.push_back(next_turn());
         }
-        for other in self.others.values_mut() {
-            while let Some(turn) = other.waiting.pop_front_if(|_| self.scheduler.wants(other.member)) {
-                self.scheduler.give(other.member, &turn);
+        for remote in self.remotes.values_mut() {
+            while let Some(turn) = remote.waiting.pop_front_if(|_| self.ggrs.wants_turn(remote.index)) {
+                self.ggrs.add_remote_turn(remote.index, &turn);
             }
         }
-        self.scheduler.advance(&self.own[frame - self.base], &mut Seated { roster, timeline })?;
+        self.ggrs.advance(&self.own[frame - self.base], &mut RollbackTimeline { roster, timeline })?;
         let confirmed = (self.confirmed_tick().min(roster.last_tick).saturating_sub(self.start)) as usize;
         // Past the last tick nothing is confirmed, and nothing will be carried either.
         let settled = if self.confirmed_tick() > roster.last_tick { frame } else { confirmed };
-        let needless = self.others.values().map(|other| other.has).fold(settled, usize::min).max(self.base);
-        self.own.drain(..needless - self.base);
-        self.base = needless;
-        Ok(self.scheduler.frame() > frame)
+        let droppable = self.remotes.values().map(|remote| remote.acked).fold(settled, usize::min).max(self.base);
+        self.own.drain(..droppable - self.base);
+        self.base = droppable;
+        Ok(self.ggrs.frame() > frame)
     }
 }
 
 /// A timeline as ggrs sees it: with the members' turns end to end, in place of inputs by seat.
-struct Seated<'a> {
+struct RollbackTimeline<'a> {
     roster: &'a Roster,
     timeline: &'a mut Timeline,
 }
 
-impl Rollback for Seated<'_> {
+impl Rollback for RollbackTimeline<'_> {
     fn save(&mut self) -> (Tick, u128) {
         (self.timeline.position, checksum(self.timeline.hash))
     }
@@ -178,9 +184,12 @@ impl Rollback for Seated<'_> {
         }
         let is_first = self.timeline.position == self.roster.start;
         let mut controls = if is_first { self.roster.controls.clone() } else { Vec::new() };
-        let (mut inputs, mut turns) = ([Input::default(); tickwire_sim::limits::SEATS], turns.iter());
+        let mut inputs = [Input::default(); tickwire_sim::limits::SEATS];
+        let mut turns = turns.iter();
         for member in &self.roster.members {
-            member.seats.iter().zip(&mut turns).for_each(|(&(seat, _), &input)| inputs[usize::from(seat)] = input);
+            for (seat, &input) in member.seats.iter().zip(&mut turns) {
+                inputs[usize::from(seat.number)] = input;
+            }
             controls.extend(turns.next().and_then(turns::trigger_in).map(|name| Control::Trigger { name }));
         }
         self.timeline.run(&inputs, &controls);

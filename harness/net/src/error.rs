@@ -33,6 +33,9 @@ pub enum DriverError {
     /// A tick was needed that is no longer kept.
     #[error(transparent)]
     Rewind(#[from] RewindError),
+    /// A level was given that this peer's rules cannot run.
+    #[error("the level was compiled with other rules: {0}")]
+    OtherRules(String),
 }
 
 impl From<ggrs::GgrsError> for DriverError {
@@ -45,6 +48,7 @@ impl From<ggrs::GgrsError> for DriverError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
+#[doc(alias("ConnectionRejected"))]
 pub enum JoinRefusal {
     /// The match has another key.
     #[error("it has another key")]
@@ -81,6 +85,8 @@ fn listed(differences: &[Difference]) -> String {
         format!("{}{field} is {:.80} there and {:.80} here", found.record(), found.a.to_string(), found.b.to_string())
     };
     let mut parts: Vec<String> = differences.iter().take(SHOWN).map(one).collect();
-    parts.extend((differences.len() > SHOWN).then(|| format!("and {} more", differences.len() - SHOWN)));
+    if differences.len() > SHOWN {
+        parts.push(format!("and {} more", differences.len() - SHOWN));
+    }
     parts.join("; ")
 }

@@ -1,6 +1,6 @@
 //! The last minute or so of a match: its confirmed frames by epoch, and two keyframes.
 //!
-//! It is what a peer that is behind gets fed from, and what leads up to a desync in a report.
+//! It is what is streamed to a peer that is behind, and what leads up to a desync in a report.
 
 use std::collections::VecDeque;
 use std::io;
@@ -9,116 +9,152 @@ use std::sync::Arc;
 use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::{Content, Digest, Tick, World};
 
-use super::roster::{Roster, Vote};
-use super::wire::Position;
+use crate::roster::{Roster, Vote};
+use crate::timeline::ConfirmedFrame;
+use crate::wire::{Checkpoint, Position};
 
 /// How much play lies between keyframes.
 const KEYFRAME_SECONDS: Tick = 30;
 /// The most keyframes' worth of play that is kept for a peer that is slow to catch up.
-const MAX_SPANS: Tick = 20;
+const MAX_KEYFRAME_INTERVALS: Tick = 20;
 
-pub(crate) struct Era {
+/// What is kept of one epoch.
+pub(crate) struct EpochLog {
     pub(crate) roster: Roster,
     pub(crate) level: Arc<Content>,
-    /// The tick before the first of `frames`, and its hash.
-    base: (Tick, Digest),
-    /// Each frame, with the hash as the step left it.
-    frames: VecDeque<(Frame, Digest)>,
-    /// The vote that ended it.
-    pub(crate) ending: Option<Vote>,
+    /// The tick before the first of `frames`.
+    base: Checkpoint,
+    frames: VecDeque<ConfirmedFrame>,
+    pub(crate) ended_by: Option<Vote>,
 }
 
-impl Era {
+impl EpochLog {
     fn new(roster: Roster, world: &World) -> Self {
-        let (level, base) = (world.content().clone(), (world.tick(), world.hash()));
-        Self { roster, level, base, frames: VecDeque::new(), ending: None }
+        let level = world.content().clone();
+        Self { roster, level, base: Checkpoint::of(world), frames: VecDeque::new(), ended_by: None }
     }
 
     pub(crate) fn last_tick(&self) -> Tick {
-        self.base.0 + self.frames.len() as Tick
+        self.base.tick + self.frames.len() as Tick
     }
 
     /// The frames after a tick, unless that is out of its reach.
-    pub(crate) fn after(&self, tick: Tick) -> Option<impl Iterator<Item = &Frame>> {
-        let skipped = tick.checked_sub(self.base.0).filter(|_| tick <= self.last_tick())?;
-        Some(self.frames.range(skipped as usize..).map(|entry| &entry.0))
+    pub(crate) fn frames_after(&self, tick: Tick) -> Option<impl Iterator<Item = &Frame>> {
+        let skipped = tick.checked_sub(self.base.tick).filter(|_| tick <= self.last_tick())?;
+        Some(self.frames.range(skipped as usize..).map(|confirmed| &confirmed.frame))
     }
 
-    pub(crate) fn entry(&self, tick: Tick) -> Option<&(Frame, Digest)> {
-        self.frames.get(tick.checked_sub(self.base.0 + 1)?.try_into().ok()?)
+    pub(crate) fn frame_at(&self, tick: Tick) -> Option<&ConfirmedFrame> {
+        self.frames.get(tick.checked_sub(self.base.tick + 1)?.try_into().ok()?)
     }
 
     pub(crate) fn hash_at(&self, tick: Tick) -> Option<Digest> {
-        if tick == self.base.0 { Some(self.base.1) } else { self.entry(tick)?.0.hash() }
+        if tick == self.base.tick { Some(self.base.hash) } else { self.frame_at(tick)?.frame.hash() }
+    }
+}
+
+#[derive(Clone)]
+struct Keyframe {
+    tick: Tick,
+    level: Arc<Content>,
+    snapshot: Vec<u8>,
+}
+
+impl Keyframe {
+    fn of(world: &World) -> Self {
+        Self { tick: world.tick(), level: world.content().clone(), snapshot: world.snapshot() }
+    }
+
+    fn restore(&self) -> io::Result<World> {
+        World::restore(self.level.clone(), &self.snapshot).map_err(io::Error::other)
     }
 }
 
 pub(crate) struct History {
-    earlier: VecDeque<Era>,
-    pub(crate) now: Era,
-    /// Snapshots of two agreed ticks of this level, the older first.
-    keyframes: [(Tick, Vec<u8>); 2],
-}
-
-fn keyframe(world: &World) -> (Tick, Vec<u8>) {
-    (world.tick(), world.snapshot())
+    earlier: VecDeque<EpochLog>,
+    pub(crate) current: EpochLog,
+    /// Two agreed ticks of this level.
+    older: Keyframe,
+    newer: Keyframe,
+    /// The end of the last level, until this one has a keyframe of its own.
+    before_level_change: Option<Keyframe>,
 }
 
 impl History {
     pub(crate) fn new(roster: Roster, world: &World) -> Self {
-        let first = keyframe(world);
-        Self { earlier: VecDeque::new(), now: Era::new(roster, world), keyframes: [first.clone(), first] }
+        let first = Keyframe::of(world);
+        Self {
+            earlier: VecDeque::new(),
+            current: EpochLog::new(roster, world),
+            older: first.clone(),
+            newer: first,
+            before_level_change: None,
+        }
     }
 
     pub(crate) fn position(&self) -> Position {
-        Position { epoch: self.now.roster.epoch, tick: self.now.last_tick() }
+        Position { epoch: self.current.roster.epoch, tick: self.current.last_tick() }
     }
 
     /// Oldest first.
-    pub(crate) fn eras(&self) -> impl DoubleEndedIterator<Item = &Era> {
-        self.earlier.iter().chain([&self.now])
+    pub(crate) fn epochs(&self) -> impl DoubleEndedIterator<Item = &EpochLog> {
+        self.earlier.iter().chain([&self.current])
     }
 
-    pub(crate) fn push(&mut self, frame: Frame, stepped: Digest) {
-        self.now.frames.push_back((frame, stepped));
+    pub(crate) fn push(&mut self, confirmed: ConfirmedFrame) {
+        self.current.frames.push_back(confirmed);
     }
 
-    /// Ends the epoch. `world` is the next one's start.
-    pub(crate) fn turn_over(&mut self, ending: Vote, roster: Roster, world: &World) {
-        if ending.level.is_some() {
-            let first = keyframe(world);
-            self.keyframes = [first.clone(), first];
-        }
-        let ended = std::mem::replace(&mut self.now, Era::new(roster, world));
-        self.earlier.push_back(Era { ending: Some(ending), ..ended });
+    pub(crate) fn change_level(&mut self, from: &World, to: &World) {
+        self.before_level_change = Some(Keyframe::of(from));
+        self.newer = Keyframe::of(to);
+        self.older = self.newer.clone();
     }
 
-    fn span(&self) -> Tick {
-        KEYFRAME_SECONDS * Tick::from(self.now.level.tick_rate())
+    /// `world` is the next epoch's start.
+    pub(crate) fn end_epoch(&mut self, vote: Vote, next: Roster, world: &World) {
+        let ended = std::mem::replace(&mut self.current, EpochLog::new(next, world));
+        self.earlier.push_back(EpochLog { ended_by: Some(vote), ..ended });
+    }
+
+    fn keyframe_interval(&self) -> Tick {
+        KEYFRAME_SECONDS * Tick::from(self.current.level.tick_rate())
     }
 
     pub(crate) fn wants_keyframe(&self, agreed: Tick) -> bool {
-        agreed >= self.keyframes[1].0 + self.span()
+        agreed >= self.newer.tick + self.keyframe_interval()
     }
 
     /// Takes a keyframe, and drops what neither a report nor a peer at `needed` has a use for.
     pub(crate) fn add_keyframe(&mut self, world: &World, needed: Tick) {
-        self.keyframes = [std::mem::take(&mut self.keyframes[1]), keyframe(world)];
-        let from = self.keyframes[0].0.min(needed.max(world.tick().saturating_sub(MAX_SPANS * self.span())));
-        self.earlier.retain(|era| era.last_tick() >= from);
-        let oldest = self.earlier.front_mut().unwrap_or(&mut self.now);
-        while let Some((frame, _)) = oldest.frames.pop_front_if(|entry| entry.0.tick <= from) {
-            oldest.base = (frame.tick, frame.hash().unwrap_or_default());
+        self.older = std::mem::replace(&mut self.newer, Keyframe::of(world));
+        self.before_level_change = None;
+        let horizon = world.tick().saturating_sub(MAX_KEYFRAME_INTERVALS * self.keyframe_interval());
+        let from = self.older.tick.min(needed.max(horizon));
+        self.earlier.retain(|log| log.last_tick() >= from);
+        let oldest = self.earlier.front_mut().unwrap_or(&mut self.current);
+        while let Some(ConfirmedFrame { frame, .. }) = oldest.frames.pop_front_if(|it| it.frame.tick <= from) {
+            oldest.base = Checkpoint { tick: frame.tick, hash: frame.hash().unwrap_or_default() };
         }
     }
 
     /// A replay from the older keyframe to a tick of this level.
+    ///
+    /// Peers never compare the state that a level starts in. So a replay that ends there holds the change of level
+    /// too, for its reader to run.
     pub(crate) fn replay_to(&self, tick: Tick) -> io::Result<Vec<u8>> {
-        let (first, snapshot) = &self.keyframes[0];
-        let start = World::restore(self.now.level.clone(), snapshot).map_err(io::Error::other)?;
+        let start = self.older.restore()?;
+        if let Some(before) = self.before_level_change.as_ref().filter(|before| before.tick == tick) {
+            let mut recorder = Recorder::new(Vec::new(), &before.restore()?)?;
+            recorder.begin_segment(&start)?;
+            return recorder.finish();
+        }
         let mut recorder = Recorder::new(Vec::new(), &start)?;
-        let frames = self.eras().flat_map(|era| &era.frames).map(|entry| &entry.0);
-        frames.filter(|frame| (first + 1..=tick).contains(&frame.tick)).try_for_each(|frame| recorder.record(frame))?;
+        for ConfirmedFrame { frame, .. } in self.epochs().flat_map(|log| &log.frames) {
+            if (start.tick() + 1..=tick).contains(&frame.tick) {
+                recorder.record(frame)?;
+            }
+        }
         recorder.finish()
     }
 }

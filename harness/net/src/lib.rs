@@ -25,16 +25,16 @@
 
 #![warn(missing_debug_implementations)]
 
-mod agreement;
 mod driver;
 mod epoch;
 mod error;
+mod ggrs_bridge;
+mod hash_exchange;
 mod history;
 mod notice;
-mod pace;
+mod pacer;
 mod replica;
 mod roster;
-mod scheduler;
 mod session;
 mod settings;
 mod simulated;

@@ -14,14 +14,16 @@ pub struct Desync {
     pub tick: Tick,
     /// The lowest seat of each peer that departs from the majority. With no majority, of each that departs from a
     /// clean run of that tick here.
+    #[doc(alias("minority"))]
     pub odd_peers: Vec<u8>,
-    /// Whether this peer is one of them. [`Driver::rejoin`](super::Driver::rejoin) puts it right.
+    /// Whether this peer is one of them. [`Driver::rejoin`](crate::Driver::rejoin) puts it right.
     pub is_local: bool,
 }
 
 /// Why a peer is no longer in the match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("DisconnectReason"))]
 pub enum Departure {
     /// It said that it was leaving.
     Quit,
@@ -52,6 +54,7 @@ pub enum Departure {
 /// ```
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(alias("SessionEvent", "GgrsEvent"))]
 pub enum Notice {
     /// An event on a tick that may yet be rolled back. Play its sound now.
     #[non_exhaustive]
@@ -81,6 +84,7 @@ pub enum Notice {
     },
     /// This peer has a new world, from another peer's snapshot. Build the scene from it.
     #[non_exhaustive]
+    #[doc(alias("Synchronized", "SnapshotLoaded"))]
     Arrived {
         /// The snapshot's tick.
         tick: Tick,

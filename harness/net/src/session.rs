@@ -23,6 +23,7 @@ impl<A: Clone + Eq + Hash + Debug + Send + Sync + 'static> ggrs::Config for Ggrs
 /// Predicts that a late peer keeps its held controls and gives no command. Repeating its last input whole would
 /// repeat the command.
 #[derive(Debug)]
+#[doc(alias("InputPredictor"))]
 pub struct HeldControls;
 
 impl InputPredictor<Input> for HeldControls {
@@ -33,6 +34,7 @@ impl InputPredictor<Input> for HeldControls {
 
 /// What ggrs keeps for a saved frame. The state itself is in the world's journal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias("SavedState"))]
 pub struct Token(Tick);
 
 /// A session builder for a world, with the settings that are easy to get wrong already made.
@@ -114,7 +116,7 @@ impl Rollback for World {
     }
 }
 
-pub(crate) fn carry_out<C: ggrs::Config<Input = Input, State = Token>>(
+pub(crate) fn apply_requests<C: ggrs::Config<Input = Input, State = Token>>(
     target: &mut impl Rollback,
     requests: Vec<GgrsRequest<C>>,
 ) -> Result<(), RewindError> {
@@ -161,5 +163,5 @@ pub fn handle_requests<C: ggrs::Config<Input = Input, State = Token>>(
     world: &mut World,
     requests: Vec<GgrsRequest<C>>,
 ) -> Result<(), RewindError> {
-    carry_out(world, requests)
+    apply_requests(world, requests)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickwire_sim::{Content, PlayerId, limits};
 
-use super::DriverError;
+use crate::DriverError;
 
 /// The most ticks of input delay, and of prediction.
 pub(crate) const MAX_WINDOW: usize = 30;
@@ -45,6 +45,7 @@ pub struct Settings {
     /// The match's key.
     pub key: MatchKey,
     /// For a joiner: the level that the match must be on, or have begun on. With none it takes the match's.
+    /// It is checked as [`Driver::change_level`](crate::Driver::change_level) checks a level.
     pub level: Option<Arc<Content>>,
     /// For a host: how many players to wait for before the first tick.
     pub wait_for: u8,
@@ -83,6 +84,7 @@ impl Settings {
     }
 
     /// The defaults, for a peer with no players.
+    #[doc(alias("spectator"))]
     pub fn watching() -> Self {
         Self::playing([])
     }

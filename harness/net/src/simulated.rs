@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use tickwire_sim::{Chance, Dice};
 
-use super::Transport;
+use crate::Transport;
 
 /// How bad a simulated network is.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(alias("LinkConditioner"))]
 pub struct Conditions {
     /// The chance that a datagram is lost.
     pub loss: Chance,
@@ -26,13 +27,13 @@ pub struct Conditions {
 impl Conditions {
     /// A network that loses a share of datagrams, from 0 to 1, and delays the rest by a time that varies by a quarter.
     pub fn new(loss: f64, latency_ms: u32) -> Self {
-        let (loss, latency) =
-            (Chance::per_million((loss * 1e6).round() as u32), Duration::from_millis(latency_ms.into()));
+        let loss = Chance::per_million((loss * 1e6).round() as u32);
+        let latency = Duration::from_millis(latency_ms.into());
         Self { loss, duplicates: Chance::NEVER, latency, jitter: latency / 4 }
     }
 }
 
-struct Wires {
+struct NetworkState {
     conditions: Conditions,
     dice: Dice,
     now: Duration,
@@ -45,7 +46,8 @@ struct Wires {
 
 /// A simulated network. Its addresses are numbers.
 #[derive(Clone)]
-pub struct Network(Arc<Mutex<Wires>>);
+#[doc(alias("NetworkSimulator"))]
+pub struct Network(Arc<Mutex<NetworkState>>);
 
 impl fmt::Debug for Network {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,12 +58,20 @@ impl fmt::Debug for Network {
 impl Network {
     /// A network at time zero.
     pub fn new(conditions: Conditions, seed: u64) -> Self {
+        // These words are part of the seed: with others, every seed would play another match.
         let dice = Dice::new(seed, "network", "weather", 0);
-        let (now, sent, cuts, in_flight) = Default::default();
-        Self(Arc::new(Mutex::new(Wires { conditions, dice, now, sent, cuts, in_flight })))
+        let state = NetworkState {
+            conditions,
+            dice,
+            now: Duration::ZERO,
+            sent: 0,
+            cuts: BTreeSet::new(),
+            in_flight: BTreeMap::new(),
+        };
+        Self(Arc::new(Mutex::new(state)))
     }
 
-    fn wires(&self) -> MutexGuard<'_, Wires> {
+    fn state(&self) -> MutexGuard<'_, NetworkState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -71,28 +81,35 @@ impl Network {
     }
 
     /// Moves time on.
+    #[doc(alias("advance_time"))]
     pub fn pass(&self, time: Duration) {
-        self.wires().now += time;
+        self.state().now += time;
     }
 
     /// The time that has passed.
     pub fn now(&self) -> Duration {
-        self.wires().now
+        self.state().now
     }
 
     /// Stops datagrams from one address to another, or lets them through again. The way back is another cut.
+    #[doc(alias("partition"))]
     pub fn set_cut(&self, from: usize, to: usize, is_cut: bool) {
-        let cuts = &mut self.wires().cuts;
-        _ = if is_cut { cuts.insert((from, to)) } else { cuts.remove(&(from, to)) };
+        let cuts = &mut self.state().cuts;
+        if is_cut {
+            cuts.insert((from, to));
+        } else {
+            cuts.remove(&(from, to));
+        }
     }
 
     /// Changes how it treats datagrams from now on.
     pub fn set_conditions(&self, conditions: Conditions) {
-        self.wires().conditions = conditions;
+        self.state().conditions = conditions;
     }
 }
 
 /// One peer's end of a [`Network`].
+#[doc(alias("SimulatedSocket"))]
 pub struct Endpoint {
     network: Network,
     address: usize,
@@ -108,22 +125,22 @@ impl Transport for Endpoint {
     type Address = usize;
 
     fn send(&mut self, to: &usize, datagram: &[u8]) {
-        let wires = &mut *self.network.wires();
-        let Conditions { loss, duplicates, latency, jitter } = wires.conditions;
-        let is_lost = wires.dice.hits(loss) || wires.cuts.contains(&(self.address, *to));
-        let copies = if is_lost { 0 } else { 1 + u8::from(wires.dice.hits(duplicates)) };
+        let state = &mut *self.network.state();
+        let Conditions { loss, duplicates, latency, jitter } = state.conditions;
+        let is_lost = state.dice.hits(loss) || state.cuts.contains(&(self.address, *to));
+        let copies = if is_lost { 0 } else { 1 + u8::from(state.dice.hits(duplicates)) };
         for _ in 0..copies {
-            let delay = latency.saturating_sub(jitter) + jitter * wires.dice.below(2001) / 1000;
-            wires.sent += 1;
-            wires.in_flight.insert((*to, wires.now + delay, wires.sent), (self.address, datagram.to_vec()));
+            let delay = latency.saturating_sub(jitter) + jitter * state.dice.below(2001) / 1000;
+            state.sent += 1;
+            state.in_flight.insert((*to, state.now + delay, state.sent), (self.address, datagram.to_vec()));
         }
     }
 
     fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
-        let wires = &mut *self.network.wires();
+        let state = &mut *self.network.state();
         let (&first, _) =
-            wires.in_flight.range((self.address, Duration::ZERO, 0)..=(self.address, wires.now, u64::MAX)).next()?;
-        wires.in_flight.remove(&first)
+            state.in_flight.range((self.address, Duration::ZERO, 0)..=(self.address, state.now, u64::MAX)).next()?;
+        state.in_flight.remove(&first)
     }
 
     fn now(&self) -> Duration {
@@ -132,7 +149,7 @@ impl Transport for Endpoint {
 
     /// From the network's seed, so that a match can be played again exactly.
     fn nonce(&mut self) -> u64 {
-        let dice = &mut self.network.wires().dice;
+        let dice = &mut self.network.state().dice;
         u64::from(dice.below(u32::MAX)) << 32 | u64::from(dice.below(u32::MAX))
     }
 }

@@ -8,16 +8,26 @@ use std::sync::Arc;
 use tickwire_replay::Frame;
 use tickwire_sim::{Control, Digest, Event, EventId, Input, RewindError, Tick, World};
 
-use super::Notice;
+use crate::Notice;
 
-/// A tick, and what to do to the world after every run of it.
-pub(crate) type PlantedFault = (Tick, Arc<dyn Fn(&mut World) + Send + Sync>);
+/// What to do to the world after every run of a tick.
+#[derive(Clone)]
+pub(crate) struct PlantedFault {
+    pub(crate) tick: Tick,
+    pub(crate) apply: Arc<dyn Fn(&mut World) + Send + Sync>,
+}
+
+/// A tick that is final.
+pub(crate) struct ConfirmedFrame {
+    pub(crate) frame: Frame,
+    /// It differs from the frame's if the state was changed outside the step.
+    pub(crate) hash_after_step: Digest,
+}
 
 /// The latest run of one tick.
-struct Run {
+struct SimulatedTick {
     frame: Frame,
-    /// The hash as the step left it.
-    stepped: Digest,
+    hash_after_step: Digest,
     events: Vec<Event>,
     /// Whether `events` may hold some that have not been announced.
     is_new: bool,
@@ -31,7 +41,7 @@ pub(crate) struct Timeline {
     pub(crate) position: Tick,
     pub(crate) confirmed: Tick,
     /// The ticks after `confirmed`.
-    runs: VecDeque<Run>,
+    runs: VecDeque<SimulatedTick>,
     pub(crate) hash: Digest,
     pub(crate) fault: Option<PlantedFault>,
     pub(crate) rollbacks: u64,
@@ -42,7 +52,8 @@ impl Timeline {
     pub(crate) fn new(mut world: World, fault: Option<PlantedFault>) -> Self {
         // The journal is cut back by hand, to the last agreed tick.
         world.set_history(0);
-        let (tick, hash) = (world.tick(), world.hash());
+        let tick = world.tick();
+        let hash = world.hash();
         Self {
             world,
             position: tick,
@@ -82,15 +93,15 @@ impl Timeline {
         self.world.set_history(usize::MAX);
         let events = self.world.step(inputs, controls).to_vec();
         let mut frame = Frame::new(&self.world, inputs, controls);
-        let stepped = frame.hash().unwrap_or_default();
-        if let Some((_, fault)) = self.fault.as_ref().filter(|(tick, _)| *tick == self.position) {
-            fault(&mut self.world);
+        let hash_after_step = frame.hash().unwrap_or_default();
+        if let Some(fault) = self.fault.as_ref().filter(|fault| fault.tick == self.position) {
+            (fault.apply)(&mut self.world);
             frame = Frame::new(&self.world, inputs, controls);
         }
         self.hash = frame.hash().unwrap_or_default();
-        let run = Run { frame, stepped, events, is_new: true, predicted: Vec::new() };
+        let run = SimulatedTick { frame, hash_after_step, events, is_new: true, predicted: Vec::new() };
         match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
-            Some(Some(old)) => *old = Run { predicted: std::mem::take(&mut old.predicted), ..run },
+            Some(Some(old)) => *old = SimulatedTick { predicted: std::mem::take(&mut old.predicted), ..run },
             Some(None) => self.runs.push_back(run),
             None => {}
         }
@@ -104,10 +115,10 @@ impl Timeline {
         }
     }
 
-    /// Makes the next tick final, if it has run and is not after `up_to`. Gives it, and the hash as the step left it.
-    pub(crate) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<(Frame, Digest)> {
+    /// Makes the next tick final, if it has run and is not after `up_to`.
+    pub(crate) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<ConfirmedFrame> {
         let up_to = up_to.min(self.world.tick());
-        let Run { frame, stepped, events, mut predicted, .. } =
+        let SimulatedTick { frame, hash_after_step, events, mut predicted, .. } =
             self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
         self.confirmed = frame.tick;
         for (id, event) in EventId::of(&events).into_iter().zip(events) {
@@ -115,11 +126,11 @@ impl Timeline {
             notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
         }
         notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled { id, event }));
-        Some((frame, stepped))
+        Some(ConfirmedFrame { frame, hash_after_step })
     }
 
     /// Announces what the unconfirmed ticks have newly done.
-    pub(crate) fn predict(&mut self, notices: &mut Vec<Notice>) {
+    pub(crate) fn announce_predictions(&mut self, notices: &mut Vec<Notice>) {
         for run in self.runs.iter_mut().filter(|run| run.is_new) {
             run.is_new = false;
             for (id, event) in EventId::of(&run.events).into_iter().zip(&run.events) {

@@ -37,6 +37,7 @@ use serde::de::DeserializeOwned;
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias("Socket", "NonBlockingSocket"))]
 pub trait Transport {
     /// What names a peer. Peers pass addresses on to each other, so one must mean the same everywhere.
     type Address: Clone + PartialEq + Serialize + DeserializeOwned;

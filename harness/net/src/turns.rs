@@ -6,8 +6,8 @@
 use tickwire_sim::internal::compact::{put_varint, take, take_varint};
 use tickwire_sim::{Input, Tag};
 
-use super::settings::MAX_WINDOW;
-use super::wire::encode;
+use crate::settings::MAX_WINDOW;
+use crate::wire::encode;
 
 pub(crate) type Turn = Vec<Input>;
 
@@ -18,8 +18,9 @@ const RUN_BYTES: usize = 700;
 /// Where an input's command would be, so that a trigger is never predicted to repeat.
 const TRIGGER_AT: usize = Input::BYTES - 5;
 
-pub(crate) fn carrying(trigger: Option<Tag>) -> Input {
-    let (mut input, bytes) = (Input::default(), encode(&trigger));
+pub(crate) fn trigger_input(trigger: Option<Tag>) -> Input {
+    let mut input = Input::default();
+    let bytes = encode(&trigger);
     input.0[TRIGGER_AT..][..bytes.len()].copy_from_slice(&bytes);
     input
 }
@@ -30,7 +31,8 @@ pub(crate) fn trigger_in(input: &Input) -> Option<Tag> {
 
 /// As many of the turns as fit in a datagram, from the first.
 pub(crate) fn pack<'a>(turns: impl Iterator<Item = &'a Turn>) -> Vec<u8> {
-    let (mut out, mut before): (Vec<u8>, &[Input]) = (Vec::new(), &[]);
+    let mut out: Vec<u8> = Vec::new();
+    let mut before: &[Input] = &[];
     for turn in turns.take(MAX_LEAD) {
         let changes = |at: usize| {
             let held = before.get(at).map_or_else(Input::default, |input| input.held());
@@ -56,7 +58,8 @@ pub(crate) fn unpack(mut bytes: &[u8], width: usize) -> Option<Vec<Turn>> {
         let mask = take_varint(bytes).ok().filter(|mask| mask >> count == 0)?;
         Some((0..count).filter(move |at| mask >> at & 1 == 1))
     };
-    let (mut turns, mut turn) = (Vec::new(), vec![Input::default(); width]);
+    let mut turns = Vec::new();
+    let mut turn = vec![Input::default(); width];
     while !bytes.is_empty() {
         for at in bits(&mut bytes, width).filter(|_| turns.len() < MAX_LEAD)? {
             for byte in bits(&mut bytes, Input::BYTES)? {
@@ -64,7 +67,9 @@ pub(crate) fn unpack(mut bytes: &[u8], width: usize) -> Option<Vec<Turn>> {
             }
         }
         turns.push(turn.clone());
-        turn.iter_mut().for_each(|input| *input = input.held());
+        for input in turn.iter_mut() {
+            *input = input.held();
+        }
     }
     Some(turns)
 }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
 
-use super::Transport;
+use crate::Transport;
 
 /// One UDP socket that never blocks.
 #[derive(Debug)]

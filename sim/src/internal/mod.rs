@@ -7,3 +7,8 @@ pub mod compact;
 pub use crate::data::did_you_mean;
 pub use crate::dice::philox;
 pub use crate::store::{Schema, Store};
+
+/// The rules that compiled a level.
+pub fn rules_of(content: &crate::Content) -> crate::Rules {
+    crate::Rules::of(content)
+}

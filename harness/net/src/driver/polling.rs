@@ -3,105 +3,118 @@
 use std::time::Duration;
 
 use super::{Driver, Role};
-use crate::wire::{Arrival, Message, PeerId, Play, Position, Status};
+use crate::wire::{Incoming, InputBatch, Message, PeerId, Position, Status};
 use crate::{DriverError, Notice, Transport};
 
-/// The least time between pulses, which bounds a link's traffic whatever the tick rate.
-const MIN_PULSE: Duration = Duration::from_millis(14);
-const MAX_PULSE: Duration = Duration::from_millis(50);
+/// The least time between packets, which bounds a link's traffic whatever the tick rate.
+const MIN_SEND_INTERVAL: Duration = Duration::from_millis(14);
+const MAX_SEND_INTERVAL: Duration = Duration::from_millis(50);
 
 impl<T: Transport> Driver<T> {
     /// Does whatever is due by the transport's clock. Call it once a frame, or at least once a tick.
     ///
     /// The world moves on at the level's tick rate, however often this is called. After an error the peer has left,
     /// and every call gives that error until it [rejoins](Self::rejoin).
+    #[doc(alias("poll", "update"))]
     pub fn advance(&mut self) -> Result<Vec<Notice>, DriverError> {
-        if !matches!(self.role, Role::Out(_))
+        if !matches!(self.role, Role::Left { .. })
             && let Err(cause) = self.poll()
         {
             self.leave();
-            self.role = Role::Out(Some(cause));
+            self.role = Role::Left { error: Some(cause), replica: self.role.take_replica() };
         }
         match &self.role {
-            Role::Out(Some(cause)) if self.outlet.notices.is_empty() => Err(cause.clone()),
-            _ => Ok(std::mem::take(&mut self.outlet.notices)),
+            Role::Left { error: Some(cause), .. } if self.output.notices.is_empty() => Err(cause.clone()),
+            _ => Ok(std::mem::take(&mut self.output.notices)),
         }
     }
 
     fn poll(&mut self) -> Result<(), DriverError> {
-        let before = self.replica.as_ref().map(|replica| replica.timeline.position);
-        for arrival in self.post.receive(matches!(self.role, Role::Member(_))) {
-            self.take(arrival)?;
+        let position = |role: &Role| role.replica().map(|replica| replica.timeline.position);
+        let before = position(&self.role);
+        for incoming in self.connections.receive(self.role.is_member()) {
+            self.handle(incoming)?;
         }
         self.follow()?;
-        self.watch_for_silence();
-        self.play()?;
+        self.drop_silent_peers();
+        self.run_due_frames()?;
         self.compare_hashes();
-        self.regroup()?;
-        self.feed();
-        if let Some(replica) = &mut self.replica {
-            replica.timeline.predict(&mut self.outlet.notices);
-            let followers = self.post.links.values().filter(|link| link.notes.request.is_some());
-            replica.tidy(followers.filter_map(|link| Some(link.notes.fed?.tick)).fold(replica.agreed, u64::min))?;
+        self.exchange_votes()?;
+        self.stream_frames();
+        if let Some(replica) = self.role.replica_mut() {
+            replica.timeline.announce_predictions(&mut self.output.notices);
+            let followers = self.connections.links.values().filter(|link| link.remote.is_follower());
+            let streamed = followers.filter_map(|link| Some(link.remote.streamed_to?.tick));
+            replica.prune(streamed.fold(replica.agreed, u64::min))?;
         }
-        self.pulse(self.replica.as_ref().map(|replica| replica.timeline.position) != before);
+        self.send_packets(position(&self.role) != before);
         Ok(())
     }
 
-    fn take(&mut self, arrival: Arrival<T::Address>) -> Result<(), DriverError> {
-        match (arrival, &self.role) {
-            (_, Role::Out(_)) => {}
-            (Arrival::Message(from, _) | Arrival::Play(from, ..), Role::Member(epoch)) if epoch.removes(from) => {}
-            (Arrival::Message(from, Message::WantLevel(hash)), _) => self.send_level(from, hash),
-            (Arrival::Message(from, Message::Level(bytes)), _) => self.take_level(from, &bytes)?,
-            (Arrival::Message(from, Message::Request(request)), _) => self.answer(from, request)?,
-            (Arrival::Message(from, Message::Vote(epoch, vote)), _) => {
-                self.post.links.entry(from).and_modify(|link| link.notes.vote = Some((epoch, vote)));
+    fn handle(&mut self, incoming: Incoming<T::Address>) -> Result<(), DriverError> {
+        match (incoming, &self.role) {
+            (_, Role::Left { .. }) => {}
+            (Incoming::Message(from, _) | Incoming::Inputs(from, ..), Role::Member { epoch, .. })
+                if epoch.removes(from) => {}
+            (Incoming::Message(from, Message::LevelRequest(hash)), _) => self.handle_level_request(from, hash),
+            (Incoming::Message(from, Message::Level(bytes)), _) => self.handle_level(from, &bytes)?,
+            (Incoming::Message(from, Message::JoinRequest(request)), _) => self.handle_join_request(from, request)?,
+            (Incoming::Message(from, Message::Vote(vote)), _) => {
+                if let Some(link) = self.connections.links.get_mut(&from) {
+                    link.remote.vote = Some(vote);
+                }
             }
-            (Arrival::Message(from, Message::Testimony(tick, testimony)), _) => {
-                self.post.links.entry(from).and_modify(|link| link.notes.testimony = Some((tick, testimony)));
+            (Incoming::Message(from, Message::Testimony(testimony)), _) => {
+                if let Some(link) = self.connections.links.get_mut(&from) {
+                    link.remote.testimony = Some(testimony);
+                }
             }
-            (arrival, Role::Follower(_)) => self.take_as_follower(arrival)?,
-            (Arrival::Play(from, position, play), _) => self.take_play(from, position, &play),
-            (Arrival::Message(from, Message::Frames(epoch, bytes)), _) => self.take_frames(from, epoch, &bytes)?,
-            (Arrival::Message(from, Message::Ended(epoch, vote)), _) => self.take_ending(from, epoch, vote)?,
-            (Arrival::Departed(peer, why), _) => self.part_with(peer, why),
-            (Arrival::Opened(..) | Arrival::Shut(_) | Arrival::Message(..), _) => self.post.stats.dropped.stale += 1,
+            (incoming, Role::Follower { .. }) => self.handle_as_follower(incoming)?,
+            (Incoming::Inputs(from, position, inputs), _) => self.handle_inputs(from, position, &inputs),
+            (Incoming::Message(from, Message::Frames { epoch, packed }), _) => {
+                self.handle_frames(from, epoch, &packed)?;
+            }
+            (Incoming::Message(from, Message::EpochEnded(ended)), _) => self.handle_epoch_ended(from, ended)?,
+            (Incoming::Disconnected(peer, why), _) => self.drop_peer(peer, why),
+            (Incoming::ProbeAnswered(..) | Incoming::ProbeRejected(_) | Incoming::Message(..), _) => {
+                self.connections.stats.dropped.stale += 1;
+            }
         }
         Ok(())
     }
 
-    fn take_play(&mut self, from: PeerId, position: Position, play: &Play) {
-        let (Role::Member(epoch), Some(replica)) = (&mut self.role, &self.replica) else { return };
+    fn handle_inputs(&mut self, from: PeerId, position: Position, inputs: &InputBatch) {
+        let Role::Member { epoch, replica } = &mut self.role else { return };
         if position.epoch != replica.roster().epoch {
-            self.post.stats.dropped.stale += 1;
-        } else if epoch.incoming(from, play).is_none() {
-            self.post.stats.dropped.malformed += 1;
+            self.connections.stats.dropped.stale += 1;
+        } else if epoch.receive_inputs(from, inputs).is_none() {
+            self.connections.stats.dropped.malformed += 1;
         }
     }
 
     /// Sends after a tick, or failing that often enough to repeat what was lost.
-    fn pulse(&mut self, has_ticked: bool) {
-        let wait = if has_ticked { MIN_PULSE } else { (self.period() * 3 / 2).clamp(MIN_PULSE, MAX_PULSE) };
-        if self.pulsed.is_some_and(|last| self.post.now < last + wait) {
+    fn send_packets(&mut self, has_ticked: bool) {
+        let resend_interval = (self.tick_period() * 3 / 2).clamp(MIN_SEND_INTERVAL, MAX_SEND_INTERVAL);
+        let interval = if has_ticked { MIN_SEND_INTERVAL } else { resend_interval };
+        if self.last_sent.is_some_and(|last| self.connections.now < last + interval) {
             return;
         }
-        self.pulsed = Some(self.post.now);
-        for peer in self.post.links.keys().copied().collect::<Vec<_>>() {
-            let status = match (&self.role, &self.replica) {
-                (Role::Follower(follower), _) => Status { position: follower.position(), play: None },
-                (Role::Member(epoch), Some(replica)) if !epoch.removes(peer) => {
-                    let play = epoch.outgoing(peer);
+        self.last_sent = Some(self.connections.now);
+        for peer in self.connections.links.keys().copied().collect::<Vec<_>>() {
+            let status = match &self.role {
+                Role::Follower { follower, .. } => Status { position: follower.position(), inputs: None },
+                Role::Member { epoch, replica } if !epoch.removes(peer) => {
+                    let inputs = epoch.inputs_for(peer);
                     // Answering a peer of another match would keep it from timing this one out.
                     let is_joining = epoch.vote.as_ref().is_some_and(|vote| vote.joining.contains_key(&peer));
-                    if play.is_none() && !is_joining && self.post.links[&peer].notes.request.is_none() {
+                    if inputs.is_none() && !is_joining && !self.connections.links[&peer].remote.is_follower() {
                         continue;
                     }
-                    Status { position: Some(replica.history.position()), play }
+                    Status { position: Some(replica.history.position()), inputs }
                 }
                 _ => continue,
             };
-            self.post.pulse(peer, status);
+            self.connections.send_status(peer, status);
         }
     }
 }

@@ -1,82 +1,101 @@
 //! What travels between peers, and the links that it travels on.
 //!
-//! Each link carries one pulse a tick, which may be lost. Messages that must arrive ride inside pulses, on a reliable
-//! side channel.
+//! Each link carries one packet a tick, which may be lost. Messages that must arrive ride inside packets, on a reliable
+//! channel. The order of the fields and variants here is the protocol.
 
+mod connections;
+mod envelope;
 mod link;
-mod post;
-mod seal;
-mod side;
+mod reliable;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tickwire_replay::Testimony;
 use tickwire_sim::internal::compact;
-use tickwire_sim::{Digest, PlayerId, Tick, Versions};
+use tickwire_sim::{Digest, PlayerId, Tick, Versions, World};
 
-use self::link::Link;
-pub(super) use self::post::{Arrival, Post};
-use super::agreement::Hashes;
-use super::roster::{Roster, Vote};
+pub(crate) use self::connections::{Connections, Incoming};
+pub(crate) use self::link::ReceivedJoin;
+use crate::hash_exchange::HashBatch;
+use crate::roster::{Roster, Vote};
 
 /// One run of one peer. It takes a new one each time that it joins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct PeerId(pub(super) u64);
+pub(crate) struct PeerId(pub(crate) u64);
 
 /// How far a peer has the match's confirmed frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Position {
-    pub(super) epoch: u64,
-    pub(super) tick: Tick,
+pub(crate) struct Position {
+    pub(crate) epoch: u64,
+    pub(crate) tick: Tick,
 }
 
-/// What a pulse says of the match.
+/// A state, known by its tick and hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    pub(crate) tick: Tick,
+    pub(crate) hash: Digest,
+}
+
+impl Checkpoint {
+    pub(crate) fn of(world: &World) -> Self {
+        Self { tick: world.tick(), hash: world.hash() }
+    }
+}
+
+/// What a packet says of the match.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Status {
+pub(crate) struct Status {
     /// Nothing until the sender has a world.
-    pub(super) position: Option<Position>,
+    pub(crate) position: Option<Position>,
     /// Only between members.
-    pub(super) play: Option<Play>,
+    pub(crate) inputs: Option<InputBatch>,
 }
 
 /// A member's turns and hashes, for the epoch of its position. Counts are of frames.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Play {
-    pub(super) frame: u32,
+pub(crate) struct InputBatch {
+    pub(crate) frame: u32,
     /// How far the sender sees itself ahead of the receiver.
-    pub(super) lead: i16,
+    pub(crate) frame_advantage: i16,
     /// How many of the receiver's turns the sender has.
-    pub(super) received: u32,
+    pub(crate) ack: u32,
     /// How many turns come before `turns`.
-    pub(super) after: u32,
-    pub(super) turns: Vec<u8>,
-    pub(super) hashes: Hashes,
+    pub(crate) offset: u32,
+    pub(crate) turns: Vec<u8>,
+    pub(crate) hashes: HashBatch,
 }
 
 /// What a joiner asks of the first peer that answers it.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Request {
-    pub(super) versions: Versions,
-    pub(super) players: Vec<PlayerId>,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JoinRequest {
+    pub(crate) versions: Versions,
+    pub(crate) players: Vec<PlayerId>,
     /// The level that the match must be on, or have begun on.
-    pub(super) level: Option<Digest>,
+    pub(crate) level: Option<Digest>,
     /// The state that it already has.
-    pub(super) has: Option<(Tick, Digest)>,
+    pub(crate) resume_from: Option<Checkpoint>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Welcome {
-    pub(super) roster: Roster,
-    /// Where the other members are, in the compact form.
-    pub(super) addresses: Vec<(PeerId, Vec<u8>)>,
-    /// An agreed tick and its hash.
-    pub(super) agreed: (Tick, Digest),
+pub(crate) struct PeerAddress {
+    pub(crate) peer: PeerId,
+    /// In the compact form.
+    pub(crate) address: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JoinAccept {
+    pub(crate) roster: Roster,
+    /// Where the other members are.
+    pub(crate) addresses: Vec<PeerAddress>,
+    pub(crate) agreed: Checkpoint,
     /// The state there, unless the joiner has it.
-    pub(super) snapshot: Option<Vec<u8>>,
+    pub(crate) snapshot: Option<Vec<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Denial {
+pub(crate) enum JoinReject {
     Version(Versions),
     /// The match's level, so that the joiner can say what differs.
     Level(Vec<u8>),
@@ -85,39 +104,54 @@ pub(super) enum Denial {
     Over,
 }
 
+/// A vote, and the epoch that it is to end.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct EpochVote {
+    pub(crate) epoch: u64,
+    pub(crate) vote: Vote,
+}
+
+/// The sender's state at the first bad tick of a desync.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TickTestimony {
+    pub(crate) tick: Tick,
+    pub(crate) testimony: Testimony,
+}
+
 /// What must arrive, once and in order.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Message {
-    Request(Request),
-    Welcome(Box<Welcome>),
-    Denial(Denial),
-    WantLevel(Digest),
+pub(crate) enum Message {
+    JoinRequest(JoinRequest),
+    JoinAccept(Box<JoinAccept>),
+    JoinReject(JoinReject),
+    LevelRequest(Digest),
     Level(Vec<u8>),
-    /// Confirmed frames of an epoch, packed.
-    Frames(u64, Vec<u8>),
-    /// The sender's vote in an epoch.
-    Vote(u64, Vote),
-    /// The vote that ended an epoch.
-    Ended(u64, Vote),
-    Testimony(Tick, Box<Testimony>),
+    /// Confirmed frames.
+    Frames {
+        epoch: u64,
+        packed: Vec<u8>,
+    },
+    /// The sender's vote.
+    Vote(EpochVote),
+    /// The vote that was carried.
+    EpochEnded(EpochVote),
+    Testimony(Box<TickTestimony>),
 }
 
 impl Message {
     /// Whether it can be large, and so must not hold up the others.
-    fn is_bulky(&self) -> bool {
-        matches!(self, Self::Welcome(_) | Self::Denial(_) | Self::Level(_) | Self::Testimony(..))
+    fn is_bulk(&self) -> bool {
+        matches!(self, Self::JoinAccept(_) | Self::JoinReject(_) | Self::Level(_) | Self::Testimony(_))
     }
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
     compact::put(&mut bytes, value).expect("what travels holds no floats");
     bytes
 }
 
-/// The addresses that this transport can read.
-pub(super) fn decoded<'a, A: DeserializeOwned>(
-    addresses: impl Iterator<Item = (PeerId, &'a Vec<u8>)>,
-) -> impl Iterator<Item = (PeerId, A)> {
-    addresses.filter_map(|(id, address)| Some((id, compact::decode(address).ok()?)))
+/// An address from another peer, if this transport can read it.
+pub(crate) fn decode_address<A: DeserializeOwned>(bytes: &[u8]) -> Option<A> {
+    compact::decode(bytes).ok()
 }

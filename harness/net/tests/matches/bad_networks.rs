@@ -11,11 +11,11 @@ use crate::fixture::*;
 use crate::random::Random;
 
 const TICKS: Tick = 700;
-const MISHAPS: [&str; 7] =
-    ["staggered", "two at once", "the host", "during a join", "the sponsor", "while regrouping", "quitting"];
+const FAILURES: [&str; 7] =
+    ["staggered", "two at once", "the host", "during a join", "the upstream", "while regrouping", "quitting"];
 
-struct Storm<F> {
-    table: Match,
+struct Churn<F> {
+    game: Match,
     random: Random,
     think: F,
     next_player: u64,
@@ -24,21 +24,21 @@ struct Storm<F> {
     tally: BTreeMap<&'static str, u64>,
 }
 
-impl<F: FnMut(u8, &World) -> Input> Storm<F> {
+impl<F: FnMut(u8, &World) -> Input> Churn<F> {
     fn members(&self) -> Vec<usize> {
-        let is_in = |peer: &Peer| peer.awake && matches!(peer.driver.stage(), Stage::Playing | Stage::Regrouping);
-        (0..self.table.peers.len()).filter(|&at| is_in(&self.table.peers[at])).collect()
+        let is_in = |peer: &Peer| peer.is_polled && matches!(peer.driver.stage(), Stage::Playing | Stage::Regrouping);
+        (0..self.game.peers.len()).filter(|&at| is_in(&self.game.peers[at])).collect()
     }
 
-    /// Waits, and has each joiner whose only door closed knock on another, as its user would.
+    /// Waits, and has each joiner whose only address went dead try another, as its user would.
     fn wait(&mut self, frames: u32) {
         for _ in 0..frames {
-            self.table.frame(&mut self.think);
-            let turned_away = |peer: &Peer| peer.awake && matches!(peer.error, Some(DriverError::NoAnswer(_)));
-            if let Some(at) = self.table.peers.iter().position(turned_away).filter(|_| !self.members().is_empty()) {
-                self.table.peers[at].awake = false;
-                let players: Vec<u64> = self.table.peers[at].players.iter().map(|player| player.0).collect();
-                self.table.join(&players, self.members()[0]);
+            self.game.frame(&mut self.think);
+            let turned_away = |peer: &Peer| peer.is_polled && matches!(peer.error, Some(DriverError::NoAnswer(_)));
+            if let Some(at) = self.game.peers.iter().position(turned_away).filter(|_| !self.members().is_empty()) {
+                self.game.peers[at].is_polled = false;
+                let players: Vec<u64> = self.game.peers[at].players.iter().map(|player| player.0).collect();
+                self.game.join(&players, self.members()[0]);
             }
         }
     }
@@ -53,9 +53,11 @@ impl<F: FnMut(u8, &World) -> Input> Storm<F> {
         let members = self.members();
         if members.len() > 1 {
             let at = named.filter(|at| members.contains(at)).unwrap_or_else(|| self.random.pick(&members));
-            let peer = &mut self.table.peers[at];
-            quits.then(|| peer.driver.leave());
-            peer.awake = false;
+            let peer = &mut self.game.peers[at];
+            if quits {
+                peer.driver.leave();
+            }
+            peer.is_polled = false;
             self.away.extend(peer.players.iter().map(|player| player.0));
             *self.tally.entry("drops").or_default() += 1;
         }
@@ -71,24 +73,28 @@ impl<F: FnMut(u8, &World) -> Input> Storm<F> {
             count => ((0..1 + u64::from(count == 4)).map(|more| self.next_player + more).collect(), "joins"),
         };
         self.next_player += 2;
-        self.table.join(&players, through);
+        self.game.join(&players, through);
         *self.tally.entry(what).or_default() += 1;
         Some(through)
     }
 
-    fn mishap(&mut self, mishap: &str) {
-        match mishap {
+    fn inject(&mut self, failure: &str) {
+        match failure {
             "staggered" => {
                 self.drop(None, false);
                 self.wait_up_to(90);
                 self.drop(None, false);
             }
-            "two at once" => (0..2).for_each(|_| self.drop(None, false)),
+            "two at once" => {
+                for _ in 0..2 {
+                    self.drop(None, false);
+                }
+            }
             "the host" => self.drop(Some(0), false),
-            "during a join" | "the sponsor" => {
+            "during a join" | "the upstream" => {
                 let through = self.join();
                 self.wait_up_to(60);
-                self.drop(through.filter(|_| mishap == "the sponsor"), false);
+                self.drop(through.filter(|_| failure == "the upstream"), false);
             }
             "while regrouping" => {
                 if self.random.one_in(2) {
@@ -97,7 +103,7 @@ impl<F: FnMut(u8, &World) -> Input> Storm<F> {
                     self.drop(None, false)
                 }
                 for _ in 0..120 {
-                    let is_regrouping = self.table.live().any(|peer| peer.driver.stage() == Stage::Regrouping);
+                    let is_regrouping = self.game.live().any(|peer| peer.driver.stage() == Stage::Regrouping);
                     self.wait(u32::from(!is_regrouping));
                 }
                 self.wait_up_to(14);
@@ -111,81 +117,87 @@ impl<F: FnMut(u8, &World) -> Input> Storm<F> {
 fn play(seed: u64) -> BTreeMap<&'static str, u64> {
     let mut random = Random::new(seed, "weather");
     let mut conditions = Conditions::new(f64::from(random.below(31)) / 100.0, 5 + random.below(96));
-    (conditions.jitter, conditions.duplicates) =
-        (conditions.latency * random.below(80) / 100, Chance::per_million(random.below(200_000)));
-    let mut settings = brisk();
+    conditions.jitter = conditions.latency * random.below(80) / 100;
+    conditions.duplicates = Chance::per_million(random.below(200_000));
+    let mut settings = short_timeout();
     settings.timeout *= 2;
     settings.input_delay = random.below(4) as usize;
     if random.one_in(6) {
-        (settings.max_prediction, settings.input_delay) = (0, 6);
+        settings.max_prediction = 0;
+        settings.input_delay = 6;
     }
-    let table = Match::new(&foundry(seed, 2 + (seed % 7) as u8), conditions, settings, TICKS);
-    let mut storm =
-        Storm { table, random, think: bots(seed), next_player: 100, away: Vec::new(), tally: BTreeMap::new() };
-    storm.table.run_to(1, &mut storm.think);
+    let game = Match::new(&foundry(seed, 2 + (seed % 7) as u8), conditions, settings, TICKS);
+    let mut churn =
+        Churn { game, random, think: bots(seed), next_player: 100, away: Vec::new(), tally: BTreeMap::new() };
+    churn.game.run_to(1, &mut churn.think);
     for round in 0..4 {
-        storm.wait_up_to(100);
-        if storm.table.live().all(|peer| peer.driver.confirmed_tick() < TICKS - 300) {
-            storm.mishap(MISHAPS[(seed / 7 + seed + 3 * round) as usize % MISHAPS.len()]);
-            storm.wait_up_to(100);
-            storm.join();
+        churn.wait_up_to(100);
+        if churn.game.live().all(|peer| peer.driver.confirmed_tick() < TICKS - 300) {
+            churn.inject(FAILURES[(seed / 7 + seed + 3 * round) as usize % FAILURES.len()]);
+            churn.wait_up_to(100);
+            churn.join();
         }
     }
     for _ in 0..3000 {
-        let is_joining = storm.table.live().any(|peer| peer.driver.stage() == Stage::Joining);
-        storm.wait(is_joining.into());
+        let is_joining = churn.game.live().any(|peer| peer.driver.stage() == Stage::Joining);
+        churn.wait(is_joining.into());
     }
-    let plain = storm.table.settle(&mut storm.think);
-    for peer in storm.table.peers.iter().filter(|peer| peer.awake) {
+    let plain = churn.game.finish_and_check(&mut churn.think);
+    for peer in churn.game.peers.iter().filter(|peer| peer.is_polled) {
         assert!(matches!(peer.error, None | Some(DriverError::Refused(JoinRefusal::Over))), "{:?}", peer.error);
         assert_eq!(peer.driver.stats().dropped.malformed, 0);
     }
-    *storm.tally.entry("commands").or_default() += plain.commands.len() as u64;
-    *storm.tally.entry("rollbacks").or_default() += storm.table.total(|stats| stats.rollbacks);
-    storm.tally
+    *churn.tally.entry("commands").or_default() += plain.commands.len() as u64;
+    *churn.tally.entry("rollbacks").or_default() += churn.game.total(|stats| stats.rollbacks);
+    churn.tally
 }
 
 #[test]
-fn a_sponsor_that_crashes_at_any_moment_of_a_join_splits_nobody_off_and_turns_nobody_away() {
+fn an_upstream_that_crashes_at_any_moment_of_a_join_splits_nobody_off_and_turns_nobody_away() {
     for (frames, is_cut_first) in (0..40).flat_map(|frames| [(frames, false), (frames, true)]) {
-        let mut table = Match::new(&foundry(1, 2), Conditions::new(0.0, 30), brisk(), 240);
-        table.run_to(20, &mut idle);
-        let joiner = table.join(&[7], 0);
-        table.run_until(&mut idle, |table| table.peers[joiner].driver.world().is_some());
-        table.run(frames / 2, &mut idle);
-        // For its last moments the sponsor reaches only the other member, or only the joiner.
-        table.network.set_cut(0, if is_cut_first { 1 } else { joiner }, true);
-        table.run(frames % 2 * 6, &mut idle);
-        table.peers[0].awake = false;
-        table.settle(&mut idle);
-        assert!(
-            table.peers[joiner].error.is_none() && table.peers[1].world().seat_of(PlayerId(7)).is_some(),
-            "{frames}"
-        );
+        let mut game = Match::new(&foundry(1, 2), Conditions::new(0.0, 30), short_timeout(), 240);
+        game.run_to(20, &mut idle);
+        let joiner = game.join(&[7], 0);
+        game.run_until(&mut idle, |game| game.peers[joiner].driver.world().is_some());
+        game.run(frames / 2, &mut idle);
+        // For its last moments the upstream reaches only the other member, or only the joiner.
+        game.network.set_cut(0, if is_cut_first { 1 } else { joiner }, true);
+        game.run(frames % 2 * 6, &mut idle);
+        game.peers[0].is_polled = false;
+        game.finish_and_check(&mut idle);
+        assert!(game.peers[joiner].error.is_none() && game.peers[1].world().seat_of(PlayerId(7)).is_some(), "{frames}");
     }
 }
 
 #[test]
 fn seeded_matches_with_drops_and_joins_end_on_the_hash_of_a_plain_run() {
     let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let (first, count) = (number("TICKWIRE_FIRST_MATCH").unwrap_or(0), number("TICKWIRE_MATCHES").unwrap_or(14));
-    let (next, total, failed) = (AtomicU64::new(first), Mutex::new(BTreeMap::<_, u64>::new()), Mutex::new(Vec::new()));
+    let first = number("TICKWIRE_FIRST_MATCH").unwrap_or(0);
+    let count = number("TICKWIRE_MATCHES").unwrap_or(14);
+    let next = AtomicU64::new(first);
+    let total = Mutex::new(BTreeMap::<_, u64>::new());
+    let failed = Mutex::new(Vec::new());
     let work = || {
         for seed in
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < first + count)
         {
             match std::panic::catch_unwind(|| play(seed)) {
                 Ok(tally) => {
-                    tally.into_iter().for_each(|(what, more)| *total.lock().unwrap().entry(what).or_default() += more)
+                    for (what, more) in tally {
+                        *total.lock().unwrap().entry(what).or_default() += more;
+                    }
                 }
                 Err(_) => failed.lock().unwrap().push(seed),
             }
         }
     };
     std::thread::scope(|scope| {
-        (0..std::thread::available_parallelism().unwrap().get()).for_each(|_| _ = scope.spawn(work))
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(work);
+        }
     });
-    let (total, failed) = (total.into_inner().unwrap(), failed.into_inner().unwrap());
+    let total = total.into_inner().unwrap();
+    let failed = failed.into_inner().unwrap();
     println!("{count} matches: {total:?}");
     assert!(failed.is_empty(), "these seeds failed; TICKWIRE_FIRST_MATCH starts from one: {failed:?}");
     assert!(total["drops"] >= count && total["commands"] > count);

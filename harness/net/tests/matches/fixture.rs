@@ -16,15 +16,15 @@ use crate::scenario::compile;
 pub const FRAME: Duration = Duration::from_micros(16_667);
 
 #[derive(Clone, Default)]
-pub struct Tape(Arc<Mutex<Vec<u8>>>);
+pub struct SharedBuffer(Arc<Mutex<Vec<u8>>>);
 
-impl Tape {
+impl SharedBuffer {
     pub fn bytes(&self) -> Vec<u8> {
         self.0.lock().unwrap().clone()
     }
 }
 
-impl Write for Tape {
+impl Write for SharedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.lock().unwrap().write(bytes)
     }
@@ -37,11 +37,10 @@ impl Write for Tape {
 pub struct Peer {
     pub driver: Driver<Endpoint>,
     pub players: Vec<PlayerId>,
-    pub tape: Tape,
+    pub replay: SharedBuffer,
     pub notices: Vec<Notice>,
     pub error: Option<DriverError>,
-    /// Whether it is polled.
-    pub awake: bool,
+    pub is_polled: bool,
     /// The commands that its players gave.
     pub given: Vec<(PlayerId, Command)>,
     seen_tick: Option<Tick>,
@@ -53,7 +52,7 @@ impl Peer {
     }
 
     /// Who it was told had left, and why.
-    pub fn partings(&self) -> Vec<(u64, Departure)> {
+    pub fn departures(&self) -> Vec<(u64, Departure)> {
         let told = self.notices.iter().filter_map(|notice| match notice {
             Notice::PeerLeft { players, why, .. } => Some(players.iter().map(|player| (player.0, *why))),
             _ => None,
@@ -68,7 +67,7 @@ impl Peer {
 
 /// A plain run of a replay.
 #[derive(Default)]
-pub struct Plain {
+pub struct PlainRun {
     pub frames: Vec<Frame>,
     pub events: Vec<Event>,
     /// Each command, with who gave it and its tick.
@@ -104,27 +103,30 @@ pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
 }
 
 /// Settings that give a silent peer up after a second.
-pub fn brisk() -> Settings {
+pub fn short_timeout() -> Settings {
     settings(|settings| settings.timeout = Duration::from_secs(1))
 }
 
 impl Match {
     /// A host with player 0, and nobody else yet.
     pub fn hosted(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick) -> Self {
-        let (network, rules) = (Network::new(conditions, world.seed()), world.rules().clone());
-        let mut table = Self { network, rules, settings, peers: Vec::new(), last_tick };
-        let settings = table.settings_for(&[0]);
-        let mut host = Driver::host(world.clone(), table.network.endpoint(0), &settings).unwrap();
+        let network = Network::new(conditions, world.seed());
+        let rules = world.rules().clone();
+        let mut game = Self { network, rules, settings, peers: Vec::new(), last_tick };
+        let settings = game.settings_for(&[0]);
+        let mut host = Driver::host(world.clone(), game.network.endpoint(0), &settings).unwrap();
         host.stop_at(last_tick);
-        table.add(host, &settings);
-        table
+        game.add(host, &settings);
+        game
     }
 
     /// A peer for each of the world's seats.
     pub fn new(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick) -> Self {
-        let mut table = Self::hosted(world, conditions, settings, last_tick);
-        world.seats().skip(1).for_each(|(_, player)| _ = table.join(&[player.0], 0));
-        table
+        let mut game = Self::hosted(world, conditions, settings, last_tick);
+        for (_, player) in world.seats().skip(1) {
+            game.join(&[player.0], 0);
+        }
+        game
     }
 
     pub fn settings_for(&self, players: &[u64]) -> Settings {
@@ -143,21 +145,30 @@ impl Match {
     }
 
     fn add(&mut self, mut driver: Driver<Endpoint>, settings: &Settings) -> usize {
-        let (tape, players) = (Tape::default(), settings.players.clone());
-        driver.record(tape.clone()).unwrap();
-        let (notices, given) = Default::default();
-        self.peers.push(Peer { driver, players, tape, notices, error: None, awake: true, given, seen_tick: None });
+        let replay = SharedBuffer::default();
+        let players = settings.players.clone();
+        driver.record(replay.clone()).unwrap();
+        self.peers.push(Peer {
+            driver,
+            players,
+            replay,
+            notices: Vec::new(),
+            error: None,
+            is_polled: true,
+            given: Vec::new(),
+            seen_tick: None,
+        });
         self.peers.len() - 1
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Peer> {
-        self.peers.iter().filter(|peer| peer.awake && peer.driver.stage() != Stage::Left)
+        self.peers.iter().filter(|peer| peer.is_polled && peer.driver.stage() != Stage::Left)
     }
 
-    /// One frame's time, in which each peer that is awake is polled once. No command is given near the end.
+    /// One frame's time, in which each peer that is still polled is polled once. No command is given near the end.
     pub fn frame(&mut self, think: &mut impl FnMut(u8, &World) -> Input) {
         self.network.pass(FRAME);
-        for peer in self.peers.iter_mut().filter(|peer| peer.awake && peer.error.is_none()) {
+        for peer in self.peers.iter_mut().filter(|peer| peer.is_polled && peer.error.is_none()) {
             if let Some(world) = peer.driver.world().filter(|_| peer.driver.stage() == Stage::Playing)
                 && peer.seen_tick.replace(world.tick()) != Some(world.tick())
             {
@@ -178,7 +189,9 @@ impl Match {
     }
 
     pub fn run(&mut self, frames: u32, think: &mut impl FnMut(u8, &World) -> Input) {
-        (0..frames).for_each(|_| self.frame(think));
+        for _ in 0..frames {
+            self.frame(think);
+        }
     }
 
     /// Runs until something holds, and gives how many frames that took.
@@ -190,19 +203,21 @@ impl Match {
             }
             self.frame(think);
         }
-        let states =
-            self.peers.iter().map(|peer| (peer.awake, peer.driver.stage(), peer.driver.confirmed_tick(), &peer.error));
+        let states = self
+            .peers
+            .iter()
+            .map(|peer| (peer.is_polled, peer.driver.stage(), peer.driver.confirmed_tick(), &peer.error));
         panic!("the match hangs: {:?}", states.collect::<Vec<_>>());
     }
 
     #[track_caller]
     pub fn run_to(&mut self, tick: Tick, think: &mut impl FnMut(u8, &World) -> Input) {
-        self.run_until(think, |table| table.live().any(|peer| peer.driver.confirmed_tick() >= tick));
+        self.run_until(think, |game| game.live().any(|peer| peer.driver.confirmed_tick() >= tick));
     }
 
     #[track_caller]
     pub fn finish(&mut self, think: &mut impl FnMut(u8, &World) -> Input) {
-        self.run_until(think, |table| table.live().all(|peer| peer.driver.stage() == Stage::Finished));
+        self.run_until(think, |game| game.live().all(|peer| peer.driver.stage() == Stage::Finished));
     }
 
     pub fn total(&self, figure: impl Fn(Stats) -> u64) -> u64 {
@@ -211,11 +226,12 @@ impl Match {
 
     /// Checks one finished peer against a plain run of its own replay: the hash, the confirmed events, that each
     /// prediction was settled once, and that each of its commands ran once and in order.
-    pub fn check(&mut self, number: usize) -> Plain {
+    pub fn check(&mut self, number: usize) -> PlainRun {
         let peer = &mut self.peers[number];
         peer.driver.finish_recording().unwrap();
-        let replay = peer.tape.bytes();
-        let (mut playback, mut plain) = (Playback::open(&self.rules, &replay[..]).unwrap(), Plain::default());
+        let replay = peer.replay.bytes();
+        let mut playback = Playback::open(&self.rules, &replay[..]).unwrap();
+        let mut plain = PlainRun::default();
         while let Some(frame) = playback.step().unwrap() {
             for (input, seat) in frame.inputs.iter().zip(0..) {
                 let given = playback.world().player_in(seat).zip(input.command().and_then(Result::ok));
@@ -227,8 +243,11 @@ impl Match {
         let end = (peer.driver.agreed_tick(), peer.driver.desync(), peer.world().hash());
         assert_eq!(end, (self.last_tick, None, playback.world().hash()), "peer {number}");
 
-        let (mut open, mut settled, mut confirmed) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        let (mut joined, mut dropped) = (0, 0);
+        let mut open = BTreeSet::new();
+        let mut settled = BTreeSet::new();
+        let mut confirmed = Vec::new();
+        let mut joined = 0;
+        let mut dropped = 0;
         for notice in &peer.notices {
             match notice {
                 Notice::Predicted { id, .. } => assert!(open.insert(*id) && !settled.contains(id)),
@@ -256,30 +275,30 @@ impl Match {
     }
 
     /// Who each peer was told had come and gone.
-    fn story(&self) -> String {
+    fn membership_log(&self) -> String {
         let told = |(peer, number): (&Peer, usize)| {
             let is_news = |it: &&Notice| {
                 matches!(it, Notice::Arrived { .. } | Notice::PeerJoined { .. } | Notice::PeerLeft { .. })
             };
             let news: Vec<_> = peer.notices.iter().filter(is_news).collect();
-            format!("\n{number}, {:?}, awake {}: {news:?}", peer.players, peer.awake)
+            format!("\n{number}, {:?}, polled {}: {news:?}", peer.players, peer.is_polled)
         };
         self.peers.iter().zip(0..).map(told).collect()
     }
 
     /// Finishes the match, checks every peer that is still in it, and that all recorded the same. Gives the longest run.
     #[track_caller]
-    pub fn settle(&mut self, think: &mut impl FnMut(u8, &World) -> Input) -> Plain {
+    pub fn finish_and_check(&mut self, think: &mut impl FnMut(u8, &World) -> Input) -> PlainRun {
         self.finish(think);
-        let live =
-            (0..self.peers.len()).filter(|&at| self.peers[at].awake && self.peers[at].driver.stage() != Stage::Left);
-        let mut runs: Vec<Plain> = live.collect::<Vec<_>>().into_iter().map(|at| self.check(at)).collect();
+        let live = (0..self.peers.len())
+            .filter(|&at| self.peers[at].is_polled && self.peers[at].driver.stage() != Stage::Left);
+        let mut runs: Vec<PlainRun> = live.collect::<Vec<_>>().into_iter().map(|at| self.check(at)).collect();
         runs.sort_by_key(|run| run.frames.len());
         let longest = runs.pop().unwrap();
         assert!(
             runs.iter().all(|run| longest.frames.ends_with(&run.frames)),
             "the peers recorded other frames: {}",
-            self.story()
+            self.membership_log()
         );
         assert_eq!(self.live().map(|peer| peer.world().hash()).collect::<BTreeSet<_>>().len(), 1);
         longest

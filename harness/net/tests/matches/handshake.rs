@@ -1,4 +1,4 @@
-//! Who is refused and why, and what is dropped at the door.
+//! Who is refused and why, and what is dropped on arrival.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,14 +12,14 @@ use crate::scenario::{VAULT, compile};
 
 /// What a second player is told by a host that waits for them. The match must not have begun.
 fn refusal(world: &World, rules: &Rules, change: impl FnOnce(&mut Settings)) -> String {
-    let mut table = Match::hosted(world, Conditions::new(0.1, 30), brisk(), 100);
-    let mut settings = table.settings_for(&[1]);
+    let mut game = Match::hosted(world, Conditions::new(0.1, 30), short_timeout(), 100);
+    let mut settings = game.settings_for(&[1]);
     change(&mut settings);
-    table.join_with(rules, &settings, 0);
-    table.run_until(&mut idle, |table| table.peers[1].error.is_some());
-    assert_eq!((table.peers[0].world().tick(), table.peers[0].driver.stage()), (0, Stage::Gathering));
-    assert!(table.peers[1].driver.advance().is_err());
-    table.peers[1].error.as_ref().unwrap().to_string()
+    game.join_with(rules, &settings, 0);
+    game.run_until(&mut idle, |game| game.peers[1].error.is_some());
+    assert_eq!((game.peers[0].world().tick(), game.peers[0].driver.stage()), (0, Stage::Gathering));
+    assert!(game.peers[1].driver.advance().is_err());
+    game.peers[1].error.as_ref().unwrap().to_string()
 }
 
 fn vault(rules: &Rules) -> World {
@@ -29,7 +29,8 @@ fn vault(rules: &Rules) -> World {
 #[test]
 fn another_game_version_or_key_is_refused_by_name() {
     let game = |name, version| Rules::builder(name, version).build().unwrap();
-    let (rules, world) = (game("mines", 2), vault(&game("mines", 2)));
+    let rules = game("mines", 2);
+    let world = vault(&game("mines", 2));
     assert!(
         refusal(&world, &game("caves", 2), |_| {}).ends_with(r#"it is from the game "mines", and this is "caves""#)
     );
@@ -86,22 +87,23 @@ fn a_change_to_any_field_of_the_level_is_refused_before_tick_one_and_named() {
 
 #[test]
 fn a_joiner_hears_when_nobody_answers_when_its_player_is_taken_and_when_the_match_is_over() {
-    let mut table = Match::new(&vault(&Rules::standard()), Conditions::new(0.1, 30), brisk(), 200);
-    table.run_to(10, &mut idle);
-    let (lost, twin) = (table.join(&[5], 99), table.join(&[1], 0));
-    table.settle(&mut idle);
-    let late = table.join(&[6], 0);
-    table.run(100, &mut idle);
-    let told = [lost, twin, late].map(|at| table.peers[at].error.as_ref().unwrap().to_string());
+    let mut game = Match::new(&vault(&Rules::standard()), Conditions::new(0.1, 30), short_timeout(), 200);
+    game.run_to(10, &mut idle);
+    let lost = game.join(&[5], 99);
+    let twin = game.join(&[1], 0);
+    game.finish_and_check(&mut idle);
+    let late = game.join(&[6], 0);
+    game.run(100, &mut idle);
+    let told = [lost, twin, late].map(|at| game.peers[at].error.as_ref().unwrap().to_string());
     assert!(
         told[0].contains("answered for 1.0 s") && told[1].contains("player 1 is already") && told[2].ends_with("over")
     );
 }
 
 /// A transport that keeps a copy of all that it sends.
-struct Tapped(Endpoint, Arc<Mutex<Vec<Vec<u8>>>>);
+struct Sniffer(Endpoint, Arc<Mutex<Vec<Vec<u8>>>>);
 
-impl Transport for Tapped {
+impl Transport for Sniffer {
     type Address = usize;
 
     fn send(&mut self, to: &usize, datagram: &[u8]) {
@@ -120,40 +122,46 @@ impl Transport for Tapped {
 
 #[test]
 fn garbage_stale_datagrams_and_a_wrong_key_are_dropped_and_counted_and_the_match_goes_on() {
-    let (mut table, think) = (Match::new(&foundry(5, 2), Conditions::new(0.0, 20), brisk(), 700), &mut bots(5));
-    let (sent, mut wire) = (Arc::default(), table.network.endpoint(50));
-    let tapped = Tapped(table.network.endpoint(40), Arc::clone(&sent));
-    let mut visitor = Driver::join(&table.rules, tapped, 0, &table.settings_for(&[2])).unwrap();
+    let mut game = Match::new(&foundry(5, 2), Conditions::new(0.0, 20), short_timeout(), 700);
+    let think = &mut bots(5);
+    let sent = Arc::default();
+    let mut wire = game.network.endpoint(50);
+    let sniffer = Sniffer(game.network.endpoint(40), Arc::clone(&sent));
+    let mut visitor = Driver::join(&game.rules, sniffer, 0, &game.settings_for(&[2])).unwrap();
     for _ in 0..150 {
-        table.frame(think);
+        game.frame(think);
         visitor.advance().unwrap();
     }
     assert_eq!(visitor.stage(), Stage::Playing);
-    let dropped = |table: &Match| table.peers[0].driver.stats().dropped;
+    let dropped = |game: &Match| game.peers[0].driver.stats().dropped;
     let old: Vec<Vec<u8>> = sent.lock().unwrap().iter().skip(10).take(60).cloned().collect();
     // Once while their sender is still there, and once after it has left.
     for _ in 0..2 {
-        let before = dropped(&table);
-        old.iter().for_each(|datagram| wire.send(&0, datagram));
-        table.run(5, think);
-        assert_eq!(dropped(&table).stale - before.stale, 60);
+        let before = dropped(&game);
+        for datagram in old.iter() {
+            wire.send(&0, datagram);
+        }
+        game.run(5, think);
+        assert_eq!(dropped(&game).stale - before.stale, 60);
         visitor.leave();
-        table.run(60, think);
+        game.run(60, think);
     }
 
-    let before = dropped(&table);
+    let before = dropped(&game);
     let cut = (0..old[0].len()).map(|length| old[0][..length].to_vec());
     let flipped = (0..old[0].len()).map(|at| [&old[0][..at], &[old[0][at] ^ 0x10], &old[0][at + 1..]].concat());
     let garbage: Vec<Vec<u8>> = cut.chain(flipped).chain([b"hello".to_vec(), vec![0xff; 1400]]).collect();
-    garbage.iter().for_each(|datagram| wire.send(&0, datagram));
-    table.run(5, think);
-    assert_eq!(dropped(&table).unauthentic - before.unauthentic, garbage.len() as u64);
+    for datagram in garbage.iter() {
+        wire.send(&0, datagram);
+    }
+    game.run(5, think);
+    assert_eq!(dropped(&game).unauthentic - before.unauthentic, garbage.len() as u64);
 
-    let before = dropped(&table);
-    table.join_with(&table.rules.clone(), &settings(|own| own.key = MatchKey::new("guess")), 0);
-    table.settle(think);
-    assert!(dropped(&table).unauthentic > before.unauthentic && dropped(&table).malformed == 0);
-    assert_eq!(table.peers[0].partings(), [(2, Departure::Quit)]);
+    let before = dropped(&game);
+    game.join_with(&game.rules.clone(), &settings(|own| own.key = MatchKey::new("guess")), 0);
+    game.finish_and_check(think);
+    assert!(dropped(&game).unauthentic > before.unauthentic && dropped(&game).malformed == 0);
+    assert_eq!(game.peers[0].departures(), [(2, Departure::Quit)]);
     assert!(sent.lock().unwrap().iter().all(|datagram| datagram.len() <= 1400));
 }
 

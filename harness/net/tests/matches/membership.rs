@@ -39,65 +39,67 @@ fn seated(peer: &Peer) -> Vec<u64> {
 fn a_drop_at_each_tick_of_a_craft_is_applied_on_one_tick_by_peers_spectator_and_replay() {
     let mut outcomes = std::collections::BTreeSet::new();
     for drop_at in 18..62 {
-        let (mut table, think) = (Match::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 110), &mut smelt_at(20));
-        table.join(&[], 0);
-        table.run_until(think, |table| table.peers[2].driver.world().is_some_and(|world| world.tick() >= drop_at));
-        table.peers[2].awake = false;
-        let events = table.settle(think).events;
+        let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), short_timeout(), 110);
+        let think = &mut smelt_at(20);
+        game.join(&[], 0);
+        game.run_until(think, |game| game.peers[2].driver.world().is_some_and(|world| world.tick() >= drop_at));
+        game.peers[2].is_polled = false;
+        let events = game.finish_and_check(think).events;
         let of_leaver =
             |name: &str| events.iter().filter(|e| e.what.name() == name && e.by == Some(PlayerId(2).into())).count();
         assert_eq!(of_leaver("left"), 1);
         assert_eq!(of_leaver("craft_started"), of_leaver("crafted") + of_leaver("craft_cancelled"));
         outcomes.insert((of_leaver("craft_started"), of_leaver("crafted")));
-        assert!(table.live().all(|peer| peer.partings() == [(2, Departure::Lost)]) && table.live().count() == 3);
+        assert!(game.live().all(|peer| peer.departures() == [(2, Departure::Lost)]) && game.live().count() == 3);
     }
     assert_eq!(outcomes.len(), 3, "before the craft, during it and after it");
 }
 
 #[test]
 fn a_peer_that_quits_holds_nobody_up_and_has_its_things_when_it_comes_back() {
-    let (mut table, think) =
-        (Match::new(&workshop(3), Conditions::new(0.1, 40), Settings::watching(), 400), &mut smelt_at(20));
-    table.run_to(100, think);
-    table.peers[0].driver.leave();
-    assert!(table.run_until(think, |table| table.peers[1].driver.confirmed_tick() >= 130) < 70);
-    assert_eq!((table.peers[1].partings(), seated(&table.peers[1])), (vec![(0, Departure::Quit)], vec![1, 2]));
-    let back = table.join(&[0], 2);
-    table.settle(think);
-    assert_eq!((seated(&table.peers[back]), bars(table.peers[back].world(), 0)), (vec![0, 1, 2], 1));
+    let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), Settings::watching(), 400);
+    let think = &mut smelt_at(20);
+    game.run_to(100, think);
+    game.peers[0].driver.leave();
+    assert!(game.run_until(think, |game| game.peers[1].driver.confirmed_tick() >= 130) < 70);
+    assert_eq!((game.peers[1].departures(), seated(&game.peers[1])), (vec![(0, Departure::Quit)], vec![1, 2]));
+    let back = game.join(&[0], 2);
+    game.finish_and_check(think);
+    assert_eq!((seated(&game.peers[back]), bars(game.peers[back].world(), 0)), (vec![0, 1, 2], 1));
 }
 
 #[test]
 fn a_crashed_peer_that_restarts_before_its_timeout_waits_and_is_let_in() {
-    let (mut table, think) =
-        (Match::new(&workshop(2), Conditions::new(0.1, 40), Settings::watching(), 300), &mut smelt_at(20));
-    table.run_to(100, think);
-    table.peers[1].awake = false;
-    let back = table.join(&[1], 0);
-    table.settle(think);
-    assert_eq!((seated(&table.peers[back]), bars(table.peers[back].world(), 1)), (vec![0, 1], 1));
+    let mut game = Match::new(&workshop(2), Conditions::new(0.1, 40), Settings::watching(), 300);
+    let think = &mut smelt_at(20);
+    game.run_to(100, think);
+    game.peers[1].is_polled = false;
+    let back = game.join(&[1], 0);
+    game.finish_and_check(think);
+    assert_eq!((seated(&game.peers[back]), bars(game.peers[back].world(), 1)), (vec![0, 1], 1));
 }
 
 #[test]
 fn a_split_network_gives_separate_matches_each_told_who_left() {
-    let (mut table, think) = (Match::new(&foundry(1, 5), Conditions::new(0.1, 40), brisk(), 300), &mut bots(1));
-    table.run_to(80, think);
-    let cut = |table: &Match, is_cut| {
+    let mut game = Match::new(&foundry(1, 5), Conditions::new(0.1, 40), short_timeout(), 300);
+    let think = &mut bots(1);
+    game.run_to(80, think);
+    let cut = |game: &Match, is_cut| {
         for (a, b) in [0, 1].into_iter().flat_map(|a| [2, 3, 4].map(|b| (a, b))) {
-            table.network.set_cut(a, b, is_cut);
-            table.network.set_cut(b, a, is_cut);
+            game.network.set_cut(a, b, is_cut);
+            game.network.set_cut(b, a, is_cut);
         }
     };
-    cut(&table, true);
-    table.run(70, think);
-    cut(&table, false);
-    table.finish(think);
+    cut(&game, true);
+    game.run(70, think);
+    cut(&game, false);
+    game.finish(think);
     for (side, others) in [(&[0, 1][..], &[2, 3, 4][..]), (&[2, 3, 4], &[0, 1])] {
         for &at in side {
-            table.check(at as usize);
-            let peer = &table.peers[at as usize];
-            assert!(peer.partings().iter().map(|left| left.0).eq(others.iter().copied()) && seated(peer) == side);
-            assert_eq!(peer.world().hash(), table.peers[side[0] as usize].world().hash());
+            game.check(at as usize);
+            let peer = &game.peers[at as usize];
+            assert!(peer.departures().iter().map(|left| left.0).eq(others.iter().copied()) && seated(peer) == side);
+            assert_eq!(peer.world().hash(), game.peers[side[0] as usize].world().hash());
         }
     }
 }
@@ -105,17 +107,17 @@ fn a_split_network_gives_separate_matches_each_told_who_left() {
 #[test]
 fn whichever_links_fail_peers_that_count_each_other_in_have_one_state() {
     for seed in 0..24 {
-        let (mut table, mut dice) =
-            (Match::new(&workshop(4), Conditions::new(0.1, 50), brisk(), 150), Dice::new(seed, "cuts", "", 0));
-        table.run_to(30, &mut idle);
-        table.join(&[4], dice.below(4) as usize);
+        let mut game = Match::new(&workshop(4), Conditions::new(0.1, 50), short_timeout(), 150);
+        let mut dice = Dice::new(seed, "cuts", "", 0);
+        game.run_to(30, &mut idle);
+        game.join(&[4], dice.below(4) as usize);
         for _ in 0..1 + dice.below(5) {
-            table.run(dice.below(40), &mut idle);
-            table.network.set_cut(dice.below(5) as usize, dice.below(5) as usize, true);
+            game.run(dice.below(40), &mut idle);
+            game.network.set_cut(dice.below(5) as usize, dice.below(5) as usize, true);
         }
-        table.finish(&mut idle);
-        for peer in table.live() {
-            let mut counted_in = seated(peer).into_iter().map(|other| &table.peers[other as usize]);
+        game.finish(&mut idle);
+        for peer in game.live() {
+            let mut counted_in = seated(peer).into_iter().map(|other| &game.peers[other as usize]);
             assert!(counted_in.all(|other| other.world().hash() == peer.world().hash()), "seed {seed}");
         }
     }
@@ -123,110 +125,119 @@ fn whichever_links_fail_peers_that_count_each_other_in_have_one_state() {
 
 #[test]
 fn a_peer_that_goes_deaf_takes_nobody_with_it() {
-    let mut table = Match::new(&workshop(4), Conditions::new(0.05, 40), brisk(), 200);
-    table.run_to(50, &mut idle);
-    (0..3).for_each(|from| table.network.set_cut(from, 3, true));
-    table.finish(&mut idle);
-    assert_eq!([0, 3].map(|at| seated(&table.peers[at])), [vec![0, 1, 2], vec![3]]);
+    let mut game = Match::new(&workshop(4), Conditions::new(0.05, 40), short_timeout(), 200);
+    game.run_to(50, &mut idle);
+    for from in 0..3 {
+        game.network.set_cut(from, 3, true);
+    }
+    game.finish(&mut idle);
+    assert_eq!([0, 3].map(|at| seated(&game.peers[at])), [vec![0, 1, 2], vec![3]]);
 }
 
 #[test]
 fn a_peer_that_slept_through_its_timeout_is_told_and_can_rejoin() {
-    let (mut table, think) = (Match::new(&workshop(3), Conditions::new(0.1, 40), brisk(), 600), &mut smelt_at(20));
-    table.run_to(100, think);
-    table.peers[0].awake = false;
-    table.run(150, think);
-    table.peers[0].awake = true;
-    assert!(table.run_until(think, |table| table.peers[0].partings().len() == 2) < 30);
-    table.peers[0].driver.rejoin();
-    table.finish(think);
-    assert_eq!((seated(&table.peers[0]), bars(table.peers[0].world(), 0)), (vec![0, 1, 2], 1));
-    assert_eq!(table.peers[0].world().hash(), table.peers[1].world().hash());
+    let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), short_timeout(), 600);
+    let think = &mut smelt_at(20);
+    game.run_to(100, think);
+    game.peers[0].is_polled = false;
+    game.run(150, think);
+    game.peers[0].is_polled = true;
+    assert!(game.run_until(think, |game| game.peers[0].departures().len() == 2) < 30);
+    game.peers[0].driver.rejoin();
+    game.finish(think);
+    assert_eq!((seated(&game.peers[0]), bars(game.peers[0].world(), 0)), (vec![0, 1, 2], 1));
+    assert_eq!(game.peers[0].world().hash(), game.peers[1].world().hash());
 }
 
 #[test]
-fn spectators_arrive_at_any_time_stall_nobody_and_outlive_their_feeder() {
-    let (mut table, think) = (Match::new(&foundry(2, 3), Conditions::new(0.1, 30), brisk(), 600), &mut bots(2));
-    let early = table.join(&[], 0);
-    table.run_to(100, think);
-    let (stalls, late, gone) = (table.peers[1].driver.stats().stalls, table.join(&[], 0), table.join(&[], 1));
-    table.run_to(180, think);
-    table.peers[gone].awake = false;
-    table.run_to(300, think);
-    assert_eq!((table.peers[1].driver.stats().stalls, table.peers[late].driver.stage()), (stalls, Stage::Watching));
-    assert!((270..300).contains(&table.peers[late].world().tick()));
-    assert!(matches!(table.peers[late].driver.trigger("dusk"), Err(DriverError::NotPlaying)));
-    table.peers[0].awake = false;
-    table.settle(think);
-    assert_eq!(table.peers[early].tape.bytes(), table.peers[1].tape.bytes());
-    assert_eq!(table.peers[late].count(|notice| matches!(notice, Notice::Arrived { .. })), 1);
+fn spectators_arrive_at_any_time_stall_nobody_and_outlive_their_upstream() {
+    let mut game = Match::new(&foundry(2, 3), Conditions::new(0.1, 30), short_timeout(), 600);
+    let think = &mut bots(2);
+    let early = game.join(&[], 0);
+    game.run_to(100, think);
+    let stalls = game.peers[1].driver.stats().stalls;
+    let late = game.join(&[], 0);
+    let gone = game.join(&[], 1);
+    game.run_to(180, think);
+    game.peers[gone].is_polled = false;
+    game.run_to(300, think);
+    assert_eq!((game.peers[1].driver.stats().stalls, game.peers[late].driver.stage()), (stalls, Stage::Watching));
+    assert!((270..300).contains(&game.peers[late].world().tick()));
+    assert!(matches!(game.peers[late].driver.trigger("dusk"), Err(DriverError::NotPlaying)));
+    game.peers[0].is_polled = false;
+    game.finish_and_check(think);
+    assert_eq!(game.peers[early].replay.bytes(), game.peers[1].replay.bytes());
+    assert_eq!(game.peers[late].count(|notice| matches!(notice, Notice::Arrived { .. })), 1);
 }
 
 #[test]
 fn a_spectator_finds_its_own_desync_and_takes_the_state_again() {
-    let (mut table, think) = (Match::new(&foundry(3, 2), Conditions::new(0.1, 30), brisk(), 300), &mut bots(3));
-    let watcher = table.join(&[], 1);
-    table.peers[watcher].driver.plant_fault(90, |world| {
+    let mut game = Match::new(&foundry(3, 2), Conditions::new(0.1, 30), short_timeout(), 300);
+    let think = &mut bots(3);
+    let watcher = game.join(&[], 1);
+    game.peers[watcher].driver.plant_fault(90, |world| {
         let record = world.records().unwrap().into_iter().find(|record| record.table == "outfitted").unwrap();
         world.plant_fault(&Record { value: Value::Null, ..record }).unwrap();
     });
-    table.finish(think);
-    let peer = &table.peers[watcher];
+    game.finish(think);
+    let peer = &game.peers[watcher];
     assert_eq!(peer.count(|notice| matches!(notice, Notice::Desync(Desync { tick: 90, is_local: true, .. }))), 1);
-    assert_eq!(peer.world().hash(), table.peers[0].world().hash());
+    assert_eq!(peer.world().hash(), game.peers[0].world().hash());
 }
 
 #[test]
 fn several_players_share_a_peer_and_leave_together() {
-    let (mut table, think) = (Match::hosted(&foundry(4, 1), Conditions::new(0.15, 50), brisk(), 500), &mut bots(4));
-    let (couch, other) = (table.join(&[10, 11, 12], 0), table.join(&[20, 21], 0));
-    table.join(&[], 0);
-    table.run_to(300, think);
-    assert_eq!(seated(&table.peers[0]).len(), 6);
-    assert!(matches!(table.peers[couch].driver.input(PlayerId(20), Input::default()), Err(DriverError::NotLocal(_))));
-    table.peers[other].awake = false;
-    let plain = table.settle(think);
+    let mut game = Match::hosted(&foundry(4, 1), Conditions::new(0.15, 50), short_timeout(), 500);
+    let think = &mut bots(4);
+    let couch = game.join(&[10, 11, 12], 0);
+    let other = game.join(&[20, 21], 0);
+    game.join(&[], 0);
+    game.run_to(300, think);
+    assert_eq!(seated(&game.peers[0]).len(), 6);
+    assert!(matches!(game.peers[couch].driver.input(PlayerId(20), Input::default()), Err(DriverError::NotLocal(_))));
+    game.peers[other].is_polled = false;
+    let plain = game.finish_and_check(think);
     assert!([10, 11, 12].iter().all(|&player| plain.commands.iter().any(|ran| ran.0.0 == player)));
-    assert_eq!(table.peers[couch].partings(), [(20, Departure::Lost), (21, Departure::Lost)]);
+    assert_eq!(game.peers[couch].departures(), [(20, Departure::Lost), (21, Departure::Lost)]);
 }
 
 #[test]
 fn a_held_button_stays_held_while_another_peer_joins() {
-    let mut table = Match::new(&workshop(2), Conditions::new(0.1, 60), brisk(), 200);
+    let mut game = Match::new(&workshop(2), Conditions::new(0.1, 60), short_timeout(), 200);
     let think = &mut |_, _: &World| Input::default().holding(Button::Interact, true);
-    table.run_to(40, think);
-    table.join(&[2], 1);
-    let frames = table.settle(think).frames;
+    game.run_to(40, think);
+    game.join(&[2], 1);
+    let frames = game.finish_and_check(think).frames;
     assert!(frames.iter().any(|frame| frame.tick > 40 && !frame.controls.is_empty()));
     assert!(frames[20..].iter().all(|frame| frame.inputs[..2].iter().all(|input| input.holds(Button::Interact))));
 }
 
 #[test]
 fn the_first_tick_waits_for_enough_players_or_for_the_word_to_begin() {
-    let mut table = Match::hosted(&workshop(1), Conditions::new(0.1, 40), settings(|own| own.wait_for = 3), 60);
-    table.join(&[7], 0);
-    table.run(200, &mut idle);
-    assert!(table.peers.iter().all(|peer| peer.driver.stage() == Stage::Gathering && peer.world().tick() == 0));
-    table.join(&[8], 1);
-    assert_eq!(table.settle(&mut idle).frames[0].controls.len(), 2);
+    let mut game = Match::hosted(&workshop(1), Conditions::new(0.1, 40), settings(|own| own.wait_for = 3), 60);
+    game.join(&[7], 0);
+    game.run(200, &mut idle);
+    assert!(game.peers.iter().all(|peer| peer.driver.stage() == Stage::Gathering && peer.world().tick() == 0));
+    game.join(&[8], 1);
+    assert_eq!(game.finish_and_check(&mut idle).frames[0].controls.len(), 2);
 
-    let mut table = Match::hosted(&workshop(3), Conditions::new(0.1, 40), brisk(), 60);
-    table.join(&[2], 0);
-    table.run(200, &mut idle);
-    table.peers[0].driver.begin();
-    table.settle(&mut idle);
-    assert_eq!(table.peers[1].world().seats().collect::<Vec<_>>(), [(0, PlayerId(0)), (2, PlayerId(2))]);
+    let mut game = Match::hosted(&workshop(3), Conditions::new(0.1, 40), short_timeout(), 60);
+    game.join(&[2], 0);
+    game.run(200, &mut idle);
+    game.peers[0].driver.begin();
+    game.finish_and_check(&mut idle);
+    assert_eq!(game.peers[1].world().seats().collect::<Vec<_>>(), [(0, PlayerId(0)), (2, PlayerId(2))]);
 }
 
 #[test]
 fn thirty_two_players_fill_a_match_and_one_more_is_refused() {
-    let mut table = Match::hosted(&workshop(1), Conditions::new(0.05, 30), brisk(), 150);
-    table.join(&(1..16).collect::<Vec<_>>(), 0);
-    table.join(&(16..32).collect::<Vec<_>>(), 0);
-    table.run_until(&mut idle, |table| seated(&table.peers[0]).len() == 32);
-    let extra = table.join(&[99], 1);
-    table.settle(&mut |seat, world| {
+    let mut game = Match::hosted(&workshop(1), Conditions::new(0.05, 30), short_timeout(), 150);
+    game.join(&(1..16).collect::<Vec<_>>(), 0);
+    game.join(&(16..32).collect::<Vec<_>>(), 0);
+    game.run_until(&mut idle, |game| seated(&game.peers[0]).len() == 32);
+    let extra = game.join(&[99], 1);
+    game.finish_and_check(&mut |seat, world| {
         Input::default().walking(Angle(u16::from(seat) * 99 + world.tick() as u16 * 7).direction())
     });
-    assert!(matches!(table.peers[extra].error, Some(DriverError::Refused(JoinRefusal::Full))));
+    assert!(matches!(game.peers[extra].error, Some(DriverError::Refused(JoinRefusal::Full))));
 }

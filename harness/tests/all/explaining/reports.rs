@@ -100,7 +100,7 @@ fn a_build_with_other_rules_prints_the_differences_and_the_fault_without_running
     });
     let level = "script = [{ id = 's', on = { trigger = 'never' }, if = [{ fact = 'luck' }], then = [] }]";
     let mut table =
-        Match::new(&World::with_seats(compile(&rules, level), 0, 2), Conditions::new(0.1, 40), brisk(), 300);
+        Match::new(&World::with_seats(compile(&rules, level), 0, 2), Conditions::new(0.1, 40), short_timeout(), 300);
     table.run_until(&mut idle, |table| !reports_of(&table.peers[0]).is_empty());
     let sandbox = holding(reports_of(&table.peers[0])[0]);
     let found = sandbox.json(&["diff", "r.twd"], 1);
@@ -129,7 +129,7 @@ fn when_every_peer_finds_its_own_state_wrong_one_stays_and_the_others_rejoin_it(
     });
     for peers in 2..=4 {
         let world = World::with_seats(compile(&rules, "name = 'a'"), 0, peers);
-        let mut table = Match::new(&world, Conditions::new(0.1, 40), brisk(), 600);
+        let mut table = Match::new(&world, Conditions::new(0.1, 40), short_timeout(), 600);
         table.finish(&mut idle);
         let end =
             |peer: &Peer| (peer.error.is_none(), reports_of(peer).len(), peer.world().tick(), peer.world().hash());

@@ -8,42 +8,42 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Digest, Tick};
 
-use super::wire::PeerId;
+use crate::wire::PeerId;
 
 /// The most hashes in one datagram.
-const BATCH: usize = 32;
+const HASHES_PER_PACKET: usize = 32;
 
 /// The first eight bytes of a tick's hash.
-pub(crate) fn short(hash: Digest) -> u64 {
+pub(crate) fn short_hash(hash: Digest) -> u64 {
     u64::from_le_bytes(hash.0.as_chunks::<8>().0[0])
 }
 
 /// Counts here are of ticks since the epoch's start.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Hashes {
+pub(crate) struct HashBatch {
     /// How many of the receiver's hashes the sender has.
-    received: u32,
+    ack: u32,
     /// How many come before `hashes`.
-    after: u32,
+    offset: u32,
     hashes: Vec<u64>,
 }
 
 #[derive(Default)]
-struct Peer {
+struct RemoteHashes {
     /// How many of our hashes it has.
-    has: usize,
+    acked: usize,
     /// Its hashes for the ticks after the agreed ones.
     theirs: VecDeque<u64>,
 }
 
-pub(crate) struct Agreement {
+pub(crate) struct HashExchange {
     start: Tick,
     /// How many ticks have the same hash on all peers.
     agreed: usize,
     /// Our hashes after the first `base`, kept until they are agreed and every peer has them.
     own: VecDeque<u64>,
     base: usize,
-    peers: BTreeMap<PeerId, Peer>,
+    peers: BTreeMap<PeerId, RemoteHashes>,
 }
 
 /// The first tick that differs, with our hash and each other peer's.
@@ -53,9 +53,15 @@ pub(crate) struct Mismatch {
     pub(crate) theirs: Vec<(PeerId, u64)>,
 }
 
-impl Agreement {
+impl HashExchange {
     pub(crate) fn new(start: Tick, peers: impl Iterator<Item = PeerId>) -> Self {
-        Self { start, agreed: 0, own: VecDeque::new(), base: 0, peers: peers.map(|id| (id, Peer::default())).collect() }
+        Self {
+            start,
+            agreed: 0,
+            own: VecDeque::new(),
+            base: 0,
+            peers: peers.map(|id| (id, RemoteHashes::default())).collect(),
+        }
     }
 
     pub(crate) fn agreed_tick(&self) -> Tick {
@@ -63,7 +69,7 @@ impl Agreement {
     }
 
     pub(crate) fn confirm(&mut self, hash: Digest) {
-        self.own.push_back(short(hash));
+        self.own.push_back(short_hash(hash));
     }
 
     /// Goes on without a peer's hashes.
@@ -71,20 +77,20 @@ impl Agreement {
         self.peers.remove(&peer);
     }
 
-    pub(crate) fn outgoing(&self, peer: PeerId) -> Hashes {
-        self.peers.get(&peer).map_or_else(Hashes::default, |Peer { has, theirs }| Hashes {
-            received: (self.agreed + theirs.len()) as u32,
-            after: *has as u32,
-            hashes: self.own.iter().skip(has - self.base).take(BATCH).copied().collect(),
+    pub(crate) fn batch_for(&self, peer: PeerId) -> HashBatch {
+        self.peers.get(&peer).map_or_else(HashBatch::default, |RemoteHashes { acked, theirs }| HashBatch {
+            ack: (self.agreed + theirs.len()) as u32,
+            offset: *acked as u32,
+            hashes: self.own.iter().skip(acked - self.base).take(HASHES_PER_PACKET).copied().collect(),
         })
     }
 
-    pub(crate) fn incoming(&mut self, peer: PeerId, message: &Hashes) {
-        let Some(Peer { has, theirs }) = self.peers.get_mut(&peer) else { return };
-        *has = (message.received as usize).clamp(*has, self.base + self.own.len());
-        if let Some(known) = (self.agreed + theirs.len()).checked_sub(message.after as usize) {
-            let room = (2 * super::UNAGREED_TICKS as usize).saturating_sub(theirs.len());
-            theirs.extend(message.hashes.iter().skip(known).take(room));
+    pub(crate) fn receive(&mut self, peer: PeerId, batch: &HashBatch) {
+        let Some(RemoteHashes { acked, theirs }) = self.peers.get_mut(&peer) else { return };
+        *acked = (batch.ack as usize).clamp(*acked, self.base + self.own.len());
+        if let Some(known) = (self.agreed + theirs.len()).checked_sub(batch.offset as usize) {
+            let room = (2 * crate::UNAGREED_TICKS as usize).saturating_sub(theirs.len());
+            theirs.extend(batch.hashes.iter().skip(known).take(room));
         }
     }
 
@@ -93,12 +99,14 @@ impl Agreement {
         while let Some(ours) = self.own.get(self.agreed - self.base)
             && self.peers.values().all(|peer| peer.theirs.front() == Some(ours))
         {
-            self.peers.values_mut().for_each(|peer| _ = peer.theirs.pop_front());
+            for peer in self.peers.values_mut() {
+                peer.theirs.pop_front();
+            }
             self.agreed += 1;
         }
-        let needless = self.peers.values().map(|peer| peer.has).fold(self.agreed, usize::min);
-        self.own.drain(..needless - self.base);
-        self.base = needless;
+        let droppable = self.peers.values().map(|peer| peer.acked).fold(self.agreed, usize::min);
+        self.own.drain(..droppable - self.base);
+        self.base = droppable;
         let ours = *self.own.get(self.agreed - self.base)?;
         let theirs = self.peers.iter().map(|(&id, peer)| Some((id, *peer.theirs.front()?))).collect::<Option<_>>()?;
         Some(Mismatch { tick: self.agreed_tick() + 1, ours, theirs })
