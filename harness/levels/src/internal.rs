@@ -5,7 +5,7 @@
 pub use crate::files::diagnostic::{error_about, warning_about};
 pub use crate::files::generated::compile_generated;
 pub use crate::files::lint::with_lints;
-pub use crate::files::vocabulary::{Kind, Vocabulary};
+pub use crate::files::schema::{Kind, LevelSchema};
 #[cfg(feature = "import")]
 pub use crate::import::write::MARK;
 pub use crate::script::expect::refusals;

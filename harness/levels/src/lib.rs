@@ -4,6 +4,7 @@
 
 #![warn(missing_debug_implementations)]
 
+mod collect;
 pub mod files;
 #[cfg(feature = "import")]
 pub mod import;

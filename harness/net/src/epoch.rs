@@ -63,7 +63,8 @@ impl Epoch {
         let remote = |(member, id): (usize, PeerId)| {
             (id, RemoteMember { index: member, width: widths[member], ..RemoteMember::default() })
         };
-        let remotes: BTreeMap<PeerId, RemoteMember> = ids.filter(|entry| entry.1 != me).map(remote).collect();
+        let mut remotes = BTreeMap::new();
+        remotes.extend(ids.filter(|entry| entry.1 != me).map(remote));
         Ok(Self {
             start: roster.start,
             ggrs: GgrsBridge::new(world, &widths, own_place, max_prediction)?,

@@ -55,13 +55,9 @@ pub(crate) struct Mismatch {
 
 impl HashExchange {
     pub(crate) fn new(start: Tick, peers: impl Iterator<Item = PeerId>) -> Self {
-        Self {
-            start,
-            agreed: 0,
-            own: VecDeque::new(),
-            base: 0,
-            peers: peers.map(|id| (id, RemoteHashes::default())).collect(),
-        }
+        let mut exchange = Self { start, agreed: 0, own: VecDeque::new(), base: 0, peers: BTreeMap::new() };
+        exchange.peers.extend(peers.map(|id| (id, RemoteHashes::default())));
+        exchange
     }
 
     pub(crate) fn agreed_tick(&self) -> Tick {

@@ -29,7 +29,8 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error about a file as a whole.
     pub(crate) fn about(file: &Path, message: &dyn fmt::Display) -> Self {
-        let (file, message) = (file.display().to_string(), message.to_string());
+        let file = file.display().to_string();
+        let message = message.to_string();
         Self { severity: Severity::Error, file, line: None, message, excerpt: None }
     }
 }
@@ -77,7 +78,13 @@ impl From<Diagnostic> for Diagnostics {
 
 impl FromIterator<Diagnostic> for Diagnostics {
     fn from_iter<I: IntoIterator<Item = Diagnostic>>(all: I) -> Self {
-        let mut all: Vec<Diagnostic> = all.into_iter().collect();
+        Self::sorted(all.into_iter().collect())
+    }
+}
+
+impl Diagnostics {
+    /// Apart from `from_iter`, so that the sort is compiled once and not for each type of iterator.
+    fn sorted(mut all: Vec<Diagnostic>) -> Self {
         all.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         Self(all)
     }

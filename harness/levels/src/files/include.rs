@@ -7,28 +7,28 @@ use std::path::{Path, PathBuf};
 
 use tickwire_sim::{Problem, Severity, Value};
 
-use super::parse::{Spot, parse};
-use super::source::beside;
+use super::parse::{Location, parse};
+use super::source::resolve_path;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const MAX_FILES: usize = 1024;
 const MAX_INCLUDE_DEPTH: usize = 32;
 
-pub(super) struct Merged {
+pub(super) struct MergedLevel {
     sources: Vec<Source>,
     /// Each file's real path, so that two spellings of it are known for one.
     seen: Vec<PathBuf>,
-    level: (Value, Spot),
+    level: (Value, Location),
 }
 
-fn real(path: &Path) -> PathBuf {
+fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
-impl Merged {
-    pub(super) fn gather(source: Source) -> Result<Self, Diagnostic> {
+impl MergedLevel {
+    pub(super) fn load(source: Source) -> Result<Self, Diagnostic> {
         let mut merged =
-            Self { sources: Vec::new(), seen: Vec::new(), level: (Value::Table(Vec::new()), Spot::default()) };
+            Self { sources: Vec::new(), seen: Vec::new(), level: (Value::Table(Vec::new()), Location::default()) };
         merged.add(source, &mut Vec::new())?;
         if merged.level.0.entries().is_empty() {
             return Err(merged.sources[0].error(0..0, "the level is empty; give it at least a `name`"));
@@ -40,68 +40,73 @@ impl Merged {
         &self.level.0
     }
 
-    fn error(&self, spot: &Spot, message: impl std::fmt::Display) -> Diagnostic {
-        self.sources[spot.file as usize].error(spot.span(), message)
+    fn error(&self, location: &Location, message: impl std::fmt::Display) -> Diagnostic {
+        self.sources[location.file as usize].error(location.span(), message)
     }
 
     /// `open` is the chain of files that led here.
     fn add(&mut self, source: Source, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
-        let (value, spot) = parse(&source, self.sources.len() as u32)?;
-        let Value::Table(entries) = value else { return Err(source.error(spot.span(), "a level is a table of keys")) };
-        let (folder, path) = (source.path.parent().unwrap_or(Path::new("")).to_owned(), real(&source.path));
+        let (value, location) = parse(&source, self.sources.len() as u32)?;
+        let Value::Table(entries) = value else {
+            return Err(source.error(location.span(), "a level is a table of keys"));
+        };
+        let folder = source.path.parent().unwrap_or(Path::new("")).to_owned();
+        let path = canonical(&source.path);
         self.sources.push(source);
         self.seen.push(path.clone());
-        let entries = entries.into_iter().zip(spot.parts).filter(|((key, _), _)| key != "$schema");
+        let entries = entries.into_iter().zip(location.parts).filter(|((key, _), _)| key != "$schema");
         let (includes, own): (Vec<_>, Vec<_>) = entries.partition(|((key, _), _)| key.eq_ignore_ascii_case("include"));
         let mut level = std::mem::take(&mut self.level);
         merge(&self.sources, &mut level.0, &mut level.1, own, true)?;
         self.level = level;
 
         open.push(path);
-        for ((_, names), spot) in &includes {
-            let one = (!matches!(names, Value::List(_))).then_some((names, spot));
-            for (name, spot) in one.into_iter().chain(names.items().iter().zip(&spot.parts)) {
-                let name = name.as_text().ok_or_else(|| self.error(spot, "expected a file's path in quotes"))?;
-                self.include(&beside(&folder, name), spot, open)?;
+        for ((_, names), location) in &includes {
+            let one = (!matches!(names, Value::List(_))).then_some((names, location));
+            for (name, location) in one.into_iter().chain(names.items().iter().zip(&location.parts)) {
+                let name = name.as_text().ok_or_else(|| self.error(location, "expected a file's path in quotes"))?;
+                self.include(&resolve_path(&folder, name), location, open)?;
             }
         }
         open.pop();
         Ok(())
     }
 
-    fn include(&mut self, path: &Path, spot: &Spot, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+    fn include(&mut self, path: &Path, location: &Location, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
         let name = path.display();
-        if open.contains(&real(path)) {
-            return Err(self.error(spot, format_args!("including `{name}` here makes a loop; remove this include")));
-        } else if self.seen.contains(&real(path)) {
+        if open.contains(&canonical(path)) {
+            return Err(self.error(location, format_args!("including `{name}` here makes a loop; remove this include")));
+        } else if self.seen.contains(&canonical(path)) {
             return Ok(());
         } else if open.len() >= MAX_INCLUDE_DEPTH || self.sources.len() >= MAX_FILES {
-            return Err(self.error(spot, format_args!("a level can have {MAX_FILES} files, {MAX_INCLUDE_DEPTH} deep")));
+            return Err(
+                self.error(location, format_args!("a level can have {MAX_FILES} files, {MAX_INCLUDE_DEPTH} deep"))
+            );
         }
         let source = Source::read(path).map_err(|fault| match fault.line {
-            None => self.error(spot, format_args!("`{name}`: {}", fault.message)),
+            None => self.error(location, format_args!("`{name}`: {}", fault.message)),
             Some(_) => fault,
         })?;
         if self.sources.iter().chain([&source]).map(|file| file.text().len()).sum::<usize>() > MAX_FILE_BYTES {
             return Err(
-                self.error(spot, format_args!("the level's files come to more than {} MiB", MAX_FILE_BYTES >> 20))
+                self.error(location, format_args!("the level's files come to more than {} MiB", MAX_FILE_BYTES >> 20))
             );
         }
         self.add(source, open)
     }
 
-    fn spot_of(&self, path: &tickwire_sim::Path) -> &Spot {
+    fn location_of(&self, path: &tickwire_sim::Path) -> &Location {
         self.level.1.find(&self.level.0, path)
     }
 
     pub(super) fn at(&self, severity: Severity, path: &tickwire_sim::Path, message: &str) -> Diagnostic {
-        let spot = self.spot_of(path);
-        self.sources[spot.file as usize].diagnostic(severity, spot.span(), message)
+        let location = self.location_of(path);
+        self.sources[location.file as usize].diagnostic(severity, location.span(), message)
     }
 
     pub(super) fn locate(&self, problem: &Problem) -> Diagnostic {
         let mut message = problem.message.clone();
-        if let Some(first) = problem.first.as_ref().map(|first| self.spot_of(first)) {
+        if let Some(first) = problem.first.as_ref().map(|first| self.location_of(first)) {
             message += &format!(" (the first is at {})", self.sources[first.file as usize].place(first.span().start));
         }
         self.at(problem.severity, &problem.path, &message)
@@ -111,33 +116,33 @@ impl Merged {
 fn merge(
     sources: &[Source],
     into: &mut Value,
-    into_spot: &mut Spot,
-    entries: Vec<((String, Value), Spot)>,
+    into_location: &mut Location,
+    entries: Vec<((String, Value), Location)>,
     is_top: bool,
 ) -> Result<(), Diagnostic> {
     let Value::Table(table) = into else { return Ok(()) };
     // Only earlier files' keys are merged with. A key that one file gives twice is the compiler's to report.
     let earlier = table.len();
-    for ((key, value), spot) in entries {
+    for ((key, value), location) in entries {
         let Some(at) = table[..earlier].iter().position(|entry| entry.0.eq_ignore_ascii_case(&key)) else {
             table.push((key, value));
-            into_spot.parts.push(spot);
+            into_location.parts.push(location);
             continue;
         };
-        let old_spot = &mut into_spot.parts[at];
+        let old_location = &mut into_location.parts[at];
         match (&mut table[at].1, value) {
             (Value::List(old), Value::List(new)) if is_top => {
                 old.extend(new);
-                old_spot.parts.extend(spot.parts);
+                old_location.parts.extend(location.parts);
             }
             (old @ Value::Table(_), Value::Table(new)) => {
-                merge(sources, old, old_spot, new.into_iter().zip(spot.parts).collect(), false)?;
+                merge(sources, old, old_location, new.into_iter().zip(location.parts).collect(), false)?;
             }
             (old, new) if old.to_bytes() == new.to_bytes() || (is_top && key.eq_ignore_ascii_case("name")) => {}
             _ => {
-                let first = sources[old_spot.file as usize].place(old_spot.span().start);
+                let first = sources[old_location.file as usize].place(old_location.span().start);
                 let message = format!("`{key}` is already set to something else, at {first}; keep one of them");
-                return Err(sources[spot.file as usize].error(spot.span(), message));
+                return Err(sources[location.file as usize].error(location.span(), message));
             }
         }
     }

@@ -5,9 +5,9 @@ pub(crate) mod generated;
 mod include;
 pub(crate) mod lint;
 pub(crate) mod parse;
+pub(crate) mod schema;
 pub(crate) mod source;
-pub(crate) mod spelling;
-pub(crate) mod vocabulary;
+pub(crate) mod unicode;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 use tickwire_sim::{Content, Problem, Rules, Severity};
 
 pub use self::diagnostic::{Diagnostic, Diagnostics};
-use self::include::Merged;
+use self::include::MergedLevel;
 pub use self::source::Source;
 
 /// The largest level or script file, and the most that a level's files can come to, in bytes.
@@ -52,18 +52,19 @@ pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    compile(rules, &Merged::gather(source)?)
+    compile(rules, &MergedLevel::load(source)?)
 }
 
 /// As [`compile_level`], and also warns of what cannot work as meant: wire loops, keys that nothing gives, and the like.
+#[doc(alias("lint", "validate"))]
 pub fn check_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    let merged = Merged::gather(source)?;
+    let merged = MergedLevel::load(source)?;
     lint::with_lints(rules, merged.value(), compile(rules, &merged), |path, message| {
         merged.at(Severity::Warning, path, message)
     })
 }
 
-fn compile(rules: &Rules, merged: &Merged) -> Result<Loaded, Diagnostics> {
+fn compile(rules: &Rules, merged: &MergedLevel) -> Result<Loaded, Diagnostics> {
     let locate = |problems: &[Problem]| problems.iter().map(|problem| merged.locate(problem)).collect();
     match rules.compile_value(merged.value()) {
         Ok(content) => Ok(Loaded { warnings: locate(content.warnings()), content }),

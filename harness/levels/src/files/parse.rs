@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
-use super::spelling::composed;
+use super::unicode::nfc;
 use super::{Diagnostic, Source};
 
 /// Deeper nesting could be compiled but not read back from a replay.
@@ -20,21 +20,21 @@ const MAX_DEPTH: usize = 32;
 
 /// Where a value was written, with the same for each of its items or entries. An entry's place is its key's.
 #[derive(Clone, Default)]
-pub(crate) struct Spot {
+pub(crate) struct Location {
     pub(super) file: u32,
     start: u32,
     end: u32,
-    pub(super) parts: Vec<Spot>,
+    pub(super) parts: Vec<Location>,
 }
 
-impl Spot {
+impl Location {
     pub(crate) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
-    /// The deepest part of a path that was written, in the value that this is the spot of.
+    /// The deepest part of a path that was written, in the value that this is the location of.
     pub(crate) fn find(&self, mut value: &Value, path: &Path) -> &Self {
-        let mut spot = self;
+        let mut location = self;
         for step in &path.0 {
             let part = match step {
                 Step::Index(index) => value.items().get(*index).map(|item| (*index, item)),
@@ -45,16 +45,18 @@ impl Spot {
                 }
             };
             let Some((at, inner)) = part else { break };
-            (value, spot) = (inner, &spot.parts[at]);
+            value = inner;
+            location = &location.parts[at];
         }
-        spot
+        location
     }
 }
 
-type Parsed = Result<(Value, Spot), Diagnostic>;
+type Parsed = Result<(Value, Location), Diagnostic>;
 
 pub(crate) fn parse(source: &Source, file: u32) -> Parsed {
-    let (text, reader) = (source.text(), Reader { source, file });
+    let text = source.text();
+    let reader = Reader { source, file };
     let named_json = source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     if named_json || text.trim_start().starts_with('{') {
         let strict = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
@@ -92,29 +94,35 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn spot(&self, span: Range<usize>, parts: Vec<Spot>) -> Spot {
-        Spot { file: self.file, start: span.start as u32, end: span.end as u32, parts }
+    fn location(&self, span: Range<usize>, parts: Vec<Location>) -> Location {
+        Location { file: self.file, start: span.start as u32, end: span.end as u32, parts }
     }
 
     fn leaf(&self, span: Range<usize>, value: Option<Value>) -> Parsed {
         let wrong = || self.source.error(span.clone(), "expected a number between -2147483647 and 2147483647");
-        Ok((value.ok_or_else(wrong)?, self.spot(span, Vec::new())))
+        Ok((value.ok_or_else(wrong)?, self.location(span, Vec::new())))
     }
 
     fn list(&self, span: Range<usize>, items: impl Iterator<Item = Parsed>) -> Parsed {
         let (values, parts) = items.collect::<Result<(Vec<_>, Vec<_>), _>>()?;
-        Ok((Value::List(values), self.spot(span, parts)))
+        Ok((Value::List(values), self.location(span, parts)))
     }
 
     fn table(&self, span: Range<usize>, entries: impl IntoIterator<Item = (String, Range<usize>, Parsed)>) -> Parsed {
-        let (mut values, mut parts) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut parts = Vec::new();
         for (key, key_span, parsed) in entries {
-            let (value, spot) = parsed?;
+            let (value, location) = parsed?;
             let is_plain = !matches!(value, Value::List(_) | Value::Table(_));
-            parts.push(self.spot(key_span.start..if is_plain { spot.span().end } else { key_span.end }, spot.parts));
-            values.push((composed(&key), value));
+            parts.push(
+                self.location(
+                    key_span.start..if is_plain { location.span().end } else { key_span.end },
+                    location.parts,
+                ),
+            );
+            values.push((nfc(&key), value));
         }
-        Ok((Value::Table(values), self.spot(span, parts)))
+        Ok((Value::Table(values), self.location(span, parts)))
     }
 
     fn deeper(&self, span: &Range<usize>, depth: usize) -> Result<usize, Diagnostic> {
@@ -124,7 +132,8 @@ impl Reader<'_> {
 
     /// The parser holds every token of a file before it looks at any, at fifty bytes each. This holds none.
     fn refuse_deep_toml(&self) -> Result<(), Diagnostic> {
-        let (mut brackets, mut dots) = (0_usize, 0);
+        let mut brackets = 0_usize;
+        let mut dots = 0;
         for token in toml_parser::Source::new(self.source.text()).lex() {
             match token.kind() {
                 TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
@@ -149,7 +158,7 @@ impl Reader<'_> {
         let span = value.span();
         let depth = self.deeper(&span, depth)?;
         match value.into_inner() {
-            DeValue::String(text) => self.leaf(span, Some(Value::Text(composed(&text)))),
+            DeValue::String(text) => self.leaf(span, Some(Value::Text(nfc(&text)))),
             DeValue::Boolean(flag) => self.leaf(span, Some(Value::Bool(flag))),
             DeValue::Integer(whole) => self.leaf(span, integer(whole.as_str(), whole.radix())),
             DeValue::Float(number) => self.leaf(span, decimal(number.as_str())),
@@ -164,7 +173,7 @@ impl Reader<'_> {
         let depth = self.deeper(&span, depth)?;
         match value {
             ast::Value::NullKeyword(_) => self.leaf(span, Some(Value::Null)),
-            ast::Value::StringLit(text) => self.leaf(span, Some(Value::Text(composed(&text.value)))),
+            ast::Value::StringLit(text) => self.leaf(span, Some(Value::Text(nfc(&text.value)))),
             ast::Value::BooleanLit(flag) => self.leaf(span, Some(Value::Bool(flag.value))),
             ast::Value::NumberLit(number) => {
                 self.leaf(span, integer(number.value, 10).or_else(|| decimal(number.value)))

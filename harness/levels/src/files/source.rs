@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use tickwire_sim::Severity;
 
-use super::spelling::composed;
+use super::unicode::nfc;
 use super::{Diagnostic, MAX_FILE_BYTES};
 
 /// Some text, and the name that messages give it.
 #[derive(Clone, Debug)]
+#[doc(alias("SourceFile"))]
 pub struct Source {
     pub(crate) path: PathBuf,
     text: String,
@@ -32,7 +33,8 @@ impl Source {
         let whole = |message: &dyn Display| Diagnostic::about(path, message);
         let too_large = || whole(&format_args!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
         let unreadable = |cause: io::Error| whole(&format_args!("cannot read it: {cause}"));
-        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        let file = File::open(path).map_err(unreadable)?;
+        let mut bytes = Vec::new();
         if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES as u64) {
             return Err(too_large());
         }
@@ -44,10 +46,13 @@ impl Source {
         } else if bytes.starts_with(b"TWREPLAY") {
             return Err(whole(&"this is a replay; use it with `verify` or `inspect`"));
         }
-        decode(&bytes).map(|text| Self::new(path, &text)).map_err(|good| {
-            let good = Self::new(path, &good);
-            good.error(good.text.len()..good.text.len(), "the text here is not UTF-8; save the file as UTF-8")
-        })
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if !is_malformed {
+            return Ok(Self::new(path, &text));
+        }
+        let good = Self::new(path, text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default());
+        let end = good.text.len();
+        Err(good.error(end..end, format_args!("the text here is not {}; save the file as UTF-8", encoding.name())))
     }
 
     /// The text, with `\n` for every line ending.
@@ -87,9 +92,9 @@ impl Source {
 ///
 /// Slashes may lean either way. A part that is not found as written may differ in letter case or Unicode form, as it
 /// can on Windows and macOS, if only one file fits.
-pub(crate) fn beside(folder: &Path, name: &str) -> PathBuf {
+pub(crate) fn resolve_path(folder: &Path, name: &str) -> PathBuf {
     let name = name.replace('\\', "/");
-    let loosely = |name: &std::ffi::OsStr| composed(&name.to_string_lossy()).to_lowercase();
+    let loosely = |name: &std::ffi::OsStr| nfc(&name.to_string_lossy()).to_lowercase();
     Path::new(&name).components().fold(folder.to_owned(), |folder, part| {
         let written = folder.join(part);
         if written.exists() {
@@ -102,21 +107,4 @@ pub(crate) fn beside(folder: &Path, name: &str) -> PathBuf {
             _ => written,
         }
     })
-}
-
-/// The text, or as much of it as was good.
-fn decode(bytes: &[u8]) -> Result<String, String> {
-    let wide = |units: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = units.as_chunks();
-        let mut text = String::new();
-        let whole = char::decode_utf16(pairs.iter().copied().map(unit)).all(|c| c.map(|c| text.push(c)).is_ok());
-        if whole && odd.is_empty() { Ok(text) } else { Err(text) }
-    };
-    match bytes {
-        [0xff, 0xfe, units @ ..] => wide(units, u16::from_le_bytes),
-        [0xfe, 0xff, units @ ..] => wide(units, u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map(String::from)
-            .map_err(|bad| String::from_utf8_lossy(&bytes[..bad.valid_up_to()]).into()),
-    }
 }

@@ -43,24 +43,24 @@ impl Rect {
         (0..2).all(|axis| self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis])
     }
 
-    pub(super) fn holds(&self, point: Point) -> bool {
+    pub(super) fn contains(&self, point: Point) -> bool {
         (0..2).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
     }
 
     pub(super) fn outline(&self) -> Outline {
-        let (Self { min, max }, is_closed) = (*self, true);
+        let Self { min, max } = *self;
+        let is_closed = true;
         Outline { points: vec![min, [max[0], min[1]], max, [min[0], max[1]]], is_closed }
     }
 
     /// The ellipse that fills it, or with `is_capsule` the shape with half circles at its ends.
     pub(super) fn rounded(&self, is_capsule: bool) -> Outline {
-        let (centre, half) = (self.centre(), self.size().map(|side| side / 2.0));
+        let centre = self.centre();
+        let half = self.size().map(|side| side / 2.0);
         let radii = if is_capsule { [half[0].min(half[1]); 2] } else { half };
         let point = |quarter: i32, step: i32| {
-            let (along, outward) = (
-                turned([1.0, 0.0], f64::from(quarter * 90) + f64::from(step) * 22.5),
-                turned([1.0, 1.0], f64::from(quarter * 90)),
-            );
+            let along = rotated([1.0, 0.0], f64::from(quarter * 90) + f64::from(step) * 22.5);
+            let outward = rotated([1.0, 1.0], f64::from(quarter * 90));
             [0, 1].map(|axis| centre[axis] + along[axis] * radii[axis] + outward[axis] * (half[axis] - radii[axis]))
         };
         Outline {
@@ -74,9 +74,10 @@ impl Rect {
 }
 
 /// A point turned clockwise on the screen about the origin.
-pub(super) fn turned([x, y]: Point, degrees: f64) -> Point {
+pub(super) fn rotated([x, y]: Point, degrees: f64) -> Point {
     let angle = Angle::degrees(Fx::from_f64(degrees % 360.0));
-    let (sin, cos) = (angle.sin().to_f64(), angle.cos().to_f64());
+    let sin = angle.sin().to_f64();
+    let cos = angle.cos().to_f64();
     [x * cos - y * sin, x * sin + y * cos]
 }
 

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::model::{Notes, Project};
+use super::model::{Project, SkipLog};
 use super::{MAX_CELLS, ldtk, tiled};
-use crate::files::spelling::composed;
+use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const MAX_FILES: usize = 16_384;
@@ -18,8 +18,8 @@ pub(super) const MAX_ELEMENTS: usize = 1 << 22;
 #[derive(Default)]
 pub(super) struct Inputs {
     pub(super) files: Vec<PathBuf>,
-    pub(super) notes: Notes,
-    pub(super) library: tiled::Library,
+    pub(super) skip_log: SkipLog,
+    pub(super) assets: tiled::AssetCache,
     bytes: usize,
     cells: usize,
 }
@@ -27,7 +27,7 @@ pub(super) struct Inputs {
 /// The keys that tell one JSON format from another.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Marks {
+struct FormatKeys {
     levels: Option<IgnoredAny>,
     worlds: Option<IgnoredAny>,
     #[serde(rename = "layerInstances")]
@@ -44,20 +44,22 @@ impl Inputs {
         let mut rooms = Vec::new();
         for path in paths {
             let source = self.read(path)?;
-            let marks = match source.text().trim_start().bytes().next() {
-                Some(b'<') => Marks { layers: Some(IgnoredAny), tilewidth: Some(IgnoredAny), ..Marks::default() },
+            let keys = match source.text().trim_start().bytes().next() {
+                Some(b'<') => {
+                    FormatKeys { layers: Some(IgnoredAny), tilewidth: Some(IgnoredAny), ..FormatKeys::default() }
+                }
                 Some(b'{') => json(&source)?,
-                _ => Marks::default(),
+                _ => FormatKeys::default(),
             };
-            match marks {
-                Marks { levels: Some(_), .. } | Marks { worlds: Some(_), .. } => {
+            match keys {
+                FormatKeys { levels: Some(_), .. } | FormatKeys { worlds: Some(_), .. } => {
                     rooms.extend(ldtk::project(self, &source)?)
                 }
-                Marks { layer_instances: Some(_), .. } => rooms.push(ldtk::lone_level(self, &source)?),
-                Marks { layers: Some(_), tilewidth: Some(_), .. } => {
+                FormatKeys { layer_instances: Some(_), .. } => rooms.push(ldtk::lone_level(self, &source)?),
+                FormatKeys { layers: Some(_), tilewidth: Some(_), .. } => {
                     rooms.push(tiled::room(self, &source, paths.len() > 1)?)
                 }
-                Marks { maps: Some(_), .. } | Marks { patterns: Some(_), .. } => {
+                FormatKeys { maps: Some(_), .. } | FormatKeys { patterns: Some(_), .. } => {
                     rooms.extend(tiled::world(self, &source)?)
                 }
                 _ => return Err(Diagnostic::about(path, &"this is not an LDtk project, a Tiled map or a Tiled world")),
@@ -96,7 +98,8 @@ pub(super) fn json<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic
     }
     serde_json::from_str(text).map_err(|error| {
         let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let (at, message) = (line + error.column().saturating_sub(1), error.to_string());
+        let at = line + error.column().saturating_sub(1);
+        let message = error.to_string();
         source.error(at..at + 1, message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause))
     })
 }
@@ -116,5 +119,5 @@ pub(super) fn stem(path: &str) -> String {
     while let Some((rest, _)) = name.rsplit_once('.').filter(|(rest, ending)| !rest.is_empty() && is_editors(ending)) {
         name = rest;
     }
-    composed(name)
+    nfc(name)
 }

@@ -10,9 +10,10 @@ use serde_json::Value as Json;
 
 use super::geometry::{Point, Rect};
 use super::inputs::{Inputs, in_layer, json};
-use super::model::{Entity, Field, Grid, Lattice, Layer, Legend, Room, Tile, short_tag};
-use crate::files::source::beside;
-use crate::files::spelling::composed;
+use super::model::{Entity, Field, Grid, GridLayout, Layer, Room, Tile, TileDefs, short_tag};
+use crate::collect::CollectOrdered;
+use crate::files::source::resolve_path;
+use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, Source};
 
 #[derive(Default, Deserialize)]
@@ -143,26 +144,27 @@ struct FieldInstance {
 
 pub(super) fn project(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>, Diagnostic> {
     let Project { default_grid_size, defs, world_layout, levels, worlds } = json(source)?;
-    let (legends, mut rooms) = (legends(&defs), Vec::new());
+    let defs_by_layer = defs_by_layer(&defs);
+    let mut rooms = Vec::new();
     for world in [World { identifier: String::new(), world_layout, levels }].into_iter().chain(worlds) {
         let line =
             ["LinearHorizontal", "LinearVertical"].iter().position(|&name| world.world_layout.as_deref() == Some(name));
         let mut next = [0.0; 2];
         for mut level in world.levels {
             let mut file = source.path.clone();
-            let (place, plane) = (
-                [level.world_x, level.world_y],
-                format!("{}/{}/{}", file.display(), world.identifier, level.world_depth),
-            );
+            let place = [level.world_x, level.world_y];
+            let plane = format!("{}/{}/{}", file.display(), world.identifier, level.world_depth);
             if let Some(name) = level.external_rel_path.as_ref().filter(|_| level.layer_instances.is_none()) {
-                file = beside(file.parent().unwrap_or(Path::new("")), name);
+                file = resolve_path(file.parent().unwrap_or(Path::new("")), name);
                 level = json(&inputs.read(&file)?)?;
             }
-            let mut room = room(inputs, &file, level, &defs, &legends)?;
-            room.world_name = composed(&world.identifier);
+            let mut room = room(inputs, &file, level, &defs, &defs_by_layer)?;
+            room.world_name = nfc(&world.identifier);
             room.cell = default_grid_size.unwrap_or(room.cell);
             room.world = Some((plane, if line.is_some() { next } else { place }));
-            line.into_iter().for_each(|axis| next[axis] += room.size[axis]);
+            if let Some(axis) = line {
+                next[axis] += room.size[axis];
+            }
             rooms.push(room);
         }
     }
@@ -174,14 +176,17 @@ pub(super) fn lone_level(inputs: &mut Inputs, source: &Source) -> Result<Room, D
     room(inputs, &source.path, json(source)?, &Definitions::default(), &BTreeMap::new())
 }
 
-fn legends(defs: &Definitions) -> BTreeMap<i64, Rc<Legend>> {
+fn defs_by_layer(defs: &Definitions) -> BTreeMap<i64, Rc<TileDefs>> {
     let tile = |(def, place): (&ValueDef, u32)| {
         (
             def.value.unwrap_or(place),
             Rc::new(Tile { name: def.identifier.clone().unwrap_or_default(), ..Tile::default() }),
         )
     };
-    defs.layers.iter().map(|def| (def.uid, Rc::new(def.int_grid_values.iter().zip(1..).map(tile).collect()))).collect()
+    defs.layers
+        .iter()
+        .map(|def| (def.uid, Rc::new(def.int_grid_values.iter().zip(1..).map(tile).collect_map())))
+        .collect_map()
 }
 
 fn room(
@@ -189,11 +194,11 @@ fn room(
     file: &Path,
     level: Level,
     defs: &Definitions,
-    legends: &BTreeMap<i64, Rc<Legend>>,
+    defs_by_layer: &BTreeMap<i64, Rc<TileDefs>>,
 ) -> Result<Room, Diagnostic> {
     let layers = level.layer_instances.unwrap_or_default();
     let mut room = Room {
-        name: composed(&level.identifier),
+        name: nfc(&level.identifier),
         shares_tags: level.iid.is_none(),
         key: level.iid.unwrap_or_else(|| level.uid.to_string()),
         cell: layers.first().map_or(16.0, |layer| layer.cell),
@@ -201,34 +206,36 @@ fn room(
         ..Room::default()
     };
     for field in level.field_instances.iter().filter(|field| !field.value.is_null()) {
-        inputs.notes.add(format_args!("level field `{}`: rooms have no fields", field.identifier));
+        inputs.skip_log.add(format_args!("level field `{}`: rooms have no fields", field.identifier));
     }
     for mut written in layers {
-        let layer = Rc::new(Layer { names: vec![composed(&written.identifier)], ..Layer::default() });
-        let lattice = Lattice { origin: [written.offset_x, written.offset_y], cell: [written.cell; 2], stagger: None };
+        let layer = Rc::new(Layer { names: vec![nfc(&written.identifier)], ..Layer::default() });
+        let layout =
+            GridLayout { origin: [written.offset_x, written.offset_y], cell: [written.cell; 2], stagger: None };
         for instance in &written.entity_instances {
             if instance.iid.is_none() {
                 inputs
-                    .notes
+                    .skip_log
                     .add("entity with no id of its own: its position names it, so moving it makes it another prop");
             }
-            room.entities.push(Entity { layer: layer.clone(), ..entity(instance, defs, &lattice) });
+            room.entities.push(Entity { layer: layer.clone(), ..entity(instance, defs, &layout) });
         }
         let has_values = written.grid_tiles.is_empty();
         let cells = cells(inputs, &mut written).map_err(|why| in_layer(file, layer.name(), why))?;
         if !cells.is_empty() {
-            let legend = legends.get(&written.layer_def_uid).filter(|_| has_values).cloned().unwrap_or_default();
+            let tile_defs =
+                defs_by_layer.get(&written.layer_def_uid).filter(|_| has_values).cloned().unwrap_or_default();
             room.grids.push(Grid {
                 layer,
                 has_values,
-                lattice,
+                layout,
                 first: [0; 2],
                 columns: written.columns as usize,
                 cells,
-                legend,
+                tile_defs,
             });
         } else if !written.auto_layer_tiles.is_empty() {
-            inputs.notes.add(format_args!("layer `{}`: only pictures", layer.name()));
+            inputs.skip_log.add(format_args!("layer `{}`: only pictures", layer.name()));
         }
     }
     Ok(room)
@@ -240,7 +247,8 @@ fn cells(inputs: &mut Inputs, layer: &mut LayerInstance) -> Result<Vec<u32>, Str
     if layer.int_grid_csv.is_empty() && old.is_empty() && layer.grid_tiles.is_empty() {
         return Ok(Vec::new());
     }
-    let (columns, rows) = (layer.columns, layer.rows);
+    let columns = layer.columns;
+    let rows = layer.rows;
     let count = inputs.reserve(u64::from(columns) * u64::from(rows))?;
     match layer.int_grid_csv.len() {
         _ if layer.cell <= 0.0 => return Err("the grid's size must be above 0".into()),
@@ -256,45 +264,46 @@ fn cells(inputs: &mut Inputs, layer: &mut LayerInstance) -> Result<Vec<u32>, Str
     for (place, value) in old.iter().map(|cell| (cell.place, cell.v.saturating_add(1).max(0) as u32)).chain(tiles) {
         match cells.get_mut(place) {
             Some(cell) => *cell = value,
-            None => inputs.notes.add(format_args!("layer `{}`: a tile outside its level", layer.identifier)),
+            None => inputs.skip_log.add(format_args!("layer `{}`: a tile outside its level", layer.identifier)),
         }
     }
     Ok(cells)
 }
 
-fn entity(instance: &EntityInstance, defs: &Definitions, lattice: &Lattice) -> Entity {
+fn entity(instance: &EntityInstance, defs: &Definitions, layout: &GridLayout) -> Entity {
     let def = || defs.entities.iter().find(|def| def.identifier == instance.identifier);
     let size =
         instance.width.zip(instance.height).map(Point::from).or_else(|| def().map(|def| [def.width, def.height]));
     let pivot = instance.pivot.or_else(|| def().map(|def| [def.pivot_x, def.pivot_y])).unwrap_or_default();
-    let (size, [x, y]) = (size.unwrap_or(lattice.cell), instance.px);
-    let corner = [0, 1].map(|axis| lattice.origin[axis] + instance.px[axis] - pivot[axis] * size[axis]);
+    let size = size.unwrap_or(layout.cell);
+    let [x, y] = instance.px;
+    let corner = [0, 1].map(|axis| layout.origin[axis] + instance.px[axis] - pivot[axis] * size[axis]);
     Entity {
         key: instance.iid.clone().unwrap_or_default(),
         tag: instance.iid.as_deref().map_or_else(|| format!("{x}_{y}"), short_tag),
         origin: instance.iid.clone().unwrap_or_else(|| format!("at {x}, {y}")),
-        class: composed(&instance.identifier),
+        class: nfc(&instance.identifier),
         bounds: Rect::sized(corner, size),
         fields: instance
             .field_instances
             .iter()
-            .map(|own| (own.identifier.clone(), field(&own.value, lattice)))
+            .map(|own| (own.identifier.clone(), field(&own.value, layout)))
             .collect(),
         ..Entity::default()
     }
 }
 
-fn field(value: &Json, lattice: &Lattice) -> Field {
+fn field(value: &Json, layout: &GridLayout) -> Field {
     match value {
         Json::Null => Field::Unset,
         Json::Bool(flag) => Field::Bool(*flag),
         Json::Number(number) => number.as_f64().map_or(Field::Unset, Field::Number),
         Json::String(text) => Field::text(text),
-        Json::Array(items) => Field::List(items.iter().map(|item| field(item, lattice)).collect()),
+        Json::Array(items) => Field::List(items.iter().map(|item| field(item, layout)).collect()),
         Json::Object(members) => match (value["entityIid"].as_str(), value["cx"].as_i64().zip(value["cy"].as_i64())) {
             (Some(iid), _) => Field::Reference(iid.into()),
-            (_, Some(place)) => Field::Cell(lattice.rect(place.into())),
-            _ => Field::Table(members.iter().map(|(name, member)| (name.clone(), field(member, lattice))).collect()),
+            (_, Some(place)) => Field::Cell(layout.rect(place.into())),
+            _ => Field::Table(members.iter().map(|(name, member)| (name.clone(), field(member, layout))).collect()),
         },
     }
 }

@@ -21,7 +21,7 @@ use tickwire_sim::Rules;
 
 use self::inputs::Inputs;
 use self::mapping::Mapping;
-use crate::files::vocabulary::Vocabulary;
+use crate::files::schema::LevelSchema;
 use crate::files::{Diagnostics, Loaded, Source, check_level};
 
 /// The most cells that an import's grids can hold together. What objects copy from templates and tiles counts too.
@@ -62,19 +62,20 @@ pub fn import(
     mapping: Option<Source>,
     output: &Path,
 ) -> Result<Imported, Diagnostics> {
-    let (vocabulary, mut inputs) = (Vocabulary::of(rules), Inputs::default());
+    let schema = LevelSchema::of(rules);
+    let mut inputs = Inputs::default();
     let project = inputs.project(&files.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
     let (source, guess) = match mapping {
         Some(source) => (source, None),
         None => {
-            let guess = guess::guess(&project, &vocabulary);
+            let guess = guess::guess(&project, &schema);
             (Source::new("the guessed mapping", &guess), Some(guess))
         }
     };
-    let mapping = Mapping::read(source, &vocabulary, guess.is_some())?;
-    let (level, mut notes) = convert::convert(rules, &vocabulary, &project, &mapping)?;
-    notes.extend(inputs.notes);
-    let skipped = notes.into_list();
+    let mapping = Mapping::read(source, &schema, guess.is_some())?;
+    let (level, mut skip_log) = convert::convert(rules, &schema, &project, &mapping)?;
+    skip_log.extend(inputs.skip_log);
+    let skipped = skip_log.into_list();
     let text = write::level(&level, &skipped);
     let Loaded { content, warnings } = check_level(rules, Source::new(output, &text))?;
     let warnings = mapping.unused(&project).into_iter().chain(warnings.iter().cloned()).collect();

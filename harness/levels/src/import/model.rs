@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::geometry::{Outline, Point, Rect};
-use crate::files::spelling::composed;
+use crate::collect::CollectOrdered;
+use crate::files::unicode::nfc;
 
 pub(super) struct Project {
     pub(super) name: String,
@@ -28,7 +29,7 @@ pub(super) struct Room {
     pub(super) cell: f64,
     pub(super) size: Point,
     /// Whether it goes on past its size.
-    pub(super) is_endless: bool,
+    pub(super) is_infinite: bool,
     /// The plane that it shares with other rooms, and where it is in that.
     pub(super) world: Option<(String, Point)>,
     pub(super) grids: Vec<Grid>,
@@ -49,7 +50,8 @@ impl Layer {
 
     /// Whether this is its name, a group's that it is in, or a path such as `group/name`.
     pub(super) fn is_called(&self, name: &str) -> bool {
-        let (names, name) = (&self.names, folded(name));
+        let names = &self.names;
+        let name = folded(name);
         (0..names.len()).any(|from| (from..names.len()).any(|to| folded(&names[from..=to].join("/")) == name))
     }
 }
@@ -58,7 +60,7 @@ impl Layer {
 pub(super) const TILE_BITS: u32 = 0x0fff_ffff;
 
 /// What is known of the tiles that cells can hold, by number.
-pub(super) type Legend = BTreeMap<u32, Rc<Tile>>;
+pub(super) type TileDefs = BTreeMap<u32, Rc<Tile>>;
 
 #[derive(Default)]
 pub(super) struct Tile {
@@ -75,23 +77,23 @@ pub(super) struct Grid {
     pub(super) layer: Rc<Layer>,
     /// Whether its cells are values that a designer gave meanings to, and not pictures.
     pub(super) has_values: bool,
-    pub(super) lattice: Lattice,
+    pub(super) layout: GridLayout,
     /// The first cell's column and row.
     pub(super) first: [i64; 2],
     pub(super) columns: usize,
     pub(super) cells: Vec<u32>,
-    pub(super) legend: Rc<Legend>,
+    pub(super) tile_defs: Rc<TileDefs>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
+pub(super) struct GridLayout {
     pub(super) origin: Point,
     pub(super) cell: Point,
     /// The axis along which every other line is shifted by half a cell, and whether those are the odd lines.
     pub(super) stagger: Option<(usize, bool)>,
 }
 
-impl Lattice {
+impl GridLayout {
     pub(super) fn rect(&self, place: [i64; 2]) -> Rect {
         let mut corner = [0, 1].map(|axis| self.origin[axis] + place[axis] as f64 * self.cell[axis]);
         if let Some((axis, _)) = self.stagger.filter(|&(axis, odd)| (place[1 - axis] % 2 != 0) == odd) {
@@ -114,7 +116,7 @@ impl Grid {
     }
 
     /// The tiles that it holds, each with how many.
-    pub(super) fn census(&self) -> BTreeMap<u32, usize> {
+    pub(super) fn tile_counts(&self) -> BTreeMap<u32, usize> {
         let mut counts = BTreeMap::new();
         for run in self.cells.chunk_by(|a, b| a == b).filter(|run| run[0] & TILE_BITS != 0) {
             *counts.entry(run[0] & TILE_BITS).or_default() += run.len();
@@ -157,7 +159,7 @@ pub(super) enum Field {
 
 impl Field {
     pub(super) fn text(text: &str) -> Self {
-        if text.trim().is_empty() { Self::Unset } else { Self::Text(composed(text)) }
+        if text.trim().is_empty() { Self::Unset } else { Self::Text(nfc(text)) }
     }
 
     /// What it holds, with lists opened and unset values left out.
@@ -170,7 +172,7 @@ impl Field {
     }
 
     /// How a plain value is spelled. `1` and `1.0` are alike.
-    pub(super) fn spelled(&self) -> Option<String> {
+    pub(super) fn to_text(&self) -> Option<String> {
         match self {
             Self::Bool(flag) => Some(flag.to_string()),
             Self::Number(number) => Some((number + 0.0).to_string()),
@@ -180,15 +182,15 @@ impl Field {
     }
 
     pub(super) fn is_true(&self) -> bool {
-        self.spelled().is_some_and(|word| !["false", "no", "0"].contains(&&*folded(&word)))
+        self.to_text().is_some_and(|word| !["false", "no", "0"].contains(&&*folded(&word)))
     }
 
     /// About how many cells' worth of memory it takes.
-    fn weight(&self) -> usize {
+    fn memory_cost(&self) -> usize {
         match self {
             Self::Text(text) | Self::Reference(text) => 4 + text.len() / 4,
-            Self::List(items) => 4 + items.iter().map(Self::weight).sum::<usize>(),
-            Self::Table(fields) => 4 + fields.weight(),
+            Self::List(items) => 4 + items.iter().map(Self::memory_cost).sum::<usize>(),
+            Self::Table(fields) => 4 + fields.memory_cost(),
             _ => 4,
         }
     }
@@ -219,20 +221,20 @@ impl Fields {
         }
     }
 
-    pub(super) fn weight(&self) -> usize {
-        self.0.iter().map(|(name, field)| name.len() / 4 + field.weight()).sum()
+    pub(super) fn memory_cost(&self) -> usize {
+        self.0.iter().map(|(name, field)| name.len() / 4 + field.memory_cost()).sum()
     }
 }
 
 impl FromIterator<(String, Field)> for Fields {
     fn from_iter<I: IntoIterator<Item = (String, Field)>>(all: I) -> Self {
-        Self(all.into_iter().map(|(name, field)| (composed(&name), field)).collect())
+        Self(all.into_iter().map(|(name, field)| (nfc(&name), field)).collect_map())
     }
 }
 
 /// An editor's name as a mapping's is compared with it.
 pub(super) fn folded(name: &str) -> String {
-    composed(name.trim()).to_lowercase()
+    nfc(name.trim()).to_lowercase()
 }
 
 pub(super) fn is_same(a: &str, b: &str) -> bool {
@@ -246,9 +248,9 @@ pub(super) fn short_tag(key: &str) -> String {
 
 /// What the level does not carry, or carries only roughly, with how often.
 #[derive(Clone, Default)]
-pub(super) struct Notes(BTreeMap<String, usize>);
+pub(super) struct SkipLog(BTreeMap<String, usize>);
 
-impl Notes {
+impl SkipLog {
     pub(super) fn add(&mut self, what: impl Display) {
         self.add_many(what, 1);
     }
@@ -258,7 +260,9 @@ impl Notes {
     }
 
     pub(super) fn extend(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(what, count)| self.add_many(what, count));
+        for (what, count) in other.0 {
+            self.add_many(what, count);
+        }
     }
 
     pub(super) fn into_list(self) -> Vec<(String, usize)> {

@@ -4,14 +4,14 @@ use tickwire_sim::Value;
 
 use super::model::{folded, is_same};
 
-pub(super) enum Text<'a> {
+pub(super) enum Template<'a> {
     /// A field, or with a `*` at the end all whose names begin so.
     Field(&'a str),
     /// Plain text and fields' names by turns, beginning and ending with plain text.
     Joined(Vec<&'a str>),
 }
 
-impl<'a> Text<'a> {
+impl<'a> Template<'a> {
     /// `$$` at the start stands for `$`, and makes all that follows plain.
     pub(super) fn parse(text: &'a str) -> Self {
         match text.trim().strip_prefix('$') {
@@ -19,7 +19,8 @@ impl<'a> Text<'a> {
             Some(name) if !name.is_empty() && !name.starts_with('{') => return Self::Field(name),
             _ => {}
         }
-        let (mut parts, mut rest) = (Vec::new(), text);
+        let mut parts = Vec::new();
+        let mut rest = text;
         while let Some((plain, (name, after))) =
             rest.split_once("${").and_then(|(plain, more)| Some((plain, more.split_once('}')?)))
         {
@@ -32,28 +33,28 @@ impl<'a> Text<'a> {
 }
 
 /// The fields that a mapping's value mentions, at any depth.
-pub(super) fn mentioned(value: &Value) -> Vec<&str> {
+pub(super) fn field_references(value: &Value) -> Vec<&str> {
     fn within(text: &str) -> Vec<&str> {
-        match Text::parse(text) {
-            Text::Field(name) => vec![name],
-            Text::Joined(parts) => parts.into_iter().skip(1).step_by(2).collect(),
+        match Template::parse(text) {
+            Template::Field(name) => vec![name],
+            Template::Joined(parts) => parts.into_iter().skip(1).step_by(2).collect(),
         }
     }
-    let entries = value.entries().iter().flat_map(|(key, value)| [within(key), mentioned(value)]).flatten();
+    let entries = value.entries().iter().flat_map(|(key, value)| [within(key), field_references(value)]).flatten();
     value
         .as_text()
         .into_iter()
         .flat_map(within)
-        .chain(value.items().iter().flat_map(mentioned))
+        .chain(value.items().iter().flat_map(field_references))
         .chain(entries)
         .collect()
 }
 
-/// Whether a mention takes in a field, or a member of it.
-pub(super) fn covers(mention: &str, field: &str) -> bool {
-    match mention.strip_suffix('*') {
+/// Whether a field reference takes in a field, or a member of it.
+pub(super) fn refers_to(reference: &str, field: &str) -> bool {
+    match reference.strip_suffix('*') {
         Some(prefix) => folded(field).starts_with(&folded(prefix)),
-        None => is_same(mention, field) || mention.split_once('.').is_some_and(|(outer, _)| is_same(outer, field)),
+        None => is_same(reference, field) || reference.split_once('.').is_some_and(|(outer, _)| is_same(outer, field)),
     }
 }
 

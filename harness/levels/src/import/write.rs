@@ -1,8 +1,10 @@
-//! Values as TOML that a person would be content to read and to compare.
+//! Values as TOML that a person would be content to read and to compare. `toml_writer` quotes and escapes, and the
+//! layout is chosen here.
 
-use std::fmt::Write;
+use std::fmt;
 
 use tickwire_sim::Value;
+use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder, TomlWrite, WriteTomlValue};
 
 const WIDTH: usize = 120;
 
@@ -30,48 +32,71 @@ pub(super) fn comment(line: &str) -> String {
     format!("# {}", line.chars().map(safe).collect::<String>()).trim_end().to_owned() + "\n"
 }
 
-fn quoted(text: &str) -> String {
-    let mut out = String::from('"');
-    for letter in text.chars() {
-        let _ = match letter {
-            '"' | '\\' => write!(out, "\\{letter}"),
-            '\n' => write!(out, "\\n"),
-            _ if is_unsafe(letter) => write!(out, "\\u{:04x}", u32::from(letter)),
-            _ => out.write_char(letter),
-        };
+/// TOML allows these letters as they are, and the writer leaves them so. In double quotes any letter can be escaped.
+fn escape_unsafe(toml: &str) -> String {
+    let mut out = String::with_capacity(toml.len());
+    for letter in toml.chars() {
+        if is_unsafe(letter) {
+            out += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            out.push(letter);
+        }
     }
-    out + "\""
+    out
 }
 
 pub(super) fn key(key: &str) -> String {
-    let is_bare = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_bare { key.into() } else { quoted(key) }
+    let builder = TomlKeyBuilder::new(key);
+    escape_unsafe(&builder.as_unquoted().unwrap_or_else(|| builder.as_basic()).to_toml_key())
 }
 
-fn inline(value: &Value) -> String {
-    match value {
-        Value::Null => "{}".into(),
-        Value::Text(text) => quoted(text),
-        Value::List(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-        Value::Table(entries) => {
-            let entries = entries.iter().map(|(name, value)| format!("{} = {}", key(name), inline(value)));
-            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
+/// A value on one line. Numbers keep their decimal text, so that no float decides a level.
+struct Inline<'a>(&'a Value);
+
+impl WriteTomlValue for Inline<'_> {
+    fn write_toml_value<W: TomlWrite + ?Sized>(&self, out: &mut W) -> fmt::Result {
+        match self.0 {
+            Value::Bool(flag) => out.value(flag),
+            Value::Int(whole) => out.value(whole),
+            Value::Number(number) => write!(out, "{number}"),
+            Value::Text(text) => out.value(TomlStringBuilder::new(text).as_basic()),
+            Value::List(items) => out.value(items.iter().map(Inline).collect::<Vec<_>>()),
+            Value::Null => {
+                out.open_inline_table()?;
+                out.close_inline_table()
+            }
+            Value::Table(entries) => {
+                out.open_inline_table()?;
+                for (at, (name, value)) in entries.iter().enumerate() {
+                    if at > 0 {
+                        out.val_sep()?;
+                    }
+                    write!(out, " {} = ", key(name))?;
+                    out.value(Inline(value))?;
+                }
+                out.space()?;
+                out.close_inline_table()
+            }
         }
-        plain => plain.to_string(),
     }
 }
 
-/// `key = value` lines. A long list has a line for each item, and so has a drawing.
+fn inline(value: &Value) -> String {
+    escape_unsafe(&Inline(value).to_toml_value())
+}
+
+/// `key = value` lines. A long list has a line for each item, and so has a grid of tiles.
 pub(super) fn lines<'a>(entries: impl IntoIterator<Item = &'a (String, Value)>) -> String {
-    let line = |(name, value): &(String, Value)| {
-        let whole = format!("{} = {}\n", key(name), inline(value));
-        if value.items().is_empty() || (whole.len() <= WIDTH && name != "rows") {
-            return whole;
-        }
-        let items = value.items().iter().map(|item| format!("    {},\n", inline(item)));
-        format!("{} = [\n{}]\n", key(name), items.collect::<String>())
-    };
-    entries.into_iter().map(line).collect()
+    entries.into_iter().map(|(name, value)| key_value(name, value)).collect()
+}
+
+fn key_value(name: &str, value: &Value) -> String {
+    let whole = format!("{} = {}\n", key(name), inline(value));
+    if value.items().is_empty() || (whole.len() <= WIDTH && name != "rows") {
+        return whole;
+    }
+    let items = value.items().iter().map(|item| format!("    {},\n", inline(item)));
+    format!("{} = [\n{}]\n", key(name), items.collect::<String>())
 }
 
 /// How an imported level's first comment begins.

@@ -8,7 +8,7 @@ use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, ItemId, PropId, RoomId};
 
-use crate::files::spelling::{composed, difference, likeness};
+use crate::files::unicode::{explain_confusable, nfc, skeleton};
 
 /// What is wrong, and the bytes of the file that it is about.
 pub(super) type Fault = (Range<usize>, String);
@@ -39,7 +39,7 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn peek(&self) -> Option<String> {
-        self.split().map(|(word, _)| composed(word.trim_ascii()).to_ascii_lowercase())
+        self.split().map(|(word, _)| nfc(word.trim_ascii()).to_ascii_lowercase())
     }
 
     /// The next word, in lower case.
@@ -84,10 +84,12 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn unknown<'n>(&self, noun: &str, word: &str, known: impl Iterator<Item = &'n str>) -> Fault {
-        let (known, like) = (known.collect::<Vec<_>>(), likeness(word));
-        let twin = known.iter().find(|id| !(id.is_ascii() && word.is_ascii()) && likeness(id) == like);
-        let hint = twin
-            .map_or_else(|| did_you_mean(word, known.iter().copied()), |twin| format!("; {}", difference(word, twin)));
+        let (known, like) = (known.collect::<Vec<_>>(), skeleton(word));
+        let twin = known.iter().find(|id| !(id.is_ascii() && word.is_ascii()) && skeleton(id) == like);
+        let hint = twin.map_or_else(
+            || did_you_mean(word, known.iter().copied()),
+            |twin| format!("; {}", explain_confusable(word, twin)),
+        );
         self.fault(format_args!("the level has no {noun} `{word}`{hint}"))
     }
 

@@ -33,7 +33,7 @@ impl ThreePeers {
         for _ in 0..frames {
             self.network.pass(Duration::from_micros(16_667));
             for peer in self.peers.iter_mut() {
-                peer.advance();
+                let _ = peer.advance();
             }
         }
     }

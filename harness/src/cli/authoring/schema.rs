@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value as Json, json};
-use tickwire_levels::internal::Vocabulary;
+use tickwire_levels::internal::LevelSchema;
 use tickwire_sim::{Content, Shape, ShapeKey};
 
 use crate::cli::{Failure, Game, Report, Status};
@@ -16,7 +16,7 @@ pub(in crate::cli) struct Options {
 
 pub(super) fn schema(game: &Game, Options { level }: &Options) -> Result<Report, Failure> {
     let content = level.as_ref().map(|level| game.load(level, 0)).transpose()?;
-    let schema = Writer::default().level(game.program(), &Vocabulary::of(&game.rules), content.as_deref());
+    let schema = Writer::default().level(game.program(), &LevelSchema::of(&game.rules), content.as_deref());
     let text = format!("{schema:#}");
     let mut report = Report::new(Status::Fine, schema);
     text.lines().for_each(|line| report.line(line));
@@ -48,7 +48,7 @@ fn shorthand(keys: &[ShapeKey]) -> Option<&ShapeKey> {
 }
 
 impl Writer {
-    fn level(mut self, game: &str, vocabulary: &Vocabulary, content: Option<&Content>) -> Json {
+    fn level(mut self, game: &str, vocabulary: &LevelSchema, content: Option<&Content>) -> Json {
         let mut schema = self.table(vocabulary.level.keys().iter().filter(|key| key.name != "prop"));
         for noun in ["room", "item", "recipe"] {
             let entry = vocabulary.level.keys().iter().find_map(|key| match &key.shape {

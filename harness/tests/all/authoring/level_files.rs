@@ -234,3 +234,23 @@ fn a_levels_files_count_together_against_the_size_limit() {
     let found = load_level(&Rules::standard(), &sandbox.write("main.toml", text)).unwrap_err();
     assert!(found[0].message.contains("come to more than 256 MiB"));
 }
+
+#[test]
+fn bytes_that_are_not_text_are_refused_at_their_line_with_the_encoding_that_was_read() {
+    let wide = |unit: fn(u16) -> [u8; 2], last: &[u8]| -> Vec<u8> {
+        "\u{feff}name = 'é'\r\n# ".encode_utf16().flat_map(unit).chain(last.iter().copied()).collect()
+    };
+    let sandbox = Sandbox::new();
+    for (bytes, encoding) in [
+        (b"name = 'a'\r\n# caf\xe9\n".to_vec(), "UTF-8"),
+        (b"\xef\xbb\xbfname = 'a'\n# caf\xc3".to_vec(), "UTF-8"),
+        (wide(u16::to_le_bytes, b"a"), "UTF-16LE"),
+        (wide(u16::to_be_bytes, b"\xd8\x00\x00a"), "UTF-16BE"),
+    ] {
+        let problem = Source::read(&sandbox.write("l.toml", bytes)).unwrap_err();
+        assert_eq!(problem.line, Some(2));
+        assert_eq!(problem.message, format!("the text here is not {encoding}; save the file as UTF-8"));
+    }
+    let whole = Source::read(&sandbox.write("l.toml", wide(u16::to_be_bytes, b"\xff\xfd"))).unwrap();
+    assert_eq!(whole.text(), "name = 'é'\n# \u{fffd}");
+}

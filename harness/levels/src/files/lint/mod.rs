@@ -2,11 +2,11 @@
 //!
 //! They read the level as it was written, so they are found even when it also has errors.
 
+mod floors;
 mod graph;
-mod ground;
+mod item_sources;
+mod reachability;
 mod spawns;
-mod story;
-mod supplies;
 mod wiring;
 
 use std::collections::BTreeMap;
@@ -14,22 +14,22 @@ use std::fmt::Display;
 
 use tickwire_sim::{Content, Id, Path, Rules, Step, Value};
 
-use super::spelling::{difference, likeness};
-use super::vocabulary::{Mention, Vocabulary, word_at};
+use super::schema::{IdReference, LevelSchema, id_at};
+use super::unicode::{explain_confusable, skeleton};
 use super::{Diagnostic, Diagnostics, Loaded};
 
 /// A level, as the lints see it.
-struct Survey<'a> {
+struct LintContext<'a> {
     level: &'a Value,
-    vocabulary: &'a Vocabulary,
-    mentions: Vec<Mention<'a>>,
+    schema: &'a LevelSchema,
+    references: Vec<IdReference<'a>>,
 }
 
 /// Messages, by the address of the value that each is about.
 #[derive(Default)]
-struct Findings(BTreeMap<*const Value, Vec<String>>);
+struct Warnings(BTreeMap<*const Value, Vec<String>>);
 
-impl Findings {
+impl Warnings {
     fn warn(&mut self, about: &Value, message: impl Display) {
         self.0.entry(about).or_default().push(message.to_string());
     }
@@ -55,7 +55,7 @@ impl Findings {
 }
 
 fn list_at<'a>(table: &'a Value, key: &str) -> &'a [Value] {
-    table.get(key).map_or(&[], super::vocabulary::listed)
+    table.get(key).map_or(&[], super::schema::as_list)
 }
 
 fn is_set(table: &Value, key: &str) -> bool {
@@ -64,34 +64,35 @@ fn is_set(table: &Value, key: &str) -> bool {
 
 /// `content` is the level compiled, if it does compile.
 fn lint(rules: &Rules, level: &Value, content: Option<&std::sync::Arc<Content>>) -> Vec<(Path, String)> {
-    let vocabulary = &Vocabulary::of(rules);
-    let survey = Survey { level, vocabulary, mentions: vocabulary.mentions(level) };
-    let (mut found, mut placed) = (Findings::default(), Vec::new());
-    wiring::check(&survey, &mut found);
-    supplies::check(&survey, &mut found);
-    story::check(&survey, &mut found);
+    let schema = &LevelSchema::of(rules);
+    let context = LintContext { level, schema, references: schema.references(level) };
+    let mut found = Warnings::default();
+    let mut placed = Vec::new();
+    wiring::check(&context, &mut found);
+    item_sources::check(&context, &mut found);
+    reachability::check(&context, &mut found);
     spawns::check(rules, level, content, &mut found);
-    content.into_iter().for_each(|content| ground::check(level, content, &mut found));
-    lookalikes(&survey, &mut found);
+    if let Some(content) = content {
+        floors::check(level, content, &mut found);
+    }
+    confusable_ids(&context, &mut found);
     found.place(level, &mut Path::default(), &mut placed);
     placed
 }
 
-fn lookalikes(survey: &Survey<'_>, found: &mut Findings) {
+fn confusable_ids(context: &LintContext<'_>, found: &mut Warnings) {
     let declared = ["room", "item", "recipe", "prop"].into_iter().flat_map(|noun| {
-        list_at(survey.level, noun)
-            .iter()
-            .filter_map(move |entry| Some((noun, word_at(entry, "id")?, entry.get("id")?)))
+        list_at(context.level, noun).iter().filter_map(move |entry| Some((noun, id_at(entry, "id")?, entry.get("id")?)))
     });
-    let all = || declared.clone().chain(survey.mentions.iter().map(|used| (used.noun, used.id.clone(), used.at)));
+    let all = || declared.clone().chain(context.references.iter().map(|used| (used.noun, used.id.clone(), used.at)));
     if all().all(|(_, id, _)| id.is_ascii()) {
         return;
     }
     let mut first = BTreeMap::<_, Id>::new();
     for (noun, id, at) in all() {
-        let earlier = first.entry((noun, likeness(&id))).or_insert_with(|| id.clone());
+        let earlier = first.entry((noun, skeleton(&id))).or_insert_with(|| id.clone());
         if *earlier != id {
-            found.warn(at, format_args!("{}; spell them alike", difference(&id, earlier)));
+            found.warn(at, format_args!("{}; spell them alike", explain_confusable(&id, earlier)));
         }
     }
 }

@@ -6,20 +6,21 @@ use std::sync::Arc;
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Bounds, Content, RoomId, Rules, Value, Vec3, World};
 
-use super::{Findings, list_at};
-use crate::files::vocabulary::word_at;
+use super::{Warnings, list_at};
+use crate::files::schema::id_at;
 
 /// The rooms and the player's box alone, for a level whose errors lie elsewhere.
-fn bare(rules: &Rules, level: &Value) -> Option<Arc<Content>> {
+fn rooms_only(rules: &Rules, level: &Value) -> Option<Arc<Content>> {
     let part = |table: &Value, key: &str| Some((key.to_owned(), table.get(key)?.clone()));
     let build = ["width", "height", "step"].into_iter().filter_map(|key| part(level.get("player")?, key));
     let parts = vec![part(level, "room")?, ("player".into(), Value::Table(build.collect()))];
     rules.compile_value(&Value::Table(parts)).ok()
 }
 
-pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>, found: &mut Findings) {
-    let Some(content) = content.cloned().or_else(|| bare(rules, level)) else { return };
-    let (world, player) = (World::with_seats(content.clone(), 0, 0), content.player());
+pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>, found: &mut Warnings) {
+    let Some(content) = content.cloned().or_else(|| rooms_only(rules, level)) else { return };
+    let world = World::with_seats(content.clone(), 0, 0);
+    let player = content.player();
     let mut obstacles = BTreeMap::<RoomId, Vec<(Bounds, String)>>::new();
     for &(room, solid) in content.solids() {
         obstacles.entry(room).or_default().push((solid, String::new()));
@@ -35,7 +36,7 @@ pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>
     };
 
     let written =
-        list_at(level, "room").iter().filter_map(|room| Some((content.find_room(&word_at(room, "id")?)?, room)));
+        list_at(level, "room").iter().filter_map(|room| Some((content.find_room(&id_at(room, "id")?)?, room)));
     for (room, entry) in written {
         let points = &content.room(room).spawn;
         for (&point, at) in points.iter().zip(list_at(entry, "spawn")).take(SEATS) {
@@ -49,8 +50,9 @@ pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>
                 );
             }
         }
-        if let Some(what) =
-            (points.is_empty() && content.spawn(0).0 == room).then(|| obstacle(room, Vec3::ZERO)).flatten()
+        if points.is_empty()
+            && content.spawn(0).0 == room
+            && let Some(what) = obstacle(room, Vec3::ZERO)
         {
             found.warn_at(
                 entry,

@@ -1,11 +1,10 @@
 //! Wires that go round or go nowhere, and props that wait for a signal that never comes.
 
-use std::collections::BTreeMap;
+use tickwire_sim::{Action, Activation, Duration, Value};
 
-use tickwire_sim::{Action, Activation, Duration, Id, Value};
-
-use super::{Findings, Survey, graph, is_set, list_at};
-use crate::files::vocabulary::{Mention, word_at};
+use super::{LintContext, Warnings, graph, is_set, list_at};
+use crate::collect::CollectOrdered;
+use crate::files::schema::{IdReference, id_at};
 
 /// Kinds that only `actuate` and `open` set going.
 const STARTED: [&str; 5] = ["counter", "gate", "relay", "spawner", "timer"];
@@ -16,34 +15,34 @@ const NEVER_ON: [&str; 6] = ["pickup", "plain", "portal", "relay", "station", "t
 
 /// What reaches a prop.
 #[derive(Clone, Copy, Default)]
-struct Reached {
+struct IncomingSignals {
     started: bool,
     moved: bool,
     unlocked: bool,
 }
 
-struct Board<'a> {
+struct Props<'a> {
     props: &'a [Value],
     kinds: Vec<&'static str>,
 }
 
-impl Board<'_> {
+impl Props<'_> {
     fn name(&self, prop: usize) -> String {
-        word_at(&self.props[prop], "id").map_or_else(|| format!("a {}", self.kinds[prop]), |id| format!("`{id}`"))
+        id_at(&self.props[prop], "id").map_or_else(|| format!("a {}", self.kinds[prop]), |id| format!("`{id}`"))
     }
 }
 
-pub(super) fn check(survey: &Survey<'_>, found: &mut Findings) {
-    let props = list_at(survey.level, "prop");
-    let kinds = props.iter().map(|prop| survey.vocabulary.kind_of(prop).map_or("", |kind| kind.0)).collect();
-    let board = Board { props, kinds };
-    let by_id: BTreeMap<Id, usize> =
-        props.iter().zip(0..).filter_map(|(prop, at)| Some((word_at(prop, "id")?, at))).collect();
-    let (mut reached, mut instant) = (vec![Reached::default(); props.len()], vec![Vec::new(); props.len()]);
+pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
+    let props = list_at(context.level, "prop");
+    let kinds = props.iter().map(|prop| context.schema.kind_of(prop).map_or("", |kind| kind.0)).collect();
+    let all = Props { props, kinds };
+    let by_id = props.iter().zip(0..).filter_map(|(prop, at)| Some((id_at(prop, "id")?, at))).collect_map();
+    let mut reached = vec![IncomingSignals::default(); props.len()];
+    let mut instant = vec![Vec::new(); props.len()];
 
-    for mention in survey.mentions.iter().filter(|mention| mention.noun == "prop") {
-        let (Some(&to), within) = (by_id.get(&mention.id), mention.within) else { continue };
-        match (within.table, within.key) {
+    for reference in context.references.iter().filter(|reference| reference.noun == "prop") {
+        let (Some(&to), enclosing) = (by_id.get(&reference.id), reference.enclosing) else { continue };
+        match (enclosing.table, enclosing.key) {
             ("Wire", _) | ("Effect", "signal") => {}
             ("puzzle", "unlocks") => {
                 reached[to].unlocked = true;
@@ -52,12 +51,13 @@ pub(super) fn check(survey: &Survey<'_>, found: &mut Findings) {
             ("Condition" | "ScriptDef" | "door" | "gate" | "puzzle", _) => continue,
             // A place to arrive at, a camera, or whatever a game's own keys mean by it.
             _ => {
-                reached[to] = Reached { started: true, moved: true, unlocked: true };
+                reached[to] = IncomingSignals { started: true, moved: true, unlocked: true };
                 continue;
             }
         }
-        let action: Action = within.holder.get("action").and_then(|action| action.read().ok()).unwrap_or_default();
-        let from = (within.entry.0 == "prop").then_some(within.entry.1);
+        let action: Action =
+            enclosing.table_value.get("action").and_then(|action| action.read().ok()).unwrap_or_default();
+        let from = (enclosing.entry.0 == "prop").then_some(enclosing.entry.1);
         let feeds = matches!(action, Action::Actuate | Action::Open);
         // A prop's own wires fire only once something else has set it going.
         if from != Some(to) {
@@ -66,53 +66,62 @@ pub(super) fn check(survey: &Survey<'_>, found: &mut Findings) {
             reached[to].unlocked |=
                 action == Action::Unlock || from.is_some_and(|from| is_set(&props[from], "unlock_targets"));
         }
-        dead_end(&board, mention, from.filter(|_| feeds), to, found);
+        useless_wire(&all, reference, from.filter(|_| feeds), to, found);
 
-        let delay = within.holder.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();
-        let passes_on = (feeds || action == Action::Close) && !["timer", "spawner"].contains(&board.kinds[to]);
+        let delay =
+            enclosing.table_value.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();
+        let passes_on = (feeds || action == Action::Close) && !["timer", "spawner"].contains(&all.kinds[to]);
         if let Some(from) = from.filter(|_| passes_on && delay.is_zero()) {
             instant[from].push(to);
         }
     }
-    for path in graph::loops(&instant) {
+    for path in graph::cycles(&instant) {
         let message = format!(
             "these wires make a loop with no delay: {}; each fires once and then the signal stops, so remove one, or give one a `delay`",
-            graph::spelled(&path, |prop| board.name(prop)),
+            graph::describe_cycle(&path, |prop| all.name(prop)),
         );
         found.warn_at(&props[path[0]], "outputs", message);
     }
     for (at, reached) in reached.into_iter().enumerate().filter(|(at, _)| !is_set(&props[*at], "template")) {
-        waits_for_ever(survey, &board, at, reached, found);
+        never_signalled(context, &all, at, reached, found);
     }
 }
 
-/// `feeder` is the prop that the wire makes an input of its target, if it does.
-fn dead_end(board: &Board<'_>, wire: &Mention<'_>, feeder: Option<usize>, to: usize, found: &mut Findings) {
-    let target = &board.props[to];
+/// `input_from` is the prop that the wire makes an input of its target, if it does.
+fn useless_wire(all: &Props<'_>, wire: &IdReference<'_>, input_from: Option<usize>, to: usize, found: &mut Warnings) {
+    let target = &all.props[to];
     if is_set(target, "template") {
-        let name = board.name(to);
+        let name = all.name(to);
         found.warn(
             wire.at,
             format_args!(
                 "{name} is a template, so no signal reaches it or its copies; signal a prop that is in the world"
             ),
         );
-    } else if let Some(from) = feeder.filter(|&from| is_set(target, "live") && NEVER_ON.contains(&board.kinds[from])) {
-        let (name, kind) = (board.name(to), board.kinds[from]);
+    } else if let Some(from) = input_from.filter(|&from| is_set(target, "live") && NEVER_ON.contains(&all.kinds[from]))
+    {
+        let name = all.name(to);
+        let kind = all.kinds[from];
         found.warn(wire.at, format_args!("the live gate {name} counts inputs that are on, and a {kind} never is; remove `live`, or wire this through a switch"));
     }
 }
 
-fn waits_for_ever(survey: &Survey<'_>, board: &Board<'_>, at: usize, reached: Reached, found: &mut Findings) {
-    let prop = &board.props[at];
-    let Some((kind, traits)) = survey.vocabulary.kind_of(prop) else { return };
+fn never_signalled(
+    context: &LintContext<'_>,
+    all: &Props<'_>,
+    at: usize,
+    reached: IncomingSignals,
+    found: &mut Warnings,
+) {
+    let prop = &all.props[at];
+    let Some((kind, traits)) = context.schema.kind_of(prop) else { return };
     let written = prop.get("activation").and_then(|written| written.read::<Activation>().ok());
     // A game's own kind may be indirect because its code drives it.
     let is_indirect = written.or(STARTED.contains(&kind).then_some(traits.activation)) == Some(Activation::Indirect);
     let is_reached = if STARTED.contains(&kind) { reached.started || is_set(prop, "running") } else { reached.moved };
     let is_damaged_open = prop.get("breach").is_some();
     if is_indirect && !is_reached && !PASSIVE.contains(&kind) && !is_damaged_open {
-        let name = word_at(prop, "id").map_or_else(|| format!("this {kind}"), |id| format!("the {kind} `{id}`"));
+        let name = id_at(prop, "id").map_or_else(|| format!("this {kind}"), |id| format!("the {kind} `{id}`"));
         let message = match kind {
             "timer" | "spawner" => format!("nothing starts {name}; wire something to it, or add `running = true`"),
             _ => format!("nothing signals {name}, and it is indirect, so players cannot use it; wire something to it"),

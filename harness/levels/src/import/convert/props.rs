@@ -4,23 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::{Activation, Shape, ShapeKey, Value};
 
-use super::cast::{Cast, Piece};
-use super::fill::Filler;
+use super::expand::Expander;
 use super::links::{End, Links};
+use super::scene::{Instance, Scene};
 use super::walls::Walls;
-use crate::files::vocabulary::{Kind, Vocabulary, key_named};
+use crate::collect::CollectOrdered;
+use crate::files::schema::{Kind, LevelSchema, key_named};
 use crate::import::MAX_PARTS;
 use crate::import::mapping::Role;
-use crate::import::model::{Field, Notes};
-use crate::import::template::{each, mentioned};
+use crate::import::model::{Field, SkipLog};
+use crate::import::template::{each, field_references};
 use crate::import::write::text;
 
 type Entries = Vec<(String, Value)>;
 
 pub(super) struct Draft {
-    /// Each prop with its piece, by room and then by id.
+    /// Each prop with its instance, by room and then by id.
     pub(super) props: Vec<(usize, Value)>,
-    pub(super) notes: Notes,
+    pub(super) skip_log: SkipLog,
 }
 
 /// A prop's keys, with its wires apart, by port and target.
@@ -31,9 +32,9 @@ struct Prop {
     targets: BTreeMap<String, Vec<usize>>,
 }
 
-fn kind_of<'v>(vocabulary: &'v Vocabulary, piece: &Piece<'_>) -> Option<(&'static str, &'v Kind)> {
-    let Role::Prop(name) = piece.role().filter(|_| piece.id.is_some())? else { return None };
-    Some((name, &vocabulary.kinds[name]))
+fn kind_of<'v>(schema: &'v LevelSchema, instance: &Instance<'_>) -> Option<(&'static str, &'v Kind)> {
+    let Role::Prop(name) = instance.role().filter(|_| instance.id.is_some())? else { return None };
+    Some((name, &schema.kinds[name]))
 }
 
 /// The shape of one wire, if a key holds wires.
@@ -44,53 +45,61 @@ fn port<'k>(keys: &'k [ShapeKey], name: &str) -> Option<&'k Shape> {
     }
 }
 
-pub(super) fn draft(cast: &Cast<'_>, walls: &[Walls], vocabulary: &Vocabulary) -> Result<Draft, String> {
-    let keys_of = |piece: &Piece<'_>| kind_of(vocabulary, piece).map_or(&[][..], |(_, kind)| &kind.keys);
-    let (links, mut notes) = (Links::new(cast, |piece, key| port(keys_of(piece), key).is_some()), Notes::default());
-    let mut order: Vec<usize> = (0..cast.pieces.len()).filter(|&at| cast.pieces[at].id.is_some()).collect();
-    order.sort_by_key(|&at| (cast.pieces[at].room, &cast.pieces[at].id));
-    let by_id: BTreeMap<&str, usize> =
-        order.iter().zip(0..).filter_map(|(&at, place)| Some((cast.pieces[at].id.as_deref()?, place))).collect();
-    let (mut props, mut wires) = (Vec::new(), 0);
+pub(super) fn draft(scene: &Scene<'_>, walls: &[Walls], schema: &LevelSchema) -> Result<Draft, String> {
+    let keys_of = |instance: &Instance<'_>| kind_of(schema, instance).map_or(&[][..], |(_, kind)| &kind.keys);
+    let links = Links::new(scene, |instance, key| port(keys_of(instance), key).is_some());
+    let mut skip_log = SkipLog::default();
+    let mut order: Vec<usize> = (0..scene.instances.len()).filter(|&at| scene.instances[at].id.is_some()).collect();
+    order.sort_by_key(|&at| (scene.instances[at].room, &scene.instances[at].id));
+    let by_id = order
+        .iter()
+        .zip(0..)
+        .filter_map(|(&at, place)| Some((scene.instances[at].id.as_deref()?, place)))
+        .collect_map();
+    let mut props = Vec::new();
+    let mut wires = 0;
     let mut count = |more: usize| {
         wires += more;
         if wires > MAX_PARTS { Err(format!("it has more than {MAX_PARTS} wires")) } else { Ok(()) }
     };
 
-    let mut filler = Filler { cast, links: &links, notes: &mut notes, piece: 0, end: End::Target };
-    for (&at, kind) in order.iter().filter_map(|at| Some((at, kind_of(vocabulary, &cast.pieces[*at])?))) {
-        filler.piece = at;
-        let prop = own_keys(&mut filler, kind, walls);
+    let mut expander = Expander { scene, links: &links, skip_log: &mut skip_log, instance: 0, end: End::Target };
+    for (&at, kind) in order.iter().filter_map(|at| Some((at, kind_of(schema, &scene.instances[*at])?))) {
+        expander.instance = at;
+        let prop = own_keys(&mut expander, kind, walls);
         count(prop.wires.len())?;
         props.push(prop);
     }
-    filler.end = End::Source;
+    expander.end = End::Source;
     for &at in &order {
-        filler.piece = at;
-        for (named, mut wire) in inputs(&mut filler, keys_of(&cast.pieces[at])) {
+        expander.instance = at;
+        for (named, mut wire) in inputs(&mut expander, keys_of(&scene.instances[at])) {
             count(1)?;
-            let source = std::mem::replace(&mut wire[0].1, text(cast.pieces[at].id.clone().unwrap_or_default()));
+            let source = std::mem::replace(&mut wire[0].1, text(scene.instances[at].id.clone().unwrap_or_default()));
             let found = source.as_text().and_then(|id| by_id.get(&*id.to_ascii_lowercase()));
             match found.filter(|&&from| {
-                port(keys_of(&cast.pieces[order[from]]), named.as_deref().unwrap_or("outputs")).is_some()
+                port(keys_of(&scene.instances[order[from]]), named.as_deref().unwrap_or("outputs")).is_some()
             }) {
                 Some(&from) => props[from].connect(named.as_deref(), wire),
-                None => filler
-                    .notes
-                    .add(format_args!("input of `{}`: {source} is not an imported prop with that port", cast.name(at))),
+                None => expander.skip_log.add(format_args!(
+                    "input of `{}`: {source} is not an imported prop with that port",
+                    scene.name(at)
+                )),
             }
         }
     }
-    let props = order.iter().zip(props).map(|(&at, prop)| (at, prop.finish(&cast.pieces[at].dropped))).collect();
-    Ok(Draft { props, notes })
+    let props = order.iter().zip(props).map(|(&at, prop)| (at, prop.finish(&scene.instances[at].dropped))).collect();
+    Ok(Draft { props, skip_log })
 }
 
-fn own_keys(filler: &mut Filler<'_>, (name, kind): (&str, &Kind), walls: &[Walls]) -> Prop {
-    let (piece, mut prop) = (&filler.cast.pieces[filler.piece], Prop::default());
-    let (room, bounds) = (&filler.cast.rooms[piece.room], piece.entity.bounds);
-    prop.set("id", text(piece.id.clone().unwrap_or_default()));
+fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[Walls]) -> Prop {
+    let instance = &expander.scene.instances[expander.instance];
+    let mut prop = Prop::default();
+    let room = &expander.scene.rooms[instance.room];
+    let bounds = instance.entity.bounds;
+    prop.set("id", text(instance.id.clone().unwrap_or_default()));
     prop.set("kind", text(name));
-    if filler.cast.rooms.len() > 1 {
+    if expander.scene.rooms.len() > 1 {
         prop.set("room", text(&room.id));
     }
     prop.set("at", room.scale.point(bounds.centre()));
@@ -98,56 +107,63 @@ fn own_keys(filler: &mut Filler<'_>, (name, kind): (&str, &Kind), walls: &[Walls
         prop.set("size", room.scale.size(bounds.size()));
     }
     let is_passage = ["portal", "teleporter"].contains(&name);
-    for (key, template) in piece.rule.iter().flat_map(|rule| &rule.keys).filter(|key| key.0 != "id") {
+    for (key, template) in instance.rule.iter().flat_map(|rule| &rule.keys).filter(|key| key.0 != "id") {
         if let Some(wire) = port(&kind.keys, key) {
-            let all = each(template).iter().flat_map(|each| filler.all(each, wire)).collect::<Vec<_>>();
-            all.into_iter().for_each(|wire| prop.add(key, spelled_out(wire)));
+            let all = each(template).iter().flat_map(|each| expander.all(each, wire)).collect::<Vec<_>>();
+            for wire in all {
+                prop.add(key, wire_entries(wire));
+            }
         } else if let Some(written) =
-            template.as_text().filter(|_| is_passage && key == "to" && !mentioned(template).is_empty())
+            template.as_text().filter(|_| is_passage && key == "to" && !field_references(template).is_empty())
         {
-            destination(filler, written).into_iter().for_each(|(key, value)| prop.set(key, value));
-        } else if let Some(value) = key_named(&kind.keys, key).and_then(|known| filler.one(template, &known.shape)) {
+            for (key, value) in destination(expander, written) {
+                prop.set(key, value);
+            }
+        } else if let Some(value) = key_named(&kind.keys, key).and_then(|known| expander.one(template, &known.shape)) {
             prop.set(key, value);
         }
     }
     // A room with no spawn point would take arrivals at its corner.
     let leads_to =
         prop.get("to_room").filter(|_| is_passage && prop.get("to_point").is_none()).and_then(Value::as_text);
-    if let Some(room) = leads_to.and_then(|id| filler.links.room(id)) {
-        let cast = filler.cast;
-        if !cast.pieces[cast.rooms[room].pieces.clone()].iter().any(|piece| piece.role() == Some(Role::Spawn)) {
-            prop.set("to_point", cast.rooms[room].scale.point(walls[room].open_place(cast, room)));
+    if let Some(room) = leads_to.and_then(|id| expander.links.room(id)) {
+        let scene = expander.scene;
+        if !scene.instances[scene.rooms[room].instances.clone()]
+            .iter()
+            .any(|instance| instance.role() == Some(Role::Spawn))
+        {
+            prop.set("to_point", scene.rooms[room].scale.point(walls[room].free_point(scene, room)));
         }
     }
     prop
 }
 
 /// Where a passage's field leads: to a room, a grid point, a prop, or where any other entity stands.
-fn destination(filler: &mut Filler<'_>, written: &str) -> Vec<(&'static str, Value)> {
-    let cast = filler.cast;
-    let piece = &cast.pieces[filler.piece];
-    let Some((name, field)) = piece.read(written).into_iter().next() else { return Vec::new() };
+fn destination(expander: &mut Expander<'_>, written: &str) -> Vec<(&'static str, Value)> {
+    let scene = expander.scene;
+    let instance = &scene.instances[expander.instance];
+    let Some((name, field)) = instance.read(written).into_iter().next() else { return Vec::new() };
     let place = |room: usize, point| {
-        vec![("to_room", text(&cast.rooms[room].id)), ("to_point", cast.rooms[room].scale.point(point))]
+        vec![("to_room", text(&scene.rooms[room].id)), ("to_point", scene.rooms[room].scale.point(point))]
     };
     if let Field::Cell(cell) = &field {
-        return place(piece.room, cell.centre());
-    } else if let Some(room) = field.spelled().and_then(|word| filler.links.room(&word)) {
-        return vec![("to_room", text(&cast.rooms[room].id))];
+        return place(instance.room, cell.centre());
+    } else if let Some(room) = field.to_text().and_then(|word| expander.links.room(&word)) {
+        return vec![("to_room", text(&scene.rooms[room].id))];
     }
-    match filler.links.find(filler.piece, &name, &field, End::Target).first().map(|&at| &cast.pieces[at]) {
-        Some(Piece { id: Some(id), .. }) => vec![("to", text(id))],
+    match expander.links.find(expander.instance, &name, &field, End::Target).first().map(|&at| &scene.instances[at]) {
+        Some(Instance { id: Some(id), .. }) => vec![("to", text(id))],
         Some(other) => place(other.room, other.entity.bounds.centre()),
         None => {
-            filler.dangling(&name, &field);
+            expander.dangling(&name, &field);
             Vec::new()
         }
     }
 }
 
-/// A piece's inputs, as wires whose `to` is the source, each with the port that it names.
-fn inputs(filler: &mut Filler<'_>, keys: &[ShapeKey]) -> Vec<(Option<String>, Entries)> {
-    let written = filler.cast.pieces[filler.piece].rule.and_then(|rule| rule.key("inputs"));
+/// An instance's inputs, as wires whose `to` is the source, each with the port that it names.
+fn inputs(expander: &mut Expander<'_>, keys: &[ShapeKey]) -> Vec<(Option<String>, Entries)> {
+    let written = expander.scene.instances[expander.instance].rule.and_then(|rule| rule.key("inputs"));
     let Some((written, shape)) = written.zip(port(keys, "outputs")) else { return Vec::new() };
     let mut found = Vec::new();
     for input in each(written) {
@@ -160,13 +176,13 @@ fn inputs(filler: &mut Filler<'_>, keys: &[ShapeKey]) -> Vec<(Option<String>, En
         } else {
             Value::Table(input.entries().iter().map(renamed).collect())
         };
-        found.extend(filler.all(&wire, shape).into_iter().map(|wire| (port.clone(), spelled_out(wire))));
+        found.extend(expander.all(&wire, shape).into_iter().map(|wire| (port.clone(), wire_entries(wire))));
     }
     found
 }
 
 /// A wire as a table that begins with `to`.
-fn spelled_out(wire: Value) -> Entries {
+fn wire_entries(wire: Value) -> Entries {
     match wire {
         Value::Table(entries) if entries.first().is_some_and(|entry| entry.0 == "to") => entries,
         other => vec![("to".into(), other)],

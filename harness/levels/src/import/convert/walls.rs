@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use tickwire_sim::{Fx, Value};
 
-use super::cast::Cast;
+use super::scene::Scene;
+use crate::collect::CollectOrdered;
 use crate::import::MAX_PARTS;
 use crate::import::geometry::{Outline, Point, Rect, Scale, merged};
 use crate::import::mapping::{Mapping, Role, SolidRule, names_of};
-use crate::import::model::{Grid, Lattice, Notes, TILE_BITS, Tile};
+use crate::import::model::{Grid, GridLayout, SkipLog, TILE_BITS, Tile};
 use crate::import::write::{table, text};
 
 /// The height of a stair in a slope, in metres.
@@ -19,8 +20,13 @@ const MAX_CORNERS: usize = 4096;
 
 /// The `floor` and `top` of some solids, where the mapping sets them.
 type Heights = [Option<Fx>; 2];
-/// A row, and the first and last of some neighbouring columns.
-type Run = (i64, i64, i64);
+
+/// Neighbouring cells of one row, by their first and last columns.
+struct Run {
+    row: i64,
+    first: i64,
+    last: i64,
+}
 
 #[derive(Default)]
 pub(super) struct Walls {
@@ -37,7 +43,7 @@ struct Builder<'n> {
     boxes: BTreeMap<Heights, Vec<Rect>>,
     /// How many more boxes the import may make.
     allowed: &'n mut usize,
-    notes: &'n mut Notes,
+    skip_log: &'n mut SkipLog,
 }
 
 fn too_many() -> String {
@@ -62,20 +68,22 @@ fn with_heights(solid: Value, heights: Heights) -> Value {
 }
 
 impl Walls {
-    pub(super) fn of_rooms(cast: &Cast<'_>, notes: &mut Notes) -> Result<Vec<Self>, String> {
-        let (mut allowed, mut all) = (MAX_PARTS, Vec::new());
-        for room in &cast.rooms {
+    pub(super) fn of_rooms(scene: &Scene<'_>, skip_log: &mut SkipLog) -> Result<Vec<Self>, String> {
+        let mut allowed = MAX_PARTS;
+        let mut all = Vec::new();
+        for room in &scene.rooms {
             let mut builder = Builder {
                 scale: room.scale,
                 runs: BTreeMap::new(),
                 boxes: BTreeMap::new(),
                 allowed: &mut allowed,
-                notes,
+                skip_log,
             };
-            room.drawn.grids.iter().try_for_each(|grid| builder.grid(grid, cast.mapping))?;
-            room.pieces.clone().try_for_each(|piece| builder.entity(cast, piece))?;
-            if cast.mapping.enclose && !room.drawn.is_endless {
-                let ([width, height], thick) = (room.drawn.size, room.scale.pixels_per_metre);
+            room.source.grids.iter().try_for_each(|grid| builder.grid(grid, scene.mapping))?;
+            room.instances.clone().try_for_each(|instance| builder.entity(scene, instance))?;
+            if scene.mapping.enclose && !room.source.is_infinite {
+                let [width, height] = room.source.size;
+                let thick = room.scale.pixels_per_metre;
                 let across = [-thick, height].map(|y| Rect::sized([-thick, y], [width + 2.0 * thick, thick]));
                 let down = [-thick, width].map(|x| Rect::sized([x, 0.0], [thick, height]));
                 builder.add(Heights::default(), [across, down].concat())?;
@@ -86,24 +94,25 @@ impl Walls {
     }
 
     /// The place nearest a room's middle where a player is clear of walls and props, or else the middle.
-    pub(super) fn open_place(&self, cast: &Cast<'_>, room: usize) -> Point {
-        let room = &cast.rooms[room];
-        let (middle, metre) = (room.drawn.size.map(|side| side / 2.0), room.scale.pixels_per_metre);
-        let props = cast.pieces[room.pieces.clone()].iter().filter(|piece| piece.id.is_some());
-        let taken = self.boxes.iter().chain(props.map(|piece| &piece.entity.bounds));
-        let (start, whole) =
-            (middle.map(|at| ((at / metre).floor() + 0.5) * metre), Rect::sized([0.0; 2], room.drawn.size));
-        clear_places(taken, start, metre, 64, metre).find(|&place| whole.holds(place)).unwrap_or(middle)
+    pub(super) fn free_point(&self, scene: &Scene<'_>, room: usize) -> Point {
+        let room = &scene.rooms[room];
+        let middle = room.source.size.map(|side| side / 2.0);
+        let metre = room.scale.pixels_per_metre;
+        let props = scene.instances[room.instances.clone()].iter().filter(|instance| instance.id.is_some());
+        let taken = self.boxes.iter().chain(props.map(|instance| &instance.entity.bounds));
+        let start = middle.map(|at| ((at / metre).floor() + 0.5) * metre);
+        let whole = Rect::sized([0.0; 2], room.source.size);
+        free_points(taken, start, metre, 64, metre).find(|&place| whole.contains(place)).unwrap_or(middle)
     }
 
     /// A spawn point, moved a little if that gets a player out of a wall. Side-on games put them right on the ground.
-    pub(super) fn clear_of(&self, point: Point, metre: f64) -> Point {
-        clear_places(self.boxes.iter(), point, metre / 8.0, 4, metre).next().unwrap_or(point)
+    pub(super) fn nudge_clear(&self, point: Point, metre: f64) -> Point {
+        free_points(self.boxes.iter(), point, metre / 8.0, 4, metre).next().unwrap_or(point)
     }
 }
 
 /// Where a player fits on a grid of `step` around `start`, nearest first, up to `reach` steps each way.
-fn clear_places<'r>(
+fn free_points<'r>(
     taken: impl Iterator<Item = &'r Rect>,
     start: Point,
     step: f64,
@@ -129,17 +138,22 @@ impl Builder<'_> {
         if outline.points.len() > MAX_CORNERS {
             return Err(format!("a solid shape has more than {MAX_CORNERS} corners; split it"));
         } else if outline.slopes() {
-            self.notes.add(format_args!("sloping or curved solid: it becomes steps of {STAIR} m"));
+            self.skip_log.add(format_args!("sloping or curved solid: it becomes steps of {STAIR} m"));
         }
         self.add(heights, outline.boxes(STAIR * self.scale.pixels_per_metre))
     }
 
-    fn entity(&mut self, cast: &Cast<'_>, at: usize) -> Result<(), String> {
-        let (entity, name) = (&*cast.pieces[at].entity, cast.name(at));
+    fn entity(&mut self, scene: &Scene<'_>, at: usize) -> Result<(), String> {
+        let entity = &*scene.instances[at].entity;
+        let name = scene.name(at);
         let rule = || {
-            cast.mapping.solids.iter().find(|rule| !rule.shapes && rule.admits(&entity.layer, &[name], &entity.fields))
+            scene
+                .mapping
+                .solids
+                .iter()
+                .find(|rule| !rule.shapes && rule.matches(&entity.layer, &[name], &entity.fields))
         };
-        let heights = match cast.pieces[at].role() {
+        let heights = match scene.instances[at].role() {
             Some(Role::Solid) => Some(rule().map(heights).unwrap_or_default()),
             Some(_) => return Ok(()),
             None => rule().map(heights),
@@ -147,24 +161,26 @@ impl Builder<'_> {
         match (heights, &entity.outline) {
             (Some(heights), Some(outline)) => return self.outline(heights, outline),
             (Some(heights), None) if entity.bounds.has_area() => return self.add(heights, vec![entity.bounds]),
-            (Some(_), None) => self.notes.add(format_args!("solid `{name}`: it has no area")),
+            (Some(_), None) => self.skip_log.add(format_args!("solid `{name}`: it has no area")),
             (None, _) if entity.class.is_empty() && name == entity.layer.name() => {
-                self.notes.add(format_args!("object with no class in the layer `{name}`: not mapped"));
+                self.skip_log.add(format_args!("object with no class in the layer `{name}`: not mapped"));
             }
-            (None, _) => self.notes.add(format_args!("entity `{name}`: not mapped")),
+            (None, _) => self.skip_log.add(format_args!("entity `{name}`: not mapped")),
         }
         Ok(())
     }
 
     /// How a tile is solid, if it is: its heights, and whether by its shapes.
-    fn judge(&mut self, grid: &Grid, mapping: &Mapping, value: u32, count: usize) -> Option<(Heights, bool)> {
-        let (blank, number, layer) = (Tile::default(), value.to_string(), grid.layer.name());
-        let tile = grid.legend.get(&value).map_or(&blank, |tile| tile);
-        let admits = |rule: &&SolidRule| {
-            rule.admits(&grid.layer, &[&number, &tile.name, &tile.class], &tile.fields)
+    fn classify_tile(&mut self, grid: &Grid, mapping: &Mapping, value: u32, count: usize) -> Option<(Heights, bool)> {
+        let blank = Tile::default();
+        let number = value.to_string();
+        let layer = grid.layer.name();
+        let tile = grid.tile_defs.get(&value).map_or(&blank, |tile| tile);
+        let matches = |rule: &&SolidRule| {
+            rule.matches(&grid.layer, &[&number, &tile.name, &tile.class], &tile.fields)
                 && !(rule.shapes && tile.shapes.is_empty())
         };
-        let found = mapping.solids.iter().find(admits).map(|rule| (heights(rule), rule.shapes));
+        let found = mapping.solids.iter().find(matches).map(|rule| (heights(rule), rule.shapes));
         match (mapping.rule_for_tile(tile).map(|rule| rule.role), found) {
             (Some(Role::Solid), _) => return Some(found.unwrap_or_default()),
             (Some(_), _) => return None,
@@ -177,20 +193,22 @@ impl Builder<'_> {
             None if tile.name.is_empty() => format!("cell with the value {value} in the layer `{layer}`: not solid"),
             None => format!("cell with the value {value} (`{}`) in the layer `{layer}`: not solid", tile.name),
         };
-        self.notes.add_many(what, count);
+        self.skip_log.add_many(what, count);
         None
     }
 
     fn grid(&mut self, grid: &Grid, mapping: &Mapping) -> Result<(), String> {
-        let judged = grid
-            .census()
+        let classified = grid
+            .tile_counts()
             .into_iter()
-            .filter_map(|(value, count)| Some((value, self.judge(grid, mapping, value, count)?)));
-        let (solid, Lattice { origin, cell, stagger }) = (judged.collect::<BTreeMap<_, _>>(), grid.lattice);
+            .filter_map(|(value, count)| Some((value, self.classify_tile(grid, mapping, value, count)?)));
+        let solid = classified.collect_map();
+        let GridLayout { origin, cell, stagger } = grid.layout;
         for (place @ [column, row], value) in grid.filled().take_while(|_| !solid.is_empty()) {
             let Some(&(heights, by_shapes)) = solid.get(&(value & TILE_BITS)) else { continue };
             if by_shapes {
-                let (rect, tile) = (grid.lattice.rect(place), &grid.legend[&(value & TILE_BITS)]);
+                let rect = grid.layout.rect(place);
+                let tile = &grid.tile_defs[&(value & TILE_BITS)];
                 let shapes: Vec<Outline> = tile
                     .shapes
                     .iter()
@@ -204,13 +222,13 @@ impl Builder<'_> {
                 }
             }
             if stagger.is_some() || cell[0] != cell[1] {
-                self.add(heights, vec![grid.lattice.rect(place)])?;
+                self.add(heights, vec![grid.layout.rect(place)])?;
                 continue;
             }
             let runs = self.runs.entry((heights, [cell[0], origin[0], origin[1]].map(f64::to_bits))).or_default();
-            match runs.last_mut().filter(|run| (run.0, run.2 + 1) == (row, column)) {
-                Some(run) => run.2 = column,
-                None => runs.push((row, column, column)),
+            match runs.last_mut().filter(|run| run.row == row && run.last + 1 == column) {
+                Some(run) => run.last = column,
+                None => runs.push(Run { row, first: column, last: column }),
             }
             if runs.len() > MAX_PARTS {
                 return Err(too_many());
@@ -220,20 +238,21 @@ impl Builder<'_> {
     }
 
     fn finish(mut self) -> Result<Walls, String> {
-        let (mut walls, scale) = (Walls::default(), self.scale);
-        for ((heights, lattice), runs) in std::mem::take(&mut self.runs) {
-            let [side, x, y] = lattice.map(f64::from_bits);
-            let lattice = Lattice { origin: [x, y], cell: [side; 2], stagger: None };
-            let rect = |&(row, first, last): &Run| Rect {
-                min: lattice.rect([first, row]).min,
-                max: lattice.rect([last, row]).max,
+        let mut walls = Walls::default();
+        let scale = self.scale;
+        for ((heights, layout), runs) in std::mem::take(&mut self.runs) {
+            let [side, x, y] = layout.map(f64::from_bits);
+            let layout = GridLayout { origin: [x, y], cell: [side; 2], stagger: None };
+            let rect = |&Run { row, first, last }: &Run| Rect {
+                min: layout.rect([first, row]).min,
+                max: layout.rect([last, row]).max,
             };
             let boxes = merged(runs.iter().map(rect).collect());
-            let Some((corner, rows)) = drawing(&runs) else {
+            let Some((corner, rows)) = ascii_grid(&runs) else {
                 self.add(heights, boxes)?;
                 continue;
             };
-            let corner = lattice.rect(corner);
+            let corner = layout.rect(corner);
             let place = table([("origin", scale.point([corner.min[0], corner.max[1]])), ("size", scale.length(side))]);
             let rows = ("rows".into(), Value::List(rows.into_iter().map(text).collect()));
             walls
@@ -245,7 +264,9 @@ impl Builder<'_> {
             for rect @ Rect { min, max } in merged(boxes) {
                 let corners = table([("from", scale.point([min[0], max[1]])), ("to", scale.point([max[0], min[1]]))]);
                 walls.solids.push(with_heights(corners, heights));
-                walls.boxes.extend(is_in_the_way(heights).then_some(rect));
+                if is_in_the_way(heights) {
+                    walls.boxes.push(rect);
+                }
             }
         }
         Ok(walls)
@@ -263,16 +284,19 @@ fn in_cell(mut point: Point, mut size: Point, cell: u32, rect: &Rect) -> Point {
 }
 
 /// The bottom left cell and the rows, unless the cells are so far apart that they would be mostly dots.
-fn drawing(runs: &[Run]) -> Option<([i64; 2], Vec<String>)> {
-    let (top, bottom) = (runs.iter().map(|run| run.0).min()?, runs.iter().map(|run| run.0).max()?);
-    let (left, right) = (runs.iter().map(|run| run.1).min()?, runs.iter().map(|run| run.2).max()?);
-    let (width, filled) = (right - left + 1, runs.iter().map(|run| run.2 - run.1 + 1).sum::<i64>());
+fn ascii_grid(runs: &[Run]) -> Option<([i64; 2], Vec<String>)> {
+    let top = runs.iter().map(|run| run.row).min()?;
+    let bottom = runs.iter().map(|run| run.row).max()?;
+    let left = runs.iter().map(|run| run.first).min()?;
+    let right = runs.iter().map(|run| run.last).max()?;
+    let width = right - left + 1;
+    let filled = runs.iter().map(|run| run.last - run.first + 1).sum::<i64>();
     if width.saturating_mul(bottom - top + 1) > (filled * 16).clamp(1 << 16, 1 << 24) {
         return None;
     }
     let mut rows = vec![vec!['.'; width as usize]; (bottom - top + 1) as usize];
-    runs.iter().for_each(|&(row, first, last)| {
-        rows[(row - top) as usize][(first - left) as usize..=(last - left) as usize].fill('#')
-    });
+    for &Run { row, first, last } in runs.iter() {
+        rows[(row - top) as usize][(first - left) as usize..=(last - left) as usize].fill('#');
+    }
     Some(([left, bottom], rows.into_iter().map(String::from_iter).collect()))
 }

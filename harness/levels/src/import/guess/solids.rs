@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::Value;
 
-use super::words::{TERRAIN, WALLS, mentions};
+use super::words::{TERRAIN, WALLS, has_any_word};
+use crate::collect::CollectOrdered;
 use crate::import::model::{Field, Fields, Grid, Layer, Project};
 use crate::import::write::{table, text};
 
 fn is_named_for_walls(name: &str) -> bool {
-    mentions(name, WALLS) && !mentions(name, "background bg back deco decor decoration shadow top camera")
+    has_any_word(name, WALLS) && !has_any_word(name, "background bg back deco decor decoration shadow top camera")
 }
 
 /// The entries of the mapping's `solid`.
@@ -21,12 +22,13 @@ pub(super) fn guess(project: &Project) -> Vec<Value> {
 
     let pictures = grids.iter().filter(|grid| !grid.has_values && !has_values).map(|grid| &*grid.layer);
     let layers: Vec<&Layer> = pictures.chain(entities.clone().map(|entity| &*entity.layer)).collect();
-    let names: BTreeSet<&str> =
-        layers.iter().map(|layer| layer.name()).filter(|name| is_named_for_walls(name)).collect();
+    let names = layers.iter().map(|layer| layer.name()).filter(|name| is_named_for_walls(name)).collect_set();
     found.extend(names.iter().map(|&name| table([("layer", text(name))])));
 
-    let tiles: Vec<_> =
-        grids.iter().flat_map(|grid| grid.census().into_keys().filter_map(|value| grid.legend.get(&value))).collect();
+    let tiles: Vec<_> = grids
+        .iter()
+        .flat_map(|grid| grid.tile_counts().into_keys().filter_map(|value| grid.tile_defs.get(&value)))
+        .collect();
     let fields = tiles.iter().map(|tile| &tile.fields).chain(layers.iter().map(|layer| &layer.fields));
     let fields: Vec<&Fields> = fields.chain(entities.map(|entity| &entity.fields)).collect();
     let with = |wanted: fn(&str, &Field) -> bool| -> BTreeSet<&String> {
@@ -35,12 +37,13 @@ pub(super) fn guess(project: &Project) -> Vec<Value> {
             .flat_map(|fields| &fields.0)
             .filter(|(name, field)| wanted(name, field))
             .map(|field| field.0)
-            .collect()
+            .collect_set()
     };
-    let flags =
-        with(|name, field| mentions(name, WALLS) && field.spelled().is_some_and(|word| word == "true" || word == "1"));
+    let flags = with(|name, field| {
+        has_any_word(name, WALLS) && field.to_text().is_some_and(|word| word == "true" || word == "1")
+    });
     found.extend(flags.into_iter().map(|name| table([("property", text(name))])));
-    let bodies = with(|name, field| mentions(name, "body") && *field == Field::text("static"));
+    let bodies = with(|name, field| has_any_word(name, "body") && *field == Field::text("static"));
     found.extend(
         bodies.into_iter().map(|name| table([("property", text(name)), ("values", Value::List(vec![text("static")]))])),
     );
@@ -54,15 +57,17 @@ pub(super) fn guess(project: &Project) -> Vec<Value> {
 fn by_value(grids: &[&Grid]) -> Vec<Value> {
     let mut layers = BTreeMap::<&str, BTreeMap<u32, &str>>::new();
     for grid in grids.iter().filter(|grid| grid.has_values) {
-        let named =
-            grid.census().into_keys().map(|value| (value, grid.legend.get(&value).map_or("", |tile| &*tile.name)));
+        let named = grid
+            .tile_counts()
+            .into_keys()
+            .map(|value| (value, grid.tile_defs.get(&value).map_or("", |tile| &*tile.name)));
         layers.entry(grid.layer.name()).or_default().extend(named);
     }
     let is_only = layers.values().map(BTreeMap::len).sum::<usize>() == 1;
     let entry = |(&layer, values): (&&str, &BTreeMap<u32, &str>)| {
         let is_wall = |name: &str| match name {
             "" => is_only || is_named_for_walls(layer),
-            _ => is_named_for_walls(name) || (mentions(name, TERRAIN) && is_named_for_walls(layer)),
+            _ => is_named_for_walls(name) || (has_any_word(name, TERRAIN) && is_named_for_walls(layer)),
         };
         let values: Vec<_> =
             values.iter().filter(|(_, name)| is_wall(name)).map(|(&value, _)| Value::Int(value.into())).collect();

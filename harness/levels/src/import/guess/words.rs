@@ -25,9 +25,12 @@ pub(super) const TERRAIN: &str = "dirt stone rock brick cliff tree ground block"
 
 /// A name's words in lower case: `PlayerStart`, `player_start` and `player start 2` are alike.
 pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut was_lower) = (String::new(), false);
+    let mut spaced = String::new();
+    let mut was_lower = false;
     for letter in name.chars() {
-        spaced.extend((was_lower && letter.is_uppercase()).then_some(' '));
+        if was_lower && letter.is_uppercase() {
+            spaced.push(' ');
+        }
         spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
         was_lower = letter.is_lowercase();
     }
@@ -39,7 +42,7 @@ fn is_in(word: &str, list: &str) -> bool {
 }
 
 /// Whether any of a name's words, or their singulars, is in a list. A name such as `no collision` says the opposite.
-pub(super) fn mentions(name: &str, list: &str) -> bool {
+pub(super) fn has_any_word(name: &str, list: &str) -> bool {
     let words = words(name);
     words.iter().any(|word| is_in(word, list)) && !words.iter().any(|word| is_in(word, "no non not"))
 }
@@ -51,20 +54,20 @@ pub(super) fn kind_for(name: &str) -> Option<&'static str> {
     let kind = [all.concat()].iter().chain(all.iter().rev()).find_map(suggested)?.0;
     match kind {
         "spawn" | "spawner" | "body" | "solid"
-            if mentions(name, "particle camera sound music light text dialog dialogue hit kill") =>
+            if has_any_word(name, "particle camera sound music light text dialog dialogue hit kill") =>
         {
             None
         }
-        "spawn" if mentions(name, "enemy mob monster") => Some("spawner"),
+        "spawn" if has_any_word(name, "enemy mob monster") => Some("spawner"),
         "spawn" => all
             .iter()
             .all(|word| {
                 is_in(word, "player hero start starting spawn point position pos playerstart spawnpoint playerspawn p")
             })
             .then_some(kind),
-        "switch" if mentions(name, "floor pressure") => Some("plate"),
-        "solid" if mentions(name, "secret hidden fake") => Some("door"),
-        "solid" if mentions(name, "breakable cracked destructible") => Some("breakable"),
+        "switch" if has_any_word(name, "floor pressure") => Some("plate"),
+        "solid" if has_any_word(name, "secret hidden fake") => Some("door"),
+        "solid" if has_any_word(name, "breakable cracked destructible") => Some("breakable"),
         _ => Some(kind),
     }
 }

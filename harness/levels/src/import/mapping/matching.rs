@@ -6,9 +6,10 @@ use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{Severity, Value};
 
 use super::{Mapping, Rule, SolidRule, as_field};
+use crate::collect::CollectOrdered;
 use crate::files::Diagnostic;
 use crate::import::model::{Entity, Field, Fields, Layer, Project, Tile, is_same};
-use crate::import::template::{covers, each, mentioned};
+use crate::import::template::{each, field_references, refers_to};
 
 /// What a rule can call something, best first: its class, its class field, its template and its own name.
 pub(in crate::import) fn names_of<'a>(
@@ -25,17 +26,17 @@ pub(in crate::import) fn names_of<'a>(
 }
 
 /// Whether some spelling is the wanted value, or one of a list of them.
-fn is_among(wanted: &Value, spelled: &str) -> bool {
-    each(wanted).iter().filter_map(|wanted| as_field(wanted).spelled()).any(|wanted| is_same(&wanted, spelled))
+fn is_among(wanted: &Value, to_text: &str) -> bool {
+    each(wanted).iter().filter_map(|wanted| as_field(wanted).to_text()).any(|wanted| is_same(&wanted, to_text))
 }
 
 impl Rule {
-    fn admits(&self, fields: &Fields) -> bool {
+    fn matches(&self, fields: &Fields) -> bool {
         self.when.iter().all(|(name, wanted)| {
             let set = |fields| Fields::get(fields, name).map(Field::values).filter(|values| !values.is_empty());
             let values = set(fields).or_else(|| set(&self.defaults)).unwrap_or_default();
             values.iter().any(|value| {
-                wanted.as_text() == Some("*") || value.spelled().is_some_and(|word| is_among(wanted, &word))
+                wanted.as_text() == Some("*") || value.to_text().is_some_and(|word| is_among(wanted, &word))
             })
         })
     }
@@ -43,10 +44,10 @@ impl Rule {
 
 impl SolidRule {
     /// `names` are what `values` may call the thing: a cell's number or name, or a class.
-    pub(in crate::import) fn admits(&self, layer: &Layer, names: &[&str], fields: &Fields) -> bool {
+    pub(in crate::import) fn matches(&self, layer: &Layer, names: &[&str], fields: &Fields) -> bool {
         let by_name = |wanted: &Value| names.iter().any(|name| is_among(wanted, name));
         let by_field = |field: &Field| match &self.values {
-            Some(wanted) => field.spelled().is_some_and(|word| is_among(wanted, &word)),
+            Some(wanted) => field.to_text().is_some_and(|word| is_among(wanted, &word)),
             None => field.is_true(),
         };
         self.layer.as_ref().is_none_or(|name| layer.is_called(name))
@@ -66,7 +67,7 @@ impl Mapping {
     }
 
     fn first_rule<'n>(&self, mut names: impl Iterator<Item = &'n str>, fields: &Fields) -> Option<&Rule> {
-        names.find_map(|name| self.rules.iter().find(|rule| is_same(&rule.name, name) && rule.admits(fields)))
+        names.find_map(|name| self.rules.iter().find(|rule| is_same(&rule.name, name) && rule.matches(fields)))
     }
 
     pub(in crate::import) fn rule_for(&self, entity: &Entity) -> Option<&Rule> {
@@ -79,10 +80,11 @@ impl Mapping {
 
     /// Warns of each entity, field and layer that the mapping names and the project lacks.
     pub(in crate::import) fn unused(&self, project: &Project) -> Vec<Diagnostic> {
-        let (entities, grids) =
-            (project.rooms.iter().flat_map(|room| &room.entities), project.rooms.iter().flat_map(|room| &room.grids));
-        let legends = project.rooms.iter().filter_map(|room| room.grids.first()).flat_map(|grid| grid.legend.values());
-        let tiles = legends.flat_map(|tile| {
+        let entities = project.rooms.iter().flat_map(|room| &room.entities);
+        let grids = project.rooms.iter().flat_map(|room| &room.grids);
+        let defs_by_layer =
+            project.rooms.iter().filter_map(|room| room.grids.first()).flat_map(|grid| grid.tile_defs.values());
+        let tiles = defs_by_layer.flat_map(|tile| {
             names_of(&tile.class, &tile.fields, self.class_field.as_deref(), [""; 2]).map(|name| (name, &tile.fields))
         });
         let things: Vec<_> = entities
@@ -102,27 +104,25 @@ impl Mapping {
             ));
         };
         for rule in self.rules.iter().filter(|_| !self.is_guess) {
-            let (name, mut own) = (&rule.name, things.iter().filter(|thing| is_same(thing.0, &rule.name)).peekable());
+            let name = &rule.name;
+            let mut own = things.iter().filter(|thing| is_same(thing.0, &rule.name)).peekable();
             if own.peek().is_none() {
                 warn(
                     &rule.place,
                     format!("no entity is called `{name}`"),
                     name,
-                    &things.iter().map(|thing| thing.0).collect(),
+                    &things.iter().map(|thing| thing.0).collect_set(),
                 );
                 continue;
             }
-            let fields = own
-                .flat_map(|thing| thing.1.0.keys())
-                .chain(rule.defaults.0.keys())
-                .map(String::as_str)
-                .collect::<BTreeSet<_>>();
+            let fields =
+                own.flat_map(|thing| thing.1.0.keys()).chain(rule.defaults.0.keys()).map(String::as_str).collect_set();
             let used = rule
                 .keys
                 .iter()
-                .flat_map(|(key, value)| mentioned(value).into_iter().map(move |field| (&**key, field)));
+                .flat_map(|(key, value)| field_references(value).into_iter().map(move |field| (&**key, field)));
             for (key, field) in used.chain(rule.when.iter().map(|(field, _)| ("when", &**field))) {
-                if !fields.iter().chain(&["name", "class"]).any(|known| covers(field, known)) {
+                if !fields.iter().chain(&["name", "class"]).any(|known| refers_to(field, known)) {
                     warn(&rule.place.clone().key(key), format!("no `{name}` has a field `{field}`"), field, &fields);
                 }
             }
@@ -133,7 +133,7 @@ impl Mapping {
                     &rule.place,
                     format!("no layer called `{name}` has anything in it"),
                     name,
-                    &layers.iter().map(|layer| layer.name()).collect(),
+                    &layers.iter().map(|layer| layer.name()).collect_set(),
                 );
             }
         }

@@ -1,7 +1,7 @@
 //! The mapping file: what a project's own names mean in the game.
 
 mod matching;
-mod shapes;
+mod typecheck;
 
 use serde::Deserialize;
 use tickwire_sim::internal::did_you_mean;
@@ -10,15 +10,15 @@ use tickwire_sim::{Fx, Path, Severity, Value};
 pub(super) use self::matching::names_of;
 use super::model::{Field, Fields, is_same};
 use super::template::each;
-use crate::files::parse::{Spot, parse};
-use crate::files::vocabulary::{Vocabulary, key_named, word_at};
+use crate::files::parse::{Location, parse};
+use crate::files::schema::{LevelSchema, id_at, key_named};
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 const KEYS: [&str; 7] = ["pixels_per_metre", "solid", "entity", "class_field", "neighbours", "enclose", "room_ids"];
 
 pub(super) struct Mapping {
     source: Source,
-    written: (Value, Spot),
+    written: (Value, Location),
     /// A guess has no author to blame, so what it gets wrong is left out and listed.
     pub(super) is_guess: bool,
     pub(super) pixels_per_metre: Option<f64>,
@@ -85,7 +85,7 @@ impl Rule {
     }
 }
 
-type Faults = Vec<(Path, String)>;
+type Problems = Vec<(Path, String)>;
 
 fn as_field(value: &Value) -> Field {
     match value {
@@ -109,10 +109,10 @@ fn each_at<'v>(value: &'v Value, place: &Path) -> impl Iterator<Item = (&'v Valu
         .map(move |(at, item)| (item, if is_list { place.clone().index(at) } else { place.clone() }))
 }
 
-fn refuse_repeats(table: &Value, place: &Path, faults: &mut Faults) {
+fn refuse_repeats(table: &Value, place: &Path, problems: &mut Problems) {
     for (at, (key, _)) in table.entries().iter().enumerate() {
         if let Some((first, _)) = table.entries()[..at].iter().find(|earlier| is_same(&earlier.0, key)) {
-            faults.push((
+            problems.push((
                 place.clone().key(key),
                 format!("`{key}` is given twice, first as `{first}`; letter case is ignored"),
             ));
@@ -121,7 +121,7 @@ fn refuse_repeats(table: &Value, place: &Path, faults: &mut Faults) {
 }
 
 impl Mapping {
-    pub(super) fn read(source: Source, vocabulary: &Vocabulary, is_guess: bool) -> Result<Self, Diagnostics> {
+    pub(super) fn read(source: Source, schema: &LevelSchema, is_guess: bool) -> Result<Self, Diagnostics> {
         let written = parse(&source, 0)?;
         let table = written.0.clone();
         if table.entries().is_empty() {
@@ -140,18 +140,18 @@ impl Mapping {
             room_ids: RoomIds::Name,
             level: Vec::new(),
         };
-        let mut faults = Faults::new();
-        refuse_repeats(&table, &Path::default(), &mut faults);
+        let mut problems = Problems::new();
+        refuse_repeats(&table, &Path::default(), &mut problems);
         for (key, value) in table.entries() {
             let place = Path::default().key(key);
-            if let Err(why) = mapping.set(&key.to_ascii_lowercase(), value, &place, vocabulary, &mut faults) {
-                faults.push((place, why.to_string()));
+            if let Err(why) = mapping.set(&key.to_ascii_lowercase(), value, &place, schema, &mut problems) {
+                problems.push((place, why.to_string()));
             }
         }
-        if faults.is_empty() {
+        if problems.is_empty() {
             Ok(mapping)
         } else {
-            Err(faults.iter().map(|(place, why)| mapping.error(place, why)).collect())
+            Err(problems.iter().map(|(place, why)| mapping.error(place, why)).collect())
         }
     }
 
@@ -160,10 +160,10 @@ impl Mapping {
         key: &str,
         value: &Value,
         place: &Path,
-        vocabulary: &Vocabulary,
-        faults: &mut Faults,
+        schema: &LevelSchema,
+        problems: &mut Problems,
     ) -> Result<(), Box<dyn std::error::Error>> {
-        let copied = vocabulary.level.keys().iter().map(|key| key.name).filter(|&name| name != "room");
+        let copied = schema.level.keys().iter().map(|key| key.name).filter(|&name| name != "room");
         match key {
             "pixels_per_metre" | "pixels_per_meter" => {
                 let scale =
@@ -178,7 +178,7 @@ impl Mapping {
                 for (entry, place) in each_at(value, place) {
                     match solid_rule(entry) {
                         Ok(rule) => self.solids.push(SolidRule { place, ..rule }),
-                        Err(why) => faults.push((place, why)),
+                        Err(why) => problems.push((place, why)),
                     }
                 }
             }
@@ -186,12 +186,11 @@ impl Mapping {
                 return Err("begin each entity's table with [entity.NAME]".into());
             }
             "entity" => {
-                refuse_repeats(value, place, faults);
+                refuse_repeats(value, place, problems);
                 for (name, tables) in value.entries() {
                     let place = place.clone().key(name);
                     self.rules.extend(
-                        each_at(tables, &place)
-                            .filter_map(|(table, place)| rule(name, table, place, vocabulary, faults)),
+                        each_at(tables, &place).filter_map(|(table, place)| rule(name, table, place, schema, problems)),
                     );
                 }
             }
@@ -221,36 +220,37 @@ fn solid_rule(entry: &Value) -> Result<SolidRule, String> {
     }
 }
 
-fn rule(name: &str, table: &Value, place: Path, vocabulary: &Vocabulary, faults: &mut Faults) -> Option<Rule> {
+fn rule(name: &str, table: &Value, place: Path, schema: &LevelSchema, problems: &mut Problems) -> Option<Rule> {
     let own = [("spawn", Role::Spawn), ("solid", Role::Solid), ("skip", Role::Skip)];
-    let roles = || own.into_iter().chain(vocabulary.kinds.keys().map(|&kind| (kind, Role::Prop(kind))));
-    let kind = word_at(table, "kind");
+    let roles = || own.into_iter().chain(schema.kinds.keys().map(|&kind| (kind, Role::Prop(kind))));
+    let kind = id_at(table, "kind");
     let Some((kind, role)) = roles().find(|role| Some(role.0) == kind.as_deref()) else {
         let hint = did_you_mean(kind.as_deref().unwrap_or_default(), roles().map(|role| role.0));
         let what =
             kind.map_or_else(|| "this needs a `kind`, in quotes".into(), |kind| format!("unknown kind `{kind}`"));
-        faults.push((place.key("kind"), what + &hint));
+        problems.push((place.key("kind"), what + &hint));
         return None;
     };
-    refuse_repeats(table, &place, faults);
-    let known = vocabulary.kinds.get(kind).map_or(&[][..], |kind| &kind.keys);
+    refuse_repeats(table, &place, problems);
+    let known = schema.kinds.get(kind).map_or(&[][..], |kind| &kind.keys);
     let mut rule =
         Rule { name: name.into(), role, when: Vec::new(), defaults: Fields::default(), keys: Vec::new(), place };
     for (written, value) in table.entries() {
-        let (key, place) = (written.to_ascii_lowercase(), rule.place.clone().key(written));
+        let key = written.to_ascii_lowercase();
+        let place = rule.place.clone().key(written);
         match (&*key, as_field(value), key_named(known, &key)) {
             ("kind", ..) => continue,
             ("when", Field::Table(_), _) => rule.when = value.entries().to_vec(),
             ("defaults", Field::Table(fields), _) => rule.defaults = fields,
             ("when" | "defaults", ..) => {
-                faults.push((place, "expected a table of fields, such as { type = \"exit\" }".into()))
+                problems.push((place, "expected a table of fields, such as { type = \"exit\" }".into()))
             }
-            ("inputs", ..) if !known.is_empty() => shapes::check_inputs(value, known, &place, faults),
-            (.., Some(known)) => shapes::check(value, &known.shape, &place, faults),
+            ("inputs", ..) if !known.is_empty() => typecheck::check_inputs(value, known, &place, problems),
+            (.., Some(known)) => typecheck::check(value, &known.shape, &place, problems),
             _ => {
                 let names =
                     known.iter().map(|key| key.name).chain(["when", "defaults"]).chain(known.first().map(|_| "inputs"));
-                faults.push((place, format!("a {kind} has no key `{written}`{}", did_you_mean(&key, names))));
+                problems.push((place, format!("a {kind} has no key `{written}`{}", did_you_mean(&key, names))));
             }
         }
         if !["when", "defaults"].contains(&&*key) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use regex_lite::Regex;
 use serde::Deserialize;
 
-use crate::files::source::beside;
+use crate::files::source::resolve_path;
 use crate::files::{Diagnostic, Source};
 use crate::import::inputs::{Inputs, json};
 use crate::import::model::Room;
@@ -56,7 +56,7 @@ pub(in crate::import) fn world(inputs: &mut Inputs, source: &Source) -> Result<V
         }));
     }
     let room = |Placed { file_name, x, y }| {
-        let map = inputs.read(&beside(folder, &file_name))?;
+        let map = inputs.read(&resolve_path(folder, &file_name))?;
         Ok(Room { world: Some((source.path.display().to_string(), [x, y])), ..super::room(inputs, &map, true)? })
     };
     maps.into_iter().map(room).collect()

@@ -35,7 +35,8 @@ struct Element {
 pub(super) fn to_json(source: &Source, root: &str) -> Result<Json, Diagnostic> {
     let mut reader = Reader::from_str(source.text());
     reader.config_mut().expand_empty_elements = true;
-    let (mut open, mut count) = (Vec::<Element>::new(), 0);
+    let mut open = Vec::<Element>::new();
+    let mut count = 0;
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
@@ -58,7 +59,7 @@ pub(super) fn to_json(source: &Source, root: &str) -> Result<Json, Diagnostic> {
             Event::End(_) => {
                 let element = open.pop().unwrap_or_default();
                 let Some(parent) = open.last_mut() else { return Ok(element.keys.into()) };
-                parent.adopt(element).map_err(|why| fault(&why))?;
+                parent.add_child(element).map_err(|why| fault(&why))?;
                 continue;
             }
             Event::Text(text) => text.into_inner(),
@@ -70,7 +71,9 @@ pub(super) fn to_json(source: &Source, root: &str) -> Result<Json, Diagnostic> {
             Event::Eof => return Err(fault(&format_args!("the file ends before </{root}>"))),
             _ => continue,
         };
-        open.last_mut().into_iter().for_each(|element| element.text += &text);
+        if let Some(element) = open.last_mut() {
+            element.text += &text;
+        }
     }
 }
 
@@ -94,8 +97,8 @@ impl Element {
             .any(|&read| read == element.name);
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|why| causes(&why))?;
-            let (key, text) =
-                (attribute.key.0, attribute.normalized_value(XmlVersion::default()).map_err(|why| causes(&why))?);
+            let key = attribute.key.0;
+            let text = attribute.normalized_value(XmlVersion::default()).map_err(|why| causes(&why))?;
             element
                 .keys
                 .insert(key.into(), if is_read && NUMBERS.contains(&key) { number(&text)? } else { text.into() });
@@ -109,7 +112,7 @@ impl Element {
         }
     }
 
-    fn adopt(&mut self, Self { name, mut keys, text }: Self) -> Result<(), String> {
+    fn add_child(&mut self, Self { name, mut keys, text }: Self) -> Result<(), String> {
         match (&*self.name, &*name) {
             ("data" | "chunk", "tile") => {
                 self.text.truncate(self.text.trim_end().len());

@@ -5,29 +5,30 @@
 
 use tickwire_sim::{Shape, ShapeKey, Value};
 
-use super::cast::{Cast, id_from};
 use super::links::{End, Links};
-use crate::files::vocabulary::key_named;
+use super::scene::{Scene, id_from};
+use crate::files::schema::key_named;
 use crate::import::geometry::number;
-use crate::import::model::{Field, Notes};
-use crate::import::template::{each, mentioned};
+use crate::import::model::{Field, SkipLog};
+use crate::import::template::{each, field_references};
 use crate::import::write::text;
 
-pub(super) struct Filler<'a> {
-    pub(super) cast: &'a Cast<'a>,
+pub(super) struct Expander<'a> {
+    pub(super) scene: &'a Scene<'a>,
     pub(super) links: &'a Links<'a>,
-    pub(super) notes: &'a mut Notes,
-    pub(super) piece: usize,
+    pub(super) skip_log: &'a mut SkipLog,
+    pub(super) instance: usize,
     pub(super) end: End,
 }
 
-impl Filler<'_> {
+impl Expander<'_> {
     /// The value for a key that takes one.
     pub(super) fn one(&mut self, template: &Value, shape: &Shape) -> Option<Value> {
         let all = self.all(template, shape);
         if all.len() > 1 {
-            let name = self.cast.name(self.piece);
-            self.notes.add(format_args!("values of {template} on `{name}`: the key takes one, so the first is used"));
+            let name = self.scene.name(self.instance);
+            self.skip_log
+                .add(format_args!("values of {template} on `{name}`: the key takes one, so the first is used"));
         }
         all.into_iter().next()
     }
@@ -60,11 +61,12 @@ impl Filler<'_> {
                 nonempty(Value::Table(filled.collect()))
             }
             (_, Value::Text(written)) => {
-                let (fields, is_plain) = (self.cast.pieces[self.piece].read(written), mentioned(template).is_empty());
+                let fields = self.scene.instances[self.instance].read(written);
+                let is_plain = field_references(template).is_empty();
                 let values: Vec<_> = fields
                     .iter()
                     .flat_map(
-                        |(name, field)| if is_plain { vec![natural(field)] } else { self.convert(name, field, shape) },
+                        |(name, field)| if is_plain { vec![to_value(field)] } else { self.convert(name, field, shape) },
                     )
                     .collect();
                 if *shape == Shape::Any && values.len() > 1 { vec![Value::List(values)] } else { values }
@@ -103,63 +105,66 @@ impl Filler<'_> {
 
     /// Notes that a field points at nothing that the level has.
     pub(super) fn dangling(&mut self, name: &str, field: &Field) {
-        let value = field.spelled().map(|word| format!("`{word:.60}`")).unwrap_or_else(|| "it".into());
-        let (what, room) = (self.cast.describe(self.piece), &self.cast.rooms[self.cast.pieces[self.piece].room].id);
-        self.notes.add(format_args!("link `{name}` of {what} in `{room}`: {value} leads to nothing in these files"));
+        let value = field.to_text().map(|word| format!("`{word:.60}`")).unwrap_or_else(|| "it".into());
+        let what = self.scene.describe(self.instance);
+        let room = &self.scene.rooms[self.scene.instances[self.instance].room].id;
+        self.skip_log.add(format_args!("link `{name}` of {what} in `{room}`: {value} leads to nothing in these files"));
     }
 
     fn convert(&mut self, name: &str, field: &Field, shape: &Shape) -> Vec<Value> {
-        let (cast, spelled) = (self.cast, field.spelled());
-        let linked = || self.links.find(self.piece, name, field, self.end);
+        let scene = self.scene;
+        let to_text = field.to_text();
+        let linked = || self.links.find(self.instance, name, field, self.end);
         let parsed =
-            spelled.as_ref().and_then(|word| word.trim().parse::<f64>().ok()).filter(|parsed| parsed.is_finite());
-        let found: Vec<Value> = match (shape, field, spelled) {
+            to_text.as_ref().and_then(|word| word.trim().parse::<f64>().ok()).filter(|parsed| parsed.is_finite());
+        let found: Vec<Value> = match (shape, field, to_text) {
             (Shape::Table(_, keys), ..) if !matches!(field, Field::Table(_)) && !keys.is_empty() => {
                 return self.convert(name, field, &keys[0].shape);
             }
             (Shape::Id("prop"), ..) => {
                 let (props, others): (Vec<_>, Vec<_>) =
-                    linked().into_iter().partition(|&at| cast.pieces[at].id.is_some());
-                for stray in self.links.strays(self.piece, name, field, self.end) {
-                    self.dangling(name, &Field::Text(stray));
+                    linked().into_iter().partition(|&at| scene.instances[at].id.is_some());
+                for word in self.links.unresolved(self.instance, name, field, self.end) {
+                    self.dangling(name, &Field::Text(word));
                 }
                 for &other in &others {
-                    let (own, other) = (cast.name(self.piece), cast.name(other));
-                    self.notes.add(format_args!("wire between `{own}` and `{other}`: `{other}` is not a prop"));
+                    let own = scene.name(self.instance);
+                    let other = scene.name(other);
+                    self.skip_log.add(format_args!("wire between `{own}` and `{other}`: `{other}` is not a prop"));
                 }
                 if props.is_empty() && !others.is_empty() {
                     return Vec::new();
                 }
-                props.into_iter().filter_map(|at| cast.pieces[at].id.as_ref()).map(text).collect()
+                props.into_iter().filter_map(|at| scene.instances[at].id.as_ref()).map(text).collect()
             }
             (Shape::Id("room"), _, word) => {
                 let rooms = word
                     .and_then(|word| self.links.room(&word))
-                    .or_else(|| linked().first().map(|&at| cast.pieces[at].room));
-                rooms.map(|room| text(&cast.rooms[room].id)).into_iter().collect()
+                    .or_else(|| linked().first().map(|&at| scene.instances[at].room));
+                rooms.map(|room| text(&scene.rooms[room].id)).into_iter().collect()
             }
             (Shape::Id("item"), Field::Reference(_) | Field::Cell(_), _) => {
-                linked().into_iter().filter_map(|at| item_of(cast, at)).collect()
+                linked().into_iter().filter_map(|at| item_of(scene, at)).collect()
             }
             (Shape::Id(_), _, Some(word)) => {
                 Some(id_from(&word)).filter(|id| !id.is_empty()).map(text).into_iter().collect()
             }
             (Shape::Point | Shape::Any, Field::Cell(cell), _) => {
-                vec![cast.rooms[cast.pieces[self.piece].room].scale.point(cell.centre())]
+                vec![scene.rooms[scene.instances[self.instance].room].scale.point(cell.centre())]
             }
             (Shape::Point, ..) => linked()
                 .into_iter()
-                .map(|at| cast.rooms[cast.pieces[at].room].scale.point(cast.pieces[at].entity.bounds.centre()))
+                .map(|at| scene.rooms[scene.instances[at].room].scale.point(scene.instances[at].entity.bounds.centre()))
                 .collect(),
             (Shape::Any, Field::Reference(_), _) => return self.convert(name, field, &Shape::Id("prop")),
             (Shape::Bool, ..) => {
                 vec![Value::Bool(field.is_true() || matches!(field, Field::Reference(_) | Field::Cell(_)))]
             }
             (Shape::Whole(..) | Shape::Number | Shape::Duration, ..) => {
-                vec![parsed.map_or_else(|| natural(field), number)]
+                vec![parsed.map_or_else(|| to_value(field), number)]
             }
             (Shape::Text | Shape::Choice(_), _, Some(word)) => vec![text(word)],
-            _ => vec![natural(field)],
+            _ => vec![to_value(field)],
         };
         if found.is_empty() {
             self.dangling(name, field);
@@ -169,23 +174,24 @@ impl Filler<'_> {
 }
 
 /// The item that a pickup gives, for a lock that points at its key.
-fn item_of(cast: &Cast<'_>, at: usize) -> Option<Value> {
-    let (piece, rule) = (&cast.pieces[at], cast.pieces[at].rule?);
+fn item_of(scene: &Scene<'_>, at: usize) -> Option<Value> {
+    let instance = &scene.instances[at];
+    let rule = scene.instances[at].rule?;
     let written = rule.key("item").or(rule.key("key"))?.as_text()?;
-    Some(text(id_from(&piece.read(written).first()?.1.spelled()?)))
+    Some(text(id_from(&instance.read(written).first()?.1.to_text()?)))
 }
 
-fn natural(field: &Field) -> Value {
+fn to_value(field: &Field) -> Value {
     match field {
         Field::Unset => Value::Table(Vec::new()),
         Field::Bool(flag) => Value::Bool(*flag),
         Field::Number(plain) => number(*plain),
         Field::Text(plain) | Field::Reference(plain) => text(plain),
         Field::Cell(cell) => Value::List(cell.centre().map(number).into()),
-        Field::List(_) => Value::List(field.values().into_iter().map(natural).collect()),
+        Field::List(_) => Value::List(field.values().into_iter().map(to_value).collect()),
         Field::Table(members) => {
             let set = members.0.iter().filter(|member| *member.1 != Field::Unset);
-            Value::Table(set.map(|(name, member)| (name.clone(), natural(member))).collect())
+            Value::Table(set.map(|(name, member)| (name.clone(), to_value(member))).collect())
         }
     }
 }

@@ -11,21 +11,22 @@ use serde_json::Value as Json;
 
 use super::document::{self, Object, fields, read};
 use super::objects::{class_of, outline};
+use crate::collect::CollectOrdered;
 use crate::files::Diagnostic;
-use crate::files::source::beside;
+use crate::files::source::resolve_path;
 use crate::import::geometry::Point;
 use crate::import::inputs::Inputs;
-use crate::import::model::{Legend, TILE_BITS, Tile};
+use crate::import::model::{TILE_BITS, Tile, TileDefs};
 
 #[derive(Default)]
-pub(in crate::import) struct Library {
+pub(in crate::import) struct AssetCache {
     tilesets: BTreeMap<PathBuf, Rc<Tileset>>,
     templates: BTreeMap<PathBuf, Rc<Template>>,
 }
 
 #[derive(Default)]
 pub(super) struct Tileset {
-    pub(super) tiles: Legend,
+    pub(super) tiles: TileDefs,
     pub(super) tile_size: Point,
     /// The part of a tile object that its position is, as a share of its size from the top left.
     pub(super) anchor: Option<Point>,
@@ -66,43 +67,46 @@ impl Tilesets {
         Some((set, set.tiles.get(&((gid & TILE_BITS) - first)).map(|tile| &**tile)))
     }
 
-    pub(super) fn legend(&self) -> Legend {
+    pub(super) fn tile_defs(&self) -> TileDefs {
         let ends = self.0.iter().skip(1).map(|next| next.0).chain([TILE_BITS]);
-        let mut legend = Legend::new();
+        let mut tile_defs = TileDefs::new();
         for ((first, set), end) in self.0.iter().zip(ends) {
-            legend.extend(set.tiles.range(..end.saturating_sub(*first)).map(|(id, tile)| (first + id, tile.clone())));
+            tile_defs
+                .extend(set.tiles.range(..end.saturating_sub(*first)).map(|(id, tile)| (first + id, tile.clone())));
         }
-        legend
+        tile_defs
     }
 }
 
 /// The real path of a file that `from` names, if it is there.
 fn find(inputs: &mut Inputs, from: &Path, noun: &str, name: &str) -> Option<(PathBuf, PathBuf)> {
-    let path = beside(from.parent().unwrap_or(Path::new("")), name);
+    let path = resolve_path(from.parent().unwrap_or(Path::new("")), name);
     let real = path.canonicalize().ok().filter(|real| real.is_file());
     if real.is_none() {
-        inputs.notes.add(format_args!("{noun} `{name}`: the file is missing, and with it any classes and properties"));
+        inputs
+            .skip_log
+            .add(format_args!("{noun} `{name}`: the file is missing, and with it any classes and properties"));
     }
     Some((real?, path))
 }
 
 fn external(inputs: &mut Inputs, from: &Path, name: &str) -> Result<Rc<Tileset>, Diagnostic> {
     let Some((real, path)) = find(inputs, from, "tileset", name) else { return Ok(Rc::default()) };
-    if !inputs.library.tilesets.contains_key(&real) {
+    if !inputs.assets.tilesets.contains_key(&real) {
         let set = tileset(&path, &read(&inputs.read(&path)?, "tileset")?)?;
-        inputs.library.tilesets.insert(real.clone(), set.into());
+        inputs.assets.tilesets.insert(real.clone(), set.into());
     }
-    Ok(inputs.library.tilesets[&real].clone())
+    Ok(inputs.assets.tilesets[&real].clone())
 }
 
 pub(super) fn template(inputs: &mut Inputs, from: &Path, name: &str) -> Result<Rc<Template>, Diagnostic> {
     let Some((real, path)) = find(inputs, from, "template", name) else { return Ok(Rc::default()) };
-    if !inputs.library.templates.contains_key(&real) {
+    if !inputs.assets.templates.contains_key(&real) {
         let document::Template { tileset, object } = read(&inputs.read(&path)?, "template")?;
         let template = Template { object, tilesets: Tilesets::read(inputs, &path, tileset)? };
-        inputs.library.templates.insert(real.clone(), template.into());
+        inputs.assets.templates.insert(real.clone(), template.into());
     }
-    Ok(inputs.library.templates[&real].clone())
+    Ok(inputs.assets.templates[&real].clone())
 }
 
 fn tileset(file: &Path, written: &document::Tileset) -> Result<Tileset, Diagnostic> {
@@ -120,7 +124,8 @@ fn tileset(file: &Path, written: &document::Tileset) -> Result<Tileset, Diagnost
     };
     let mut tiles = BTreeMap::<u32, document::Tile>::new();
     for tile in written.tiles.as_array().into_iter().flatten() {
-        tiles.extend([parse(tile).map(|tile| (tile.id, tile))?]);
+        let tile = parse(tile)?;
+        tiles.insert(tile.id, tile);
     }
     for (id, tile) in by_id(&written.tiles) {
         tiles.insert(id, parse(&tile)?);
@@ -148,7 +153,7 @@ fn tileset(file: &Path, written: &document::Tileset) -> Result<Tileset, Diagnost
     let anchor = (!["", "unspecified"].contains(&&*written.objectalignment))
         .then(|| [side("left", "right"), side("top", "bottom")]);
     Ok(Tileset {
-        tiles: tiles.into_iter().map(|(id, written)| (id, Rc::new(tile(written)))).collect(),
+        tiles: tiles.into_iter().map(|(id, written)| (id, Rc::new(tile(written)))).collect_map(),
         tile_size,
         anchor,
     })

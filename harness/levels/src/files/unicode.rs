@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// Text in Unicode's composed form, which never changes for a letter once it is in the standard.
-pub(crate) fn composed(text: &str) -> String {
+pub(crate) fn nfc(text: &str) -> String {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
@@ -14,12 +14,12 @@ fn visible(id: &str) -> String {
 }
 
 /// What two ids share if a person would take them for one. It is for messages, and never decides a level.
-pub(crate) fn likeness(id: &str) -> String {
+pub(crate) fn skeleton(id: &str) -> String {
     visible(id).to_uppercase().to_lowercase()
 }
 
-/// Why two ids with one [`likeness`] differ.
-pub(crate) fn difference(a: &str, b: &str) -> String {
+/// Why two ids with one [`skeleton`] differ.
+pub(crate) fn explain_confusable(a: &str, b: &str) -> String {
     if visible(a) == visible(b) {
         format!("{a:?} and {b:?} are different ids, because one holds an invisible character or an unusual space")
     } else {

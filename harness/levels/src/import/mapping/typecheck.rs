@@ -3,23 +3,27 @@
 use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{Duration, Fx, Path, Shape, ShapeKey, Value, Vec3};
 
-use super::{Faults, each_at};
-use crate::files::vocabulary::key_named;
-use crate::import::template::mentioned;
+use super::{Problems, each_at};
+use crate::files::schema::key_named;
+use crate::import::template::field_references;
 
-pub(super) fn check(value: &Value, shape: &Shape, place: &Path, faults: &mut Faults) {
-    let is_field = value.as_text().is_some() && !mentioned(value).is_empty();
+pub(super) fn check(value: &Value, shape: &Shape, place: &Path, problems: &mut Problems) {
+    let is_field = value.as_text().is_some() && !field_references(value).is_empty();
     let fault = match (shape, value) {
         _ if is_field => None,
         (Shape::List(item), _) => {
-            return each_at(value, place).for_each(|(each, place)| check(each, item, &place, faults));
+            for (each, place) in each_at(value, place) {
+                check(each, item, &place, problems);
+            }
+            return;
         }
         (Shape::Table(_, keys), Value::Table(entries)) => {
             for (key, inner) in entries {
-                let (place, names) = (place.clone().key(key), keys.iter().map(|key| key.name));
+                let place = place.clone().key(key);
+                let names = keys.iter().map(|key| key.name);
                 match key_named(keys, key) {
-                    Some(known) => check(inner, &known.shape, &place, faults),
-                    None => faults.push((place, format!("unknown key `{key}`{}", did_you_mean(key, names)))),
+                    Some(known) => check(inner, &known.shape, &place, problems),
+                    None => problems.push((place, format!("unknown key `{key}`{}", did_you_mean(key, names)))),
                 }
             }
             keys.iter()
@@ -31,13 +35,15 @@ pub(super) fn check(value: &Value, shape: &Shape, place: &Path, faults: &mut Fau
         {
             Some(format!("`{word}` is not a choice here{}", did_you_mean(word, words.iter().map(|known| known.0))))
         }
-        _ if !mentioned(value).is_empty() => None,
-        _ => misfit(value, shape),
+        _ if !field_references(value).is_empty() => None,
+        _ => type_error(value, shape),
     };
-    faults.extend(fault.map(|why| (place.clone(), why)));
+    if let Some(why) = fault {
+        problems.push((place.clone(), why));
+    }
 }
 
-fn misfit(value: &Value, shape: &Shape) -> Option<String> {
+fn type_error(value: &Value, shape: &Shape) -> Option<String> {
     let error = match shape {
         Shape::Bool => value.read::<bool>().err(),
         Shape::Number => value.read::<Fx>().err(),
@@ -54,11 +60,14 @@ fn misfit(value: &Value, shape: &Shape) -> Option<String> {
 }
 
 /// An input is a wire with `from` in place of `to`, and with the source's `port` if that is not `outputs`.
-pub(super) fn check_inputs(value: &Value, prop: &[ShapeKey], place: &Path, faults: &mut Faults) {
+pub(super) fn check_inputs(value: &Value, prop: &[ShapeKey], place: &Path, problems: &mut Problems) {
     let Some(Shape::List(wire)) = key_named(prop, "outputs").map(|key| &key.shape) else { return };
     let mut keys = wire.keys().to_vec();
     let mut port = keys[0].clone();
-    (keys[0].name, port.name, port.shape, port.required) = ("from", "port", Shape::Text, false);
+    keys[0].name = "from";
+    port.name = "port";
+    port.shape = Shape::Text;
+    port.required = false;
     keys.push(port);
-    check(value, &Shape::List(Box::new(Shape::Table("Input", keys))), place, faults);
+    check(value, &Shape::List(Box::new(Shape::Table("Input", keys))), place, problems);
 }

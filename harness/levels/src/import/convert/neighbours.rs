@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 
 use tickwire_sim::Value;
 
-use super::cast::{Cast, Stage};
+use super::scene::{Scene, SceneRoom};
 use super::walls::{PLAYER_WIDTH, Walls};
 use crate::import::MAX_PARTS;
 use crate::import::geometry::{Point, Rect, number};
-use crate::import::model::Notes;
+use crate::import::model::SkipLog;
 use crate::import::write::{table, text};
 
 // In metres.
@@ -30,31 +30,34 @@ struct Border {
     shift: Point,
 }
 
-fn border(own: &Stage<'_>, other: &Stage<'_>) -> Option<Border> {
-    let ((plane, at), (other_plane, other_at)) = (own.drawn.world.as_ref()?, other.drawn.world.as_ref()?);
+fn border(own: &SceneRoom<'_>, other: &SceneRoom<'_>) -> Option<Border> {
+    let (plane, at) = own.source.world.as_ref()?;
+    let (other_plane, other_at) = other.source.world.as_ref()?;
     let shift = [at[0] - other_at[0], at[1] - other_at[1]];
-    let theirs = Rect::sized(shift.map(|by| -by), other.drawn.size);
+    let theirs = Rect::sized(shift.map(|by| -by), other.source.size);
     [(0, false), (0, true), (1, false), (1, true)].into_iter().find_map(|(axis, is_far)| {
-        let touches = if is_far { theirs.min[axis] == own.drawn.size[axis] } else { theirs.max[axis] == 0.0 };
-        let span = [theirs.min[1 - axis].max(0.0), theirs.max[1 - axis].min(own.drawn.size[1 - axis])];
+        let touches = if is_far { theirs.min[axis] == own.source.size[axis] } else { theirs.max[axis] == 0.0 };
+        let span = [theirs.min[1 - axis].max(0.0), theirs.max[1 - axis].min(own.source.size[1 - axis])];
         (touches && span[0] < span[1] && plane == other_plane).then_some(Border { axis, is_far, span, shift })
     })
 }
 
 impl Border {
     /// A point so far out of the room and so far along the edge.
-    fn point(&self, room: &Stage<'_>, out: f64, along: f64) -> Point {
-        let across = if self.is_far { room.drawn.size[self.axis] + out } else { -out };
+    fn point(&self, room: &SceneRoom<'_>, out: f64, along: f64) -> Point {
+        let across = if self.is_far { room.source.size[self.axis] + out } else { -out };
         if self.axis == 0 { [across, along] } else { [along, across] }
     }
 
     /// The stretches with no wall just inside or just outside.
-    fn openings(&self, room: &Stage<'_>, own: &Walls, other: &Walls) -> Vec<[f64; 2]> {
-        let (metre, along) = (room.scale.pixels_per_metre, 1 - self.axis);
+    fn openings(&self, room: &SceneRoom<'_>, own: &Walls, other: &Walls) -> Vec<[f64; 2]> {
+        let metre = room.scale.pixels_per_metre;
+        let along = 1 - self.axis;
         let strip = |out: f64| {
             Rect::around(&[self.point(room, 0.0, self.span[0]), self.point(room, out * metre, self.span[1])])
         };
-        let (inside, outside) = (strip(-THICKNESS), strip(ARRIVAL + PLAYER_WIDTH / 2.0));
+        let inside = strip(-THICKNESS);
+        let outside = strip(ARRIVAL + PLAYER_WIDTH / 2.0);
         let theirs = other
             .boxes
             .iter()
@@ -68,9 +71,12 @@ impl Border {
         let mut blocked: Vec<[f64; 2]> =
             blocked.map(|solid| [solid.min[along], solid.max[along]]).chain([[self.span[1]; 2]]).collect();
         blocked.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let (mut open, mut from) = (Vec::new(), self.span[0]);
+        let mut open = Vec::new();
+        let mut from = self.span[0];
         for [start, end] in blocked {
-            open.extend((start - from >= PLAYER_WIDTH * metre).then_some([from, start]));
+            if start - from >= PLAYER_WIDTH * metre {
+                open.push([from, start]);
+            }
             from = from.max(end);
         }
         open
@@ -78,18 +84,21 @@ impl Border {
 }
 
 /// Each portal with its comment.
-pub(super) fn portals(cast: &Cast<'_>, walls: &[Walls], notes: &mut Notes) -> Result<Vec<(String, Value)>, String> {
-    let (mut portals, mut ids) = (Vec::new(), BTreeSet::new());
-    let placed: Vec<_> = cast.rooms.iter().zip(walls).filter(|(room, _)| room.drawn.world.is_some()).collect();
+pub(super) fn portals(
+    scene: &Scene<'_>,
+    walls: &[Walls],
+    skip_log: &mut SkipLog,
+) -> Result<Vec<(String, Value)>, String> {
+    let mut portals = Vec::new();
+    let mut ids = BTreeSet::new();
+    let placed: Vec<_> = scene.rooms.iter().zip(walls).filter(|(room, _)| room.source.world.is_some()).collect();
     for (&(room, own), &(next, other)) in placed.iter().flat_map(|own| placed.iter().map(move |other| (own, other))) {
         let Some(border) = border(room, next) else { continue };
-        let (metre, side) = (
-            room.scale.pixels_per_metre,
-            ["west", "east", "north", "south"][border.axis * 2 + usize::from(border.is_far)],
-        );
+        let metre = room.scale.pixels_per_metre;
+        let side = ["west", "east", "north", "south"][border.axis * 2 + usize::from(border.is_far)];
         for [from, to] in border.openings(room, own, other) {
-            if !cast.mapping.neighbours {
-                notes.add("opening from a room into the next: set `neighbours = true` to put portals there");
+            if !scene.mapping.neighbours {
+                skip_log.add("opening from a room into the next: set `neighbours = true` to put portals there");
                 continue;
             }
             let parts = ((to - from) / (WIDEST * metre)).ceil();
@@ -111,7 +120,9 @@ pub(super) fn portals(cast: &Cast<'_>, walls: &[Walls], notes: &mut Notes) -> Re
                     ("to_point", next.scale.point([0, 1].map(|axis| arrival[axis] + border.shift[axis]))),
                 ]);
                 // Rooms that overlap can both lie along one stretch, and then the first has it.
-                portals.extend(ids.insert(id).then(|| (format!("The way {side} to {}", next.drawn.name), portal)));
+                if ids.insert(id) {
+                    portals.push((format!("The way {side} to {}", next.source.name), portal));
+                }
             }
         }
     }

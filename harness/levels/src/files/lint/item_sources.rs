@@ -1,0 +1,109 @@
+//! Keys, money, ingredients and stations that the level asks for and never provides.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tickwire_sim::internal::did_you_mean;
+use tickwire_sim::{Id, Value};
+
+use super::{LintContext, Warnings, list_at};
+use crate::collect::CollectOrdered;
+use crate::files::schema::{IdReference, id_at};
+
+/// One thing that is needed, as the items that would each do.
+struct Need<'m, 'a> {
+    recipe: Option<usize>,
+    choices: Vec<&'m IdReference<'a>>,
+}
+
+pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
+    items(context, found);
+    stations(context, found);
+}
+
+fn items(context: &LintContext<'_>, found: &mut Warnings) {
+    let declared = list_at(context.level, "item").iter().filter_map(|item| id_at(item, "id")).collect_set();
+    let mut given = BTreeSet::new();
+    let mut needs = Vec::<Need<'_, '_>>::new();
+    let mut products = vec![Vec::new(); list_at(context.level, "recipe").len()];
+    for reference in
+        context.references.iter().filter(|reference| reference.noun == "item" && declared.contains(&reference.id))
+    {
+        let enclosing = reference.enclosing;
+        match (enclosing.table, enclosing.key, (enclosing.entry.0 == "recipe").then_some(enclosing.entry.1)) {
+            ("Product", _, Some(recipe)) => products[recipe].push(&reference.id),
+            (_, _, recipe @ Some(_)) | ("door" | "container", "key", recipe) | ("vendor", "currency", recipe) => {
+                match needs
+                    .last_mut()
+                    .filter(|need| std::ptr::eq(need.choices[0].enclosing.table_value, enclosing.table_value))
+                {
+                    Some(need) => need.choices.push(reference),
+                    None => needs.push(Need { recipe, choices: vec![reference] }),
+                }
+            }
+            ("Condition", ..) | ("Effect", "take", _) | ("vendor", "prices", _) | ("ItemDef", "ammo", _) => {}
+            _ => {
+                given.insert(&reference.id);
+            }
+        }
+    }
+
+    let made = products.iter().flatten().copied().collect_set();
+    let has_source =
+        |need: &Need<'_, '_>| need.choices.iter().any(|item| given.contains(&item.id) || made.contains(&item.id));
+    // What has no source at all is then taken as given, so that it is not blamed on everything made from it.
+    let (sourced, missing): (Vec<_>, Vec<_>) = needs.into_iter().partition(has_source);
+    let mut reported = BTreeSet::new();
+    for item in missing.iter().map(|need| need.choices[0]).filter(|item| reported.insert(&item.id)) {
+        let role = if item.enclosing.entry.0 == "recipe" { "ingredient" } else { item.enclosing.key };
+        found.warn(
+            item.at,
+            format_args!(
+                "nothing gives the {role} `{}`; put it in a pickup, a container or a recipe's outputs",
+                item.id
+            ),
+        );
+    }
+    let unmet = unmet(&sourced, &products, given);
+    for item in unmet.into_iter().map(|need| need.choices[0]).filter(|item| reported.insert(&item.id)) {
+        found.warn(item.at, format_args!("nothing gives `{}` except recipes that wait on each other for ingredients; give a first one some other way", item.id));
+    }
+}
+
+/// The needs that are left when everything that can be crafted has been.
+fn unmet<'n, 'm, 'a>(needs: &'n [Need<'m, 'a>], products: &[Vec<&Id>], given: BTreeSet<&Id>) -> Vec<&'n Need<'m, 'a>> {
+    let mut lacking = vec![0_usize; products.len()];
+    let mut wanted_by = BTreeMap::<&Id, Vec<usize>>::new();
+    for (at, need) in needs.iter().enumerate() {
+        if let Some(recipe) = need.recipe {
+            lacking[recipe] += 1;
+        }
+        for item in need.choices.iter() {
+            wanted_by.entry(&item.id).or_default().push(at);
+        }
+    }
+    let free = products.iter().zip(&lacking).filter(|(_, lacking)| **lacking == 0).flat_map(|(made, _)| made);
+    let mut at_hand = Vec::from_iter(given.into_iter().chain(free.copied()));
+    let mut met = vec![false; needs.len()];
+    while let Some(item) = at_hand.pop() {
+        for at in wanted_by.remove(item).unwrap_or_default() {
+            if let (false, Some(recipe)) = (std::mem::replace(&mut met[at], true), needs[at].recipe) {
+                lacking[recipe] -= 1;
+                at_hand.extend(products[recipe].iter().filter(|_| lacking[recipe] == 0));
+            }
+        }
+    }
+    needs.iter().zip(met).filter(|(_, met)| !met).map(|(need, _)| need).collect()
+}
+
+fn stations(context: &LintContext<'_>, found: &mut Warnings) {
+    let station = |entry: &Value| id_at(entry, "station");
+    let placed = list_at(context.level, "prop").iter().filter_map(station).collect_set();
+    let mut reported = BTreeSet::new();
+    for recipe in list_at(context.level, "recipe") {
+        if let Some(id) = station(recipe).filter(|id| !placed.contains(id) && reported.insert(id.clone())) {
+            let hint = Some(did_you_mean(&id, placed.iter().map(|id| &**id))).filter(|hint| !hint.is_empty());
+            let hint = hint.unwrap_or_else(|| "; add a prop of the kind `station` with this type".into());
+            found.warn_at(recipe, "station", format_args!("no room has the station `{id}`{hint}"));
+        }
+    }
+}
