@@ -8,7 +8,8 @@
 //! use tickwire_net::{Conditions, Driver, Network, Settings, Stage};
 //! use tickwire_sim::{Level, PlayerId, Rules, World};
 //!
-//! let (rules, network) = (Rules::standard(), Network::new(Conditions::new(0.1, 40), 1));
+//! let rules = Rules::standard();
+//! let network = Network::new(Conditions::new(0.1, 40), 1);
 //! // The world seats players 0 and 1, so the match waits for both.
 //! let world = World::with_seats(rules.compile(&Level::new("empty"))?, 7, 2);
 //! let mut host = Driver::host(world, network.endpoint(0), &Settings::playing([PlayerId(0)]))?;

@@ -50,7 +50,7 @@ pub(super) fn field_references(value: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// Whether a field reference takes in a field, or a member of it.
+/// Whether a reference takes in a field, or a member of it.
 pub(super) fn refers_to(reference: &str, field: &str) -> bool {
     match reference.strip_suffix('*') {
         Some(prefix) => folded(field).starts_with(&folded(prefix)),

@@ -98,7 +98,7 @@ impl<F: FnMut(u8, &World) -> Input> Churn<F> {
             }
             "while regrouping" => {
                 if self.random.one_in(2) {
-                    _ = self.join()
+                    self.join();
                 } else {
                     self.drop(None, false)
                 }

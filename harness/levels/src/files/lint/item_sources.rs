@@ -86,7 +86,8 @@ fn unmet<'n, 'm, 'a>(needs: &'n [Need<'m, 'a>], products: &[Vec<&Id>], given: BT
     let mut met = vec![false; needs.len()];
     while let Some(item) = at_hand.pop() {
         for at in wanted_by.remove(item).unwrap_or_default() {
-            if let (false, Some(recipe)) = (std::mem::replace(&mut met[at], true), needs[at].recipe) {
+            let was_met = std::mem::replace(&mut met[at], true);
+            if !was_met && let Some(recipe) = needs[at].recipe {
                 lacking[recipe] -= 1;
                 at_hand.extend(products[recipe].iter().filter(|_| lacking[recipe] == 0));
             }

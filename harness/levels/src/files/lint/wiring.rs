@@ -41,7 +41,8 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
     let mut instant = vec![Vec::new(); props.len()];
 
     for reference in context.references.iter().filter(|reference| reference.noun == "prop") {
-        let (Some(&to), enclosing) = (by_id.get(&reference.id), reference.enclosing) else { continue };
+        let Some(&to) = by_id.get(&reference.id) else { continue };
+        let enclosing = reference.enclosing;
         match (enclosing.table, enclosing.key) {
             ("Wire", _) | ("Effect", "signal") => {}
             ("puzzle", "unlocks") => {

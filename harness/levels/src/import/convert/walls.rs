@@ -79,8 +79,12 @@ impl Walls {
                 allowed: &mut allowed,
                 skip_log,
             };
-            room.source.grids.iter().try_for_each(|grid| builder.grid(grid, scene.mapping))?;
-            room.instances.clone().try_for_each(|instance| builder.entity(scene, instance))?;
+            for grid in &room.source.grids {
+                builder.grid(grid, scene.mapping)?;
+            }
+            for instance in room.instances.clone() {
+                builder.entity(scene, instance)?;
+            }
             if scene.mapping.enclose && !room.source.is_infinite {
                 let [width, height] = room.source.size;
                 let thick = room.scale.pixels_per_metre;
@@ -217,7 +221,9 @@ impl Builder<'_> {
                 if !shapes.iter().any(|shape| {
                     shape.is_closed && shape.points.len() == 4 && !shape.slopes() && Rect::around(&shape.points) == rect
                 }) {
-                    shapes.iter().try_for_each(|shape| self.outline(heights, shape))?;
+                    for shape in &shapes {
+                        self.outline(heights, shape)?;
+                    }
                     continue;
                 }
             }

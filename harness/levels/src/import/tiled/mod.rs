@@ -68,7 +68,9 @@ pub(super) fn room(inputs: &mut Inputs, source: &Source, has_other_maps: bool) -
     let tile_defs = Rc::new(tilesets.tile_defs());
     inputs.reserve(tile_defs.len() as u64 * 4).map_err(|why| Diagnostic::about(file, &why))?;
     let mut reader = Reader { inputs, file, map, layout, tilesets, tile_defs, templates: BTreeMap::new(), room };
-    layers.into_iter().try_for_each(|layer| reader.layer(layer, &Layer::default(), [0.0; 2]))?;
+    for layer in layers {
+        reader.layer(layer, &Layer::default(), [0.0; 2])?;
+    }
     Ok(reader.room)
 }
 
@@ -139,7 +141,10 @@ impl Reader<'_> {
             self.inputs.reserve(memory_cost as u64).map_err(fault)?;
             self.room.entities.push(Entity { layer: layer.clone(), ..entity });
         }
-        written.layers.into_iter().try_for_each(|inner| self.layer(inner, &layer, offset))
+        for inner in written.layers {
+            self.layer(inner, &layer, offset)?;
+        }
+        Ok(())
     }
 
     fn template(&mut self, name: &str) -> Result<Rc<Template>, Diagnostic> {

@@ -118,7 +118,9 @@ impl Element {
                 self.text.truncate(self.text.trim_end().len());
                 self.text += &format!("{},", keys.get("gid").unwrap_or(&json!(0)));
             }
-            ("template", "tileset" | "object") | ("tile", "objectgroup") => _ = self.keys.insert(name, keys.into()),
+            ("template", "tileset" | "object") | ("tile", "objectgroup") => {
+                self.keys.insert(name, keys.into());
+            }
             ("tile", "image") => self.keys.extend(
                 ["width", "height"].into_iter().filter_map(|side| Some((format!("image{side}"), keys.remove(side)?))),
             ),
@@ -142,8 +144,12 @@ impl Element {
                 self.push("value", keys);
             }
             ("property" | "item", "properties") => self.keys.extend(keys),
-            (_, "properties") => _ = self.keys.insert(name, keys.remove("value").unwrap_or_default()),
-            ("object", "ellipse" | "capsule") => _ = self.keys.insert(name, true.into()),
+            (_, "properties") => {
+                self.keys.insert(name, keys.remove("value").unwrap_or_default());
+            }
+            ("object", "ellipse" | "capsule") => {
+                self.keys.insert(name, true.into());
+            }
             ("object", "polygon" | "polyline") => {
                 let corner = |pair: &str| {
                     let (x, y) = pair
