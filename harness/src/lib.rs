@@ -7,11 +7,11 @@
 //! | none | [`net`], [`bots`] and [`synctest`] |
 //! | `files` | Level files and scripts |
 //! | `import` | Levels from LDtk and Tiled |
+//! | `tools` | `why`, `diff` and `soak`, as calls that return data |
 //! | `cli` (default) | The `tickwire` command line, as a function that a game can call with its own rules |
 
 #![warn(missing_debug_implementations)]
 
-pub mod bots;
 #[cfg(feature = "cli")]
 pub mod cli;
 
@@ -24,4 +24,7 @@ pub use tickwire_levels::{files, script};
 #[doc(inline)]
 pub use tickwire_net as net;
 #[doc(inline)]
-pub use tickwire_tools::synctest;
+pub use tickwire_tools::{bots, synctest};
+#[cfg(feature = "tools")]
+#[doc(inline)]
+pub use tickwire_tools::{diff, soak, why};

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use tickwire_sim::{Digest, Rules, Tick};
+use tickwire_sim::{Digest, Rules, Tick, Versions};
 
 use crate::{Playback, ReplayError};
 
@@ -14,6 +14,8 @@ pub struct Verification {
     pub reached: Option<(Tick, Digest)>,
     /// Whether the replay stops without its end marker. What it has may still be good.
     pub truncated: bool,
+    /// Whose rules it ran under. `None` if it could not be begun.
+    pub versions: Option<Versions>,
     /// What stopped it, if anything did.
     pub error: Option<ReplayError>,
 }
@@ -28,7 +30,8 @@ impl Verification {
 /// A replay that could not be begun.
 impl From<ReplayError> for Verification {
     fn from(error: ReplayError) -> Self {
-        Self { reached: None, truncated: matches!(error, ReplayError::CutBeforeStart { .. }), error: Some(error) }
+        let truncated = matches!(error, ReplayError::CutBeforeStart { .. });
+        Self { reached: None, truncated, versions: None, error: Some(error) }
     }
 }
 
@@ -44,5 +47,6 @@ fn verify_erased(rules: &Rules, source: &mut dyn Read) -> Verification {
     };
     let error = std::iter::from_fn(|| playback.step().transpose()).find_map(Result::err);
     let reached = Some((playback.world().tick(), playback.world().hash()));
-    Verification { reached, truncated: error.is_none() && !playback.is_complete(), error }
+    let versions = Some(playback.world().versions().clone());
+    Verification { reached, truncated: error.is_none() && !playback.is_complete(), versions, error }
 }

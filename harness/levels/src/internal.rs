@@ -9,7 +9,7 @@ pub use crate::files::schema::{Kind, LevelSchema};
 #[cfg(feature = "import")]
 pub use crate::import::write::MARK;
 pub use crate::script::expect::refusals;
-pub use crate::script::write::{Doing, Line, Scribe, command_words, rounded};
+pub use crate::script::write::{ScriptWriter, command_words, move_words, read_move, rounded};
 
 /// The level that `new` writes.
 pub const STARTER_LEVEL: &str = include_str!("../starter.toml");

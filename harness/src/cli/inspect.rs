@@ -7,7 +7,7 @@ use tickwire_replay::{Playback, ReplayError, SegmentSummary, Summary, summarise}
 use tickwire_sim::Tick;
 
 use super::report::counted;
-use super::verify::{failure, note_damage, open};
+use super::verify::{add_rules_version, failure, note_damage, open};
 use super::{Failure, Game, Report, Status, state};
 
 #[derive(clap::Args)]
@@ -34,6 +34,7 @@ fn at_tick(game: &Game, replay: &Path, tick: Tick) -> Result<Report, ReplayError
     for part in [state::tick_and_hash, state::state, state::records] {
         part(&mut report, playback.world());
     }
+    add_rules_version(&mut report, playback.world().versions().rules);
     note_damage(replay, &mut report);
     Ok(report)
 }

@@ -10,9 +10,9 @@
 //! }
 //! ```
 
-mod audit;
 mod authoring;
 mod demo;
+mod desync_files;
 mod explaining;
 mod inspect;
 mod online;
@@ -20,23 +20,25 @@ mod output;
 mod play;
 mod progress;
 mod report;
-mod reports;
 mod run;
 mod saves;
 mod soak;
 mod state;
 mod verify;
+mod workers;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 use tickwire_levels::internal::compile_generated;
-use tickwire_sim::{Level, Rules, World};
+use tickwire_sim::{Content, Level, Rules, World};
+use tickwire_tools::internal::Check;
 
 use self::report::{Failure, Report, Status, note};
 use crate::files::{self, Diagnostics, Loaded, Source};
@@ -86,7 +88,7 @@ enum Command {
 pub struct Game {
     rules: Rules,
     builtin: Builtin,
-    checks: Vec<audit::Check>,
+    checks: Vec<Check>,
 }
 
 impl fmt::Debug for Game {
@@ -126,18 +128,32 @@ impl Game {
     }
 
     /// Runs the command that the process was started with.
+    ///
+    /// `run --synctest`, `soak` and `demo` start this program again, many times, to have peers that share nothing with it.
+    /// Each gets the same arguments and has `TICKWIRE_WORKER` in its environment, and exits inside this call. So what a
+    /// `main` does before this should be safe to repeat. Whatever it prints there is dropped.
     pub fn main(&self) -> ExitCode {
-        let words: Vec<OsString> = std::env::args_os().collect();
-        let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
+        workers::serve_if_worker(self);
+        match self.arguments() {
+            Ok(Arguments { json, command }) => self.run_caught(&command).print(json),
+            Err(usage) => Report::usage(&usage).print(std::env::args_os().any(|word| word == "--json")),
+        }
+    }
+
+    fn arguments(&self) -> Result<Arguments, clap::Error> {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
         // The `help` command takes no flags.
-        let is_help = words.get(1).is_some_and(|word| word == "help");
-        let parsed = words.iter().filter(|&word| !(is_help && word == "--json"));
-        let (report, json) =
-            match parser.try_get_matches_from(parsed).and_then(|found| Arguments::from_arg_matches(&found)) {
-                Ok(Arguments { json, command }) => (self.run_caught(&command), json),
-                Err(usage) => (Report::usage(&usage), words.iter().any(|word| word == "--json")),
-            };
-        report.print(json)
+        if words.get(1).is_some_and(|word| word == "help") {
+            words.retain(|word| word != "--json");
+        }
+        let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
+        Arguments::from_arg_matches(&parser.try_get_matches_from(words)?)
+    }
+
+    /// In a soak's worker, a seed's level, made as its parent made it.
+    fn soak_level(&self, seed: u64) -> Option<Arc<Content>> {
+        let Command::Soak(options) = self.arguments().ok()?.command else { return None };
+        options.level_again(self, seed)
     }
 
     /// A panic has printed its message by the time that it gets here.
@@ -182,7 +198,7 @@ impl Game {
     }
 
     /// Loads a level to play, printing its warnings.
-    fn load(&self, level: &Path, seed: u64) -> Result<std::sync::Arc<tickwire_sim::Content>, Failure> {
+    fn load(&self, level: &Path, seed: u64) -> Result<Arc<Content>, Failure> {
         let Loaded { content, warnings, .. } = self.try_load(level, seed)?;
         if !warnings.is_empty() {
             note(format_args!("{warnings}\n"));

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 use serde_json::{Value as Json, json};
 use tickwire_levels::internal::error_about;
 
+pub(super) use tickwire_tools::internal::counted;
+
 use crate::files::{Diagnostic, Diagnostics};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,8 +34,13 @@ pub(super) struct Failure {
 
 impl Failure {
     pub(super) fn new(message: impl Display) -> Self {
-        let (printed, message) = (format!("error: {message}"), message.to_string());
-        Self { status: Status::Unusable, printed, message, problems: Diagnostics::default() }
+        let message = message.to_string();
+        Self {
+            status: Status::Unusable,
+            printed: format!("error: {message}"),
+            message,
+            problems: Diagnostics::default(),
+        }
     }
 
     pub(super) fn message(&self) -> &str {
@@ -84,7 +91,12 @@ impl Report {
 
     /// Adds one line. Whatever a level or a replay put in it stays on that line.
     pub(super) fn line(&mut self, line: impl Display) {
-        let _ = writeln!(self.text, "{}", line.to_string().replace('\n', "\\n"));
+        self.push_line(&line);
+    }
+
+    fn push_line(&mut self, line: &dyn Display) {
+        self.text += &line.to_string().replace('\n', "\\n");
+        self.text.push('\n');
     }
 
     /// What was done, by a command that then failed.
@@ -95,7 +107,9 @@ impl Report {
 
     pub(super) fn fail(&mut self, failure: Failure) {
         let failed = Self::from(failure);
-        ["error", "problems"].into_iter().for_each(|key| self.json[key] = failed.json[key].clone());
+        for key in ["error", "problems"] {
+            self.json[key] = failed.json[key].clone();
+        }
         self.status = failed.status;
     }
 
@@ -143,7 +157,7 @@ pub(super) fn note(message: impl Display) {
 }
 
 /// Whether a character could move a terminal's cursor, change its settings or reorder its text.
-pub(super) fn steers_terminals(letter: char) -> bool {
+pub(super) fn is_terminal_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -151,20 +165,13 @@ pub(super) fn steers_terminals(letter: char) -> bool {
 fn escaped(text: &str, as_json: bool) -> String {
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
-        let _ = match steers_terminals(letter) && letter != '\n' {
+        let _ = match is_terminal_control(letter) && letter != '\n' {
             false => safe.write_char(letter),
             true if as_json => write!(safe, "\\u{:04x}", u32::from(letter)),
             true => write!(safe, "{}", letter.escape_default()),
         };
     }
     safe
-}
-
-/// A count with its noun: "1 tick", "1,800 ticks".
-pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let digits = count.try_into().unwrap_or(u64::MAX).to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if digits == "1" { "" } else { "s" })
 }
 
 /// A path as it would be typed in a command.

@@ -9,12 +9,12 @@ use serde_json::json;
 use tickwire_levels::internal::refusals;
 use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Content, Control, Input, Tick, World};
+use tickwire_sim::{Content, Control, Input, Refusal, Tick, World};
+use tickwire_tools::internal::Audit;
 
-use super::audit::Audit;
 use super::output::{Output, refuse_clashes};
 use super::report::{counted, problems_json};
-use super::{Failure, Game, Report, Status, note, saves, state};
+use super::{Failure, Game, Report, Status, note, saves, state, workers};
 use crate::bots::Bot;
 use crate::files::{Diagnostic, Diagnostics, Source};
 use crate::script::Script;
@@ -57,7 +57,8 @@ pub(super) struct Options {
     /// Print every event as it happens, on standard error
     #[arg(long)]
     events: bool,
-    /// On each tick, rewind this many, run again and compare; also restore from bytes and audit the hash
+    /// On each tick, rewind this many, run again and compare; also restore from bytes, audit the hash, and compare with a
+    /// late joiner in another process
     #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u16).range(..=600))]
     synctest: Option<u16>,
     /// On each tick, check that no item comes from nowhere or vanishes, and run the game's own checks
@@ -124,6 +125,51 @@ fn print_events(world: &World) {
     }
 }
 
+struct RefusedCommand {
+    tick: Tick,
+    seat: u8,
+    reason: Refusal,
+}
+
+/// What stopped a run early.
+struct Fault {
+    test: &'static str,
+    message: String,
+}
+
+/// What a run has found so far.
+#[derive(Default)]
+struct Findings {
+    failures: Vec<Diagnostic>,
+    /// The script's lines that are among those, since each is reported once.
+    broken_lines: BTreeSet<Option<usize>>,
+    refused: Vec<RefusedCommand>,
+    fault: Option<Fault>,
+}
+
+impl Findings {
+    fn check_tick(&mut self, options: &Options, world: &World, script: Option<&Script>, audit: Option<&mut Audit<'_>>) {
+        let tick = world.tick();
+        for failure in script.map(|script| script.failures(world)).unwrap_or_default() {
+            if self.broken_lines.insert(failure.line) {
+                self.failures.push(failure);
+            }
+        }
+        if self.fault.is_none()
+            && let Some(Err(violation)) = audit.map(|audit| audit.check(world))
+        {
+            self.fault = Some(Fault { test: "audit", message: format!("at tick {tick} {}", violation.message) });
+        }
+        if options.state {
+            let of_seat = |(actor, reason)| Some(RefusedCommand { tick, seat: world.seat_of(actor)?, reason });
+            self.refused.extend(refusals(world).filter_map(of_seat));
+        }
+        if options.events {
+            print_events(world);
+        }
+    }
+}
+
 pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let players = options.players.unwrap_or((options.bots == 0 || options.script.is_some()).into());
     let seats = players.checked_add(options.bots).filter(|&seats| usize::from(seats) <= SEATS);
@@ -132,7 +178,8 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let content = game.load(&options.level, options.seed)?;
     let mut script = options.script.as_ref().map(|path| read_script(game, path, &content, players)).transpose()?;
     let script_end = script.as_ref().map_or(0, Script::last_tick);
-    if options.ticks.is_none() && script_end == 0 && script.as_ref().is_some_and(|it| it.standing_lines().count() > 0) {
+    if options.ticks.is_none() && script_end == 0 && script.as_ref().is_some_and(|it| it.invariant_lines().count() > 0)
+    {
         return Err(Failure::new("the script has no line after tick 0 to stop at; say how long to run with --ticks"));
     }
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
@@ -140,78 +187,91 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         Some(path) => saves::load(path, content, seats).map(|it| (Some(it.left_behind.len()), it.world))?,
         None => (None, World::with_seats(content, options.seed, seats)),
     };
-    let (mut logs, mut synctest) =
-        (Logs::open(options, &world)?, options.synctest.map(|depth| SyncTest::new(depth.into())));
-    let (mut failures, mut refused, mut fault) = (Vec::<Diagnostic>::new(), Vec::new(), None);
-    let (mut audit, mut broken_lines) = (options.audit.then(|| Audit::new(game, &world)), BTreeSet::new());
+    let mut logs = Logs::open(options, &world)?;
+    let mut synctest =
+        options.synctest.map(|depth| SyncTest::new(depth.into()).with_isolation(workers::isolation(game)));
+    let mut audit = options.audit.then(|| Audit::new(&game.checks, &world));
+    let mut findings = Findings::default();
 
     loop {
-        let found = script.iter().flat_map(|script| script.failures(&world));
-        failures.extend(found.filter(|failure| broken_lines.insert(failure.line)));
-        let breach = audit.as_mut().filter(|_| fault.is_none()).and_then(|audit| audit.check(&world).err());
-        fault = fault.or(breach.map(|breach| ("audit", format!("at tick {} {}", world.tick(), breach.message))));
-        let seat_of = |(actor, refusal)| Some((world.tick(), world.seat_of(actor)?, refusal));
-        refused.extend(refusals(&world).filter(|_| options.state).filter_map(seat_of));
-        if options.events {
-            print_events(&world);
-        }
-        if world.tick() >= options.ticks.unwrap_or(script_end) || fault.is_some() {
+        findings.check_tick(options, &world, script.as_ref(), audit.as_mut());
+        if world.tick() >= options.ticks.unwrap_or(script_end) || findings.fault.is_some() {
             break;
         }
         let (mut inputs, controls) = script.as_mut().map(|script| script.next(&world)).unwrap_or_default();
         inputs.resize(inputs.len().max(seats.into()), Input::default());
-        bots.iter_mut().for_each(|(seat, bot)| inputs[usize::from(*seat)] = bot.think(&world));
+        for (seat, bot) in &mut bots {
+            inputs[usize::from(*seat)] = bot.think(&world);
+        }
         match &mut synctest {
             Some(synctest) => {
-                fault = synctest.step(&mut world, &inputs, &controls).err().map(|it| ("sync test", it.to_string()));
+                let fault = synctest.step(&mut world, &inputs, &controls).err();
+                findings.fault = fault.map(|fault| Fault { test: "sync test", message: fault.to_string() });
             }
             None => _ = world.step(&inputs, &controls),
         }
-        if fault.is_none() {
+        if findings.fault.is_none() {
             logs.add(&world, &inputs, &controls)?;
         }
     }
     logs.finish()?;
-    options.save.iter().try_for_each(|path| saves::save(path, &world))?;
-
-    let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
-    let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
-    state::tick_and_hash(&mut report, &world);
-    left_behind.into_iter().for_each(|count| report.json["left_behind"] = count.into());
-    if options.state {
-        state::state(&mut report, &world);
-        list_refusals(&mut report, &refused);
+    if let Some(path) = &options.save {
+        saves::save(path, &world)?;
     }
-    if let Some(script) = script {
-        tally(&mut report, &script, world.tick(), &failures.into_iter().collect());
-    }
-    if let Some((test, fault)) = fault {
-        report.line(format_args!("{test} failed: {fault}"));
-        report.json["error"] = fault.into();
-    } else {
-        let rewound = options.synctest.map(|depth| format!("sync test passed, rewinding {}", counted(depth, "tick")));
-        rewound.into_iter().chain(audit.map(|_| "audit passed".into())).for_each(|line| report.line(line));
+    let mut report = summarise(options, &world, script.as_ref(), findings);
+    if let Some(count) = left_behind {
+        report.json["left_behind"] = count.into();
     }
     Ok(report)
 }
 
-fn list_refusals(report: &mut Report, refused: &[(Tick, u8, tickwire_sim::Refusal)]) {
-    report.json["refusals"] =
-        refused.iter().map(|(tick, seat, why)| json!({ "tick": tick, "player": seat, "reason": why })).collect();
+fn summarise(options: &Options, world: &World, script: Option<&Script>, findings: Findings) -> Report {
+    let Findings { failures, refused, fault, .. } = findings;
+    let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
+    let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
+    state::tick_and_hash(&mut report, world);
+    if options.state {
+        state::state(&mut report, world);
+        list_refusals(&mut report, &refused);
+    }
+    if let Some(script) = script {
+        tally(&mut report, script, world.tick(), &failures.into_iter().collect());
+    }
+    if let Some(Fault { test, message }) = fault {
+        report.line(format_args!("{test} failed: {message}"));
+        report.json["error"] = message.into();
+        return report;
+    }
+    if let Some(depth) = options.synctest {
+        report.line(format_args!("sync test passed, rewinding {}", counted(depth, "tick")));
+    }
+    if options.audit {
+        report.line("audit passed");
+    }
+    report
+}
+
+fn list_refusals(report: &mut Report, refused: &[RefusedCommand]) {
+    let one = |it: &RefusedCommand| json!({ "tick": it.tick, "player": it.seat, "reason": it.reason });
+    report.json["refusals"] = refused.iter().map(one).collect();
     if !refused.is_empty() {
         report.line("refusals");
     }
-    refused.iter().for_each(|(tick, seat, why)| report.line(format_args!("  tick {tick} p{seat} {}", why.name())));
+    for RefusedCommand { tick, seat, reason } in refused {
+        report.line(format_args!("  tick {tick} p{seat} {}", reason.name()));
+    }
 }
 
 fn tally(report: &mut Report, script: &Script, tick: Tick, failures: &Diagnostics) {
-    let (checked, all) = (script.expectations_until(tick), script.expectations_until(Tick::MAX));
+    let checked = script.expectations_until(tick);
+    let all = script.expectations_until(Tick::MAX);
     report.json["unchecked"] = (all - checked).into();
     if !failures.is_empty() {
         note(format_args!("{failures}\n"));
     }
     if script.last_tick() > tick {
-        let (end, unchecked) = (script.last_tick(), counted(all - checked, "expectation"));
+        let end = script.last_tick();
+        let unchecked = counted(all - checked, "expectation");
         note(format_args!(
             "warning: the run stopped at tick {tick} and the script goes on to tick {end}: {unchecked} not checked"
         ));

@@ -39,11 +39,9 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arri
         let count = counted(loaded.left_behind.len(), "saved record");
         note(format_args!("warning: this level has no place for {count}; a new save keeps them for a level that does"));
     }
-    loaded
-        .left_behind
-        .iter()
-        .take(LISTED)
-        .for_each(|(record, _)| note(format_args!("  {} {} = {}", record.table, record.key, record.value)));
+    for (record, _) in loaded.left_behind.iter().take(LISTED) {
+        note(format_args!("  {} {} = {}", record.table, record.key, record.value));
+    }
     Ok(loaded)
 }
 

@@ -34,7 +34,9 @@ pub(super) fn state(report: &mut Report, world: &World) {
     report.line("players");
     for (seat, player) in world.seats() {
         let Some(actor) = world.actor(player) else { continue };
-        let (room, at, items) = (&world.content().room(actor.room).id, actor.position, items(world, player.into()));
+        let room = &world.content().room(actor.room).id;
+        let at = actor.position;
+        let items = items(world, player.into());
         let carried: Vec<String> = items.iter().map(|(item, count)| format!("{item} {count}")).collect();
         report.line(format_args!(
             "  p{seat} in {room} at {at} with {}",
@@ -55,7 +57,8 @@ pub(super) fn state(report: &mut Report, world: &World) {
     report.json["players"] = players.into();
 
     let mut props = Map::new();
-    let (rules, content) = (world.rules(), world.content());
+    let rules = world.rules();
+    let content = world.content();
     let removed = world.removed_props().filter_map(|prop| content.prop_id(prop).zip(rules.kind_of(content, prop)));
     let gone = removed.map(|(id, kind)| (id.into(), kind, PropState::Depleted.called("removed"), None));
     let template = |prop: &PropRef<'_>| world.content().prop_id(prop.template()?);

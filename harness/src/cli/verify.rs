@@ -10,6 +10,7 @@ use std::thread;
 use serde_json::json;
 use tickwire_levels::internal::error_about;
 use tickwire_replay::{ReplayError, Verification};
+use tickwire_sim::RULES_VERSION;
 
 use super::progress::Progress;
 use super::report::problems_json;
@@ -44,6 +45,18 @@ pub(super) fn note_damage(path: &Path, report: &mut Report) {
     }
 }
 
+/// A file's rules in words, unless they are this build's newest.
+pub(super) fn older_rules(version: u32) -> Option<String> {
+    (version != RULES_VERSION).then(|| format!("rules version {version} (new worlds get {RULES_VERSION})"))
+}
+
+pub(super) fn add_rules_version(report: &mut Report, version: u32) {
+    report.json["rules_version"] = version.into();
+    if let Some(rules) = older_rules(version) {
+        report.line(format_args!("It ran under {rules}."));
+    }
+}
+
 fn progress_through(paths: &[impl AsRef<Path>]) -> Progress {
     Progress::new("verifying", paths.iter().filter_map(|path| path.as_ref().metadata().ok()).map(|it| it.len()).sum())
 }
@@ -59,32 +72,40 @@ pub(super) fn verify_file(game: &Game, path: &Path) -> Verification {
     verify_counted(game, path, &progress_through(&[path]))
 }
 
-pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
+fn verify_all(game: &Game, replays: &[PathBuf]) -> Vec<Verification> {
     let results: Vec<OnceLock<Verification>> = replays.iter().map(|_| OnceLock::new()).collect();
-    let (taken, done, progress) = (AtomicUsize::new(0), AtomicUsize::new(0), progress_through(replays));
+    let next = AtomicUsize::new(0);
+    let done = AtomicUsize::new(0);
+    let progress = progress_through(replays);
     let work = || {
-        while let Some((path, result)) =
-            Some(taken.fetch_add(1, Ordering::Relaxed)).and_then(|at| replays.get(at).zip(results.get(at)))
-        {
-            result.get_or_init(|| verify_counted(game, path, &progress));
+        loop {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            let Some(path) = replays.get(at) else { return };
+            results[at].get_or_init(|| verify_counted(game, path, &progress));
             if replays.len() > 1 {
-                note(format_args!(
-                    "[{}/{}] {}",
-                    done.fetch_add(1, Ordering::Relaxed) + 1,
-                    replays.len(),
-                    path.display()
-                ));
+                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                note(format_args!("[{done}/{}] {}", replays.len(), path.display()));
             }
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| (0..cores.min(replays.len())).for_each(|_| _ = scope.spawn(work)));
+    thread::scope(|scope| {
+        for _ in 0..cores.min(replays.len()) {
+            scope.spawn(work);
+        }
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
 
-    let (mut report, mut listed, mut unusable) = (Report::new(Status::Fine, json!({})), Vec::new(), Vec::new());
-    for (path, result) in replays.iter().zip(results.iter().filter_map(OnceLock::get)) {
-        let (name, (tick, hash)) =
-            (path.display(), result.reached.map(|(tick, hash)| (tick, hash.to_string())).unzip());
-        let reached = result.reached.map(|(tick, hash)| format!("tick {tick}  hash {hash}"));
+pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
+    let mut report = Report::new(Status::Fine, json!({}));
+    let mut listed = Vec::new();
+    let mut unusable = Vec::new();
+    for (path, result) in replays.iter().zip(verify_all(game, replays)) {
+        let name = path.display();
+        let rules_version = result.versions.as_ref().map(|versions| versions.rules);
+        let rules = rules_version.and_then(older_rules).map(|rules| format!("  {rules}")).unwrap_or_default();
+        let reached = result.reached.map(|(tick, hash)| format!("tick {tick}  hash {hash}{rules}"));
         report.line(match (&result.error, reached) {
             (None, Some(reached)) if result.truncated => {
                 format!("{name}: cut short, and ok as far as it goes: {reached}")
@@ -96,12 +117,15 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
         if let Some(error) = &result.error {
             note(format_args!("error: {name}: {error}"));
             report.status = report.status.max(status_of(error));
-            unusable.extend((status_of(error) == Status::Unusable).then(|| error_about(path, error)));
+            if status_of(error) == Status::Unusable {
+                unusable.push(error_about(path, error));
+            }
         }
+        let (tick, hash) = result.reached.map(|(tick, hash)| (tick, hash.to_string())).unzip();
         listed.push(json!({
             "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,
             "truncated": result.truncated, "first_bad_tick": result.first_bad_tick(),
-            "error": result.error.as_ref().map(ToString::to_string),
+            "error": result.error.as_ref().map(ToString::to_string), "rules_version": rules_version,
         }));
     }
     if let Some(first) = unusable.first() {

@@ -39,7 +39,8 @@ impl Sandbox {
     pub fn run(&self, arguments: &[&str], status: i32) -> (String, String) {
         let output =
             Command::new(env!("CARGO_BIN_EXE_tickwire")).current_dir(&self.0).args(arguments).output().unwrap();
-        let (out, err) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        let out = String::from_utf8(output.stdout).unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(status), "{arguments:?}\n{out}\n{err}");
         (out, err)
     }
@@ -187,10 +188,8 @@ fn text_from_a_level_cannot_steer_the_terminal() {
     let sandbox = Sandbox::new();
     sandbox.write("bad.toml", "\"a\\u001b[2J\" = 1 # \u{9b}");
     sandbox.write("odd.toml", "name = \"a\\u001b[2J\\u009b\"");
-    let (run, header) = (
-        sandbox.run(&words("demo --level odd.toml --ticks 5"), 0),
-        sandbox.run(&words("inspect tickwire-out/demo.twr --json"), 0),
-    );
+    let run = sandbox.run(&words("demo --level odd.toml --ticks 5"), 0);
+    let header = sandbox.run(&words("inspect tickwire-out/demo.twr --json"), 0);
     let all = format!(
         "{:?}",
         [sandbox.run(&words("check bad.toml"), 2), run, header]

@@ -1,8 +1,9 @@
-//! Tests through the binary. They are one crate, so that they link once.
+//! Tests through the binary, and of the tools as a library. They are one crate, so that they link once.
 
 mod authoring;
 mod cli;
 mod explaining;
+mod library;
 mod limits;
 mod manual;
 #[cfg(unix)]
@@ -10,6 +11,7 @@ mod play;
 mod processes;
 mod published_data;
 mod saves;
+mod script_words;
 
 // Shared with the tests of the driver and of the rules, which use the parts that these do not.
 #[allow(dead_code)]

@@ -29,7 +29,8 @@ impl Process {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickwire"));
         command.args(arguments.split(' ')).args(files).args(["--json", "--state", "--timeout", "3", "--key", "sesame"]);
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let ((sender, lines), errors) = (channel(), BufReader::new(child.stderr.take().unwrap()));
+        let (sender, lines) = channel();
+        let errors = BufReader::new(child.stderr.take().unwrap());
         std::thread::spawn(move || errors.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self { child, lines }
     }
@@ -58,7 +59,8 @@ impl Drop for Process {
 #[test]
 fn a_process_that_is_killed_comes_back_with_its_inventory_and_all_end_on_one_hash() {
     let sandbox = Sandbox::new();
-    let (level, replay) = (sandbox.write("gems.toml", LEVEL), sandbox.write("match.twr", ""));
+    let level = sandbox.write("gems.toml", LEVEL);
+    let replay = sandbox.write("match.twr", "");
     let host = Process::start("host --bot --listen 127.0.0.1:0 --wait-for 3 --ticks 600 --record", &[&replay, &level]);
     let address = host.says("Listening on").rsplit(" join ").next().unwrap().split(' ').next().unwrap().to_owned();
     let join = |more: &str| Process::start(&format!("join {address} {more}"), &[]);
@@ -111,7 +113,8 @@ fn the_demo_drops_joins_and_plays_in_lockstep() {
 #[test]
 fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_keeps_its_result() {
     let sandbox = Sandbox::new();
-    let (level, replay) = (sandbox.write("gems.toml", LEVEL), sandbox.write("old.twr", "an old replay"));
+    let level = sandbox.write("gems.toml", LEVEL);
+    let replay = sandbox.write("old.twr", "an old replay");
     let host = Process::start("host --bot --listen 127.0.0.1:0", &[&level]);
     let address = host.says("Listening on").rsplit(" join ").next().unwrap().split(' ').next().unwrap().to_owned();
     let twin = Process::start(&format!("join {address} --bot --player 0 --record"), &[&replay]).result();
@@ -132,7 +135,8 @@ fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_ke
 #[cfg(unix)]
 fn a_host_whose_disk_fills_plays_on_and_says_so_and_keeps_what_was_written() {
     let sandbox = Sandbox::new();
-    let (level, replay) = (sandbox.write("l.toml", "name = 'bare'"), sandbox.write("r.twr", "old"));
+    let level = sandbox.write("l.toml", "name = 'bare'");
+    let replay = sandbox.write("r.twr", "old");
     let limited = "trap '' XFSZ; ulimit -f 1; exec \"$0\" host \"$1\" --record \"$2\" --bot --listen 127.0.0.1:0 --ticks 250 --json";
     let output =
         Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tickwire")]).args([&level, &replay]).output();

@@ -17,7 +17,8 @@ fn data(path: &str) -> PathBuf {
 #[test]
 #[ignore = "needs TICKWIRE_DATA"]
 fn a_published_recipe_book_is_checked_played_and_verified() {
-    let (sandbox, level) = (Sandbox::new(), data("recipes-factorio/level.toml"));
+    let sandbox = Sandbox::new();
+    let level = data("recipes-factorio/level.toml");
     let level = level.to_str().unwrap();
     assert_eq!(sandbox.json(&["check", level], 0)["recipes"], 192);
     let demo = sandbox.json(&["demo", "--level", level], 0);
@@ -36,7 +37,10 @@ fn uranium_processing_gives_its_published_odds() {
     });
     let content = load_level(&rules, &data("recipes-factorio/level.toml")).unwrap().content;
     let rare = content.find_item("uranium-235").unwrap();
-    let (mut world, mut crafts, mut with_rare, mut with_both) = (World::with_seats(content, 0, 1), 0, 0, 0);
+    let mut world = World::with_seats(content, 0, 1);
+    let mut crafts = 0;
+    let mut with_rare = 0;
+    let mut with_both = 0;
     for _ in 0..CALLS {
         for event in world.step(&[], &[]) {
             if let Happening::Crafted { produced, .. } = &event.what {
@@ -90,7 +94,8 @@ fn every_published_map_imports_checks_and_is_played_by_bots() {
     let files = editor_files(&data(""));
     assert!(files.len() > 70);
     for file in &files {
-        let (sandbox, file) = (Sandbox::new(), file.to_str().unwrap());
+        let sandbox = Sandbox::new();
+        let file = file.to_str().unwrap();
         sandbox.run(&["import", file, "-o", "l.toml"], 0);
         sandbox.run(&["import", file, "--map", "l.map.toml", "-o", "again.toml"], 0);
         assert!(sandbox.read("l.toml") == sandbox.read("again.toml"), "{file}");
@@ -127,8 +132,8 @@ fn each_button_of_a_published_tiled_game_moves_its_doors() {
     let mut opened = 0;
     for file in editor_files(&data("tiled-colorless")) {
         let level = imported(&file, mapping);
-        let (content, spawn) =
-            (&level.loaded.content, level.text.lines().find(|line| line.starts_with("spawn")).unwrap());
+        let content = &level.loaded.content;
+        let spawn = level.text.lines().find(|line| line.starts_with("spawn")).unwrap();
         for button in content.props() {
             let (_, at) = content.place_of(button).unwrap();
             let beside_it = level.text.replace(spawn, &format!("spawn = [[{}, {}]]", at.x, at.y));

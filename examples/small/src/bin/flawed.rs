@@ -99,7 +99,8 @@ impl PropKind for Relic {
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, relic: &mut Prop<'_, Self>, request: &Request) {
-        let (actor, content) = (request.actor, ctx.content());
+        let actor = request.actor;
+        let content = ctx.content();
         relic.state.uses += 1;
         relic.activate(ctx);
         match (content.prop_id(relic.id), content.find_item("herb")) {

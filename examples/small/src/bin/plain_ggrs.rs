@@ -27,9 +27,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let content = Rules::standard().compile(&level)?;
     let lever = content.find_prop("lever").ok_or("no lever")?;
 
-    let ((to_second, from_first), (to_first, from_second), mut peers) = (channel(), channel(), Vec::new());
+    let (to_second, from_first) = channel();
+    let (to_first, from_second) = channel();
+    let mut peers = Vec::new();
     for (me, pipe) in [Pipe(to_second, from_second.into()), Pipe(to_first, from_first.into())].into_iter().enumerate() {
-        let (world, mut inputs) = (World::with_seats(content.clone(), 7, 2), InputQueue::default());
+        let world = World::with_seats(content.clone(), 7, 2);
+        let mut inputs = InputQueue::default();
         let builder = session_builder(&world, 2)?.with_desync_detection_mode(DesyncDetection::On { interval: 1 });
         let builder = builder.add_player(PlayerType::Local, me)?.add_player(PlayerType::Remote(()), 1 - me)?;
         (0..50).for_each(|_| inputs.push(Input::default().with(Command::verb(verbs::USE, lever))));

@@ -7,9 +7,10 @@ use tickwire_sim::{
 };
 
 use super::targets::{Slot, Target};
-use super::words::{Fault, Words};
+use super::tokens::{ParseError, Tokens};
 
-const KEYWORDS: &[&str] = &[
+/// The built-in words that are not also built-in verbs.
+pub(super) const KEYWORDS: &[&str] = &[
     "move",
     "face",
     "crouch",
@@ -18,6 +19,7 @@ const KEYWORDS: &[&str] = &[
     "release",
     "peek",
     "unpeek",
+    "controls",
     "craft",
     "cancel",
     "attack",
@@ -41,147 +43,170 @@ const KEYWORDS: &[&str] = &[
 pub(super) struct Held {
     pub(super) input: Input,
     /// Whether `face` has been used. Until then the seat faces the way that it moves.
-    faces: bool,
+    has_facing: bool,
 }
 
 /// Makes a command from the world as it is when the line is played.
-type Late = Box<dyn Fn(&View, ActorId) -> Command + Send + Sync>;
+type DeferredCommand = Box<dyn Fn(&View, ActorId) -> Command + Send + Sync>;
 
-pub(super) enum Act {
+pub(super) enum Action {
     Move(Vec3),
-    Face(Angle, i8),
-    Hold(Button, bool),
-    Craft(Command),
-    Command(Late),
+    Face { facing: Angle, pitch: i8 },
+    Hold { button: Button, is_down: bool },
+    GameControls([u8; Input::GAME_BYTES]),
+    Command(Command),
+    Deferred(DeferredCommand),
 }
 
-fn late(command: impl Fn(&View, ActorId) -> Command + Send + Sync + 'static) -> Act {
-    Act::Command(Box::new(command))
+fn deferred(command: impl Fn(&View, ActorId) -> Command + Send + Sync + 'static) -> Action {
+    Action::Deferred(Box::new(command))
 }
 
-fn fixed(command: Command) -> Act {
-    late(move |_, _| command)
-}
-
-impl Act {
-    /// Two acts with one name cannot share a seat and a tick.
+impl Action {
+    /// Two actions on one channel cannot share a seat and a tick.
     pub(super) fn channel(&self) -> String {
         match self {
             Self::Move(_) => "`move` lines".into(),
-            Self::Face(..) => "`face` lines".into(),
-            Self::Hold(button, _) => format!("lines for the {button:?} button").to_ascii_lowercase(),
-            Self::Craft(_) | Self::Command(_) => "commands".into(),
+            Self::Face { .. } => "`face` lines".into(),
+            Self::Hold { button, .. } => format!("lines for the {button:?} button").to_ascii_lowercase(),
+            Self::GameControls(_) => "`controls` lines".into(),
+            Self::Command(_) | Self::Deferred(_) => "commands".into(),
         }
     }
 
     pub(super) fn apply(&self, held: &mut Held, view: &View, actor: ActorId) -> Option<Command> {
         held.input = match *self {
-            Self::Move(direction) if held.faces || direction == Vec3::ZERO => held.input.walking(direction),
+            Self::Move(direction) if held.has_facing || direction == Vec3::ZERO => held.input.walking(direction),
             Self::Move(direction) => held.input.looking(Angle::of(direction)).walking(direction),
-            Self::Face(facing, pitch) => {
-                held.faces = true;
+            Self::Face { facing, pitch } => {
+                held.has_facing = true;
                 held.input.looking(facing).pitched(pitch)
             }
-            Self::Hold(button, down) => held.input.holding(button, down),
-            Self::Craft(command) => return Some(command),
-            Self::Command(ref command) => return Some(command(view, actor)),
+            Self::Hold { button, is_down } => held.input.holding(button, is_down),
+            Self::GameControls(bytes) => held.input.with_game_controls(bytes),
+            Self::Command(command) => return Some(command),
+            Self::Deferred(ref command) => return Some(command(view, actor)),
         };
         None
     }
 
-    /// A name that the level lacks goes in `unknown` and is sent all the same, so that the refusal can be tested.
-    pub(super) fn parse(words: &mut Words<'_>, rules: &Rules, unknown: &mut Option<Fault>) -> Result<Self, Fault> {
-        let word = words.word("a command such as `use`")?;
-        let is_slot = |next: &str| words.content.find_item(next).is_some() || next.parse::<u16>().is_ok();
-        let names_item = words.peek().is_some_and(|next| words.content.find_prop(&next).is_none() && is_slot(&next));
-        Ok(match word.as_str() {
-            "move" => Self::Move(Vec3::flat(words.number("a number for x")?, words.number("a number for y")?)),
+    /// A built-in word, or failing that a verb. A name that the level lacks goes in `unknown`.
+    pub(super) fn built_in(
+        word: &str,
+        tokens: &mut Tokens<'_>,
+        rules: &Rules,
+        unknown: &mut Option<ParseError>,
+    ) -> Result<Self, ParseError> {
+        let is_slot = |next: &str| tokens.content.find_item(next).is_some() || next.parse::<u16>().is_ok();
+        let names_item = tokens.peek().is_some_and(|next| tokens.content.find_prop(&next).is_none() && is_slot(&next));
+        Ok(match word {
+            "move" => Self::Move(Vec3::flat(tokens.number("a number for x")?, tokens.number("a number for y")?)),
             "face" => {
-                let (facing, pitch) = (words.number("an angle in degrees")?, words.optional("a pitch in degrees")?);
-                let pitch = (pitch.unwrap_or(Fx::ZERO) / Fx::int(360)).round_scaled(256).clamp(-64, 64);
-                Self::Face(Angle::degrees(facing), pitch as i8)
+                let facing = Angle::degrees(tokens.number("an angle in degrees")?);
+                let degrees = tokens.optional("a pitch in degrees")?.unwrap_or(Fx::ZERO);
+                Self::Face { facing, pitch: (degrees / Fx::int(360)).round_scaled(256).clamp(-64, 64) as i8 }
             }
-            "crouch" | "stand" => Self::Hold(Button::Crouch, word == "crouch"),
-            "press" | "release" => Self::Hold(Button::Interact, word == "press"),
-            "peek" | "unpeek" => Self::Hold(Button::Peek, word == "peek"),
-            "craft" => Self::Craft(craft(words, unknown)?),
-            "cancel" => fixed(Command::Cancel),
-            "traverse" => fixed(Command::Traverse),
-            "grab" if words.peek().is_none() => fixed(Command::Grab),
-            "rotate" => fixed(Command::Rotate { by: Angle::degrees(words.number("an angle in degrees")?) }),
-            "let_go" => fixed(Command::LetGo),
-            "throw" => fixed(Command::Throw),
-            name if rules.commands().any(|own| own == name) => fixed(game_command(name, words, rules)?),
-            "close" => fixed(Command::Close),
-            "select" => fixed(Command::Select { steps: words.number("how many entries to move by")? }),
-            "choose" => fixed(Command::Choose { index: words.optional("an entry's number")? }),
-            "reload" if words.peek().is_none() => fixed(Command::Reload),
-            "unequip" => fixed(Command::Unequip { place: Tag::new(&words.word("a place such as `hand`")?) }),
-            "attack" => Target::parse(words, unknown)
-                .map(|target| late(move |view, me| Command::Attack { target: target.thing(view, me) }))?,
+            "crouch" | "stand" => Self::Hold { button: Button::Crouch, is_down: word == "crouch" },
+            "press" | "release" => Self::Hold { button: Button::Interact, is_down: word == "press" },
+            "peek" | "unpeek" => Self::Hold { button: Button::Peek, is_down: word == "peek" },
+            "controls" => {
+                let mut bytes = [0; Input::GAME_BYTES];
+                for byte in &mut bytes {
+                    *byte = tokens.number("one of six numbers from 0 to 255")?;
+                }
+                Self::GameControls(bytes)
+            }
+            "craft" => Self::Command(craft(tokens, unknown)?),
+            "cancel" => Self::Command(Command::Cancel),
+            "traverse" => Self::Command(Command::Traverse),
+            "grab" if tokens.peek().is_none() => Self::Command(Command::Grab),
+            "rotate" => Self::Command(Command::Rotate { by: Angle::degrees(tokens.number("an angle in degrees")?) }),
+            "let_go" => Self::Command(Command::LetGo),
+            "throw" => Self::Command(Command::Throw),
+            "close" => Self::Command(Command::Close),
+            "select" => Self::Command(Command::Select { steps: tokens.number("how many entries to move by")? }),
+            "choose" => Self::Command(Command::Choose { index: tokens.optional("an entry's number")? }),
+            "reload" if tokens.peek().is_none() => Self::Command(Command::Reload),
+            "unequip" => Self::Command(Command::Unequip { place: Tag::new(&tokens.word("a place such as `hand`")?) }),
+            "attack" => {
+                let target = Target::parse(tokens, unknown)?;
+                deferred(move |view, actor| Command::Attack { target: target.thing(view, actor) })
+            }
             "equip" if names_item => {
-                Slot::parse(words).map(|slot| late(move |view, me| Command::Equip { slot: slot.of_actor(view, me) }))?
+                let slot = Slot::parse(tokens)?;
+                deferred(move |view, actor| Command::Equip { slot: slot.of_actor(view, actor) })
             }
-            "drop" | "give" | "move_slot" => handling(&word, words)?,
-            verb if rules.verbs().any(|known| known == verb) || words.content.word(Tag::new(verb)) == Some(verb) => {
-                verb_command(Tag::new(verb), words, unknown)?
+            "drop" => {
+                let slot = Slot::parse(tokens)?;
+                let count = tokens.optional("a count")?.unwrap_or(0);
+                deferred(move |view, actor| Command::Drop { slot: slot.of_actor(view, actor), count })
             }
-            _ => {
-                let hint = did_you_mean(
-                    &word,
-                    rules.verbs().chain(rules.commands()).chain(KEYWORDS.iter().copied()).map(|name| -> &str { name }),
-                );
-                return Err(words.fault(format_args!("`{word}` is not a command{hint}")));
+            "give" => give(tokens)?,
+            "move_slot" => {
+                let slot = Slot::parse(tokens)?;
+                let to = tokens.number("the slot to move to")?;
+                deferred(move |view, actor| Command::MoveSlot { from: slot.of_actor(view, actor), to })
             }
+            _ => verb(word, tokens, rules, unknown)?,
         })
     }
 }
 
 /// Each word is one of its fields, in order.
-fn game_command(name: &str, words: &mut Words<'_>, rules: &Rules) -> Result<Command, Fault> {
+pub(super) fn game_command(name: &str, tokens: &mut Tokens<'_>, rules: &Rules) -> Result<Action, ParseError> {
     let field = |word: String| {
         let number = word.parse().map(Value::Int).ok().or_else(|| word.parse().map(Value::Number).ok());
         number.or_else(|| word.parse().map(Value::Bool).ok()).unwrap_or(Value::Text(word))
     };
-    let fields = Value::List(std::iter::from_fn(|| words.next()).map(field).collect());
-    rules.read_command(words.content, name, &fields).map_err(|cause| words.fault(format_args!("in `{name}`, {cause}")))
+    let fields = Value::List(std::iter::from_fn(|| tokens.next()).map(field).collect());
+    let command = rules.read_command(tokens.content, name, &fields);
+    command.map(Action::Command).map_err(|cause| tokens.error(format_args!("in `{name}`, {cause}")))
 }
 
-fn verb_command(verb: Tag, words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Act, Fault> {
-    let target = Target::parse(words, unknown)?;
-    let (slot, count) = (words.peek().map(|_| Slot::parse(words)).transpose()?, words.optional("a count")?);
+pub(super) fn verb(
+    name: &str,
+    tokens: &mut Tokens<'_>,
+    rules: &Rules,
+    unknown: &mut Option<ParseError>,
+) -> Result<Action, ParseError> {
+    let verb = Tag::new(name);
+    if !rules.verbs().any(|known| known == name) && tokens.content.word(verb) != Some(name) {
+        let known = rules.verbs().chain(rules.commands()).chain(KEYWORDS.iter().copied());
+        let hint = did_you_mean(name, known.map(|name| -> &str { name }));
+        return Err(tokens.error(format_args!("`{name}` is not a command{hint}")));
+    }
+    let target = Target::parse(tokens, unknown)?;
+    let slot = tokens.peek().map(|_| Slot::parse(tokens)).transpose()?;
+    let count = tokens.optional("a count")?.unwrap_or(0);
     let is_own_slot = [verbs::DEPOSIT, verbs::SELL].contains(&verb);
-    Ok(late(move |view, actor| {
+    Ok(deferred(move |view, actor| {
         let target = target.prop(view, actor);
         let slot = slot.map(|slot| if is_own_slot { slot.of_actor(view, actor) } else { slot.of_prop(view, target) });
-        Command::Verb { verb, target, detail: slot.map_or(0, |slot| Request::slot_detail(slot, count.unwrap_or(0))) }
+        Command::Verb { verb, target, detail: slot.map_or(0, |slot| Request::slot_detail(slot, count)) }
     }))
 }
 
-fn handling(word: &str, words: &mut Words<'_>) -> Result<Act, Fault> {
-    let receiver =
-        (word == "give").then(|| words.word("a seat such as p1").and_then(|seat| words.as_seat(&seat))).transpose()?;
-    let slot = Slot::parse(words)?;
-    if word == "move_slot" {
-        let to = words.number("the slot to move to")?;
-        return Ok(late(move |view, actor| Command::MoveSlot { from: slot.of_actor(view, actor), to }));
-    }
-    let count = words.optional("a count")?.unwrap_or(0);
-    Ok(late(move |view, actor| match (receiver, slot.of_actor(view, actor)) {
-        (Some(seat), slot) => Command::Give { to: view.player_in(seat).map_or(actor, ActorId::from), slot, count },
-        (None, slot) => Command::Drop { slot, count },
+fn give(tokens: &mut Tokens<'_>) -> Result<Action, ParseError> {
+    let receiver = tokens.word("a seat such as p1")?;
+    let seat = tokens.as_seat(&receiver)?;
+    let slot = Slot::parse(tokens)?;
+    let count = tokens.optional("a count")?.unwrap_or(0);
+    Ok(deferred(move |view, actor| {
+        let to = view.player_in(seat).map_or(actor, ActorId::from);
+        Command::Give { to, slot: slot.of_actor(view, actor), count }
     }))
 }
 
-fn craft(words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Command, Fault> {
-    let (name, content) = (words.word("a recipe")?, words.content);
+fn craft(tokens: &mut Tokens<'_>, unknown: &mut Option<ParseError>) -> Result<Command, ParseError> {
+    let name = tokens.word("a recipe")?;
+    let content = tokens.content;
     let recipe = content.find_recipe(&name).unwrap_or_else(|| {
-        *unknown = Some(words.unknown("recipe", &name, content.recipes().map(|(_, recipe)| &*recipe.id)));
+        *unknown = Some(tokens.unknown("recipe", &name, content.recipes().map(|(_, recipe)| &*recipe.id)));
         RecipeId::NONE
     });
     let what = format!("a count from 1 to {CRAFTS_IN_A_ROW}");
-    match words.optional(&what)?.unwrap_or(1) {
+    match tokens.optional(&what)?.unwrap_or(1) {
         count @ 1..=CRAFTS_IN_A_ROW => Ok(Command::Craft { recipe, count }),
-        count => Err(words.fault(format_args!("expected {what}, but found `{count}`"))),
+        count => Err(tokens.error(format_args!("expected {what}, but found `{count}`"))),
     }
 }

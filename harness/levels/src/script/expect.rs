@@ -3,7 +3,7 @@
 use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, Phase, PropId, PropState, Refusal, RoomId, Vec3, World};
 
-use super::words::{Fault, Words};
+use super::tokens::{ParseError, Tokens};
 
 /// The phases of the built-in kinds, for suggestions. A game's kinds may have others.
 const PHASES: &[&str] = &[
@@ -29,12 +29,12 @@ const PHASES: &[&str] = &[
 pub(super) enum Expectation {
     /// A prop's state or phase.
     Prop(PropId, String),
-    Player(u8, Fact),
+    Player(u8, PlayerExpectation),
     /// One of the world's facts, and its value.
-    World(String, i32),
+    Fact(String, i32),
 }
 
-pub(super) enum Fact {
+pub(super) enum PlayerExpectation {
     Has(ItemId, u64),
     Refused(Option<String>),
     Succeeded,
@@ -64,51 +64,53 @@ pub fn refusals(world: &World) -> impl Iterator<Item = (ActorId, Refusal)> {
 
 impl Expectation {
     /// With `strict`, the rules are the built-in ones, so any other phase or reason is a slip.
-    pub(super) fn parse(words: &mut Words<'_>, strict: bool) -> Result<Self, Fault> {
-        let subject = words.word("a prop's id or a seat")?;
-        if subject == "fact" && words.peek().is_none_or(|next| next != "is") {
-            return Ok(Self::World(words.word("a fact's name")?, words.number("a whole number")?));
+    pub(super) fn parse(tokens: &mut Tokens<'_>, strict: bool) -> Result<Self, ParseError> {
+        let subject = tokens.word("a prop's id or a seat")?;
+        if subject == "fact" && tokens.peek().is_none_or(|next| next != "is") {
+            return Ok(Self::Fact(tokens.word("a fact's name")?, tokens.number("a whole number")?));
         }
-        let known = |words: &mut Words<'_>, what: &str, names: Vec<&'static str>| {
-            let word = words.word(what)?;
+        let known = |tokens: &mut Tokens<'_>, what: &str, names: Vec<&'static str>| {
+            let word = tokens.word(what)?;
             if strict && !names.contains(&&*word) {
-                return Err(words.fault(format_args!("`{word}` is not {what}{}", did_you_mean(&word, names))));
+                return Err(tokens.error(format_args!("`{word}` is not {what}{}", did_you_mean(&word, names))));
             }
             Ok(word)
         };
-        if words.peek().is_some_and(|next| next == "is")
-            || words.content.find_prop(&subject).is_some() && words.as_seat(&subject).is_err()
+        if tokens.peek().is_some_and(|next| next == "is")
+            || tokens.content.find_prop(&subject).is_some() && tokens.as_seat(&subject).is_err()
         {
-            let prop = words.as_prop(&subject)?;
-            words.one_of("`is`", &["is"])?;
+            let prop = tokens.as_prop(&subject)?;
+            tokens.one_of("`is`", &["is"])?;
             let states = PropState::ALL.map(PropState::name).into_iter().chain(PHASES.iter().copied()).collect();
-            return Ok(Self::Prop(prop, known(words, "a state", states)?));
+            return Ok(Self::Prop(prop, known(tokens, "a state", states)?));
         }
-        let seat = words.as_seat(&subject)?;
-        let fact = match words.one_of(
+        let seat = tokens.as_seat(&subject)?;
+        let expected = match tokens.one_of(
             "something to expect",
             &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields", "doing"],
         )? {
-            "has" => Fact::Has(words.item()?, words.number("a count")?),
-            "refused" if words.peek().is_none() => Fact::Refused(None),
-            "refused" => {
-                Fact::Refused(Some(known(words, "a reason", Refusal::BUILT_IN.iter().map(|r| r.name()).collect())?))
-            }
-            "succeeded" => Fact::Succeeded,
-            "health" => Fact::Health(words.number("a whole number")?),
-            "doing" => Fact::Doing(words.word("an activity's id, or `nothing`")?),
-            "wields" => Fact::Wields(words.item()?),
-            "targets" => match words.word("a prop's id, or `nothing`")? {
-                name if name == "nothing" => Fact::Targets(None),
-                name => Fact::Targets(Some(words.as_prop(&name)?)),
+            "has" => PlayerExpectation::Has(tokens.item()?, tokens.number("a count")?),
+            "refused" if tokens.peek().is_none() => PlayerExpectation::Refused(None),
+            "refused" => PlayerExpectation::Refused(Some(known(
+                tokens,
+                "a reason",
+                Refusal::BUILT_IN.iter().map(|r| r.name()).collect(),
+            )?)),
+            "succeeded" => PlayerExpectation::Succeeded,
+            "health" => PlayerExpectation::Health(tokens.number("a whole number")?),
+            "doing" => PlayerExpectation::Doing(tokens.word("an activity's id, or `nothing`")?),
+            "wields" => PlayerExpectation::Wields(tokens.item()?),
+            "targets" => match tokens.word("a prop's id, or `nothing`")? {
+                name if name == "nothing" => PlayerExpectation::Targets(None),
+                name => PlayerExpectation::Targets(Some(tokens.as_prop(&name)?)),
             },
-            "in" => Fact::In(words.room()?),
+            "in" => PlayerExpectation::In(tokens.room()?),
             _ => {
-                let point = Vec3::flat(words.number("a number for x")?, words.number("a number for y")?);
-                Fact::At(point, words.optional("a distance")?.unwrap_or(Fx::milli(10)))
+                let point = Vec3::flat(tokens.number("a number for x")?, tokens.number("a number for y")?);
+                PlayerExpectation::At(point, tokens.optional("a distance")?.unwrap_or(Fx::milli(10)))
             }
         };
-        Ok(Self::Player(seat, fact))
+        Ok(Self::Player(seat, expected))
     }
 
     /// Whether it holds, and what is so. An error says that its seat is empty.
@@ -122,19 +124,19 @@ impl Expectation {
                 let name = world.content().prop_id(*id).unwrap_or_default();
                 (holds(&phase), format!("{name} is {}{finer}", phase.state))
             }
-            Self::World(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
-            Self::Player(seat, fact) => {
+            Self::Fact(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
+            Self::Player(seat, expected) => {
                 let player = world.player_in(*seat).ok_or_else(|| format!("nobody is in seat {seat}"))?;
-                let (holds, found) = fact.check(world, player.into());
+                let (holds, found) = expected.check(world, player.into());
                 (holds, format!("p{seat} {found}"))
             }
         })
     }
 }
 
-impl Fact {
+impl PlayerExpectation {
     fn check(&self, world: &World, actor: ActorId) -> (bool, String) {
-        let (content, state) = (world.content(), world.actor(actor));
+        let content = world.content();
         let reasons: Vec<&str> =
             refusals(world).filter(|refused| refused.0 == actor).map(|refused| refused.1.name()).collect();
         let succeeded =
@@ -144,7 +146,7 @@ impl Fact {
             (None, true) => "succeeded".into(),
             (None, false) => "gave no command".into(),
         };
-        match (self, state) {
+        match (self, world.actor(actor)) {
             (Self::Has(item, count), _) => {
                 let has = world.count(actor, *item);
                 (has == *count, format!("has {} {has}", content.item(*item).id))

@@ -2,10 +2,11 @@
 
 mod actions;
 pub(crate) mod expect;
+mod invariant;
 mod parse;
-mod standing;
+mod seat_line;
 mod targets;
-mod words;
+mod tokens;
 #[doc(hidden)]
 pub(crate) mod write;
 
@@ -15,13 +16,13 @@ use std::ops::Range;
 
 use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Tick, World};
 
-use self::actions::{Act, Held};
+use self::actions::{Action, Held};
 use self::expect::Expectation;
-use self::standing::Standing;
+use self::invariant::Invariant;
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 enum Step {
-    Seat(u8, Act),
+    Seat(u8, Action),
     Control(Control),
     Expect(Expectation),
 }
@@ -50,7 +51,7 @@ pub struct Script {
     source: Source,
     /// Each tick's steps in the order written, with where each is.
     steps: BTreeMap<Tick, Vec<(Step, Range<usize>)>>,
-    standing: Vec<Standing>,
+    invariants: Vec<Invariant>,
     warnings: Diagnostics,
     held: BTreeMap<u8, Held>,
 }
@@ -81,13 +82,19 @@ impl Script {
     #[doc(hidden)]
     pub fn expectations_until(&self, tick: Tick) -> usize {
         let steps = self.steps.range(..=tick).flat_map(|(_, steps)| steps);
-        steps.filter(|step| matches!(step.0, Step::Expect(_))).count() + self.standing.len()
+        steps.filter(|step| matches!(step.0, Step::Expect(_))).count() + self.invariants.len()
     }
 
     /// Its `always` and `never` lines.
     #[doc(hidden)]
-    pub fn standing_lines(&self) -> impl Iterator<Item = &str> {
-        self.standing.iter().map(|line| &self.source.text()[line.span.clone()])
+    pub fn invariant_lines(&self) -> impl Iterator<Item = &str> {
+        self.invariants.iter().map(|line| &self.source.text()[line.span.clone()])
+    }
+
+    /// Its other lines, in order of tick and without their comments.
+    #[doc(hidden)]
+    pub fn timed_lines(&self) -> impl Iterator<Item = &str> {
+        self.steps.values().flatten().map(|(_, span)| &self.source.text()[span.clone()])
     }
 
     /// The text of a line, counted from 1.
@@ -98,12 +105,15 @@ impl Script {
 
     /// The inputs by seat and the control commands for the world's next tick. Call it once for each tick, in order.
     pub fn next(&mut self, world: &World) -> (Vec<Input>, Vec<Control>) {
-        let (mut commands, mut controls) = (BTreeMap::new(), Vec::new());
+        let mut commands = BTreeMap::new();
+        let mut controls = Vec::new();
         for (step, _) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
             match step {
-                Step::Seat(seat, act) => {
+                Step::Seat(seat, action) => {
                     let actor = world.player_in(*seat).unwrap_or(PlayerId((*seat).into())).into();
-                    commands.extend(act.apply(self.held.entry(*seat).or_default(), world, actor).map(|c| (*seat, c)));
+                    if let Some(command) = action.apply(self.held.entry(*seat).or_default(), world, actor) {
+                        commands.insert(*seat, command);
+                    }
                 }
                 Step::Control(control) => {
                     if let Control::Leave { seat } = control {
@@ -132,7 +142,7 @@ impl Script {
         };
         let timed = self.steps.get(&world.tick()).into_iter().flatten().filter_map(failure);
         timed
-            .chain(self.standing.iter().filter_map(|line| Some((line.span.clone(), line.breach(world)?))))
+            .chain(self.invariants.iter().filter_map(|line| Some((line.span.clone(), line.violation(world)?))))
             .map(|(span, found)| self.source.error(span, format_args!("not so at tick {}: {found}", world.tick())))
             .collect()
     }

@@ -3,22 +3,24 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tickwire_sim::{Content, Control, PlayerId, Refusal, Rules, Severity, Tag, Tick};
+use tickwire_sim::{Command, Content, Control, Refusal, Rules, Severity, Tag, Tick};
 
-use super::expect::Fact;
-use super::words::{Fault, Words};
-use super::{Act, Expectation, Script, Standing, Step};
+use super::expect::PlayerExpectation;
+use super::seat_line::SeatLine;
+use super::tokens::{ParseError, Tokens};
+use super::{Action, Expectation, Invariant, Script, Step};
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 /// Reading stops after this many bad lines, since each may search all of a level's ids for the nearest.
-const MAX_FAULTS: usize = 100;
+const MAX_ERRORS: usize = 100;
 
 struct Line {
     tick: Tick,
     step: Step,
     span: Range<usize>,
     /// A prop or recipe that the level lacks.
-    unknown: Option<Fault>,
+    unknown: Option<ParseError>,
+    warning: Option<ParseError>,
 }
 
 /// With the built-in rules, any other phase or reason is a slip.
@@ -26,50 +28,51 @@ fn is_strict(rules: &Rules) -> bool {
     rules.versions().game == "tickwire"
 }
 
-fn line(words: &mut Words<'_>, rules: &Rules) -> Result<Line, Fault> {
-    let (tick, start, mut unknown) = (words.number("a tick's number, `always` or `never`")?, words.last.start, None);
-    let who = words.word("a seat such as p0, or `expect`")?;
+fn timed_line(mut tokens: Tokens<'_>, rules: &Rules) -> Result<Line, ParseError> {
+    let tick = tokens.number("a tick's number, `always` or `never`")?;
+    let start = tokens.last.start;
+    let who = tokens.word("a seat such as p0, or `expect`")?;
     let step = match who.as_str() {
-        "expect" => Step::Expect(Expectation::parse(words, is_strict(rules))?),
-        _ if tick == 0 => return Err((start..words.last.end, "the first tick that takes commands is 1".into())),
-        "trigger" => Step::Control(Control::Trigger { name: Tag::new(&words.word("the trigger's name")?) }),
+        "expect" => Step::Expect(Expectation::parse(&mut tokens, is_strict(rules))?),
+        _ if tick == 0 => {
+            let message = "the first tick that takes commands is 1".into();
+            return Err(ParseError { span: start..tokens.last.end, message });
+        }
+        "trigger" => Step::Control(Control::Trigger { name: Tag::new(&tokens.word("the trigger's name")?) }),
         _ => {
-            let hint = |(span, message): Fault| (span, message + "; a line can also go on with `expect` or `trigger`");
-            let seat = words.as_seat(&who).map_err(hint)?;
-            match words.peek().filter(|word| word == "join" || word == "leave").and_then(|_| words.next()).as_deref() {
-                Some("leave") => Step::Control(Control::Leave { seat }),
-                Some(_) => {
-                    let player = PlayerId(words.optional("the player's identity, a number")?.unwrap_or(seat.into()));
-                    Step::Control(Control::Join { seat, player })
-                }
-                None => Step::Seat(seat, Act::parse(words, rules, &mut unknown)?),
-            }
+            let seat = tokens.as_seat(&who).map_err(|error| ParseError {
+                message: error.message + "; a line can also go on with `expect` or `trigger`",
+                ..error
+            })?;
+            let SeatLine { step, end, unknown, warning } = SeatLine::parse(tokens, rules, seat)?;
+            return Ok(Line { tick, step, span: start..end, unknown, warning });
         }
     };
-    let span = start..words.last.end;
-    words.finish().map(|()| Line { tick, step, span, unknown })
+    tokens.finish()?;
+    Ok(Line { tick, step, span: start..tokens.last.end, unknown: None, warning: None })
 }
 
 pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u8) -> Result<Script, Diagnostics> {
-    let (mut lines, mut found, mut offset) = (Vec::new(), Vec::new(), 0);
-    let mut standing = Vec::new();
+    let mut lines = Vec::new();
+    let mut invariants = Vec::new();
+    let mut found = Vec::new();
+    let mut offset = 0;
     for text in source.text().split('\n') {
-        let mut words = Words::new(content, text, offset);
+        let mut tokens = Tokens::new(content, text, offset);
         offset += text.len() + 1;
-        if words.peek().is_some_and(|word| word == "always" || word == "never") && found.len() < MAX_FAULTS {
-            match Standing::parse(&mut words, source.text(), is_strict(rules)) {
-                Ok(line) => standing.push(line),
-                Err((span, message)) => found.push(source.error(span, message)),
+        let parsed = match tokens.peek().as_deref() {
+            _ if found.len() >= MAX_ERRORS => break,
+            None => continue,
+            Some("always" | "never") => {
+                Invariant::parse(&mut tokens, source.text(), is_strict(rules)).map(|line| invariants.push(line))
             }
-            continue;
-        }
-        match words.peek().filter(|_| found.len() < MAX_FAULTS).map(|_| line(&mut words, rules)) {
-            Some(Ok(line)) => lines.push(line),
-            Some(Err((span, message))) => found.push(source.error(span, message)),
-            None => {}
+            Some(_) => timed_line(tokens, rules).map(|line| lines.push(line)),
+        };
+        if let Err(ParseError { span, message }) = parsed {
+            found.push(source.error(span, message));
         }
     }
-    if lines.is_empty() && standing.is_empty() && found.is_empty() {
+    if lines.is_empty() && invariants.is_empty() && found.is_empty() {
         found.push(source.error(0..0, "the script is empty; a line looks like `1 p0 use door`"));
     }
     found.extend(cross_check(&source, &lines, players));
@@ -78,46 +81,53 @@ pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u
         return Err(found);
     }
     let mut steps = BTreeMap::<Tick, Vec<_>>::new();
-    lines.into_iter().for_each(|line| steps.entry(line.tick).or_default().push((line.step, line.span)));
-    Ok(Script { source, steps, standing, warnings: found, held: BTreeMap::new() })
+    for line in lines {
+        steps.entry(line.tick).or_default().push((line.step, line.span));
+    }
+    Ok(Script { source, steps, invariants, warnings: found, held: BTreeMap::new() })
 }
 
 fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> {
-    let (mut found, mut first, mut seats) = (Vec::new(), BTreeMap::new(), (1_u64 << players.min(63)) - 1);
-    let mut expected = Vec::new();
+    let mut taken_seats = (1_u64 << players.min(63)) - 1;
+    let mut expected_refusals = Vec::new();
     for Line { tick, step, .. } in lines {
         match step {
-            Step::Control(Control::Join { seat, .. }) => seats |= 1 << seat,
-            Step::Expect(Expectation::Player(seat, Fact::Refused(Some(reason)))) => {
-                expected.push((*tick, *seat, reason.as_str()))
+            Step::Control(Control::Join { seat, .. }) => taken_seats |= 1 << seat,
+            Step::Expect(Expectation::Player(seat, PlayerExpectation::Refused(Some(reason)))) => {
+                expected_refusals.push((*tick, *seat, reason.as_str()))
             }
             _ => {}
         }
     }
-    for Line { tick, step, span, unknown } in lines {
+    let mut found = Vec::new();
+    let mut used_channels = BTreeMap::new();
+    for Line { tick, step, span, unknown, warning } in lines {
+        if let Some(ParseError { span, message }) = warning {
+            found.push(source.diagnostic(Severity::Warning, span.clone(), message));
+        }
         let (Step::Seat(seat, _) | Step::Expect(Expectation::Player(seat, _)) | Step::Control(Control::Leave { seat })) =
             step
         else {
             continue;
         };
-        if seats >> seat & 1 == 0 {
-            seats |= 1 << seat;
+        if taken_seats >> seat & 1 == 0 {
+            taken_seats |= 1 << seat;
             let message =
                 format!("nobody is in seat {seat}; pass `--players {}`, or add a `p{seat} join` line", seat + 1);
             found.push(source.error(span.clone(), message));
         }
-        let Step::Seat(_, act) = step else { continue };
-        if let Some(earlier) = first.insert((*tick, *seat, act.channel()), span.start) {
-            let (what, line) = (act.channel(), source.line_of(earlier));
-            found.push(
-                source
-                    .error(span.clone(), format!("p{seat} has two {what} on tick {tick}; the other is on line {line}")),
-            );
+        let Step::Seat(_, action) = step else { continue };
+        if let Some(earlier) = used_channels.insert((*tick, *seat, action.channel()), span.start) {
+            let line = source.line_of(earlier);
+            let message = format!("p{seat} has two {} on tick {tick}; the other is on line {line}", action.channel());
+            found.push(source.error(span.clone(), message));
         }
-        let is_craft = matches!(act, Act::Craft(_));
-        let (severity, refusal) =
-            if is_craft { (Severity::Warning, Refusal::RecipeNotFound) } else { (Severity::Error, Refusal::NoTarget) };
-        if let Some((span, message)) = unknown.as_ref().filter(|_| !expected.contains(&(*tick, *seat, refusal.name())))
+        let (severity, refusal) = match action {
+            Action::Command(Command::Craft { .. }) => (Severity::Warning, Refusal::RecipeNotFound),
+            _ => (Severity::Error, Refusal::NoTarget),
+        };
+        if let Some(ParseError { span, message }) = unknown
+            && !expected_refusals.contains(&(*tick, *seat, refusal.name()))
         {
             found.push(source.diagnostic(severity, span.clone(), message));
         }

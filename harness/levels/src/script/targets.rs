@@ -3,7 +3,7 @@
 use tickwire_sim::props::Container;
 use tickwire_sim::{ActorId, ItemId, PropId, Thing, View};
 
-use super::words::{Fault, Words};
+use super::tokens::{ParseError, Tokens};
 
 /// A slot that nothing has, so that the command is refused as it should be.
 const NO_SLOT: u16 = u16::MAX - 1;
@@ -21,16 +21,16 @@ pub(super) enum Target {
 
 impl Target {
     /// A name that the level lacks goes in `unknown`, and stands for nothing.
-    pub(super) fn parse(words: &mut Words<'_>, unknown: &mut Option<Fault>) -> Result<Self, Fault> {
-        let name = words.word("a prop's id")?;
-        Ok(match (words.as_prop(&name), name.strip_prefix("pile."), words.as_seat(&name)) {
+    pub(super) fn parse(tokens: &mut Tokens<'_>, unknown: &mut Option<ParseError>) -> Result<Self, ParseError> {
+        let name = tokens.word("a prop's id")?;
+        Ok(match (tokens.as_prop(&name), name.strip_prefix("pile."), tokens.as_seat(&name)) {
             (Ok(prop), ..) => Self::Prop(prop),
-            (_, Some(seat), _) => Self::Pile(Some(words.as_seat(seat)?)),
+            (_, Some(seat), _) => Self::Pile(Some(tokens.as_seat(seat)?)),
             (.., Ok(seat)) => Self::Player(seat),
             _ if name == "pile" => Self::Pile(None),
             _ if name == "enemy" => Self::Enemy,
-            (Err(fault), ..) => {
-                *unknown = Some(fault);
+            (Err(error), ..) => {
+                *unknown = Some(error);
                 Self::Prop(PropId::NONE)
             }
         })
@@ -75,11 +75,11 @@ pub(super) enum Slot {
 }
 
 impl Slot {
-    pub(super) fn parse(words: &mut Words<'_>) -> Result<Self, Fault> {
-        if words.peek().is_some_and(|word| word.parse::<u16>().is_ok() && words.content.find_item(&word).is_none()) {
-            words.number("a number").map(Self::Number)
+    pub(super) fn parse(tokens: &mut Tokens<'_>) -> Result<Self, ParseError> {
+        if tokens.peek().is_some_and(|word| word.parse::<u16>().is_ok() && tokens.content.find_item(&word).is_none()) {
+            tokens.number("a number").map(Self::Number)
         } else {
-            words.item().map(Self::Holding)
+            tokens.item().map(Self::Holding)
         }
     }
 

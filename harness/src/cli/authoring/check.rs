@@ -50,10 +50,9 @@ pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
 
 fn kinds(game: &Game, content: &Content) -> BTreeMap<&'static str, usize> {
     let mut kinds = BTreeMap::new();
-    content
-        .props()
-        .filter_map(|prop| game.rules.kind_of(content, prop))
-        .for_each(|kind| *kinds.entry(kind).or_default() += 1);
+    for kind in content.props().filter_map(|prop| game.rules.kind_of(content, prop)) {
+        *kinds.entry(kind).or_default() += 1;
+    }
     kinds
 }
 

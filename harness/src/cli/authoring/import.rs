@@ -28,14 +28,14 @@ pub(in crate::cli) struct Options {
 }
 
 /// A guess under a line that tells later whether anyone has edited it.
-fn sealed(guess: &str) -> String {
-    let seal = blake3::hash(guess.as_bytes()).to_hex();
-    format!("# Guessed by `import` ({}). Correct it, and pass it back with `--map`.\n\n{guess}", &seal[..8])
+fn with_checksum(guess: &str) -> String {
+    let checksum = blake3::hash(guess.as_bytes()).to_hex();
+    format!("# Guessed by `import` ({}). Correct it, and pass it back with `--map`.\n\n{guess}", &checksum[..8])
 }
 
 fn is_ours_to_replace(path: &Path) -> bool {
     let is_untouched =
-        |old: Source| old.text().split_once("\n\n").is_some_and(|(_, guess)| sealed(guess) == old.text());
+        |old: Source| old.text().split_once("\n\n").is_some_and(|(_, guess)| with_checksum(guess) == old.text());
     path.symlink_metadata().is_err() || Source::read(path).is_ok_and(is_untouched)
 }
 
@@ -69,7 +69,9 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     refuse_clashes(&read, &[Some(output)])?;
     let replaced = replaced(game, output)?;
     write_whole(output, &imported.text)?;
-    replaced.iter().for_each(|old| warn_of_lost_ids(old, &imported.loaded.content));
+    if let Some(old) = replaced {
+        warn_of_lost_ids(&old, &imported.loaded.content);
+    }
 
     // A device such as /dev/null has nothing beside it.
     let mut guess =
@@ -77,9 +79,12 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     if let Some((path, _)) = guess.take_if(|(path, _)| !is_ours_to_replace(path)) {
         note(format_args!("warning: {0} has been edited, so it is kept; to use it, pass `--map {0}`\n", quoted(&path)));
     }
-    guess.iter().try_for_each(|(path, text)| write_whole(path, &sealed(text)))?;
+    if let Some((path, text)) = &guess {
+        write_whole(path, &with_checksum(text))?;
+    }
 
-    let (content, warnings) = (&imported.loaded.content, &imported.loaded.warnings);
+    let content = &imported.loaded.content;
+    let warnings = &imported.loaded.warnings;
     if !warnings.is_empty() {
         note(format_args!("{warnings}\n"));
     }
@@ -94,7 +99,9 @@ pub(super) fn import(game: &Game, Options { files, map, output }: &Options) -> R
     if !imported.skipped.is_empty() {
         report.line("left out or approximated");
     }
-    imported.skipped.iter().for_each(|(what, count)| report.line(format_args!("{count:>7}  {what}")));
+    for (what, count) in &imported.skipped {
+        report.line(format_args!("{count:>7}  {what}"));
+    }
     if let Some((path, _)) = guess {
         report.line(format_args!(
             "the mapping is a guess: correct {0}, then import again with `--map {0}`",

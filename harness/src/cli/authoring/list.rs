@@ -46,14 +46,17 @@ fn section(report: &mut Report, heading: &str, rows: Vec<(String, String)>) {
     if !rows.is_empty() {
         report.line(heading);
     }
-    rows.iter().for_each(|(name, more)| report.line(format!("  {name:width$}  {more}").trim_end()));
+    for (name, more) in rows {
+        report.line(format!("  {name:width$}  {more}").trim_end());
+    }
 }
 
 fn props(game: &Game, content: &Content, report: &mut Report) {
-    let (mut all, mut rows) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut rows = Vec::new();
     for prop in content.props() {
-        let (id, kind) =
-            (content.prop_id(prop).unwrap_or_default(), game.rules.kind_of(content, prop).unwrap_or_default());
+        let id = content.prop_id(prop).unwrap_or_default();
+        let kind = game.rules.kind_of(content, prop).unwrap_or_default();
         let place = content.place_of(prop).map(|(room, at)| (&content.room(room).id, at));
         let at = place.map(|(_, at)| point(at));
         all.push(json!({ "id": id, "kind": kind, "room": place.map(|place| place.0), "at": at }));
@@ -114,6 +117,8 @@ pub(super) fn recipe_line(content: &Content, recipe: &RecipeDef) -> String {
     parts.extend(recipe.station.iter().map(|station| format!("at {station}")));
     parts.extend(recipe.skill.iter().map(|(skill, level)| format!("{skill} {level}")));
     let seconds = f64::from(content.ticks(recipe.time)) / f64::from(content.tick_rate());
-    parts.extend((seconds > 0.0).then(|| format!("{}s", (seconds * 100.0).round() / 100.0)));
+    if seconds > 0.0 {
+        parts.push(format!("{}s", (seconds * 100.0).round() / 100.0));
+    }
     parts.join(", ")
 }

@@ -40,7 +40,9 @@ pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
 
     let mut report =
         Report::new(Status::Fine, json!({ "level": level.to_string_lossy(), "script": script.to_string_lossy() }));
-    let (program, level, script) = (game.invocation(), quoted(&level), quoted(&script));
+    let program = game.invocation();
+    let level = quoted(&level);
+    let script = quoted(&script);
     report.line(format_args!("wrote {level} and {script}; now try"));
     report.line(format_args!("  {program} check {level}"));
     report.line(format_args!("  {program} run {level} --script {script}"));

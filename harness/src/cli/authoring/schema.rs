@@ -19,7 +19,9 @@ pub(super) fn schema(game: &Game, Options { level }: &Options) -> Result<Report,
     let schema = Writer::default().level(game.program(), &LevelSchema::of(&game.rules), content.as_deref());
     let text = format!("{schema:#}");
     let mut report = Report::new(Status::Fine, schema);
-    text.lines().for_each(|line| report.line(line));
+    for line in text.lines() {
+        report.line(line);
+    }
     Ok(report)
 }
 
@@ -104,10 +106,13 @@ impl Writer {
     }
 
     fn table<'k>(&mut self, keys: impl IntoIterator<Item = &'k ShapeKey>) -> Json {
-        let (mut properties, mut required) = (Map::new(), Vec::new());
+        let mut properties = Map::new();
+        let mut required = Vec::new();
         for key in keys {
             properties.insert(key.name.into(), self.shape(&key.shape));
-            required.extend(key.required.then_some(key.name));
+            if key.required {
+                required.push(key.name);
+            }
         }
         json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
     }
@@ -127,7 +132,8 @@ impl Writer {
                 if takes_text(item) { json!({ "anyOf": [list, { "type": "string", "allOf": [each] }] }) } else { list }
             }
             Shape::Map(key, value) => {
-                let (key, value) = (self.shape(key), self.shape(value));
+                let key = self.shape(key);
+                let value = self.shape(value);
                 let pairs = json!({ "type": "array", "items": { "type": "array", "items": [key, value], "minItems": 2, "maxItems": 2 } });
                 json!({ "anyOf": [{ "type": "object", "propertyNames": key, "additionalProperties": value }, pairs] })
             }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tickwire_sim::{Tick, limits};
+use tickwire_tools::internal::{MatchPlan, PeerAtTick, PlantedDesync};
 
 use crate::cli::{BUILTIN, Failure};
 
@@ -37,8 +38,8 @@ pub(in crate::cli) struct Options {
     pub(super) plant_in: String,
     /// Have a peer go silent at a tick, such as 2@600. Peers count from 0. It can be repeated
     #[arg(long, value_name = "PEER@TICK", value_parser = peer_at_tick)]
-    pub(super) drop: Vec<(u8, Tick)>,
-    /// Have one more peer knock at a tick. It can be repeated
+    pub(super) drop: Vec<PeerAtTick>,
+    /// Have one more peer ask to join at a tick. It can be repeated
     #[arg(long, value_name = "TICK")]
     pub(super) join: Vec<Tick>,
     /// Never predict: wait for every input, with a delay that covers the latency
@@ -53,21 +54,36 @@ fn share(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a share from 0 to 0.9, such as 0.1 for 10%")
 }
 
-fn peer_at_tick(text: &str) -> Result<(u8, Tick), &'static str> {
+fn peer_at_tick(text: &str) -> Result<PeerAtTick, &'static str> {
     let parts = text.split_once('@').and_then(|(peer, tick)| peer.trim().parse().ok().zip(tick.trim().parse().ok()));
-    parts.ok_or("expected a peer's number and a tick, such as 2@600")
+    parts.map(|(peer, tick)| PeerAtTick { peer, tick }).ok_or("expected a peer's number and a tick, such as 2@600")
 }
 
 impl Options {
+    pub(super) fn plan(&self) -> MatchPlan {
+        MatchPlan {
+            seed: self.seed,
+            peers: self.peers,
+            ticks: self.ticks,
+            loss: self.loss,
+            latency_ms: self.latency_ms,
+            is_lockstep: self.lockstep,
+            drops: self.drop.clone(),
+            joins: self.join.clone(),
+            planted: self.plant_desync.map(|tick| PlantedDesync { tick, table: self.plant_in.clone() }),
+        }
+    }
+
     pub(super) fn check(&self) -> Result<(), Failure> {
-        let (all, last) = (usize::from(self.peers) + self.join.len(), self.ticks);
-        let is_dropped = |peer: u8| self.drop.iter().any(|drop| drop.0 == peer);
+        let all = usize::from(self.peers) + self.join.len();
+        let last = self.ticks;
+        let is_dropped = |peer: u8| self.drop.iter().any(|drop| drop.peer == peer);
         let events =
-            self.drop.iter().map(|drop| ("--drop", drop.1)).chain(self.join.iter().map(|&tick| ("--join", tick)));
+            self.drop.iter().map(|drop| ("--drop", drop.tick)).chain(self.join.iter().map(|&tick| ("--join", tick)));
         let mut ticks = events.chain(self.plant_desync.map(|tick| ("--plant-desync", tick)));
         let problem = if let Some((option, tick)) = ticks.find(|(_, tick)| !(1..=last).contains(tick)) {
             format!("{option} {tick} is not a tick of this match, which runs from 1 to {last}")
-        } else if let Some((peer, _)) = self.drop.iter().find(|drop| usize::from(drop.0) >= all) {
+        } else if let Some(PeerAtTick { peer, .. }) = self.drop.iter().find(|drop| usize::from(drop.peer) >= all) {
             format!("--drop names peer {peer}, and the peers are 0 to {}", all - 1)
         } else if all > limits::SEATS {
             format!("--peers and --join can come to {} peers at most", limits::SEATS)

@@ -1,8 +1,7 @@
 //! The commands that say what happened in a replay or a desync, and why.
 
+mod chain;
 mod diff;
-mod ledger;
-mod teller;
 mod view;
 mod why;
 
@@ -35,13 +34,13 @@ impl Command {
 }
 
 /// What a file is, by how it begins.
-enum Evidence {
+enum FileKind {
     Report(Box<tickwire_replay::Report>),
     Replay,
     Other,
 }
 
-impl Evidence {
+impl FileKind {
     fn of(path: &Path) -> Result<Self, Failure> {
         let source = || open(path).map_err(|cause| failure(path, cause));
         match tickwire_replay::Report::read(source()?) {
@@ -53,14 +52,4 @@ impl Evidence {
             Err(cause) => Err(Failure::about(path, cause)),
         }
     }
-}
-
-/// What a report's sides are called.
-fn side_names(report: &tickwire_replay::Report) -> [String; 2] {
-    let seats = report.sides.each_ref().map(|side| side.seat);
-    [0, 1].map(|side| match seats[side] {
-        Some(seat) if seats[0] != seats[1] => format!("peer {seat}"),
-        None if seats[0] != seats[1] => "the server".into(),
-        _ => ["side a", "side b"][side].into(),
-    })
 }

@@ -1,17 +1,16 @@
 //! `host` and `join`: one peer of a match over UDP.
 
-mod line;
 mod options;
-mod part;
 mod peer;
+mod session;
 
 use std::path::PathBuf;
 
 use tickwire_sim::{Tick, limits};
 
 pub(super) use self::options::PeerOptions;
-pub(super) use self::part::Part;
-pub(super) use self::peer::Peer;
+pub(super) use self::peer::{Hosting, Joining, Peer};
+pub(super) use self::session::Session;
 use super::output::refuse_clashes;
 use super::play::Tty;
 use super::{BUILTIN, Failure, Game, Report};
@@ -66,24 +65,27 @@ pub(super) struct JoinOptions {
 pub(super) fn host(game: &Game, options: &HostOptions) -> Result<Report, Failure> {
     let HostOptions { level, seed, wait_for, ticks, common } = options;
     refuse_clashes(&[Some(level)], &[common.record.as_deref()])?;
-    let part = common.part()?;
-    let mut peer = Peer::host(game, (game.load(level, *seed)?, *seed), (!common.watch, *wait_for), &common.peer)?;
-    ticks.iter().for_each(|&tick| peer.driver.stop_at(tick));
-    part.take(&mut peer)
+    let session = common.session()?;
+    let hosting = Hosting { level: game.load(level, *seed)?, seed: *seed, plays: !common.watch, wait_for: *wait_for };
+    let mut peer = Peer::host(game, hosting, &common.peer)?;
+    if let Some(tick) = *ticks {
+        peer.driver.stop_at(tick);
+    }
+    session.run(&mut peer)
 }
 
 pub(super) fn join(game: &Game, JoinOptions { address, level, common }: &JoinOptions) -> Result<Report, Failure> {
     refuse_clashes(&[level.as_deref()], &[common.record.as_deref()])?;
-    let part = common.part()?;
+    let session = common.session()?;
     let level = level.as_ref().map(|level| game.load(level, 0)).transpose()?;
-    part.take(&mut Peer::join(game, (address, level), !common.watch, &common.peer)?)
+    session.run(&mut Peer::join(game, Joining { address, level, plays: !common.watch }, &common.peer)?)
 }
 
 impl Common {
-    fn part(&self) -> Result<Part<'_>, Failure> {
+    fn session(&self) -> Result<Session<'_>, Failure> {
         let is_person = !self.bot && !self.watch;
         let tty = is_person.then(|| Tty::find("add --bot or --watch to do without one")).transpose()?;
-        Ok(Part {
+        Ok(Session {
             tty,
             bots: if self.bot { limits::SEATS } else { 0 },
             record: self.record.as_deref(),

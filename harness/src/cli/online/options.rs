@@ -11,7 +11,7 @@ use crate::cli::Failure;
 use crate::net::{MatchKey, Settings};
 
 /// Where a host listens unless it is told otherwise.
-pub(super) const HOME: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
+pub(super) const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
 
 #[derive(Clone, clap::Args)]
 pub(in crate::cli) struct PeerOptions {
@@ -52,10 +52,12 @@ pub(super) fn random() -> u64 {
 
 /// `HOST:PORT`, or a host alone for the usual port.
 pub(super) fn resolve(text: &str) -> Result<SocketAddr, Failure> {
-    let found =
-        text.trim().to_socket_addrs().or_else(|cause| (text.trim(), HOME.port()).to_socket_addrs().map_err(|_| cause));
+    let found = text
+        .trim()
+        .to_socket_addrs()
+        .or_else(|cause| (text.trim(), DEFAULT_ADDRESS.port()).to_socket_addrs().map_err(|_| cause));
     let mut found: Vec<SocketAddr> = found
-        .map_err(|cause| Failure::new(format_args!("{text:?} is not an address such as {HOME}: {cause}")))?
+        .map_err(|cause| Failure::new(format_args!("{text:?} is not an address such as {DEFAULT_ADDRESS}: {cause}")))?
         .collect();
     // A name such as `localhost` may have both kinds, and a host listens on IPv4 unless it is told otherwise.
     found.sort_by_key(SocketAddr::is_ipv6);
@@ -63,7 +65,7 @@ pub(super) fn resolve(text: &str) -> Result<SocketAddr, Failure> {
 }
 
 /// Any free port from which a peer can be reached, on loopback if that peer is.
-pub(super) fn facing(peer: SocketAddr) -> SocketAddr {
+pub(super) fn local_address_for(peer: SocketAddr) -> SocketAddr {
     match (peer.is_ipv4(), peer.ip().is_loopback()) {
         (true, true) => (Ipv4Addr::LOCALHOST, 0).into(),
         (true, false) => (Ipv4Addr::UNSPECIFIED, 0).into(),
@@ -84,7 +86,8 @@ impl PeerOptions {
         let bots = (1_000_000 + random() % 999_000_000..).take(self.bots.into());
         let mut settings = Settings::playing(players.iter().copied().chain(bots).map(PlayerId));
         settings.key = MatchKey::new(self.key.as_deref().unwrap_or_default());
-        (settings.input_delay, settings.timeout) = (self.delay.into(), self.timeout);
+        settings.input_delay = self.delay.into();
+        settings.timeout = self.timeout;
         settings.max_prediction = if self.lockstep { 0 } else { settings.max_prediction };
         settings
     }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tickwire_sim::{Content, PlayerId, World};
+use tickwire_tools::internal::{AnyDriver, AnyTransport};
 
-use super::line::Line;
-use super::options::{HOME, PeerOptions, facing, random, resolve};
+use super::options::{DEFAULT_ADDRESS, PeerOptions, local_address_for, random, resolve};
 use crate::cli::output::Output;
-use crate::cli::{Failure, Game, reports};
-use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Stage, Udp};
+use crate::cli::{Failure, Game, desync_files};
+use crate::net::{Departure, DriverError, JoinRefusal, Notice, Settings, Stage, Udp};
 
 pub(in crate::cli) struct Peer {
-    pub(in crate::cli) driver: Driver<Line>,
+    pub(in crate::cli) driver: AnyDriver,
     pub(in crate::cli) players: Vec<PlayerId>,
     pub(in crate::cli) input_delay: usize,
     /// Where it listens, unless it is alone.
@@ -31,8 +31,28 @@ pub(in crate::cli) struct Peer {
     pub(in crate::cli) is_admitted: bool,
 }
 
-fn bind(address: SocketAddr) -> Result<(Line, SocketAddr), Failure> {
-    let bound = Udp::bind(address).and_then(|socket| socket.address().map(|address| (Line::Udp(socket), address)));
+/// A match to begin.
+pub(in crate::cli) struct Hosting {
+    pub(in crate::cli) level: Arc<Content>,
+    pub(in crate::cli) seed: u64,
+    /// Whether the host has a player of its own.
+    pub(in crate::cli) plays: bool,
+    /// How many players the first tick waits for.
+    pub(in crate::cli) wait_for: u8,
+}
+
+/// A match to join.
+pub(in crate::cli) struct Joining<'a> {
+    pub(in crate::cli) address: &'a str,
+    /// The level that it must be on, if any.
+    pub(in crate::cli) level: Option<Arc<Content>>,
+    /// Whether to play, and not only watch.
+    pub(in crate::cli) plays: bool,
+}
+
+fn bind(address: SocketAddr) -> Result<(AnyTransport, SocketAddr), Failure> {
+    let bound =
+        Udp::bind(address).and_then(|socket| socket.address().map(|address| (AnyTransport::Udp(socket), address)));
     bound.map_err(|cause| Failure::new(format_args!("cannot listen on {address}: {cause}; name another with --listen")))
 }
 
@@ -42,26 +62,19 @@ fn names(players: &[PlayerId]) -> String {
 }
 
 impl Peer {
-    fn new(
-        driver: Driver<Line>,
-        settings: Settings,
-        address: Option<SocketAddr>,
-        greeting: String,
-        out: &Path,
-    ) -> Self {
+    fn new(driver: AnyDriver, settings: Settings, address: Option<SocketAddr>, greeting: String, out: &Path) -> Self {
         let Settings { players, input_delay, .. } = settings;
-        let (reports, replay, write_error, is_admitted) = Default::default();
         Self {
             driver,
             players,
             input_delay,
             address,
             greeting,
-            reports,
+            reports: Vec::new(),
             out: out.into(),
-            replay,
-            write_error,
-            is_admitted,
+            replay: None,
+            write_error: None,
+            is_admitted: false,
         }
     }
 
@@ -69,32 +82,30 @@ impl Peer {
     pub(in crate::cli) fn alone(world: World, out: &Path) -> Result<Self, Failure> {
         let mut settings = Settings::playing(world.seats().map(|(_, player)| player));
         settings.input_delay = 0;
-        let driver = Driver::host(world, Line::Alone { since: Instant::now() }, &settings).map_err(Failure::new)?;
+        let driver = AnyDriver::host(world, AnyTransport::Alone(Instant::now()), &settings).map_err(Failure::new)?;
         Ok(Self::new(driver, settings, None, "Press ? for the keys.".into(), out))
     }
 
-    /// Hosts a match that begins when it has `wait_for` players. It has a player of its own if it `plays`.
     pub(in crate::cli) fn host(
         game: &Game,
-        (content, seed): (Arc<Content>, u64),
-        (plays, wait_for): (bool, u8),
+        Hosting { level, seed, plays, wait_for }: Hosting,
         options: &PeerOptions,
     ) -> Result<Self, Failure> {
-        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(HOME), resolve)?)?;
-        let made_up = (options.key.is_none() && !address.ip().is_loopback())
+        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(DEFAULT_ADDRESS), resolve)?)?;
+        let generated_key = (options.key.is_none() && !address.ip().is_loopback())
             .then(|| format!("{:016x}{:016x}", random(), random()));
         let mut options = options.clone();
-        options.key = options.key.or(made_up.clone());
+        options.key = options.key.or(generated_key.clone());
         let mut settings = options.settings(plays.then_some(0));
         settings.wait_for = wait_for;
-        let world = World::new(content, seed, settings.players.iter().copied());
-        let driver = Driver::host(world, socket, &settings).map_err(Failure::new)?;
+        let world = World::new(level, seed, settings.players.iter().copied());
+        let driver = AnyDriver::host(world, socket, &settings).map_err(Failure::new)?;
         let place = if address.ip().is_unspecified() {
             format!("THIS-MACHINE:{}", address.port())
         } else {
             address.to_string()
         };
-        let key = options.key.as_ref().map(|_| format!(" --key {}", made_up.as_deref().unwrap_or("KEY")));
+        let key = options.key.as_ref().map(|_| format!(" --key {}", generated_key.as_deref().unwrap_or("KEY")));
         let greeting = format!(
             "Listening on {address}. Others join with: {} join {place}{}",
             game.invocation(),
@@ -103,18 +114,16 @@ impl Peer {
         Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
     }
 
-    /// Joins the match at an address, which must be on `level` if there is one. It watches unless it `plays`.
     pub(in crate::cli) fn join(
         game: &Game,
-        (host, level): (&str, Option<Arc<Content>>),
-        plays: bool,
+        Joining { address, level, plays }: Joining<'_>,
         options: &PeerOptions,
     ) -> Result<Self, Failure> {
-        let host = resolve(host)?;
-        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(facing(host)), resolve)?)?;
+        let host = resolve(address)?;
+        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(local_address_for(host)), resolve)?)?;
         let mut settings = options.settings(plays.then(|| 1000 + random() % 999_000));
         settings.level = level;
-        let driver = Driver::join(&game.rules, socket, host, &settings).map_err(Failure::new)?;
+        let driver = AnyDriver::join(&game.rules, socket, host, &settings).map_err(Failure::new)?;
         let greeting = match &settings.players[..settings.players.len() - usize::from(options.bots)] {
             [] => format!("Joining {host} to watch."),
             [new] if options.players.is_empty() => {
@@ -141,11 +150,11 @@ impl Peer {
             cause => Failure::new(cause),
         })?;
         self.is_admitted |= !matches!(self.driver.stage(), Stage::Joining | Stage::Left);
-        let lines = notices.iter().filter_map(|notice| self.tell_of(notice)).collect();
+        let lines = notices.iter().filter_map(|notice| self.describe(notice)).collect();
         Ok((notices, lines))
     }
 
-    fn tell_of(&mut self, notice: &Notice) -> Option<String> {
+    fn describe(&mut self, notice: &Notice) -> Option<String> {
         Some(match notice {
             Notice::Arrived { tick, .. } => format!("tick {tick}: took the match's state"),
             Notice::PeerJoined { players, tick, .. } => format!("tick {tick}: {} joined", names(players)),
@@ -165,7 +174,7 @@ impl Peer {
                     if desync.is_local { "this peer" } else { "another peer" }
                 )
             }
-            Notice::Report(report) => match reports::write(&self.out, report) {
+            Notice::Report(report) => match desync_files::write(&self.out, report) {
                 Ok(path) => {
                     let line = format!("tick {}: wrote {}; `diff` explains it", report.tick, path.display());
                     self.reports.push(path);

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tickwire_sim::{ActorId, Button, Command, Fx, Input, PlayerId, Vec3, World};
 
-use super::journal::Journal;
-use super::pages::{self, Outlook};
+use super::held_controls::HeldControls;
+use super::message_log::MessageLog;
+use super::pages::{self, PlayerContext};
 use super::panel::{Effect, Entry, Page, Panel};
-use super::pilot::Pilot;
 use super::screen::Screen;
 use super::terminal::{Terminal, Tty};
 use crate::cli::Failure;
@@ -17,22 +17,22 @@ use crate::net::{Notice, Stage};
 
 const FRAME: Duration = Duration::from_millis(33);
 /// How far Page Up and Page Down move the cursor.
-const LEAP: isize = 8;
+const PAGE_ROWS: isize = 8;
 
 pub(in crate::cli) struct Client {
     terminal: Terminal,
     /// The players that the keys can play, each with what it holds. With none, the client watches.
-    own: Vec<(PlayerId, Pilot)>,
+    own: Vec<(PlayerId, HeldControls)>,
     /// Which of those is played, or which of the match's players is followed.
-    turn: usize,
+    player_index: usize,
     page: Page,
     cursor: usize,
     number: Option<u16>,
-    journal: Journal,
+    log: MessageLog,
     drawn: Option<Instant>,
 }
 
-fn lost(cause: std::io::Error) -> Failure {
+fn terminal_failure(cause: std::io::Error) -> Failure {
     Failure::new(format_args!("cannot use the terminal: {cause}"))
 }
 
@@ -49,23 +49,23 @@ fn direction(key: KeyCode) -> Option<Vec3> {
 
 impl Client {
     pub(in crate::cli) fn open(tty: Tty, players: &[PlayerId], greeting: &str) -> Result<Self, Failure> {
-        let mut journal = Journal::default();
-        journal.add(greeting.into());
+        let mut log = MessageLog::default();
+        log.add(greeting.into());
         Ok(Self {
-            terminal: Terminal::borrow(tty).map_err(lost)?,
-            own: players.iter().map(|&player| (player, Pilot::default())).collect(),
-            turn: 0,
+            terminal: Terminal::open(tty).map_err(terminal_failure)?,
+            own: players.iter().map(|&player| (player, HeldControls::default())).collect(),
+            player_index: 0,
             page: Page::default(),
             cursor: 0,
             number: None,
-            journal,
+            log,
             drawn: None,
         })
     }
 
     /// Waits a while for a key, and gives the driver what the players hold. It says whether the person stays.
-    pub(in crate::cli) fn listen(&mut self, peer: &mut Peer, patience: Duration) -> Result<bool, Failure> {
-        match self.terminal.key(patience).map_err(lost)? {
+    pub(in crate::cli) fn poll_keys(&mut self, peer: &mut Peer, timeout: Duration) -> Result<bool, Failure> {
+        match self.terminal.key(timeout).map_err(terminal_failure)? {
             Some(key) if key.modifiers.contains(KeyModifiers::CONTROL) && key.code == KeyCode::Char('c') => {
                 return Ok(false);
             }
@@ -73,8 +73,8 @@ impl Client {
             Some(key) if !key.modifiers.contains(KeyModifiers::CONTROL) => self.press(peer, key)?,
             _ => {}
         }
-        for (player, pilot) in &mut self.own {
-            let held = peer.driver.world().map(|world| pilot.controls(world, (*player).into(), peer.input_delay));
+        for (player, controls) in &mut self.own {
+            let held = peer.driver.world().map(|world| controls.next_input(world, (*player).into(), peer.input_delay));
             peer.driver.input(*player, held.unwrap_or_default()).map_err(Failure::new)?;
         }
         Ok(true)
@@ -83,21 +83,24 @@ impl Client {
     /// Takes in what the driver has said, and draws a frame if one is due.
     pub(in crate::cli) fn show(&mut self, peer: &Peer, notices: &[Notice], lines: &[String]) -> Result<(), Failure> {
         let view = self.view(peer);
-        lines.iter().for_each(|line| self.journal.add(line.clone()));
-        view.into_iter().for_each(|(world, me)| self.journal.hear(world, me, notices));
+        for line in lines {
+            self.log.add(line.clone());
+        }
+        if let Some((world, me)) = view {
+            self.log.add_notices(world, me, notices);
+        }
         if self.drawn.is_some_and(|then| then.elapsed() < FRAME) {
             return Ok(());
         }
-        if let (Page::Puzzle(prop), Some(outlook)) = (self.page, self.outlook(peer))
-            && outlook.puzzle_verb(prop).is_none()
+        if let (Page::Puzzle(prop), Some(context)) = (self.page, self.context(peer))
+            && context.puzzle_verb(prop).is_none()
         {
-            self.turn_to(Page::Prompts);
+            self.toggle_page(Page::Prompts);
         }
         let panel = self.panel(peer);
         self.cursor = panel.selection(self.cursor);
-        let screen =
-            Screen { peer, view, panel: &panel, cursor: self.cursor, number: self.number, journal: &self.journal };
-        self.terminal.draw(|frame| screen.draw(frame)).map_err(lost)?;
+        let screen = Screen { peer, view, panel: &panel, cursor: self.cursor, number: self.number, log: &self.log };
+        self.terminal.draw(|frame| screen.draw(frame)).map_err(terminal_failure)?;
         self.drawn = Some(Instant::now());
         Ok(())
     }
@@ -105,19 +108,19 @@ impl Client {
     fn view<'a>(&self, peer: &'a Peer) -> Option<(&'a World, ActorId)> {
         let world = peer.driver.world()?;
         let player = match self.own.len() {
-            0 => world.seats().nth(self.turn % world.seats().count().max(1))?.1,
-            count => self.own[self.turn % count].0,
+            0 => world.seats().nth(self.player_index % world.seats().count().max(1))?.1,
+            count => self.own[self.player_index % count].0,
         };
         world.actor(player).map(|_| (world, player.into()))
     }
 
-    fn outlook<'a>(&self, peer: &'a Peer) -> Option<Outlook<'a>> {
-        self.view(peer).map(|(world, me)| Outlook { world, me, cursor: self.cursor, number: self.number })
+    fn context<'a>(&self, peer: &'a Peer) -> Option<PlayerContext<'a>> {
+        self.view(peer).map(|(world, me)| PlayerContext { world, me, cursor: self.cursor, number: self.number })
     }
 
     fn panel(&self, peer: &Peer) -> Panel {
         let waiting = |title| Panel { text: vec![peer.greeting.clone()], ..Panel::titled(title) };
-        match (peer.driver.stage(), self.outlook(peer)) {
+        match (peer.driver.stage(), self.context(peer)) {
             _ if self.page == Page::Help => pages::help(),
             (Stage::Joining, _) => waiting("Joining"),
             (Stage::Gathering, _) => {
@@ -126,39 +129,44 @@ impl Client {
                 panel
             }
             (_, None) => waiting("Nobody is playing"),
-            (_, Some(outlook)) => outlook.panel(self.page),
+            (_, Some(context)) => context.panel(self.page),
         }
     }
 
-    fn turn_to(&mut self, page: Page) {
-        (self.page, self.cursor, self.number) = (if self.page == page { Page::Prompts } else { page }, 0, None);
+    fn toggle_page(&mut self, page: Page) {
+        self.page = if self.page == page { Page::Prompts } else { page };
+        self.cursor = 0;
+        self.number = None;
     }
 
-    fn played(&mut self) -> Option<&mut (PlayerId, Pilot)> {
-        let at = self.turn.checked_rem(self.own.len())?;
+    fn played(&mut self) -> Option<&mut (PlayerId, HeldControls)> {
+        let at = self.player_index.checked_rem(self.own.len())?;
         self.own.get_mut(at)
     }
 
     fn press(&mut self, peer: &mut Peer, key: KeyEvent) -> Result<(), Failure> {
         let panel = self.panel(peer);
-        self.played().into_iter().for_each(|(_, pilot)| pilot.halt());
+        if let Some((_, controls)) = self.played() {
+            controls.halt();
+        }
         self.drawn = None;
         if self.edit(&panel, key.code) {
             return Ok(());
         }
         if let (Some(direction), Some((world, me))) = (direction(key.code), self.view(peer)) {
-            let goes_on = key.modifiers.contains(KeyModifiers::SHIFT);
-            let walker = self.played().zip(world.actor(me));
-            walker.into_iter().for_each(|((_, pilot), actor)| pilot.step(world, actor, direction, goes_on));
+            let repeats = key.modifiers.contains(KeyModifiers::SHIFT);
+            if let Some(((_, controls), actor)) = self.played().zip(world.actor(me)) {
+                controls.step(world, actor, direction, repeats);
+            }
             return Ok(());
         }
         let action = |key: char| panel.actions.iter().find(|(keys, _)| keys.contains(key)).map(|(_, entry)| entry);
         let effect = match key.code {
-            KeyCode::Esc | KeyCode::Backspace if self.page != Page::Prompts => Some(Effect::Turn(Page::Prompts)),
+            KeyCode::Esc | KeyCode::Backspace if self.page != Page::Prompts => Some(Effect::TogglePage(Page::Prompts)),
             KeyCode::Esc | KeyCode::Backspace => panel.escape.map(Effect::Run),
-            KeyCode::Char('i' | 'I') => Some(Effect::Turn(Page::Inventory)),
-            KeyCode::Char('c' | 'C') => Some(Effect::Turn(Page::Crafting)),
-            KeyCode::Char('?') | KeyCode::F(1) => Some(Effect::Turn(Page::Help)),
+            KeyCode::Char('i' | 'I') => Some(Effect::TogglePage(Page::Inventory)),
+            KeyCode::Char('c' | 'C') => Some(Effect::TogglePage(Page::Crafting)),
+            KeyCode::Char('?') | KeyCode::F(1) => Some(Effect::TogglePage(Page::Help)),
             KeyCode::Char('z' | 'Z') => Some(Effect::Toggle(Button::Crouch)),
             KeyCode::Tab => Some(Effect::NextPlayer),
             KeyCode::Enter | KeyCode::Char('e' | 'E') => {
@@ -175,12 +183,13 @@ impl Client {
 
     /// Moves the cursor or types a number, and says whether the key was for that.
     fn edit(&mut self, panel: &Panel, key: KeyCode) -> bool {
-        let (rows, at) = (panel.rows.len(), panel.selection(self.cursor));
+        let rows = panel.rows.len();
+        let at = panel.selection(self.cursor);
         match key {
             KeyCode::Up if rows > 0 => self.cursor = (at + rows - 1) % rows,
             KeyCode::Down if rows > 0 => self.cursor = (at + 1) % rows,
-            KeyCode::PageUp => self.cursor = at.saturating_add_signed(-LEAP),
-            KeyCode::PageDown => self.cursor = panel.selection(at.saturating_add_signed(LEAP)),
+            KeyCode::PageUp => self.cursor = at.saturating_add_signed(-PAGE_ROWS),
+            KeyCode::PageDown => self.cursor = panel.selection(at.saturating_add_signed(PAGE_ROWS)),
             KeyCode::Backspace if self.number.is_some() => self.number = self.number.map(|n| n / 10).filter(|&n| n > 0),
             KeyCode::Char(digit @ '0'..='9') if panel.number.is_some() => {
                 let longer = format!("{}{digit}", self.number.unwrap_or(0));
@@ -193,14 +202,14 @@ impl Client {
 
     fn apply(&mut self, peer: &mut Peer, effect: Effect) -> Result<(), Failure> {
         match (effect, self.played()) {
-            (Effect::Turn(page), _) => self.turn_to(page),
-            (Effect::NextPlayer, _) => self.turn += 1,
+            (Effect::TogglePage(page), _) => self.toggle_page(page),
+            (Effect::NextPlayer, _) => self.player_index += 1,
             (Effect::Begin, _) => peer.driver.begin(),
-            (_, None) => self.journal.add("You are only watching.".into()),
-            (Effect::Toggle(button), Some((_, pilot))) => pilot.toggle(button),
-            (Effect::PressInteract, Some((_, pilot))) => pilot.press_interact(),
+            (_, None) => self.log.add("You are only watching.".into()),
+            (Effect::Toggle(button), Some((_, controls))) => controls.toggle(button),
+            (Effect::PressInteract, Some((_, controls))) => controls.press_interact(),
             (Effect::Run(command), Some(&mut (player, _))) => {
-                // `listen` puts back what is held before the next tick.
+                // `poll_keys` puts back what is held before the next tick.
                 peer.driver.input(player, Input::default().with(command)).map_err(Failure::new)?;
                 self.number = None;
                 // The next line of a dialogue has other replies.

@@ -54,7 +54,7 @@ pub(super) struct Map<'a> {
 }
 
 /// The part of a room that is on the screen.
-struct Window<'a> {
+struct Viewport<'a> {
     buffer: &'a mut Buffer,
     area: Rect,
     xs: RangeInclusive<i32>,
@@ -68,18 +68,20 @@ fn reached(min: Fx, max: Fx) -> RangeInclusive<i32> {
 }
 
 /// The squares to show along an axis: the whole room if it fits, and otherwise as much as can be, around the player.
-fn framed(room: &RangeInclusive<i32>, player: i32, squares: u16) -> RangeInclusive<i32> {
-    let (squares, (low, high)) = (i64::from(squares), (i64::from(*room.start()), i64::from(*room.end())));
+fn visible_range(room: &RangeInclusive<i32>, player: i32, squares: u16) -> RangeInclusive<i32> {
+    let squares = i64::from(squares);
+    let (low, high) = (i64::from(*room.start()), i64::from(*room.end()));
     let spare = squares - (high - low + 1);
     let first = if spare >= 0 { low - spare / 2 } else { (i64::from(player) - squares / 2).clamp(low, low - spare) };
     let narrow = |square: i64| square.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     narrow(first)..=narrow(first + squares - 1)
 }
 
-impl Window<'_> {
+impl Viewport<'_> {
     fn put(&mut self, (x, y): (i32, i32), glyph: &str, style: Style) {
         if self.xs.contains(&x) && self.ys.contains(&y) {
-            let (column, row) = (2 * (x - self.xs.start()) as u16, (self.ys.end() - y) as u16);
+            let column = 2 * (x - self.xs.start()) as u16;
+            let row = (self.ys.end() - y) as u16;
             self.buffer.set_stringn(self.area.x + column, self.area.y + row, glyph, 2, Style::reset().patch(style));
         }
     }
@@ -89,11 +91,13 @@ impl Window<'_> {
     }
 
     fn fill(&mut self, bounds: &Bounds, glyph: &str, style: Style) {
-        let shown = |all: RangeInclusive<i32>, window: &RangeInclusive<i32>| {
-            *all.start().max(window.start())..=*all.end().min(window.end())
+        let shown = |all: RangeInclusive<i32>, viewport: &RangeInclusive<i32>| {
+            *all.start().max(viewport.start())..=*all.end().min(viewport.end())
         };
         for y in shown(reached(bounds.min.y, bounds.max.y), &self.ys) {
-            shown(reached(bounds.min.x, bounds.max.x), &self.xs).for_each(|x| self.put((x, y), glyph, style));
+            for x in shown(reached(bounds.min.x, bounds.max.x), &self.xs) {
+                self.put((x, y), glyph, style);
+            }
         }
     }
 
@@ -109,8 +113,10 @@ impl Map<'_> {
         self.world.content().solids().iter().filter(move |solid| solid.0 == room).map(|solid| &solid.1)
     }
 
-    fn draw_solids(&self, window: &mut Window<'_>, own: &Actor) {
-        let (player, feet, in_view) = (self.world.content().player(), own.position.z, window.bounds(own.position.z));
+    fn draw_solids(&self, viewport: &mut Viewport<'_>, own: &Actor) {
+        let player = self.world.content().player();
+        let feet = own.position.z;
+        let in_view = viewport.bounds(own.position.z);
         let mut solids: Vec<_> = self.solids(own.room).filter(|solid| solid.touches(&in_view)).collect();
         solids.retain(|solid| solid.min.z < feet + player.height);
         solids.sort_by_key(|solid| solid.max.z);
@@ -120,12 +126,13 @@ impl Map<'_> {
                 rise if rise <= player.ledge_height || solid.min.z > feet + player.step => "==",
                 _ => "##",
             };
-            window.fill(solid, glyph, if glyph == "::" { Style::new().fg(Color::DarkGray) } else { Style::new() });
+            viewport.fill(solid, glyph, if glyph == "::" { Style::new().fg(Color::DarkGray) } else { Style::new() });
         }
     }
 
-    fn draw_things(&self, window: &mut Window<'_>, own: &Actor) {
-        let (world, in_view) = (self.world, window.bounds(own.position.z));
+    fn draw_things(&self, viewport: &mut Viewport<'_>, own: &Actor) {
+        let world = self.world;
+        let in_view = viewport.bounds(own.position.z);
         let target = world.detection(self.me).target;
         let mut props: Vec<_> =
             world.props_in(own.room, &in_view).into_iter().filter_map(|id| world.prop(id)).collect();
@@ -134,23 +141,23 @@ impl Map<'_> {
             let (glyph, style) = symbol(&prop);
             let style = if Some(prop.id()) == target { style.reversed() } else { style };
             if prop.kind() == "door" || (prop.blocks() && prop.kind() != "body") {
-                window.fill(&prop.bounds(), &glyph, style);
+                viewport.fill(&prop.bounds(), &glyph, style);
             } else {
-                window.mark(prop.position(), &glyph, style);
+                viewport.mark(prop.position(), &glyph, style);
             }
         }
         for other in world.actors_in(own.room, &in_view) {
             let is_seen = !world.is_dead(other) && world.hiding(other).is_none_or(|hiding| hiding.is_exposed());
             let Some(motion) = world.motion(other).filter(|_| is_seen && other != self.me) else { continue };
             match world.seat_of(other) {
-                Some(seat @ ..10) => window.mark(motion.to, &format!("p{seat}"), Style::new().fg(Color::Cyan)),
-                Some(seat) => window.mark(motion.to, &seat.to_string(), Style::new().fg(Color::Cyan)),
-                None => window.mark(motion.to, "&&", Style::new().fg(Color::Red).bold()),
+                Some(seat @ ..10) => viewport.mark(motion.to, &format!("p{seat}"), Style::new().fg(Color::Cyan)),
+                Some(seat) => viewport.mark(motion.to, &seat.to_string(), Style::new().fg(Color::Cyan)),
+                None => viewport.mark(motion.to, "&&", Style::new().fg(Color::Red).bold()),
             }
         }
         let quarter = usize::from(own.facing.0.wrapping_add(1 << 13) >> 14);
         let at = world.motion(self.me).map_or(own.position, |motion| motion.to);
-        window.mark(at, ["@>", "@^", "<@", "@v"][quarter], Style::new().bold());
+        viewport.mark(at, ["@>", "@^", "<@", "@v"][quarter], Style::new().bold());
     }
 }
 
@@ -161,10 +168,10 @@ impl Widget for Map<'_> {
         let walls = self.solids(own.room).copied().reduce(|all, one| all.joined(&one));
         let here = Bounds::between(own.position, own.position).grown(Fx::ONE);
         let room = walls.map_or(here, |walls| walls.joined(&here));
-        let xs = framed(&reached(room.min.x, room.max.x), own.position.x.floor(), area.width / 2);
-        let ys = framed(&reached(room.min.y, room.max.y), own.position.y.floor(), area.height);
-        let mut window = Window { buffer, area, xs, ys };
-        self.draw_solids(&mut window, own);
-        self.draw_things(&mut window, own);
+        let xs = visible_range(&reached(room.min.x, room.max.x), own.position.x.floor(), area.width / 2);
+        let ys = visible_range(&reached(room.min.y, room.max.y), own.position.y.floor(), area.height);
+        let mut viewport = Viewport { buffer, area, xs, ys };
+        self.draw_solids(&mut viewport, own);
+        self.draw_things(&mut viewport, own);
     }
 }

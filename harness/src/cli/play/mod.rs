@@ -4,12 +4,12 @@
 //! played here records and verifies like any other match.
 
 mod client;
-mod journal;
+mod held_controls;
 mod map;
+mod message_log;
 mod names;
 mod pages;
 mod panel;
-mod pilot;
 mod screen;
 mod terminal;
 
@@ -20,7 +20,7 @@ use tickwire_sim::{World, limits};
 
 pub(super) use self::client::Client;
 pub(super) use self::terminal::Tty;
-use super::online::{Part, Peer, PeerOptions};
+use super::online::{Hosting, Joining, Peer, PeerOptions, Session};
 use super::output::{Output, refuse_clashes};
 use super::{BUILTIN, Failure, Game, Report, saves};
 
@@ -76,14 +76,20 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
         return Err(Failure::new("there is nobody to watch; add --bots, --host or --join"));
     }
     let tty = Tty::find("`run` plays without one")?;
-    save.iter().try_for_each(|path| Output::create(path).map(drop))?;
+    if let Some(path) = save {
+        Output::create(path)?;
+    }
 
     let content = || game.load(level.as_deref().unwrap_or(BUILTIN.as_ref()), *seed);
     let mut peer = if let Some(address) = &options.join {
         let level = level.is_some().then(content).transpose()?;
-        Peer::join(game, (address, level), !watch, &options.peer.with_bots(*bots))?
+        Peer::join(game, Joining { address, level, plays: !watch }, &options.peer.with_bots(*bots))?
     } else if options.host {
-        Peer::host(game, (content()?, *seed), (!watch, 0), &options.peer.with_bots(*bots))?
+        Peer::host(
+            game,
+            Hosting { level: content()?, seed: *seed, plays: !watch, wait_for: 0 },
+            &options.peer.with_bots(*bots),
+        )?
     } else {
         let world = match load {
             Some(path) => saves::load(path, content()?, seats)?.world,
@@ -91,9 +97,11 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
         };
         Peer::alone(world, &options.peer.out)?
     };
-    let part = Part { tty: Some(tty), bots: (*bots).into(), record: record.as_deref(), state: options.state };
-    let report = part.take(&mut peer);
+    let session = Session { tty: Some(tty), bots: (*bots).into(), record: record.as_deref(), state: options.state };
+    let report = session.run(&mut peer);
     // However it ended, the progress is worth keeping.
-    save.iter().zip(peer.driver.world()).try_for_each(|(path, world)| saves::save(path, world))?;
+    if let Some((path, world)) = save.as_ref().zip(peer.driver.world()) {
+        saves::save(path, world)?;
+    }
     report
 }

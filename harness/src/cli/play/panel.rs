@@ -21,7 +21,7 @@ pub(super) enum Effect {
     PressInteract,
     Toggle(Button),
     NextPlayer,
-    Turn(Page),
+    TogglePage(Page),
     /// Start the match without the players that it waits for.
     Begin,
 }

@@ -1,4 +1,4 @@
-//! Where everything goes: the map over the panel, the player's things beside them, and the journal below.
+//! Where everything goes: the map over the panel, the player's things beside them, and the log below.
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -8,13 +8,13 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, List, ListState, Paragraph, Wrap};
 use tickwire_sim::{ActorId, Fx, World};
 
-use super::journal::Journal;
 use super::map::{Map, symbol};
+use super::message_log::MessageLog;
 use super::names;
 use super::panel::{Entry, Panel};
 use crate::cli::online::Peer;
 
-const LEAST: (u16, u16) = (50, 16);
+const LEAST_SIZE: (u16, u16) = (50, 16);
 const SIDE_WIDTH: u16 = 26;
 const BAR_WIDTH: i32 = 16;
 /// How far away a prop is still listed as near.
@@ -27,7 +27,7 @@ pub(super) struct Screen<'a> {
     pub(super) panel: &'a Panel,
     pub(super) cursor: usize,
     pub(super) number: Option<u16>,
-    pub(super) journal: &'a Journal,
+    pub(super) log: &'a MessageLog,
 }
 
 fn boxed(title: &str) -> Block<'static> {
@@ -61,18 +61,18 @@ fn keyed(key: &str, entry: &Entry, width: u16) -> Text<'static> {
 impl Screen<'_> {
     pub(super) fn draw(&self, frame: &mut Frame<'_>) {
         let area = frame.area();
-        if area.width < LEAST.0 || area.height < LEAST.1 {
-            let plea = format!("Make the window at least {} by {}, or press q.", LEAST.0, LEAST.1);
-            return frame.render_widget(Paragraph::new(plea).wrap(Wrap { trim: true }), area);
+        if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
+            let message = format!("Make the window at least {} by {}, or press q.", LEAST_SIZE.0, LEAST_SIZE.1);
+            return frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), area);
         }
-        let [top, journal, keys] = Layout::vertical([Fill(1), Length(area.height / 8), Length(1)]).areas(area);
+        let [top, log, keys] = Layout::vertical([Fill(1), Length(area.height / 8), Length(1)]).areas(area);
         let [main, side] = Layout::horizontal([Fill(1), Length(SIDE_WIDTH.min(area.width / 3))]).areas(top);
         let map = self.draw_panel(frame, main);
         self.draw_map(frame, map);
         self.draw_side(frame, side);
 
-        let lines: Vec<_> = self.journal.lines().flat_map(|line| wrapped(&line, journal.width)).collect();
-        frame.render_widget(Text::from(lines[lines.len().saturating_sub(journal.height.into())..].to_vec()), journal);
+        let lines: Vec<_> = self.log.lines().flat_map(|line| wrapped(&line, log.width)).collect();
+        frame.render_widget(Text::from(lines[lines.len().saturating_sub(log.height.into())..].to_vec()), log);
         let hint = match (self.panel.rows.is_empty(), self.panel.escape.is_some() || self.panel.number.is_some()) {
             (false, true) => "q leave   ? keys   up, down select   Enter choose   Esc close",
             (false, false) => "q leave   ? keys   up, down select   Enter choose",
@@ -86,7 +86,8 @@ impl Screen<'_> {
         let Some((world, me, own)) = self.view.and_then(|(world, me)| Some((world, me, world.actor(me)?))) else {
             return frame.render_widget(boxed(""), area);
         };
-        let (content, at) = (world.content(), own.position);
+        let content = world.content();
+        let at = own.position;
         let mut title = vec![content.name(), &content.room(own.room).id];
         title.retain(|name| !name.is_empty());
         title.dedup_by(|room, level| room.eq_ignore_ascii_case(level));
@@ -98,7 +99,8 @@ impl Screen<'_> {
 
     /// The panel takes the height that it needs. This gives what is left above it.
     fn draw_panel(&self, frame: &mut Frame<'_>, area: Rect) -> Rect {
-        let (panel, width) = (self.panel, area.width - 2);
+        let panel = self.panel;
+        let width = area.width - 2;
         let bars = panel.bars.iter().map(|(what, share)| format!("{} {what}", bar(*share)));
         let text: Vec<_> = bars.chain(panel.text.iter().cloned()).flat_map(|text| wrapped(&text, width)).collect();
         let mut actions = Vec::new();
@@ -165,7 +167,8 @@ impl Screen<'_> {
     }
 
     fn network(&self) -> Vec<Line<'static>> {
-        let (driver, stats) = (&self.peer.driver, self.peer.driver.stats());
+        let driver = &self.peer.driver;
+        let stats = self.peer.driver.stats();
         let ahead = driver.world().map_or(0, |world| world.tick().saturating_sub(driver.confirmed_tick()));
         let lines = [
             format!("peers {}  ping {} ms", driver.peers().count(), stats.round_trip.as_millis()),
@@ -187,7 +190,8 @@ fn things(world: &World, me: ActorId) -> Vec<Line<'static>> {
     let health = world.health(me).map(|health| format!("health {}/{}{stance}", health.left, health.full));
     let worn = world.equipment(me).into_iter().map(|(place, worn)| {
         let rounds = content.item(worn.stack.item).ammo.as_ref().map(|_| format!(" ({})", worn.loaded));
-        let (place, item) = (names::word(content, place), names::item(content, worn.stack.item));
+        let place = names::word(content, place);
+        let item = names::item(content, worn.stack.item);
         format!("{place}: {item}{}", rounds.unwrap_or_default())
     });
     let carried = world.inventory(me).into_iter().map(|(_, stack)| names::items(content, stack.item, stack.count));

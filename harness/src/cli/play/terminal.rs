@@ -15,7 +15,7 @@ use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, d
 use ratatui::crossterm::{cursor, execute, style};
 
 use crate::cli::Failure;
-use crate::cli::report::steers_terminals;
+use crate::cli::report::is_terminal_control;
 
 /// Which stream leads to the terminal. Standard error serves when the result is being piped.
 #[derive(Clone, Copy)]
@@ -44,8 +44,8 @@ impl Tty {
         }
     }
 
-    fn give_back(self, is_borrowed: &AtomicBool) {
-        if is_borrowed.swap(false, Ordering::SeqCst) {
+    fn restore(self, is_raw: &AtomicBool) {
+        if is_raw.swap(false, Ordering::SeqCst) {
             let mut out = self.writer();
             // A terminal that has gone needs nothing more.
             let _ = execute!(out, style::ResetColor, LeaveAlternateScreen, cursor::Show);
@@ -59,12 +59,12 @@ pub(super) struct Terminal {
     /// Never dropped: its own `Drop` panics if the terminal has hung up.
     canvas: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Box<dyn Write>>>>,
     keys: Receiver<KeyEvent>,
-    is_borrowed: Arc<AtomicBool>,
+    is_raw: Arc<AtomicBool>,
 }
 
 /// Runs on its own thread, because a read can block on half an escape sequence and the match must go on.
-fn read_keys(keys: &Sender<KeyEvent>, is_borrowed: &AtomicBool) -> io::Result<()> {
-    while is_borrowed.load(Ordering::SeqCst) {
+fn read_keys(keys: &Sender<KeyEvent>, is_raw: &AtomicBool) -> io::Result<()> {
+    while is_raw.load(Ordering::SeqCst) {
         if event::poll(Duration::from_millis(50))?
             && let Event::Key(key) = event::read()?
             && key.kind != KeyEventKind::Release
@@ -76,25 +76,27 @@ fn read_keys(keys: &Sender<KeyEvent>, is_borrowed: &AtomicBool) -> io::Result<()
 }
 
 impl Terminal {
-    pub(super) fn borrow(tty: Tty) -> io::Result<Self> {
+    pub(super) fn open(tty: Tty) -> io::Result<Self> {
         let canvas = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(tty.writer()))?);
-        let ((sender, keys), is_borrowed) = (channel(), Arc::new(AtomicBool::new(true)));
-        let mut terminal = Self { tty, canvas, keys, is_borrowed: is_borrowed.clone() };
+        let (sender, keys) = channel();
+        let is_raw = Arc::new(AtomicBool::new(true));
+        let mut terminal = Self { tty, canvas, keys, is_raw: is_raw.clone() };
         // The message of a panic is printed before anything is dropped, and would go with the alternate screen.
-        let (report, flag) = (std::panic::take_hook(), is_borrowed.clone());
+        let report = std::panic::take_hook();
+        let flag = is_raw.clone();
         std::panic::set_hook(Box::new(move |panic| {
-            tty.give_back(&flag);
+            tty.restore(&flag);
             report(panic);
         }));
         enable_raw_mode()?;
         execute!(terminal.canvas.backend_mut(), EnterAlternateScreen)?;
-        std::thread::Builder::new().spawn(move || read_keys(&sender, &is_borrowed))?;
+        std::thread::Builder::new().spawn(move || read_keys(&sender, &is_raw))?;
         Ok(terminal)
     }
 
     /// The next key, if one comes in time.
-    pub(super) fn key(&self, patience: Duration) -> io::Result<Option<KeyEvent>> {
-        match self.keys.recv_timeout(patience) {
+    pub(super) fn key(&self, timeout: Duration) -> io::Result<Option<KeyEvent>> {
+        match self.keys.recv_timeout(timeout) {
             Ok(key) => Ok(Some(key)),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its keys can no longer be read")),
@@ -106,8 +108,8 @@ impl Terminal {
         let drawn = self.canvas.draw(|frame| {
             draw(frame);
             for cell in &mut frame.buffer_mut().content {
-                if cell.symbol().contains(steers_terminals) {
-                    let safe = cell.symbol().replace(steers_terminals, "");
+                if cell.symbol().contains(is_terminal_control) {
+                    let safe = cell.symbol().replace(is_terminal_control, "");
                     cell.set_symbol(if safe.is_empty() { " " } else { &safe });
                 }
             }
@@ -118,7 +120,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        self.tty.give_back(&self.is_borrowed);
+        self.tty.restore(&self.is_raw);
     }
 }
 
@@ -135,15 +137,17 @@ mod tests {
     fn a_panic_gives_the_terminal_back_before_its_message() {
         const INSIDE: &str = "TICKWIRE_TEST_IN_TERMINAL";
         if std::env::var_os(INSIDE).is_some() {
-            let mut terminal = Terminal::borrow(Tty::Stdout).unwrap();
+            let mut terminal = Terminal::open(Tty::Stdout).unwrap();
             terminal.draw(|frame| frame.render_widget("the map", frame.area())).unwrap();
             panic!("a broken rule");
         }
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
-        let (before, mut again) = (pty.master.get_termios(), CommandBuilder::new(std::env::current_exe().unwrap()));
+        let before = pty.master.get_termios();
+        let mut again = CommandBuilder::new(std::env::current_exe().unwrap());
         again.args(["--nocapture", "a_panic_gives_the_terminal_back"]);
         again.env(INSIDE, "1");
-        let (mut child, mut bytes) = (pty.slave.spawn_command(again).unwrap(), Vec::new());
+        let mut child = pty.slave.spawn_command(again).unwrap();
+        let mut bytes = Vec::new();
         drop(pty.slave);
         pty.master.try_clone_reader().unwrap().read_to_end(&mut bytes).unwrap();
         assert!(!child.wait().unwrap().success());

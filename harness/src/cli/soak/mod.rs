@@ -1,28 +1,24 @@
 //! `soak`: bots play a level over many seeds, on all cores, and the first failure is shrunk to a short script.
 
-mod coverage;
-mod mischief;
-mod shrink;
-mod trials;
-mod verdict;
-mod watch;
+mod finding;
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, Tick};
+use tickwire_tools::internal::Isolation;
 
-use self::coverage::Coverage;
-use self::trials::{Bench, Find};
 use super::progress::Progress;
 use super::report::counted;
-use super::{BUILTIN, Builtin, Failure, Game, Report, Status};
+use super::workers::ProcessLauncher;
+use super::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
 use crate::files::Source;
-use crate::script::Script;
+use crate::soak::{self, Coverage, Soak, SoakError};
+
+/// How many ids of each list are printed. JSON has them all.
+const MOST_SHOWN: usize = 40;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -49,87 +45,103 @@ pub(super) struct Options {
     out: PathBuf,
 }
 
-/// The level's script, and the fewest seats that it can be played with.
-fn read_script(game: &Game, options: &Options, content: &Content) -> Result<Option<(PathBuf, Script, u8)>, Failure> {
-    let is_builtin = options.level.as_os_str().eq_ignore_ascii_case(BUILTIN);
-    let beside = Some(options.level.with_extension("script")).filter(|path| !is_builtin && path.is_file());
-    let Some(path) = options.script.clone().or(beside) else { return Ok(None) };
-    let source = Source::read(&path)?;
-    let parse = |players: u8| Script::parse(Source::new(&path, source.text()), &game.rules, content, players);
-    let players = (1..SEATS as u8).find(|&players| parse(players).is_ok()).unwrap_or(SEATS as u8);
-    Ok(Some((path.clone(), parse(players)?, players)))
+impl Options {
+    fn is_builtin(&self) -> bool {
+        self.level.as_os_str().eq_ignore_ascii_case(BUILTIN)
+    }
+
+    /// Whether another process can read the level too, which it cannot from a pipe.
+    fn is_rereadable(&self) -> bool {
+        self.is_builtin() || self.level.is_file()
+    }
+
+    /// A seed's level, for a worker.
+    pub(super) fn level_again(&self, game: &Game, seed: u64) -> Option<Arc<Content>> {
+        if self.is_rereadable() { game.try_load(&self.level, seed).ok().map(|loaded| loaded.content) } else { None }
+    }
+
+    fn script_path(&self) -> Option<PathBuf> {
+        let beside = Some(self.level.with_extension("script")).filter(|path| !self.is_builtin() && path.is_file());
+        self.script.clone().or(beside)
+    }
 }
 
-/// Tries the seeds in order on every core, and stops starting new ones at a failure. The lowest failing seed wins, so
-/// the result does not depend on the number of cores.
-fn hunt(bench: &Bench<'_>, options: &Options, coverage: &Mutex<Coverage>) -> Result<Option<Find>, Failure> {
-    let (next, end) = (AtomicU64::new(0), AtomicU64::new(options.seeds));
-    let progress = Progress::new("soaking", options.seeds);
-    let work = || {
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            if number >= end.load(Ordering::Relaxed) {
-                return None;
-            }
-            let mut seen = Coverage::default();
-            let outcome = for_seed(bench, options, options.seed.wrapping_add(number))
-                .map(|bench| bench.try_seed(options.bots, options.ticks, &mut seen));
-            coverage.lock().unwrap_or_else(PoisonError::into_inner).absorb(seen);
-            progress.add(1);
-            if let Some(ending) = outcome.transpose() {
-                end.fetch_min(number, Ordering::Relaxed);
-                return Some((number, ending));
-            }
-        }
-    };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let endings: Vec<_> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .filter_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    endings.into_iter().min_by_key(|ending| ending.0).map(|ending| ending.1).transpose()
-}
-
-/// A generated level is made anew for each seed.
-fn for_seed<'a>(bench: &Bench<'a>, options: &Options, seed: u64) -> Result<Bench<'a>, Failure> {
-    let is_generated = matches!(bench.game.builtin, Builtin::Generated(_));
-    let content = match is_generated && options.level.as_os_str().eq_ignore_ascii_case(BUILTIN) {
-        true => bench.game.try_load(&options.level, seed)?.content,
-        false => Arc::clone(&bench.content),
-    };
-    let bench = Bench { content, seed, standing: bench.standing.clone(), ..*bench };
-    bench.standing_script()?;
-    Ok(bench)
+fn configure(game: &Game, options: &Options, script: Option<&Path>) -> Result<Soak, Failure> {
+    let level = game.load(&options.level, options.seed)?;
+    let mut soak = Soak::new(&game.rules, level).with_bots(options.bots).with_ticks(options.ticks);
+    if let Some(path) = script {
+        soak = soak.with_script(Source::read(path)?);
+    }
+    if let Builtin::Generated(generate) = game.builtin
+        && options.is_builtin()
+    {
+        soak = soak.with_generator(generate);
+    }
+    Ok(game.checks.iter().copied().fold(soak, Soak::with_check))
 }
 
 pub(super) fn soak(game: &Game, options: &Options) -> Result<Report, Failure> {
-    let content = game.load(&options.level, options.seed)?;
-    let script = read_script(game, options, &content)?;
-    let standing = script.iter().flat_map(|script| script.1.standing_lines()).map(String::from).collect();
-    let (bench, mut coverage) = (Bench { game, content, seed: options.seed, standing }, Coverage::default());
-    let mut report = Report::new(Status::Fine, json!({ "failure": null, "never_fired": null, "never_crafted": null }));
-    watch::hush_panics();
-
-    if let Some((path, mut script, players)) = script {
-        if let Err(failing) = bench.try_script(&mut script, players, &mut coverage) {
-            verdict::of_script(&mut report, &bench, options, (&path, players), &failing);
-            return Ok(report);
+    let script = options.script_path();
+    let launcher = ProcessLauncher::new(game);
+    let soak = configure(game, options, script.as_deref())?.with_isolation(Isolation::by_processes(launcher.clone()));
+    let progress = Progress::new("soaking", options.seeds);
+    let outcome = soak.run_with_progress(options.seed, options.seeds, &|step| match step {
+        soak::Progress::Played => progress.add(1),
+        soak::Progress::Shrinking { seed, failure, lines, .. } => note(format_args!(
+            "seed {seed} fails at tick {}: {}; shrinking {}",
+            failure.tick,
+            failure.message,
+            counted(lines, "line")
+        )),
+        _ => {}
+    });
+    let outcome = outcome.map_err(|error| match error {
+        SoakError::Script(problems) => problems.into(),
+        SoakError::Level { seed, .. } => {
+            game.try_load(&options.level, seed).map_or_else(Failure::from, |_| Failure::new(error))
         }
-        let met = counted(script.expectations_until(Tick::MAX), "expectation");
+        error => Failure::new(error),
+    })?;
+
+    let mut report = Report::new(Status::Fine, json!({ "failure": null, "never_fired": null, "never_crafted": null }));
+    if let Some((path, met)) = script.as_ref().zip(outcome.expectations_met) {
+        let met = counted(met, "expectation");
         report.line(format_args!("{} meets its {met} with seed {}.", path.display(), options.seed));
     }
-    let coverage = Mutex::new(coverage);
-    match hunt(&bench, options, &coverage)? {
-        Some(find) => verdict::of_find(&mut report, &for_seed(&bench, options, find.seed)?, options, find)?,
+    match &outcome.finding {
+        Some(found) => finding::Writeup { game, options, launcher: &launcher, found }.add_to(&mut report)?,
         None => {
-            let (seeds, ticks) = (counted(options.seeds, "seed"), counted(options.ticks, "tick"));
             report.json["seeds"] = options.seeds.into();
-            report.line(format_args!("No failure in {seeds} of {ticks}, each played offline and over a bad network."));
-            coverage.into_inner().unwrap_or_else(PoisonError::into_inner).tell(&mut report);
+            report.line(format_args!(
+                "No failure in {} of {}, each played offline and over a bad network.",
+                counted(options.seeds, "seed"),
+                counted(options.ticks, "tick")
+            ));
+            add_coverage(&mut report, &outcome.coverage);
         }
     }
     Ok(report)
+}
+
+fn add_coverage(report: &mut Report, coverage: &Coverage) {
+    report.line(format_args!(
+        "The players had {} succeed and met {}. The peers made {}.",
+        counted(coverage.commands, "command"),
+        counted(coverage.refusals, "refusal"),
+        counted(coverage.rollbacks, "rollback")
+    ));
+    report.json["commands"] = coverage.commands.into();
+    report.json["refusals"] = coverage.refusals.into();
+    report.json["rollbacks"] = coverage.rollbacks.into();
+    for (all, noun, verb) in [(&coverage.props, "prop", "fired"), (&coverage.recipes, "recipe", "crafted")] {
+        let missed: Vec<&str> = all.iter().filter(|(_, is_covered)| !**is_covered).map(|(id, _)| &**id).collect();
+        let ids = missed[..missed.len().min(MOST_SHOWN)].join(", ");
+        let more = if missed.len() > MOST_SHOWN { ", and more that --json lists" } else { "" };
+        match missed.len() {
+            0 if all.is_empty() => {}
+            0 => report.line(format_args!("Every {noun} was {verb} at least once.")),
+            count => report.line(format_args!("Never {verb}: {count} of {}: {ids}{more}", counted(all.len(), noun))),
+        }
+        report.json[format!("never_{verb}")] = missed.into();
+    }
 }

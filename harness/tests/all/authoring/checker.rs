@@ -14,7 +14,8 @@ fn findings(level: &str) -> Vec<String> {
 /// A level that earns one warning, on its last line, and an edit that cures it.
 #[track_caller]
 fn warns(level: &str, words: &str, (wrong, right): (&str, &str)) {
-    let (found, line) = (findings(level), level.lines().count());
+    let found = findings(level);
+    let line = level.lines().count();
     assert!(
         found.len() == 1 && found[0].starts_with(&format!("warning {line}: ")) && found[0].contains(words),
         "{found:?}"

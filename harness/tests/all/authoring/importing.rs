@@ -139,7 +139,8 @@ fn an_editors_text_stays_text_in_the_level_and_the_guess() {
 #[test]
 fn an_import_reads_at_most_16384_files_and_256_mib() {
     let sandbox = Sandbox::new();
-    let (map, big) = (sandbox.write("a.tmx", tmx("")), sandbox.write("big.tmx", ""));
+    let map = sandbox.write("a.tmx", tmx(""));
+    let big = sandbox.write("big.tmx", "");
     std::fs::File::create(&big).unwrap().set_len(tickwire_harness::files::MAX_FILE_BYTES as u64).unwrap();
     for files in [vec![map.as_path(); 16_385], vec![map.as_path(), big.as_path()]] {
         let why = import(&Rules::standard(), &files, None, "l.toml".as_ref()).err().unwrap().to_string();

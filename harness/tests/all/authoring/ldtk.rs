@@ -61,16 +61,20 @@ fn a_player_presses_a_button_and_walks_into_the_next_level() {
 
 #[test]
 fn external_levels_worlds_and_lines_of_levels_are_the_same_rooms() {
-    let (sandbox, whole) = (Sandbox::new(), project());
-    let (mut external, mut worlds, mut line) = (project(), project(), project());
+    let sandbox = Sandbox::new();
+    let whole = project();
+    let mut external = project();
+    let mut worlds = project();
+    let mut line = project();
     for (at, name) in ["my levels/a.ldtkl", "my levels/b.ldtkl"].into_iter().enumerate() {
         sandbox.write(name, whole["levels"][at].to_string());
-        (external["levels"][at]["externalRelPath"], external["levels"][at]["layerInstances"]) =
-            (json!(name), json!(null));
+        external["levels"][at]["externalRelPath"] = json!(name);
+        external["levels"][at]["layerInstances"] = json!(null);
         line["levels"][at]["worldX"] = json!(-1);
     }
     line["worldLayout"] = json!("LinearHorizontal");
-    (worlds["worlds"], worlds["levels"]) = (json!([{ "identifier": "One", "levels": whole["levels"] }]), json!([]));
+    worlds["worlds"] = json!([{ "identifier": "One", "levels": whole["levels"] }]);
+    worlds["levels"] = json!([]);
     let text = |project: &Json| try_import(&sandbox, "a.ldtk", project.to_string(), MAPPING).map(|level| level.text);
     [&external, &worlds, &line].iter().for_each(|project| assert_eq!(text(project).unwrap(), text(&whole).unwrap()));
 
@@ -92,8 +96,8 @@ fn an_old_project_wires_by_grid_points() {
     let mut old = level("Old", 0, things);
     old["iid"] = json!(null);
     (0..2).for_each(|at| old["layerInstances"][0]["entityInstances"][at]["iid"] = json!(null));
-    (old["layerInstances"][1]["intGridCsv"], old["layerInstances"][1]["intGrid"]) =
-        (json!([]), json!([{ "coordId": 3, "v": 0 }]));
+    old["layerInstances"][1]["intGridCsv"] = json!([]);
+    old["layerInstances"][1]["intGrid"] = json!([{ "coordId": 3, "v": 0 }]);
     let level = imported(&json!({ "levels": [old] }).to_string(), &MAPPING.replace("'Wall'", "1"));
     assert_eq!(wires(&level.loaded.content), ["old.switch.8_32>old.door.40_32"]);
     assert_has(&level, &["origin = [3, 2]", "its position names it"]);

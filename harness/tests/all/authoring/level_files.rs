@@ -135,7 +135,8 @@ fn each_kind_of_mistake_names_its_cause() {
 
 #[test]
 fn no_cut_or_damaged_level_panics() {
-    let (rules, mut refused) = (Rules::standard(), 0);
+    let rules = Rules::standard();
+    let mut refused = 0;
     for at in 0..VAULT.len() {
         for level in [VAULT[..at].to_owned(), format!("{}é{}", &VAULT[..at], &VAULT[at + 1..])] {
             if let Err(problems) = compile_level(&rules, Source::new("l.toml", &level)) {
@@ -200,7 +201,8 @@ fn a_file_past_the_size_or_nesting_limit_is_refused() {
 #[test]
 fn changing_any_number_in_the_embedded_level_changes_its_hash() {
     let text = BUILTIN_LEVEL.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
-    let (original, mut changed) = (hash(&text), 0);
+    let original = hash(&text);
+    let mut changed = 0;
     for (at, digit) in text.char_indices().filter(|(_, letter)| letter.is_ascii_digit()) {
         let level = format!("{}{}{}", &text[..at], if digit == '7' { 8 } else { 7 }, &text[at + 1..]);
         if let Ok(loaded) = compile_level(&Rules::standard(), Source::new("l.toml", &level)) {
@@ -228,7 +230,8 @@ fn a_level_can_have_1024_files_32_deep_and_no_more() {
 
 #[test]
 fn a_levels_files_count_together_against_the_size_limit() {
-    let (sandbox, text) = (Sandbox::new(), "include = 'big.toml'");
+    let sandbox = Sandbox::new();
+    let text = "include = 'big.toml'";
     let big = std::fs::File::create(sandbox.write("big.toml", "")).unwrap();
     big.set_len((MAX_FILE_BYTES - text.len() + 1) as u64).unwrap();
     let found = load_level(&Rules::standard(), &sandbox.write("main.toml", text)).unwrap_err();

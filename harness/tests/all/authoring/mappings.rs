@@ -10,7 +10,8 @@ fn wired(things: &[&str], button: &str, door: &str) -> Vec<String> {
 
 #[test]
 fn wires_run_either_way_by_reference_name_or_channel() {
-    let (out, back) = ("outputs = '$link'", "inputs = '$link'");
+    let out = "outputs = '$link'";
+    let back = "inputs = '$link'";
     let cases = [
         (["button link:object=3", "door", "door"], out, ""),
         (["button link:int=3", "door", "door"], out, ""),

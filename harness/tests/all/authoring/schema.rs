@@ -107,8 +107,10 @@ fn as_json(value: &Value) -> Json {
 
 #[test]
 fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
-    let (schema, mut tables) = (Schema::new(), BTreeSet::new());
-    let (samples, mut listed) = (schema.samples(&schema.0, &mut tables), BTreeSet::new());
+    let schema = Schema::new();
+    let mut tables = BTreeSet::new();
+    let samples = schema.samples(&schema.0, &mut tables);
+    let mut listed = BTreeSet::new();
     assert!(samples.len() > 1000);
     for level in samples.iter().filter(|level| level.get("include").is_none()) {
         for problem in problems(&level.to_string()) {

@@ -41,7 +41,8 @@ fn tmj(layer: serde_json::Value) -> String {
 
 #[test]
 fn every_encoding_gives_the_same_level() {
-    let (bytes, csv) = (cells().map(u32::to_le_bytes).concat(), cells().map(|cell| cell.to_string()).join(",\n"));
+    let bytes = cells().map(u32::to_le_bytes).concat();
+    let csv = cells().map(|cell| cell.to_string()).join(",\n");
     let elements =
         cells().map(|cell| if cell == 0 { "\n <tile/>".into() } else { format!("<tile gid='{cell}'/>") }).concat();
     let mut maps = vec![

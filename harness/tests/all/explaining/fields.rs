@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 use tickwire_sim::*;
 
-use super::{account, holding, report_of};
+use super::{report_of, testimony, with_report};
 use crate::mutations::mutations;
 use crate::random::{Players, level};
 use crate::scenario::{P0, compile};
@@ -32,7 +32,8 @@ fn rare_worlds() -> Vec<World> {
     let level = |props: &str| compile(&rules, &format!("player = {{ skills = {{ a = 1 }} }}\nprop = [{props}]"));
     let mut saved = World::with_seats(level("{ id = 'lever', kind = 'switch', at = [1, 0] }"), 0, 1);
     saved.step(&[Input::default().with(Command::verb(verbs::USE, saved.content().find_prop("lever").unwrap()))], &[]);
-    let (key, value) = (Value::of(&(P0, "a")).unwrap(), Value::Table(vec![("level".into(), Value::Int(3))]));
+    let key = Value::of(&(P0, "a")).unwrap();
+    let value = Value::Table(vec![("level".into(), Value::Int(3))]);
     saved.plant_fault(&Record { table: "skill".into(), key, value }).unwrap();
     let loaded = World::load(level(""), &saved.save().unwrap(), [PlayerId(0)]).unwrap().world;
     vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded]
@@ -44,9 +45,11 @@ fn diff_names_the_tick_the_record_and_the_field_of_a_fault_in_any_field_of_any_t
     let mut plants = BTreeMap::<(String, String), (World, Vec<Input>, Record)>::new();
     let mut fields = BTreeSet::new();
     for mut world in (0..60).map(|seed| World::with_seats(level(seed), seed, 3)).chain(rare_worlds()) {
-        let (mut players, mut tried) = (Players::new(world.seed()), BTreeSet::new());
+        let mut players = Players::new(world.seed());
+        let mut tried = BTreeSet::new();
         for _ in 0..if world.content().props().len() > 2 { 100 } else { 1 } {
-            let ((inputs, controls), before) = (players.turn(&world), world.clone());
+            let (inputs, controls) = players.turn(&world);
+            let before = world.clone();
             world.step(&inputs, &controls);
             for record in world.records().unwrap().into_iter().filter(|_| controls.is_empty()) {
                 let set =
@@ -58,7 +61,8 @@ fn diff_names_the_tick_the_record_and_the_field_of_a_fault_in_any_field_of_any_t
                 for value in mutations(&record.value).into_iter().chain([Value::Null]) {
                     let path =
                         if value == Value::Null { String::new() } else { path_to(&record.value, &value).join(".") };
-                    let (key, wrong) = ((record.table.clone(), path), Record { value, ..record.clone() });
+                    let key = (record.table.clone(), path);
+                    let wrong = Record { value, ..record.clone() };
                     if !plants.contains_key(&key) && world.clone().plant_fault(&wrong).is_ok() {
                         plants.insert(key, (before.clone(), inputs.clone(), wrong));
                     }
@@ -80,8 +84,8 @@ fn diff_names_the_tick_the_record_and_the_field_of_a_fault_in_any_field_of_any_t
 
     for ((table, path), (before, inputs, wrong)) in &plants {
         let sides =
-            [account(before, 0, inputs, |_| {}), account(before, 1, inputs, |it| it.plant_fault(wrong).unwrap())];
-        let found = holding(&report_of(before, sides)).json(&["diff", "r.twd"], 1);
+            [testimony(before, 0, inputs, |_| {}), testimony(before, 1, inputs, |it| it.plant_fault(wrong).unwrap())];
+        let found = with_report(&report_of(before, sides)).json(&["diff", "r.twd"], 1);
         let [difference] = &found["differences"].as_array().unwrap()[..] else { panic!("{table} {path}: {found}") };
         let record = difference["record"].as_str().unwrap();
         let mut ids = wrong.key.items().iter().chain([&wrong.key]).filter_map(Value::as_text);

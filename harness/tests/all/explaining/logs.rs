@@ -86,14 +86,14 @@ fn another_level_or_seed_is_different_content_and_is_named() {
     }
 }
 
-/// A replay of an idle player from tick `first` to 90, with `meddle` called after each step.
-fn idle_replay(first: Tick, mut meddle: impl FnMut(&mut World) -> Option<World>) -> Vec<u8> {
+/// A replay of an idle player from tick `first` to 90, with `tamper` called after each step.
+fn idle_replay(first: Tick, mut tamper: impl FnMut(&mut World) -> Option<World>) -> Vec<u8> {
     let mut world = World::with_seats(compile(&Rules::standard(), VAULT), 0, 1);
     (0..first).for_each(|_| _ = world.step(&[], &[]));
     let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
     while world.tick() < 90 {
         world.step(&[], &[]);
-        let next = meddle(&mut world);
+        let next = tamper(&mut world);
         recorder.record(&Frame::new(&world, &[], &[])).unwrap();
         if let Some(next) = next {
             world = next;

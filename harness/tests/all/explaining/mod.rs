@@ -1,10 +1,12 @@
-//! `diff`, `why`, `view` and `soak`. The soak's planted bugs are in the `flawed` example.
+//! `diff`, `why`, `view` and `soak`. The soak's planted bugs are in the `flawed` and `caching` examples.
 
 mod fields;
 mod logs;
 mod page;
 mod reports;
 mod soak;
+mod unseen;
+mod versions;
 mod why;
 
 use tickwire_harness::net::Notice;
@@ -14,12 +16,12 @@ use tickwire_sim::{Input, World};
 use crate::cli::Sandbox;
 use crate::fixture::Peer;
 
-/// The account of a peer that runs a tick from `before`, and then has `meddle` done to it.
-fn account(before: &World, seat: u8, inputs: &[Input], meddle: impl FnOnce(&mut World)) -> Testimony {
+/// The testimony of a peer that runs a tick from `before`, and then has `tamper` done to it.
+fn testimony(before: &World, seat: u8, inputs: &[Input], tamper: impl FnOnce(&mut World)) -> Testimony {
     let mut world = before.clone();
     world.step(inputs, &[]);
     let stepped = world.hash();
-    meddle(&mut world);
+    tamper(&mut world);
     Testimony::of(&world, &Frame::new(&world, inputs, &[]), stepped, Some(seat)).unwrap()
 }
 
@@ -32,8 +34,9 @@ fn reports_of(peer: &Peer) -> Vec<&Report> {
 }
 
 /// A folder that holds the report as `r.twd`.
-fn holding(report: &Report) -> Sandbox {
-    let (sandbox, mut bytes) = (Sandbox::new(), Vec::new());
+fn with_report(report: &Report) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut bytes = Vec::new();
     report.write(&mut bytes).unwrap();
     sandbox.write("r.twd", bytes);
     sandbox

@@ -100,12 +100,12 @@ fn scrubbing_moves_the_players_lights_the_wires_and_changes_the_props() {
     let script = r##"
         const at = tick => { type("timeline", tick); return [maps()[0].getAttribute("aria-label"), pixels(maps()[0], [255, 201, 77]) > 50]; };
         const wires = [at(5), at(10), at(50), at(200)];
-        const places = [100, 160, 300].map(tick => (at(tick), texts("#cast td")[1].replaceAll("\u00a0", " ")));
+        const places = [100, 160, 300].map(tick => (at(tick), texts("#entities td")[1].replaceAll("\u00a0", " ")));
         type("search", "DOOR.VAULT open");
         document.querySelector("#rows div").dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
-        const chosen = [$("tick").value, texts("#cast tr")[0]];
+        const chosen = [$("tick").value, texts("#entities tr")[0]];
         $("back").click();
-        return { wires, places, chosen, before: [$("tick").value, texts("#cast tr")[0]] };"##;
+        return { wires, places, chosen, before: [$("tick").value, texts("#entities tr")[0]] };"##;
     let seen = in_browser(&vault_page(), script);
     let lit = |wires: &str| json!([format!("Map. Lit wires: {wires}."), wires != "none"]);
     let late =
@@ -172,7 +172,7 @@ fn an_hours_replay_makes_a_small_page_with_few_elements_that_ends_where_the_matc
     let script = r##"
         type("kind", "*", "change");
         type("timeline", 216000);
-        return [$("matches").value.replace(",", ""), document.querySelectorAll("*").length, texts("#rows span").at(-1), texts("#cast td")[1]];"##;
+        return [$("matches").value.replace(",", ""), document.querySelectorAll("*").length, texts("#rows span").at(-1), texts("#entities td")[1]];"##;
     let seen = in_browser(&sandbox, script);
     let number = |text: &str| text.trim_matches(',').parse::<f64>().unwrap();
     assert!(number(seen[0].as_str().unwrap()) > 30_000.0 && seen[1].as_u64() < Some(400), "{seen}");

@@ -6,7 +6,7 @@ use serde_json::json;
 use tickwire_harness::net::*;
 use tickwire_sim::*;
 
-use super::{account, holding, report_of, reports_of};
+use super::{report_of, reports_of, testimony, with_report};
 use crate::cli::{Sandbox, words};
 use crate::fixture::*;
 use crate::scenario::{VAULT, compile, rules_with};
@@ -46,7 +46,8 @@ fn each_peer_writes_one_report_that_names_the_field_and_its_wire_chain_and_the_o
     assert_eq!(table.peers[0].world().seats().count(), 3);
     for (number, peer) in table.peers.iter().enumerate() {
         let [report] = reports_of(peer)[..] else { panic!("peer {number}") };
-        let (sandbox, (odd, values)) = (holding(report), if number == 2 { ("a", [7, 2]) } else { ("b", [2, 7]) });
+        let sandbox = with_report(report);
+        let (odd, values) = if number == 2 { ("a", [7, 2]) } else { ("b", [2, 7]) };
         let found = sandbox.json(&["diff", "r.twd"], 1);
         let [it] = &found["differences"].as_array().unwrap()[..] else { panic!("{found}") };
         assert_eq!(
@@ -86,7 +87,7 @@ fn an_alarm_that_comes_five_seconds_late_still_names_the_tick_and_the_field() {
     let frames = table.run_until(&mut idle, |table| table.peers[0].driver.desync().is_some());
     assert!(frames >= 300, "{frames}");
     table.run_until(&mut idle, |table| !reports_of(&table.peers[0]).is_empty());
-    let found = holding(reports_of(&table.peers[0])[0]).json(&["diff", "r.twd"], 1);
+    let found = with_report(reports_of(&table.peers[0])[0]).json(&["diff", "r.twd"], 1);
     assert_eq!(json!([found["first_bad_tick"], found["differences"][0]["field"]]), json!([tick, "facing"]));
 }
 
@@ -102,7 +103,7 @@ fn a_build_with_other_rules_prints_the_differences_and_the_fault_without_running
     let mut table =
         Match::new(&World::with_seats(compile(&rules, level), 0, 2), Conditions::new(0.1, 40), short_timeout(), 300);
     table.run_until(&mut idle, |table| !reports_of(&table.peers[0]).is_empty());
-    let sandbox = holding(reports_of(&table.peers[0])[0]);
+    let sandbox = with_report(reports_of(&table.peers[0])[0]);
     let found = sandbox.json(&["diff", "r.twd"], 1);
     let it = &found["differences"][0];
     assert_eq!(
@@ -141,8 +142,8 @@ fn when_every_peer_finds_its_own_state_wrong_one_stays_and_the_others_rejoin_it(
 #[test]
 fn different_inputs_and_different_content_are_told_apart() {
     let before = vault();
-    let sides = [account(&before, 0, &[using(&before, "lever.north")], |_| {}), account(&before, 1, &[], |_| {})];
-    let sandbox = holding(&report_of(&before, sides));
+    let sides = [testimony(&before, 0, &[using(&before, "lever.north")], |_| {}), testimony(&before, 1, &[], |_| {})];
+    let sandbox = with_report(&report_of(&before, sides));
     let found = sandbox.json(&["diff", "r.twd"], 1);
     assert_eq!(json!([found["fault"], found["departs"]]), json!(["different_inputs", []]));
     let text = sandbox.run(&["diff", "r.twd"], 1).0;
@@ -152,8 +153,8 @@ fn different_inputs_and_different_content_are_told_apart() {
     );
 
     let other = World::with_seats(compile(&Rules::standard(), &VAULT.replace("scrap = 4", "scrap = 5")), 0, 3);
-    let sides = [account(&before, 0, &[], |_| {}), account(&other, 1, &[], |_| {})];
-    let found = holding(&report_of(&before, sides)).json(&["diff", "r.twd"], 1);
+    let sides = [testimony(&before, 0, &[], |_| {}), testimony(&other, 1, &[], |_| {})];
+    let found = with_report(&report_of(&before, sides)).json(&["diff", "r.twd"], 1);
     assert_eq!(json!([found["fault"], found["differences"][0]["field"]]), json!(["different_content", "count"]));
 }
 
@@ -173,8 +174,8 @@ fn the_demo_and_diff_name_the_same_field() {
 fn a_report_that_is_cut_or_changed_is_refused_and_a_good_page_stays() {
     let before = vault();
     let sides =
-        [account(&before, 0, &[], |_| {}), account(&before, 1, &[], set_field("actor", "facing", Value::Int(5)))];
-    let sandbox = holding(&report_of(&before, sides));
+        [testimony(&before, 0, &[], |_| {}), testimony(&before, 1, &[], set_field("actor", "facing", Value::Int(5)))];
+    let sandbox = with_report(&report_of(&before, sides));
     let whole = sandbox.read("r.twd");
     assert!(sandbox.run(&words("verify r.twd"), 2).1.contains("this is a desync report"));
     sandbox.write("r.html", "a good page");
@@ -194,7 +195,7 @@ fn a_report_that_is_cut_or_changed_is_refused_and_a_good_page_stays() {
 #[test]
 fn a_report_past_the_size_limit_is_not_written() {
     let before = vault();
-    let mut report = report_of(&before, [0, 1].map(|seat| account(&before, seat, &[], |_| {})));
+    let mut report = report_of(&before, [0, 1].map(|seat| testimony(&before, seat, &[], |_| {})));
     report.lead_up = vec![0; 256 << 20];
     let mut written = Vec::new();
     assert!(report.write(&mut written).unwrap_err().to_string().contains("past the limit") && written.is_empty());

@@ -1,10 +1,15 @@
 //! `soak` on levels, and the `always` and `never` lines that it checks.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::cli::{Sandbox, words};
 use crate::random::level_text;
 use crate::scenario::VAULT;
+
+/// The arguments that a failure says will repeat it.
+fn suggested(failure: &Json) -> Vec<&str> {
+    failure["run"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect()
+}
 
 #[test]
 fn a_sound_level_passes_and_what_nobody_could_reach_is_listed() {
@@ -56,8 +61,7 @@ fn a_never_line_that_bots_can_break_gives_the_shortest_way_to_break_it() {
     let lines: Vec<&str> = failure["lines"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
     assert!(failure["kind"] == "expectation" && lines.len() == 2, "{failure}");
     assert!(["lever.north", "lever.south"].iter().all(|lever| lines.concat().contains(lever)), "{failure}");
-    let run: Vec<&str> = failure["run"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
-    let again = sandbox.json(&run, 1);
+    let again = sandbox.json(&suggested(failure), 1);
     assert!(
         again["failures"][0]["message"].as_str().unwrap().contains("door.vault is open (opening) and p0 has spring 0"),
         "{again}"
@@ -73,6 +77,16 @@ fn a_timed_expectation_of_the_levels_script_fails_the_soak() {
         json!([failure["kind"], failure["tick"], failure["script"]]),
         json!(["expectation", 50, "vault.script"])
     );
+    assert_eq!(sandbox.json(&suggested(failure), 1)["tick"], 50);
+}
+
+#[test]
+fn the_suggested_command_fails_even_with_paths_that_look_like_options() {
+    let sandbox = Sandbox::new();
+    sandbox.write("-my level.toml", VAULT);
+    sandbox.write("-my level.script", "never lever.north is on");
+    let failure = &sandbox.json(&["soak", "--out=-out", "--ticks", "300", "./-my level.toml"], 1)["failure"];
+    assert_eq!(sandbox.json(&suggested(failure), 1)["failures"].as_array().unwrap().len(), 1);
 }
 
 #[test]

@@ -163,8 +163,10 @@ fn a_plate_follows_from_who_walked_onto_it() {
 fn a_tick_told_as_deeds_has_the_same_state_and_events_and_every_signal_and_timer_has_its_source() {
     let mut answered = 0;
     for seed in 0..20 {
-        let (mut plain, mut players) = (World::with_seats(level(seed), seed, 3), Players::new(seed));
-        let (mut told, mut started) = (plain.clone(), Vec::new());
+        let mut plain = World::with_seats(level(seed), seed, 3);
+        let mut players = Players::new(seed);
+        let mut told = plain.clone();
+        let mut started = Vec::new();
         for tick in 1..120 {
             let (inputs, controls) = players.turn(&plain);
             let deeds = told.step_explained(&inputs, &controls);

@@ -1,13 +1,13 @@
 //! However the client ends, the terminal is as it was and the recording is whole.
 
-use super::person::{CTRL_C, Person};
+use super::terminal::{CTRL_C, TestTerminal};
 use crate::cli::{Sandbox, words};
 
 #[test]
 fn ctrl_c_and_every_signal_end_it_as_q_does() {
     for ending in [CTRL_C, "INT", "TERM", "HUP", "QUIT"] {
         let sandbox = Sandbox::new();
-        let mut person = Person::plays(&sandbox, "name = 'empty'", "--record me.twr");
+        let mut person = TestTerminal::plays(&sandbox, "name = 'empty'", "--record me.twr");
         person.walks_to([1, 0]);
         let left = if ending == CTRL_C { person.types(ending) } else { person.signals(ending) }.is_back_with(0);
         let replay = &sandbox.json(&words("verify me.twr"), 0)["replays"][0];
@@ -17,8 +17,9 @@ fn ctrl_c_and_every_signal_end_it_as_q_does() {
 
 #[test]
 fn an_error_is_left_on_the_ordinary_screen() {
-    let (sandbox, silent) = (Sandbox::new(), std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
-    let mut person = Person::runs(&sandbox, &format!("join {} --timeout 1", silent.local_addr().unwrap()));
+    let sandbox = Sandbox::new();
+    let silent = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let mut person = TestTerminal::runs(&sandbox, &format!("join {} --timeout 1", silent.local_addr().unwrap()));
     assert!(person.is_back_with(2).contains("is it running at that address?"));
     assert!(String::from_utf8_lossy(&person.bytes).contains("\x1b[?1049h"));
 }
@@ -37,5 +38,5 @@ fn what_cannot_work_is_refused_before_anything_is_played() {
     ] {
         assert!(sandbox.json(&words(command), 2)["error"].as_str().unwrap().contains(cause), "{command}");
     }
-    assert!(Person::runs(&sandbox, "play --save nowhere/my.save").is_back_with(2).contains("cannot write it"));
+    assert!(TestTerminal::runs(&sandbox, "play --save nowhere/my.save").is_back_with(2).contains("cannot write it"));
 }

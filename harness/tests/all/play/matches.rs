@@ -1,13 +1,13 @@
 //! People at terminals in one match, on loopback UDP.
 
-use super::person::{CTRL_C, Person};
+use super::terminal::{CTRL_C, TestTerminal};
 use crate::cli::{Sandbox, words};
 
 const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [0, 1]] }]
     prop = [{ id = 'lever', kind = 'switch', at = [1, 0] }]";
 
 /// The options that reach a host. The time-out is long, so that only a farewell explains a prompt leave.
-fn way_to(host: &mut Person) -> String {
+fn way_to(host: &mut TestTerminal) -> String {
     let port = host.waits_for("address", |screen| {
         let (port, _) = screen.split_once("Listening on 127.0.0.1:")?.1.split_once(". ")?;
         port.parse::<u16>().ok()
@@ -19,14 +19,14 @@ fn way_to(host: &mut Person) -> String {
 fn two_people_play_and_a_third_watches() {
     let sandbox = Sandbox::new();
     sandbox.write("level.toml", LEVEL);
-    let mut host = Person::runs(&sandbox, "host level.toml --listen 127.0.0.1:0 --timeout 600 --wait-for 2");
+    let mut host = TestTerminal::runs(&sandbox, "host level.toml --listen 127.0.0.1:0 --timeout 600 --wait-for 2");
     let way = way_to(host.sees("Waiting for players"));
-    let mut guest = Person::runs(&sandbox, &format!("join {way} --player 7 --record guest.twr"));
+    let mut guest = TestTerminal::runs(&sandbox, &format!("join {way} --player 7 --record guest.twr"));
     host.sees("player 7 joined").sees("peers 1").sees("lever (off)");
     guest.sees("┌ p1 ").sees("lever (off)").types("e").sees("lever is on.");
     host.sees("lever (on)").sees("p1").sees("ping").sees("rollbacks").sees("in sync to");
 
-    let mut watcher = Person::runs(&sandbox, &format!("play --watch --join {way}"));
+    let mut watcher = TestTerminal::runs(&sandbox, &format!("play --watch --join {way}"));
     watcher.sees("lever (on)").types("e").sees("You are only watching.").types("\t").sees("┌ p1 ");
     guest.types(CTRL_C).is_back_with(0);
     host.sees("player 7 left").sees("lever (on)");
@@ -37,8 +37,9 @@ fn two_people_play_and_a_third_watches() {
 #[test]
 fn ctrl_c_makes_a_bot_leave_cleanly_and_finish_its_recording() {
     let sandbox = Sandbox::new();
-    let mut host = Person::plays(&sandbox, LEVEL, "--host --bots 1 --listen 127.0.0.1:0 --timeout 600");
-    let mut bot = Person::runs(&sandbox, &format!("join {} --bot --player 7 --record bot.twr", way_to(&mut host)));
+    let mut host = TestTerminal::plays(&sandbox, LEVEL, "--host --bots 1 --listen 127.0.0.1:0 --timeout 600");
+    let mut bot =
+        TestTerminal::runs(&sandbox, &format!("join {} --bot --player 7 --record bot.twr", way_to(&mut host)));
     bot.sees("player 7 joined").types(CTRL_C).is_back_with(0);
     host.sees("player 7 left");
     assert_eq!(sandbox.json(&words("verify bot.twr"), 0)["replays"][0]["truncated"], false);

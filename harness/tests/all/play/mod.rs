@@ -2,5 +2,5 @@
 
 mod endings;
 mod matches;
-mod person;
 mod screens;
+mod terminal;

@@ -2,13 +2,13 @@
 
 use serde_json::{Value as Json, json};
 
-use super::person::{DOWN, ESC, Person, UP};
+use super::terminal::{DOWN, ESC, TestTerminal, UP};
 use crate::cli::{Sandbox, words};
 
 #[test]
 fn the_embedded_level_is_played_and_its_replay_ends_where_the_player_did() {
     let sandbox = Sandbox::new();
-    let mut person = Person::runs(&sandbox, "play --record me.twr --state --json > end.json");
+    let mut person = TestTerminal::runs(&sandbox, "play --record me.twr --state --json > end.json");
     person.sees("The Foundry: yard").sees("health 100/100").sees("4 ore").sees("##    !!   ");
     person.walks_to([11, 7]).walks_to([10, 7]).sees("at 10.5, 7.5").sees("!!<@").sees("[e] Talk");
     person.types("e").sees("The lift is dead.").sees("> [1] How do I power it?");
@@ -20,7 +20,8 @@ fn the_embedded_level_is_played_and_its_replay_ends_where_the_player_did() {
     person.types("2").sees("How many: 2").types("\r").sees("│2 ingot").types("q").is_back_with(0);
 
     let end: Json = serde_json::from_slice(&sandbox.read("end.json")).unwrap();
-    let (items, replay) = (&end["players"][0]["items"], &sandbox.json(&words("verify me.twr"), 0)["replays"][0]);
+    let items = &end["players"][0]["items"];
+    let replay = &sandbox.json(&words("verify me.twr"), 0)["replays"][0];
     assert_eq!([&items["ingot"], &items["store_key"], &items["ore"]], [&json!(2), &json!(1), &Json::Null]);
     assert_eq!((&replay["hash"], &replay["truncated"]), (&end["hash"], &json!(false)));
 }
@@ -29,7 +30,7 @@ fn the_embedded_level_is_played_and_its_replay_ends_where_the_player_did() {
 fn a_hold_shows_its_progress_and_can_be_cancelled() {
     let level = "prop = [{ id = 'crank', kind = 'switch', at = [1, 0], label = 'Wind', input = { hold = '30s' } }]";
     let sandbox = Sandbox::new();
-    let mut person = Person::plays(&sandbox, level, "");
+    let mut person = TestTerminal::plays(&sandbox, level, "");
     person.sees("[e] Wind (hold)").types("e").sees("#-").sees("] Holding crank");
     person.types(ESC).no_longer_sees("Holding").sees("crank (off)").sees("[e] Wind (hold)");
 }
@@ -39,7 +40,7 @@ fn a_double_tap_takes_two_presses() {
     let level = "player.double_tap = '60s'
         prop = [{ id = 'alarm', kind = 'switch', at = [1, 0], input = 'double_tap' }]";
     let sandbox = Sandbox::new();
-    let mut person = Person::plays(&sandbox, level, "");
+    let mut person = TestTerminal::plays(&sandbox, level, "");
     person.sees("(press twice)").types("e").walks_to([0, 1]).walks_to([1, 1]).walks_to([1, 0]).sees("alarm (off)");
     person.types("e").sees("alarm (on)");
 }
@@ -49,13 +50,14 @@ fn a_prop_in_the_players_own_square_has_a_prompt_even_when_it_is_behind() {
     let level = "room = [{ id = 'hall', spawn = [[0.9, 0.5]] }]
         prop = [{ id = 'lever', kind = 'switch', at = [0.1, 0.5], size = [0.1, 0.1] }]";
     let sandbox = Sandbox::new();
-    Person::plays(&sandbox, level, "").sees("lever (off)").types("e").sees("lever is on.");
+    TestTerminal::plays(&sandbox, level, "").sees("lever (off)").types("e").sees("lever is on.");
 }
 
 #[test]
 fn a_player_hides_peeks_fights_vaults_and_carries() {
     let sandbox = Sandbox::new();
-    let beside = |keys: &str| Person::plays(&sandbox, &format!("prop = [{{ id = 'it', at = [1, 0], {keys} }}]"), "");
+    let beside =
+        |keys: &str| TestTerminal::plays(&sandbox, &format!("prop = [{{ id = 'it', at = [1, 0], {keys} }}]"), "");
     let mut hider = beside("kind = 'hiding_spot'");
     hider.sees("[e] ").types("e").sees("Hiding in it").sees("[p] Peek").types("p").sees("[p] Stop peeking");
     beside("kind = 'breakable'")
@@ -79,7 +81,7 @@ fn things_are_bought_sold_equipped_and_dropped() {
         item = [{ id = 'coin' }, { id = 'gem', value = 4 }, { id = 'axe', name = 'Old axe', value = 10, equip = 'hand' }]
         prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { axe = 2 }, buy_back = 0.5 }]";
     let sandbox = Sandbox::new();
-    let mut person = Person::plays(&sandbox, level, "");
+    let mut person = TestTerminal::plays(&sandbox, level, "");
     person.sees("[e] Trade").types("e").sees("Old axe for 10 coin (2 left)");
     person.types("\r").sees("(1 left) - That costs too").sees("│2 coin");
     person.types("i").types(DOWN).types("3").sees("[v] Sell 3 gem to shop").types("v").sees("│8 coin");
@@ -92,7 +94,7 @@ fn each_sort_of_puzzle_can_be_solved() {
     let sandbox = Sandbox::new();
     let at = |keys: &str| {
         let level = format!("prop = [{{ id = 'lock', kind = 'puzzle', at = [1, 0], {keys} }}]");
-        let mut person = Person::plays(&sandbox, &level, "");
+        let mut person = TestTerminal::plays(&sandbox, &level, "");
         person.sees("[n] Work on it").types("n");
         person
     };
@@ -106,7 +108,7 @@ fn steps_line_up_with_a_doorway_and_a_capital_keeps_walking() {
     let level =
         "room = [{ id = 'hall', spawn = [[1, 1]], tiles = [{ rows = ['#######', '...#..#', '......#', '...#..#'] }] }]";
     let sandbox = Sandbox::new();
-    Person::plays(&sandbox, level, "").sees("at 1.0, 1.0").types("D").sees("at 5.7, 1.5");
+    TestTerminal::plays(&sandbox, level, "").sees("at 1.0, 1.0").types("D").sees("at 5.7, 1.5");
 }
 
 #[test]
@@ -115,9 +117,9 @@ fn tab_changes_player_and_a_saved_game_holds_what_each_did() {
         item = [{ id = 'gem' }]
         prop = [{ id = 'gem', kind = 'pickup', item = 'gem', at = [10, 0] }]";
     let sandbox = Sandbox::new();
-    let mut person = Person::plays(&sandbox, level, "--players 2 --save my.save");
+    let mut person = TestTerminal::plays(&sandbox, level, "--players 2 --save my.save");
     person.types("\t").sees("┌ p1 ").sees("[e] Take").types("e").sees("You get 1 gem.").types("q").is_back_with(0);
-    Person::plays(&sandbox, level, "--players 2 --load my.save").types("\t").sees("│1 gem");
+    TestTerminal::plays(&sandbox, level, "--players 2 --load my.save").types("\t").sees("│1 gem");
 }
 
 #[test]
@@ -130,7 +132,7 @@ fn text_from_a_level_cannot_steer_the_terminal() {
         prop = [{{ id = "sign", kind = "display", at = [1, 0], label = "C{evil}", content = "D{evil}end" }}]"#
     );
     let sandbox = Sandbox::new();
-    let mut person = Person::plays(&sandbox, &level, "");
+    let mut person = TestTerminal::plays(&sandbox, &level, "");
     person.sees("[e] C").types("e").sees("│D").sees("end").types("q").is_back_with(0);
     let written = String::from_utf8(person.bytes.clone()).unwrap();
     assert!(written.contains("owned"));
@@ -142,7 +144,7 @@ fn text_from_a_level_cannot_steer_the_terminal() {
 #[test]
 fn every_page_fits_any_window() {
     let sandbox = Sandbox::new();
-    let mut person = Person::runs(&sandbox, "play --bots 3");
+    let mut person = TestTerminal::runs(&sandbox, "play --bots 3");
     person.sees("q leave").resizes(20, 5).sees("Make the window");
     for (columns, rows) in [(50, 16), (200, 60)] {
         person.resizes(columns, rows).no_longer_sees("Make the window");

@@ -1,22 +1,30 @@
 //! Bots that play any level through the same queries and inputs that a person's client would use.
 //!
-//! A bot picks the errand that it has run least often, walks there, and opens doors on the way. It only reads the
+//! A bot picks the task that it has run least often, walks there, and opens doors on the way. It only reads the
 //! world and keeps its own dice, so it can sit on one peer and be wrong about a predicted tick without harm.
+//!
+//! Under a game's own rules it also holds varied values in the game's six control bytes.
 
-mod errands;
-mod journey;
-mod visit;
+mod commands;
+#[cfg(feature = "net")]
+mod crew;
+mod game_controls;
+mod path_follower;
+mod tasks;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, View};
 
-use self::errands::Errand;
-use self::journey::{Journey, Stride};
+#[cfg(feature = "net")]
+pub use self::crew::Crew;
+use self::game_controls::GameControls;
+use self::path_follower::{PathFollower, Progress};
+use self::tasks::Task;
 
-/// The most commands that a bot gives on one errand.
-const PERSISTENCE: u32 = 12;
+/// The most commands that a bot gives on one task.
+const MOST_COMMANDS_PER_TASK: u32 = 12;
 
 /// Plays one seat.
 ///
@@ -40,13 +48,14 @@ const PERSISTENCE: u32 = 12;
 pub struct Bot {
     seat: u8,
     dice: Dice,
-    /// How often each errand has been tried.
-    tries: BTreeMap<Errand, u32>,
-    journey: Option<(Errand, Journey)>,
+    /// How often each task has been tried.
+    tries: BTreeMap<Task, u32>,
+    current: Option<(Task, PathFollower)>,
     /// How many commands it has given since arriving.
-    steps: u32,
+    commands_given: u32,
     /// Ticks to stand still, so that the last command has taken effect before the next choice.
-    rest: u32,
+    rest_ticks: u32,
+    game_controls: GameControls,
 }
 
 impl fmt::Debug for Bot {
@@ -62,15 +71,20 @@ impl Bot {
             seat,
             dice: Dice::new(seed, "bot", "play", seat.into()),
             tries: BTreeMap::new(),
-            journey: None,
-            steps: 0,
-            rest: 0,
+            current: None,
+            commands_given: 0,
+            rest_ticks: 0,
+            game_controls: GameControls::new(seed, seat),
         }
     }
 
     /// The input for the next tick.
     pub fn think(&mut self, view: &View) -> Input {
         let Some(actor) = view.player_in(self.seat).map(ActorId::from) else { return Input::default() };
+        self.decide(view, actor).with_game_controls(self.game_controls.next(view))
+    }
+
+    fn decide(&mut self, view: &View, actor: ActorId) -> Input {
         let holding = view.interaction(actor).is_some_and(|interaction| interaction.progress.is_some());
         let climbing_in = view.hiding(actor).is_some_and(|hiding| hiding.progress(view) < Fx::ONE);
         let is_held_up = view.can_move(actor) == Err(Refusal::Busy)
@@ -78,51 +92,51 @@ impl Bot {
             && view.traversal(actor).is_none_or(|own| !own.is_hanging());
         if holding || is_held_up || climbing_in || view.crafting(actor).is_some() || view.is_dead(actor) {
             return Input::default();
-        } else if self.rest > 0 {
-            self.rest -= 1;
+        } else if self.rest_ticks > 0 {
+            self.rest_ticks -= 1;
             return Input::default();
         }
-        let command = match (visit::wind_up(view, actor, &mut self.dice), &mut self.journey) {
+        let command = match (commands::continue_activity(view, actor, &mut self.dice), &mut self.current) {
             (Some(command), _) => Some(command),
             (None, None) => {
-                self.set_out(view, actor);
+                self.choose_task(view, actor);
                 return Input::default();
             }
-            (None, Some((errand, journey))) => match journey.stride(view, actor) {
+            (None, Some((task, path))) => match path.advance(view, actor) {
                 // Now and then it takes on whatever it is passing, which gets it to places that walking does not.
-                Stride::Going(_) if view.tick().is_multiple_of(32) && view.can_traverse(actor).is_ok() => {
+                Progress::Going(_) if view.tick().is_multiple_of(32) && view.can_traverse(actor).is_ok() => {
                     Some(Command::Traverse)
                 }
-                Stride::Going(input) => return input,
-                Stride::Arrived if self.steps < PERSISTENCE => {
-                    visit::next(*errand, view, actor, self.steps, &mut self.dice)
+                Progress::Going(input) => return input,
+                Progress::Arrived if self.commands_given < MOST_COMMANDS_PER_TASK => {
+                    commands::next(*task, view, actor, self.commands_given, &mut self.dice)
                 }
-                Stride::Arrived | Stride::Lost => None,
+                Progress::Arrived | Progress::Stuck => None,
             },
         };
         self.pause(view);
-        self.steps += 1;
-        self.journey.take_if(|_| command.is_none());
-        command.map_or_else(Input::default, |command| Input::default().with(command))
+        self.commands_given += 1;
+        let Some(command) = command else {
+            self.current = None;
+            return Input::default();
+        };
+        Input::default().with(command)
     }
 
     fn pause(&mut self, view: &View) {
         let quarter_second = view.content().tick_rate().div_ceil(4);
-        self.rest = 4 + self.dice.below(quarter_second);
+        self.rest_ticks = 4 + self.dice.below(quarter_second);
     }
 
-    fn set_out(&mut self, view: &View, actor: ActorId) {
-        let score = |&(errand, effort): &(Errand, u32)| {
-            self.tries
-                .get(&errand)
-                .map_or(0, |tries| tries.saturating_mul(30))
-                .saturating_add(effort + self.dice.below(12))
+    fn choose_task(&mut self, view: &View, actor: ActorId) {
+        let score = |&(task, cost): &(Task, u32)| {
+            self.tries.get(&task).map_or(0, |tries| tries.saturating_mul(30)).saturating_add(cost + self.dice.below(12))
         };
-        let errand = errands::possible(view, actor).into_iter().min_by_key(score).map_or(Errand::Wander, |best| best.0);
-        self.steps = 0;
-        *self.tries.entry(errand).or_default() += 1;
-        self.journey = errand.journey(view, actor, &mut self.dice).map(|journey| (errand, journey));
-        if self.journey.is_none() {
+        let task = tasks::possible(view, actor).into_iter().min_by_key(score).map_or(Task::Wander, |best| best.0);
+        self.commands_given = 0;
+        *self.tries.entry(task).or_default() += 1;
+        self.current = task.path(view, actor, &mut self.dice).map(|path| (task, path));
+        if self.current.is_none() {
             self.pause(view);
         }
     }

@@ -2,11 +2,11 @@
 
 use tickwire_sim::{Chance, Command, Content, CraftProblem, Ingredient, Product, RecipeDef, Refusal, limits};
 
-use super::Outlook;
+use super::PlayerContext;
 use crate::cli::play::names;
 use crate::cli::play::panel::{Entry, Panel};
 
-fn lack(content: &Content, problem: &CraftProblem) -> String {
+fn describe_problem(content: &Content, problem: &CraftProblem) -> String {
     match problem {
         CraftProblem::WrongStation { needs, .. } => format!("Needs the {needs}."),
         CraftProblem::Missing { item, needs, has, .. } => {
@@ -27,16 +27,18 @@ fn formula(content: &Content, recipe: &RecipeDef) -> String {
         format!("{maybe}{}", names::items(content, row.item.get(), row.count))
     };
     let list = |rows: Vec<String>| if rows.is_empty() { "nothing".into() } else { rows.join(", ") };
-    let (inputs, outputs) = (recipe.inputs.iter().map(input), recipe.outputs.iter().map(output));
+    let inputs = recipe.inputs.iter().map(input);
+    let outputs = recipe.outputs.iter().map(output);
     format!("{} -> {}", list(inputs.collect()), list(outputs.collect()))
 }
 
 /// Only rows this near the cursor can be on the screen, so a long recipe book costs no more than a short one.
 const IN_VIEW: usize = 100;
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     pub(super) fn crafting(&self) -> Panel {
-        let (content, count) = (self.world.content(), self.number.unwrap_or(1).clamp(1, limits::CRAFTS_IN_A_ROW));
+        let content = self.world.content();
+        let count = self.number.unwrap_or(1).clamp(1, limits::CRAFTS_IN_A_ROW);
         let mut panel = Panel { number: Some("How many"), ..Panel::titled("Crafting") };
         // The bar already says so.
         let is_crafting = |problem: &CraftProblem| {
@@ -49,7 +51,7 @@ impl Outlook<'_> {
                 let lacks: Vec<_> = problems
                     .iter()
                     .filter(|problem| !is_crafting(problem))
-                    .map(|problem| lack(content, problem))
+                    .map(|problem| describe_problem(content, problem))
                     .collect();
                 row.reason = (!lacks.is_empty()).then(|| lacks.join(" "));
             }

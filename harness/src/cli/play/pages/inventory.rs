@@ -2,13 +2,14 @@
 
 use tickwire_sim::{ActorId, Command, Refusal, Request, Stack, verbs};
 
-use super::Outlook;
+use super::PlayerContext;
 use crate::cli::play::names;
 use crate::cli::play::panel::{Entry, Panel};
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     pub(super) fn inventory(&self) -> Panel {
-        let (content, stacks) = (self.world.content(), self.world.inventory(self.me));
+        let content = self.world.content();
+        let stacks = self.world.inventory(self.me);
         let mut panel = Panel { number: Some("How many"), ..Panel::titled("Inventory") };
         for (slot, stack) in &stacks {
             let label = names::items(content, stack.item, stack.count);

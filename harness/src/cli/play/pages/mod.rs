@@ -20,14 +20,14 @@ const HELP: &[&str] = &[
 ];
 
 /// One player's view of the world, with what they have picked and typed.
-pub(super) struct Outlook<'a> {
+pub(super) struct PlayerContext<'a> {
     pub(super) world: &'a World,
     pub(super) me: ActorId,
     pub(super) cursor: usize,
     pub(super) number: Option<u16>,
 }
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     pub(super) fn panel(&self, page: Page) -> Panel {
         let Self { world, me, .. } = *self;
         let mut panel = match page {

@@ -4,7 +4,7 @@ use tickwire_sim::activities::DialogueLine;
 use tickwire_sim::props::{Dial, Display, DisplayStatus, Vendor};
 use tickwire_sim::{ActorId, Angle, Button, Command, Fx, Menu, Mode, Move, PropRef, Refusal, Request, Thing, verbs};
 
-use super::Outlook;
+use super::PlayerContext;
 use crate::cli::play::names;
 use crate::cli::play::panel::{Effect, Entry, Page, Panel};
 
@@ -30,7 +30,7 @@ fn heading(prop: &PropRef<'_>, name: &str) -> String {
     }
 }
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     pub(super) fn prompts(&self) -> Panel {
         let Self { world, me, .. } = *self;
         if let Some(menu) = world.menu(me) {
@@ -78,7 +78,8 @@ impl Outlook<'_> {
         // The same one that the interact button would run.
         let top = options.iter().position(|choice| choice.is_enabled()).unwrap_or(0);
         for (index, (choice, digit)) in options.iter().zip('1'..='9').enumerate() {
-            let (label, run) = (choice.offer.label, Effect::Run(Command::verb(choice.offer.verb, target.id())));
+            let label = choice.offer.label;
+            let run = Effect::Run(Command::verb(choice.offer.verb, target.id()));
             let entry = match choice.offer.mode {
                 Mode::Hold(_) => Entry::new(format!("{label} (hold)"), run),
                 Mode::DoubleTap if index == top && self.world.detection(self.me).target.is_some() => {
@@ -94,14 +95,14 @@ impl Outlook<'_> {
             panel.offer(keys, entry.unless(choice.refusal));
         }
         if self.puzzle_verb(target.id()).is_some() {
-            panel.offer("n", Entry::new("Work on it", Effect::Turn(Page::Puzzle(target.id()))));
+            panel.offer("n", Entry::new("Work on it", Effect::TogglePage(Page::Puzzle(target.id()))));
         }
         panel
     }
 
     fn offer_moves(&self, panel: &mut Panel) {
         let Self { world, me, .. } = *self;
-        if let Some((target, refusal)) = self.victim() {
+        if let Some((target, refusal)) = self.attack_target() {
             let health = world.health(target).map(|health| format!(" ({}/{})", health.left, health.full));
             let label = format!("Attack {}{}", names::thing(world, target), health.unwrap_or_default());
             panel.offer("x", Entry::command(label, Command::Attack { target }).unless(refusal));
@@ -127,10 +128,11 @@ impl Outlook<'_> {
     }
 
     /// The nearest enemy that can be struck, or failing that the nearest prop.
-    fn victim(&self) -> Option<(Thing, Option<Refusal>)> {
+    fn attack_target(&self) -> Option<(Thing, Option<Refusal>)> {
         let Self { world, me, .. } = *self;
         let range = world.weapon(me).and_then(|(_, worn)| world.content().item(worn.stack.item).range);
-        let (range, (room, own)) = (range.unwrap_or(world.content().player().reach), world.actor_bounds(me)?);
+        let range = range.unwrap_or(world.content().player().reach);
+        let (room, own) = world.actor_bounds(me)?;
         let enemies = self.others_within(range).into_iter().filter(|other| !matches!(other, ActorId::Player(_)));
         let mut props = world.props_in(room, &own.grown(range));
         props.sort_by_key(|&prop| world.distance_to(me, prop));
@@ -141,7 +143,8 @@ impl Outlook<'_> {
     }
 
     fn menu(&self, menu: &Menu<'_>) -> Panel {
-        let (world, prop) = (self.world, self.world.prop(menu.target));
+        let world = self.world;
+        let prop = self.world.prop(menu.target);
         let mut panel = Panel { escape: Some(Command::Close), ..Panel::titled(names::thing(world, menu.target)) };
         if let Some(display) = prop.and_then(|prop| prop.as_kind::<Display>()) {
             let feed = display.def.camera.as_ref().map(|at| format!("A view of {}.", names::thing(world, at.get())));

@@ -3,7 +3,7 @@
 use tickwire_sim::props::Puzzle;
 use tickwire_sim::{Command, PropId, Request, Tag, verbs};
 
-use super::Outlook;
+use super::PlayerContext;
 use crate::cli::play::names;
 use crate::cli::play::panel::{Entry, Panel};
 
@@ -23,7 +23,7 @@ fn pipe(tile: char, turns: usize) -> char {
     faces.chars().cycle().nth(first + turns).unwrap_or(tile)
 }
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     fn puzzle_move(&self, verb: Tag, target: PropId, number: u16) -> Request {
         let mut request = Request::new(self.me, verb, target);
         request.detail = Request::slot_detail(number, 0);
@@ -36,7 +36,8 @@ impl Outlook<'_> {
     }
 
     pub(super) fn puzzle(&self, target: PropId) -> Option<Panel> {
-        let (verb, prop) = (self.puzzle_verb(target)?, self.world.prop(target)?);
+        let verb = self.puzzle_verb(target)?;
+        let prop = self.world.prop(target)?;
         let puzzle = prop.as_kind::<Puzzle>()?;
         let mut panel = Panel::titled(format!("{} ({})", names::thing(self.world, target), prop.phase().name));
         let entry = |label: String, number| {
@@ -53,7 +54,8 @@ impl Outlook<'_> {
             let tiles = puzzle.def.pipes.iter().flat_map(|row| row.chars()).enumerate();
             let tiles: Vec<char> = tiles.map(|(part, tile)| pipe(tile, turns(part))).collect();
             for (row, line) in tiles.chunks(width).enumerate() {
-                let (inlet, outlet) = (row == 0, (row + 1) * width == tiles.len());
+                let inlet = row == 0;
+                let outlet = (row + 1) * width == tiles.len();
                 let line = String::from_iter(line);
                 panel.text.push(format!("{}{line}{}", if inlet { '>' } else { '.' }, if outlet { '>' } else { '.' }));
             }

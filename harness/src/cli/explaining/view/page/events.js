@@ -4,7 +4,7 @@ const ROW_HEIGHT = 20;
 /** Browsers cannot scroll anything much taller. */
 const TALLEST = 8e6;
 /** What a player is looking at changes all the time, so these are shown only when asked for. */
-const CHATTER = new Set(["candidate_entered", "candidate_exited", "target_found", "target_lost", "highlight"]);
+const DETECTOR_EVENTS = new Set(["candidate_entered", "candidate_exited", "target_found", "target_lost", "highlight"]);
 
 const byId = id => document.getElementById(id);
 
@@ -15,10 +15,10 @@ function element(tag, ...children) {
 }
 
 class EventList {
-  constructor(films, { choose, filtered }) {
-    Object.assign(this, { films, filtered, box: byId("events"), tick: 0 });
+  constructor(timelines, { choose, filtered }) {
+    Object.assign(this, { timelines, filtered, box: byId("events"), tick: 0 });
     const kinds = new Set();
-    for (const { events, words } of films) for (let at = 1; at < events.length; at += 5) kinds.add(words[events[at]]);
+    for (const { events, strings } of timelines) for (let at = 1; at < events.length; at += 5) kinds.add(strings[events[at]]);
     byId("kind").append(new Option("Main events", ""), new Option("All events", "*"), ...[...kinds].sort().map(kind => new Option(kind)));
     byId("search").oninput = byId("kind").onchange = () => this.filter();
     this.box.onscroll = () => this.draw();
@@ -26,22 +26,22 @@ class EventList {
     byId("rows").onpointerdown = event => {
       const row = Number(event.target.closest("[data-row]")?.dataset.row ?? -1) * 3;
       if (row < 0) return;
-      const [tick, film, at] = this.found.slice(row, row + 3);
-      choose(tick, films[film].events[at + 4]);
+      const [tick, timeline, at] = this.found.slice(row, row + 3);
+      choose(tick, timelines[timeline].events[at + 4]);
     };
   }
 
   /** Keeps the events that have every word of the search, in their text, their kind or who began them. */
   filter() {
     const [terms, kind] = [byId("search").value.toLowerCase().split(/\s+/).filter(Boolean), byId("kind").value];
-    /** Each one's tick, film, and place there. */
+    /** Each one's tick, timeline, and place there. */
     this.found = [];
-    this.films.forEach(({ events, words }, film) => {
-      const passes = words.map(word => kind === "*" || (kind ? word === kind : !CHATTER.has(word)));
-      const tests = terms.map(term => words.map(word => word.toLowerCase().includes(term)));
+    this.timelines.forEach(({ events, strings }, timeline) => {
+      const passes = strings.map(string => kind === "*" || (kind ? string === kind : !DETECTOR_EVENTS.has(string)));
+      const tests = terms.map(term => strings.map(string => string.toLowerCase().includes(term)));
       for (let at = 0; at < events.length; at += 5) {
         const isMatch = passes[events[at + 1]] && tests.every(has => has[events[at + 1]] || has[events[at + 2]] || has[events[at + 3]]);
-        if (isMatch) this.found.push(events[at], film, at);
+        if (isMatch) this.found.push(events[at], timeline, at);
       }
     });
     this.count = this.found.length / 3;
@@ -69,8 +69,8 @@ class EventList {
     const first = Math.min(hidden, Math.round(this.box.scrollTop / travel * hidden));
     const rows = [];
     for (let row = first; row < Math.min(this.count, first + fitting); row++) {
-      const [tick, film, at] = this.found.slice(row * 3, row * 3 + 3);
-      const [kind, text, by] = this.films[film].events.slice(at + 1, at + 4).map(word => this.films[film].words[word]);
+      const [tick, timeline, at] = this.found.slice(row * 3, row * 3 + 3);
+      const [kind, text, by] = this.timelines[timeline].events.slice(at + 1, at + 4).map(string => this.timelines[timeline].strings[string]);
       const line = element("div", element("span", tick), " ", text);
       line.dataset.row = row;
       line.className = tick === this.tick ? "now" : tick > this.tick ? "later" : "";

@@ -1,4 +1,4 @@
-// Ties the maps, the event list and the timeline to one tick. `#tick=N` in the address opens the page there.
+// Ties the maps, the event list and the slider to one tick. `#tick=N` in the address opens the page there.
 
 const MOST_DIFFERENCES = 500;
 const data = JSON.parse(byId("data").textContent);
@@ -10,28 +10,28 @@ function showFindings(choose) {
   const table = byId("differences");
   table.hidden = !data.differences.length;
   table.tHead.rows[0].append(...["record", "field", ...data.sides.map(side => side.name)].map(name => element("th", name)));
-  for (const { record, field, a, b, thing } of data.differences.slice(0, MOST_DIFFERENCES)) {
+  for (const { record, field, a, b, entity } of data.differences.slice(0, MOST_DIFFERENCES)) {
     const row = element("tr", ...[record, field, a, b].map(text => element("td", text)));
-    row.onclick = () => choose(data.badTick, thing);
+    row.onclick = () => choose(data.badTick, entity);
     table.tBodies[0].append(row);
   }
   if (data.differences.length > MOST_DIFFERENCES) table.after(element("p", `diff --json lists all ${data.differences.length}.`));
 }
 
-class Player {
+class Viewer {
   constructor() {
-    this.sides = data.sides.map(({ name, films }) => ({ name, films: films.map(film => new Film(film)) }));
-    this.films = this.sides[0].films;
-    [this.first, this.last] = [this.films[0].first, this.films.at(-1).last];
+    this.sides = data.sides.map(({ name, timelines }) => ({ name, timelines: timelines.map(timeline => new Timeline(timeline)) }));
+    this.timelines = this.sides[0].timelines;
+    [this.first, this.last] = [this.timelines[0].first, this.timelines.at(-1).last];
     this.camera = { x: 0, y: 0, scale: 1 };
     for (const side of this.sides) {
       const canvas = element("canvas");
-      canvas.setAttribute("role", "img");
+      canvas.setAttribute("entity", "img");
       byId("maps").append(element("figure", canvas, element("figcaption", side.name)));
-      const pick = role => this.choose(this.tick, side.films[this.level].roles.indexOf(role));
+      const pick = entity => this.choose(this.tick, side.timelines[this.level].entities.indexOf(entity));
       side.map = new MapView(canvas, this.camera, { redraw: () => this.draw(), pick });
     }
-    this.list = new EventList(this.films, { choose: (tick, role) => this.choose(tick, role), filtered: found => this.drawDensity(found) });
+    this.list = new EventList(this.timelines, { choose: (tick, entity) => this.choose(tick, entity), filtered: found => this.drawDensity(found) });
     for (const [state, background] of Object.entries(STATE_COLOURS)) {
       byId("legend").append(element("i"), state);
       Object.assign(byId("legend").lastElementChild.style, { background });
@@ -45,31 +45,31 @@ class Player {
     for (const input of [byId("timeline"), byId("tick")]) Object.assign(input, { min: this.first, max: this.last });
     byId("timeline").oninput = byId("tick").onchange = event => this.goTo(Number(event.target.value));
     byId("play").onclick = () => this.setPlaying(!this.isPlaying);
-    byId("back").onclick = () => this.nudge(-1);
-    byId("forward").onclick = () => this.nudge(1);
+    byId("back").onclick = () => this.stepBy(-1);
+    byId("forward").onclick = () => this.stepBy(1);
     byId("labels").onchange = () => this.draw();
     byId("room").onchange = () => this.fit();
-    onresize = () => { byId("cast").style.minHeight = ""; this.fit(); this.list.filter(); };
+    onresize = () => { byId("entities").style.minHeight = ""; this.fit(); this.list.filter(); };
     onhashchange = () => this.goToAddress();
     onkeydown = event => {
       if (event.target.matches("select, input:not(#timeline)") || event.altKey || event.ctrlKey || event.metaKey) return;
       const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (way) this.nudge(way * (event.shiftKey ? this.film.rate : 1));
+      if (way) this.stepBy(way * (event.shiftKey ? this.timeline.rate : 1));
       else if (event.key === " " && !event.target.matches("button")) this.setPlaying(!this.isPlaying);
       else return;
       event.preventDefault();
     };
   }
 
-  get film() {
-    return this.films[this.level];
+  get timeline() {
+    return this.timelines[this.level];
   }
 
   goToAddress() {
     this.goTo(Number(location.hash.match(/tick=(\d+)/)?.[1] ?? data.badTick ?? this.first));
   }
 
-  nudge(ticks) {
+  stepBy(ticks) {
     this.setPlaying(false);
     this.goTo(this.tick + ticks);
   }
@@ -80,35 +80,35 @@ class Player {
     cancelAnimationFrame(this.request);
     if (!isPlaying) return;
     if (this.tick === this.last) this.goTo(this.first);
-    let [before, owed] = [null, 0];
+    let [before, pendingTicks] = [null, 0];
     const advance = now => {
-      owed += Math.min(250, now - (before ?? now)) / 1000 * this.film.rate * Number(byId("speed").value);
+      pendingTicks += Math.min(250, now - (before ?? now)) / 1000 * this.timeline.rate * Number(byId("speed").value);
       before = now;
-      this.goTo(this.tick + Math.floor(owed));
-      owed %= 1;
+      this.goTo(this.tick + Math.floor(pendingTicks));
+      pendingTicks %= 1;
       if (this.tick === this.last) this.setPlaying(false);
       else this.request = requestAnimationFrame(advance);
     };
     this.request = requestAnimationFrame(advance);
   }
 
-  /** Goes to a tick, and rings one of that level's roles. */
-  choose(tick, role) {
+  /** Goes to a tick, and rings one of that level's entities. */
+  choose(tick, entity) {
     this.goTo(tick, false);
-    this.chosen = role;
+    this.chosen = entity;
     this.draw();
   }
 
   goTo(tick, follows = true) {
     this.tick = Math.min(this.last, Math.max(this.first, Math.round(tick) || 0));
-    const level = this.films.findIndex(film => film.last >= this.tick);
+    const level = this.timelines.findIndex(timeline => timeline.last >= this.tick);
     if (level !== this.level) {
       Object.assign(this, { level, chosen: null });
-      byId("level").textContent = this.film.name;
-      byId("room").replaceChildren(new Option("All rooms", ""), ...this.film.rooms.map((room, at) => new Option(room.id, at)));
+      byId("level").textContent = this.timeline.name;
+      byId("room").replaceChildren(new Option("All rooms", ""), ...this.timeline.rooms.map((room, at) => new Option(room.id, at)));
       this.fit();
     }
-    const clock = ticks => new Date(ticks / this.film.rate * 1000).toISOString().slice(ticks >= 3600 * this.film.rate ? 11 : 14, 21);
+    const clock = ticks => new Date(ticks / this.timeline.rate * 1000).toISOString().slice(ticks >= 3600 * this.timeline.rate ? 11 : 14, 21);
     byId("timeline").value = byId("tick").value = this.tick;
     byId("clock").value = `${clock(this.tick)} / ${clock(this.last)}`;
     this.draw();
@@ -116,51 +116,51 @@ class Player {
   }
 
   fit() {
-    this.sides[0].map.fit((this.film.rooms[byId("room").value] ?? this.film).onSheet);
+    this.sides[0].map.fit((this.timeline.rooms[byId("room").value] ?? this.timeline).atlasBox);
     this.draw();
   }
 
   draw() {
-    const differing = this.tick === data.badTick ? new Set(data.differences.map(difference => difference.thing)) : [];
+    const differing = this.tick === data.badTick ? new Set(data.differences.map(difference => difference.entity)) : [];
     const rows = [];
     for (const side of this.sides) {
-      const film = side.films[this.level];
-      const marks = new Map([[film.roles[this.chosen], LIT], ...[...differing].map(role => [film.roles[role], BAD])]);
-      side.map.draw(film, this.tick, marks, byId("labels").checked);
-      const listed = film.roles.filter(role => marks.has(role) || (role.kind === "player" && side === this.sides[0]));
-      rows.push(...listed.slice(0, 40).map(role => this.describe(film, role, marks.has(role) && side.name)));
+      const timeline = side.timelines[this.level];
+      const marks = new Map([[timeline.entities[this.chosen], LIT], ...[...differing].map(entity => [timeline.entities[entity], BAD])]);
+      side.map.draw(timeline, this.tick, marks, byId("labels").checked);
+      const listed = timeline.entities.filter(entity => marks.has(entity) || (entity.kind === "player" && side === this.sides[0]));
+      rows.push(...listed.slice(0, 40).map(entity => this.describe(timeline, entity, marks.has(entity) && side.name)));
     }
-    const cast = byId("cast");
-    cast.tBodies[0].replaceChildren(...rows);
+    const entities = byId("entities");
+    entities.tBodies[0].replaceChildren(...rows);
     // It only grows, or the list below would jump as inventories change.
-    cast.style.minHeight = `${cast.offsetHeight}px`;
+    entities.style.minHeight = `${entities.offsetHeight}px`;
   }
 
-  describe(film, role, side) {
-    const [spot, { state, detail }] = [film.spot(role, this.tick), film.look(role, this.tick)];
-    const place = spot && !role.isLogic ? `${spot.room.id}\u00a0${(spot.x / 100).toFixed(1)},\u00a0${(spot.y / 100).toFixed(1)}` : "";
+  describe(timeline, entity, side) {
+    const [position, { state, detail }] = [timeline.locationAt(entity, this.tick), timeline.stateAt(entity, this.tick)];
+    const place = position && !entity.isLogic ? `${position.room.id}\u00a0${(position.x / 100).toFixed(1)},\u00a0${(position.y / 100).toFixed(1)}` : "";
     const about = [state === "alive" ? "" : state, detail].filter(Boolean).join(", ");
-    const row = element("tr", ...[role.name, place, side ? `on ${side}: ${about}` : about].map(text => element("td", text)));
-    row.cells[0].style.color = colourOf(role, "open");
+    const row = element("tr", ...[entity.name, place, side ? `on ${side}: ${about}` : about].map(text => element("td", text)));
+    row.cells[0].style.color = colourOf(entity, "open");
     return row;
   }
 
-  /** Shows above the timeline where the listed events are. */
+  /** Shows above the slider where the listed events are. */
   drawDensity(found) {
     const canvas = byId("density");
-    const [pen, bars] = [canvas.getContext("2d"), new Array(Math.max(1, canvas.clientWidth >> 1)).fill(0)];
+    const [context, bars] = [canvas.getContext("2d"), new Array(Math.max(1, canvas.clientWidth >> 1)).fill(0)];
     [canvas.width, canvas.height] = [bars.length * 2, 18];
     const barOf = tick => Math.floor((tick - this.first) / Math.max(1, this.last - this.first) * (bars.length - 1));
     for (let at = 0; at < found.length; at += 3) bars[barOf(found[at])]++;
     const most = Math.max(...bars);
-    pen.fillStyle = "#55688a";
-    bars.forEach((count, at) => count && pen.fillRect(at * 2, 18, 2, -3 - 15 * count / most));
-    pen.fillStyle = LIT;
-    this.films.slice(1).forEach(film => pen.fillRect(barOf(film.first) * 2, 0, 2, 18));
+    context.fillStyle = "#55688a";
+    bars.forEach((count, at) => count && context.fillRect(at * 2, 18, 2, -3 - 15 * count / most));
+    context.fillStyle = LIT;
+    this.timelines.slice(1).forEach(timeline => context.fillRect(barOf(timeline.first) * 2, 0, 2, 18));
   }
 }
 
-let player = null;
-showFindings((tick, role) => player?.choose(tick, role));
-if (data.sides[0].films.length) player = new Player();
+let viewer = null;
+showFindings((tick, entity) => viewer?.choose(tick, entity));
+if (data.sides[0].timelines.length) viewer = new Viewer();
 else for (const part of document.querySelectorAll("main, aside, footer, header label")) part.hidden = true;

@@ -1,4 +1,4 @@
-// Draws a film's rooms on a canvas. The maps of a report's two sides share one camera.
+// Draws a timeline's rooms on a canvas. The maps of a report's two sides share one camera.
 
 const STATE_COLOURS = { closed: "#7f93ad", open: "#5fd39a", locked: "#e8875b", depleted: "#545e6c", broken: "#b0629b", disabled: "#3b4452" };
 const OTHER_STATE = "#58b7e8";
@@ -7,18 +7,18 @@ const [LIT, BAD] = ["#ffc94d", "#ff7a85"];
 /** Past this many things in sight, only actors and marked things are named. */
 const MOST_LABELS = 400;
 
-function colourOf(role, state) {
-  if (role.kind === "player") return PLAYER_COLOURS[Number(role.name.slice(1)) % PLAYER_COLOURS.length] ?? PLAYER_COLOURS[0];
-  return role.kind === "enemy" ? "#e05555" : STATE_COLOURS[state] ?? OTHER_STATE;
+function colourOf(entity, state) {
+  if (entity.kind === "player") return PLAYER_COLOURS[Number(entity.name.slice(1)) % PLAYER_COLOURS.length] ?? PLAYER_COLOURS[0];
+  return entity.kind === "enemy" ? "#e05555" : STATE_COLOURS[state] ?? OTHER_STATE;
 }
 
 class MapView {
-  /** `camera` is a centre on the sheet and pixels to a centimetre. */
+  /** `camera` is a centre on the atlas and pixels to a centimetre. */
   constructor(canvas, camera, { redraw, pick }) {
-    Object.assign(this, { canvas, camera, pen: canvas.getContext("2d"), drawn: [] });
+    Object.assign(this, { canvas, camera, context: canvas.getContext("2d"), drawn: [] });
     let travelled = null;
     canvas.onpointerdown = event => { travelled = 0; canvas.setPointerCapture(event.pointerId); };
-    canvas.onpointerup = event => { if (travelled < 4) pick(this.under(event)?.role); travelled = null; };
+    canvas.onpointerup = event => { if (travelled < 4) pick(this.under(event)?.entity); travelled = null; };
     canvas.onpointermove = event => {
       if (travelled === null) return void (canvas.title = this.under(event)?.title ?? "");
       travelled += Math.hypot(event.movementX, event.movementY);
@@ -50,117 +50,117 @@ class MapView {
     return [(x - camera.x) * camera.scale + this.width / 2, (camera.y - y) * camera.scale + this.height / 2];
   }
 
-  /** `marks` gives a ring's colour by role. */
-  draw(film, tick, marks, hasLabels) {
-    const { canvas, pen } = this;
+  /** `marks` gives a ring's colour by entity. */
+  draw(timeline, tick, marks, hasLabels) {
+    const { canvas, context } = this;
     [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
     [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    film.rooms.forEach(room => this.drawRoom(room));
-    this.drawWires(film, tick);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    timeline.rooms.forEach(room => this.drawRoom(room));
+    this.drawWires(timeline, tick);
     this.drawn = [];
-    for (const role of film.roles) this.drawRole(film, role, tick, marks.get(role));
+    for (const entity of timeline.entities) this.drawEntity(timeline, entity, tick, marks.get(entity));
     this.drawLabels(hasLabels && this.drawn.length <= MOST_LABELS);
   }
 
   fillBox(left, bottom, right, top) {
     const { scale } = this.camera;
-    this.pen.fillRect(...this.onScreen([left, top]), Math.max(1, (right - left) * scale), Math.max(1, (top - bottom) * scale));
+    this.context.fillRect(...this.onScreen([left, top]), Math.max(1, (right - left) * scale), Math.max(1, (top - bottom) * scale));
   }
 
-  drawRoom({ id, solids, shift: [dx, dy], onSheet }) {
-    const { pen } = this;
-    pen.fillStyle = "#1b222c";
-    this.fillBox(...onSheet);
+  drawRoom({ id, solids, shift: [dx, dy], atlasBox }) {
+    const { context } = this;
+    context.fillStyle = "#1b222c";
+    this.fillBox(...atlasBox);
     for (let at = 0; at < solids.length; at += 5) {
-      pen.fillStyle = solids[at + 4] < 180 ? "#2c3644" : "#465365";
+      context.fillStyle = solids[at + 4] < 180 ? "#2c3644" : "#465365";
       this.fillBox(solids[at] + dx, solids[at + 1] + dy, solids[at + 2] + dx, solids[at + 3] + dy);
     }
-    const [x, y] = this.onScreen([onSheet[0], onSheet[3]]);
-    Object.assign(pen, { fillStyle: "#aab6c6", font: "600 12px system-ui, sans-serif", textAlign: "left" });
-    pen.fillText(id, x, y - 5, Math.max(20, (onSheet[2] - onSheet[0]) * this.camera.scale));
+    const [x, y] = this.onScreen([atlasBox[0], atlasBox[3]]);
+    Object.assign(context, { fillStyle: "#aab6c6", font: "600 12px system-ui, sans-serif", textAlign: "left" });
+    context.fillText(id, x, y - 5, Math.max(20, (atlasBox[2] - atlasBox[0]) * this.camera.scale));
   }
 
-  drawWires(film, tick) {
-    const { pen } = this;
+  drawWires(timeline, tick) {
+    const { context } = this;
     // A prop that has been taken away still has its wires.
-    const end = role => film.spot(role, tick) ?? film.spot(role, role.trail[0]);
+    const end = entity => timeline.locationAt(entity, tick) ?? timeline.locationAt(entity, entity.track[0]);
     const line = (from, to) => {
-      const ends = [end(from), end(to)].map(spot => spot && this.onScreen(spot.sheet));
+      const ends = [end(from), end(to)].map(position => position && this.onScreen(position.atlas));
       if (!ends[0] || !ends[1]) return null;
-      pen.moveTo(...ends[0]);
-      pen.lineTo(...ends[1]);
+      context.moveTo(...ends[0]);
+      context.lineTo(...ends[1]);
       const [dx, dy] = [0, 1].map(axis => ends[1][axis] - ends[0][axis]);
-      const [x, y, barb] = [ends[0][0] + dx * 0.6, ends[0][1] + dy * 0.6, 3 / Math.max(3, Math.hypot(dx, dy))];
-      pen.moveTo(x - (2 * dx + dy) * barb, y - (2 * dy - dx) * barb);
-      pen.lineTo(x, y);
-      pen.lineTo(x - (2 * dx - dy) * barb, y - (2 * dy + dx) * barb);
+      const [x, y, arrowhead] = [ends[0][0] + dx * 0.6, ends[0][1] + dy * 0.6, 3 / Math.max(3, Math.hypot(dx, dy))];
+      context.moveTo(x - (2 * dx + dy) * arrowhead, y - (2 * dy - dx) * arrowhead);
+      context.lineTo(x, y);
+      context.lineTo(x - (2 * dx - dy) * arrowhead, y - (2 * dy + dx) * arrowhead);
       return ends;
     };
-    pen.beginPath();
-    for (let at = 0; at < film.wires.length; at += 2) line(film.roles[film.wires[at]], film.roles[film.wires[at + 1]]);
-    Object.assign(pen, { strokeStyle: "#3d4f68", lineWidth: 1 });
-    pen.stroke();
+    context.beginPath();
+    for (let at = 0; at < timeline.wires.length; at += 2) line(timeline.entities[timeline.wires[at]], timeline.entities[timeline.wires[at + 1]]);
+    Object.assign(context, { strokeStyle: "#3d4f68", lineWidth: 1 });
+    context.stroke();
     this.lit = [];
-    for (const { from, to, share, glow } of film.signals(tick, Math.ceil(film.rate * 0.75))) {
-      pen.beginPath();
+    for (const { from, to, share, opacity } of timeline.activeSignals(tick, Math.ceil(timeline.rate * 0.75))) {
+      context.beginPath();
       const [a, b] = line(from, to) ?? [];
       if (!a) continue;
-      Object.assign(pen, { strokeStyle: LIT, fillStyle: LIT, lineWidth: 2, globalAlpha: glow });
-      pen.stroke();
-      pen.beginPath();
-      pen.arc(a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, 4, 0, 7);
-      pen.fill();
+      Object.assign(context, { strokeStyle: LIT, fillStyle: LIT, lineWidth: 2, globalAlpha: opacity });
+      context.stroke();
+      context.beginPath();
+      context.arc(a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, 4, 0, 7);
+      context.fill();
       this.lit.push(`${from.name} to ${to.name}`);
     }
-    pen.globalAlpha = 1;
+    context.globalAlpha = 1;
     this.canvas.setAttribute("aria-label", `Map. Lit wires: ${this.lit.slice(0, 20).join(", ") || "none"}.`);
   }
 
-  drawRole(film, role, tick, mark) {
-    const spot = film.spot(role, tick) ?? (mark && film.spot(role, role.trail[0]));
-    if (!spot) return;
-    const { pen } = this;
-    const [x, y] = this.onScreen(spot.sheet);
-    const isActor = role.kind === "player" || role.kind === "enemy";
-    const [wide, tall] = role.size.map(side => Math.max(role.isLogic ? 10 : isActor ? 9 : 5, side * this.camera.scale));
+  drawEntity(timeline, entity, tick, mark) {
+    const position = timeline.locationAt(entity, tick) ?? (mark && timeline.locationAt(entity, entity.track[0]));
+    if (!position) return;
+    const { context } = this;
+    const [x, y] = this.onScreen(position.atlas);
+    const isActor = entity.kind === "player" || entity.kind === "enemy";
+    const [wide, tall] = entity.size.map(side => Math.max(entity.isLogic ? 10 : isActor ? 9 : 5, side * this.camera.scale));
     if (x < -wide || y < -tall || x > this.width + wide || y > this.height + tall) return;
-    const { state, detail } = film.look(role, tick);
+    const { state, detail } = timeline.stateAt(entity, tick);
     if (state === "gone" && !mark) return;
-    pen.fillStyle = pen.strokeStyle = colourOf(role, state);
-    pen.lineWidth = 1.5;
-    pen.beginPath();
-    if (isActor) pen.arc(x, y, wide / 2, 0, 7);
-    else if (role.isLogic) [[0, -7], [7, 0], [0, 7], [-7, 0], [0, -7]].forEach(([dx, dy]) => pen.lineTo(x + dx, y + dy));
-    else pen.rect(x - wide / 2, y - tall / 2, wide, tall);
-    const isHollow = state === "dead" || state === "gone" || role.kind === "plate" || (role.kind === "door" && state === "open");
-    if (isHollow) pen.stroke();
-    else pen.fill();
+    context.fillStyle = context.strokeStyle = colourOf(entity, state);
+    context.lineWidth = 1.5;
+    context.beginPath();
+    if (isActor) context.arc(x, y, wide / 2, 0, 7);
+    else if (entity.isLogic) [[0, -7], [7, 0], [0, 7], [-7, 0], [0, -7]].forEach(([dx, dy]) => context.lineTo(x + dx, y + dy));
+    else context.rect(x - wide / 2, y - tall / 2, wide, tall);
+    const isHollow = state === "dead" || state === "gone" || entity.kind === "plate" || (entity.kind === "door" && state === "open");
+    if (isHollow) context.stroke();
+    else context.fill();
     if (mark) {
-      pen.beginPath();
-      pen.arc(x, y, Math.max(wide, tall) / 2 + 8, 0, 7);
-      Object.assign(pen, { strokeStyle: mark, lineWidth: 2.5 });
-      pen.stroke();
+      context.beginPath();
+      context.arc(x, y, Math.max(wide, tall) / 2 + 8, 0, 7);
+      Object.assign(context, { strokeStyle: mark, lineWidth: 2.5 });
+      context.stroke();
     }
     const reach = mark ? Math.max(wide, tall) / 2 + 9 : tall / 2;
-    const colour = mark ?? (role.kind === "player" && colourOf(role, state));
-    this.drawn.push({ role, x, y, wide, tall, reach, colour, title: `${role.name} (${role.kind}): ${state} ${detail}` });
+    const colour = mark ?? (entity.kind === "player" && colourOf(entity, state));
+    this.drawn.push({ entity, x, y, wide, tall, reach, colour, title: `${entity.name} (${entity.kind}): ${state} ${detail}` });
   }
 
   /** Players and marked things first. A name that would cover another is left out. */
   drawLabels(hasAll) {
-    const { pen } = this;
+    const { context } = this;
     const boxes = [];
-    Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center" });
+    Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "center" });
     const order = [...this.drawn.filter(it => it.colour), ...this.drawn.filter(it => hasAll && !it.colour)];
-    for (const { role, x, y, reach, colour } of order) {
-      const half = pen.measureText(role.name).width / 2 + 2;
+    for (const { entity, x, y, reach, colour } of order) {
+      const half = context.measureText(entity.name).width / 2 + 2;
       const isFree = at => boxes.every(box => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - at) > 11);
       const at = [y - reach - 4, y + reach + 12].find(isFree);
       if (at === undefined) continue;
       boxes.push({ x, y: at, half });
-      pen.fillStyle = colour || "#9aa7b8";
-      pen.fillText(role.name, x, at);
+      context.fillStyle = colour || "#9aa7b8";
+      context.fillText(entity.name, x, at);
     }
   }
 }

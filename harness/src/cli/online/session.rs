@@ -1,0 +1,139 @@
+//! A peer's session in a match, from the first tick to the report. However it ends, the terminal is given back, then the
+//! others are told, and then the recording is completed.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use serde_json::json;
+use signal_hook::consts::TERM_SIGNALS;
+use tickwire_sim::Tick;
+
+use super::Peer;
+use super::options::random;
+use crate::bots::Crew;
+use crate::cli::play::{Client, Tty};
+use crate::cli::report::counted;
+use crate::cli::{Failure, Report, Status, note, state};
+use crate::net::{Notice, Stage};
+
+/// The longest sleep between polls, so that what arrives is answered promptly.
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
+
+pub(in crate::cli) struct Session<'a> {
+    /// Where a person plays or watches, if one does.
+    pub(in crate::cli) tty: Option<Tty>,
+    /// How many of the peer's players are bots, counting from the last.
+    pub(in crate::cli) bots: usize,
+    pub(in crate::cli) record: Option<&'a Path>,
+    pub(in crate::cli) state: bool,
+}
+
+/// What outlives the client's screen.
+#[derive(Default)]
+struct Outcome {
+    first_desync: Option<Tick>,
+    /// The driver's lines, which went with the screen.
+    lines: Vec<String>,
+}
+
+impl Session<'_> {
+    pub(in crate::cli) fn run(&self, peer: &mut Peer) -> Result<Report, Failure> {
+        let must_stop = self.catch_signals()?;
+        if let Some(path) = self.record {
+            peer.record(path)?;
+        }
+        if peer.address.is_some() {
+            note(&peer.greeting);
+        }
+        let mut outcome = Outcome::default();
+        let played = self.play(peer, &must_stop, &mut outcome);
+        let finished = peer.finish();
+        for line in &outcome.lines {
+            note(line);
+        }
+        match played.and(finished) {
+            Ok(()) => Ok(self.report(peer, outcome.first_desync)),
+            Err(failure) if peer.is_admitted => Ok(self.report(peer, outcome.first_desync).failing(failure)),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    fn catch_signals(&self) -> Result<Arc<AtomicBool>, Failure> {
+        let flag = Arc::new(AtomicBool::new(false));
+        let signals = TERM_SIGNALS.iter().copied();
+        // A server that was started under `nohup` must go on ignoring a hang-up.
+        #[cfg(unix)]
+        let signals = signals.chain(self.tty.map(|_| signal_hook::consts::SIGHUP));
+        for signal in signals {
+            signal_hook::flag::register(signal, flag.clone())
+                .map_err(|cause| Failure::new(format_args!("cannot catch signal {signal}: {cause}")))?;
+        }
+        Ok(flag)
+    }
+
+    fn play(&self, peer: &mut Peer, must_stop: &AtomicBool, outcome: &mut Outcome) -> Result<(), Failure> {
+        let (people, bots) = peer.players.split_at(peer.players.len().saturating_sub(self.bots));
+        let mut crew = Crew::new(random(), bots.iter().copied());
+        let mut client = self.tty.map(|tty| Client::open(tty, people, &peer.greeting)).transpose()?;
+        while !matches!(peer.driver.stage(), Stage::Finished | Stage::Left) && !must_stop.load(Ordering::SeqCst) {
+            let pause = peer.driver.until_next_tick().clamp(POLL_INTERVAL / 4, POLL_INTERVAL);
+            match &mut client {
+                Some(client) => {
+                    if !client.poll_keys(peer, pause)? {
+                        return Ok(());
+                    }
+                }
+                None => std::thread::sleep(pause),
+            }
+            crew.play(&mut peer.driver).map_err(Failure::new)?;
+            let (notices, lines) = peer.advance()?;
+            let desync = |notice: &Notice| if let Notice::Desync(found) = notice { Some(found.tick) } else { None };
+            outcome.first_desync = outcome.first_desync.or(notices.iter().find_map(desync));
+            match &mut client {
+                Some(client) => {
+                    outcome.lines.extend_from_slice(&lines);
+                    client.show(peer, &notices, &lines)?;
+                }
+                None => {
+                    for line in &lines {
+                        note(line);
+                    }
+                }
+            }
+        }
+        // A driver that has had to leave gives its last notices first, and only then the cause.
+        if peer.driver.stage() == Stage::Left { peer.advance().map(drop) } else { Ok(()) }
+    }
+
+    fn report(&self, peer: &Peer, desync: Option<Tick>) -> Report {
+        let mut report = Report::new(if desync.is_some() { Status::Failed } else { Status::Fine }, json!({}));
+        let stats = peer.driver.stats();
+        let dropped = stats.dropped.unauthentic + stats.dropped.stale + stats.dropped.malformed;
+        if let Some(address) = peer.address {
+            let paths: Vec<_> = peer.reports.iter().map(|path| path.display().to_string()).collect();
+            report.json = json!({
+                "address": address.to_string(), "rollbacks": stats.rollbacks, "stalls": stats.stalls,
+                "bytes_sent": stats.bytes_sent, "bytes_received": stats.bytes_received, "dropped": dropped,
+                "desync": desync.map(|tick| json!({ "tick": tick })), "reports": paths,
+            });
+        }
+        if let Some(world) = peer.driver.world() {
+            state::tick_and_hash(&mut report, world);
+            if self.state {
+                state::state(&mut report, world);
+            }
+        }
+        if peer.address.is_some() {
+            report.line(format_args!(
+                "{}, {} stalled, {} sent, {} dropped",
+                counted(stats.rollbacks, "rollback"),
+                counted(stats.stalls, "tick"),
+                counted(stats.bytes_sent, "byte"),
+                counted(dropped, "datagram")
+            ));
+        }
+        report
+    }
+}
