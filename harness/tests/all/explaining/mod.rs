@@ -1,6 +1,7 @@
 //! `diff`, `why`, `view` and `soak`. The soak's planted bugs are in the `flawed` and `caching` examples.
 
 mod fields;
+mod level_changes;
 mod logs;
 mod page;
 mod reports;

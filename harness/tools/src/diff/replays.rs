@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 use std::sync::Arc;
 
 use tickwire_replay::{Difference, Fault, Frame, Playback, ReplayError};
-use tickwire_sim::{Rules, World};
+use tickwire_sim::{Rules, Tick, World};
 
 use super::writers::WriteTracer;
 use super::{Agreement, Comparison, DiffError, Divergence, inputs};
@@ -25,8 +25,14 @@ struct Side<'a> {
 enum Stepped {
     Ran(Frame),
     Ended,
-    /// The replay's check of the tick is not what its inputs give.
-    Departed,
+    /// What the replay holds of a tick is not what running it gives. For a change of level, that is the tick before.
+    Departed(Tick),
+}
+
+impl Stepped {
+    fn departure(&self) -> Option<Tick> {
+        if let Self::Departed(tick) = self { Some(*tick) } else { None }
+    }
 }
 
 impl<'a> Side<'a> {
@@ -47,7 +53,7 @@ impl<'a> Side<'a> {
         });
         match stepped {
             Ok(frame) => Ok(frame.map_or(Stepped::Ended, Stepped::Ran)),
-            Err(ReplayError::Mismatch { .. }) => Ok(Stepped::Departed),
+            Err(ReplayError::Mismatch { tick, .. }) => Ok(Stepped::Departed(tick)),
             Err(cause) => Err(DiffError::Unreadable { side: self.index, cause }),
         }
     }
@@ -84,9 +90,9 @@ fn compare(rules: &Rules, a: &mut dyn Source, b: &mut dyn Source) -> Result<Comp
         let last_tick = sides[0].world().tick();
         let frames = match [sides[0].step()?, sides[1].step()?] {
             [Stepped::Ran(a), Stepped::Ran(b)] => [a, b],
-            steps if steps.iter().any(|step| matches!(step, Stepped::Departed)) => {
-                let departs = steps.map(|step| matches!(step, Stepped::Departed));
-                return different(Divergence { departs, ..Divergence::at(last_tick + 1, rules_versions) });
+            steps if let Some(tick) = steps.iter().filter_map(Stepped::departure).min() => {
+                let departs = steps.map(|step| step.departure() == Some(tick));
+                return different(Divergence { departs, ..Divergence::at(tick, rules_versions) });
             }
             steps => {
                 let goes_on = steps.map(|step| matches!(step, Stepped::Ran(_)));
