@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use crate::cli::Sandbox;
 
 /// Far longer than any step takes. It only keeps a broken build from hanging.
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Each seat starts on a gem of its own, which can be taken once.
 const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [40, 0], [80, 0]] }]
@@ -37,13 +37,13 @@ impl Process {
 
     #[track_caller]
     fn says(&self, words: &str) -> String {
-        std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok()).find(|line| line.contains(words)).expect(words)
+        std::iter::from_fn(|| self.lines.recv_timeout(TIMEOUT).ok()).find(|line| line.contains(words)).expect(words)
     }
 
     fn result(mut self) -> Json {
         let began = Instant::now();
         while self.child.try_wait().unwrap().is_none() {
-            assert!(began.elapsed() < PATIENCE, "the process hangs");
+            assert!(began.elapsed() < TIMEOUT, "the process hangs");
             std::thread::sleep(Duration::from_millis(20));
         }
         serde_json::from_reader(self.child.stdout.take().unwrap()).unwrap()

@@ -51,6 +51,7 @@ pub enum WhyError {
 /// A prop at a tick, and how it came to be so.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "causal chain")]
 pub struct Explanation {
     /// Its id, or for a spawned prop its template's and its turn, such as `coin#2`.
     pub prop: String,

@@ -35,7 +35,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut inputs = InputQueue::default();
         let builder = session_builder(&world, 2)?.with_desync_detection_mode(DesyncDetection::On { interval: 1 });
         let builder = builder.add_player(PlayerType::Local, me)?.add_player(PlayerType::Remote(()), 1 - me)?;
-        (0..50).for_each(|_| inputs.push(Input::default().with(Command::verb(verbs::USE, lever))));
+        for _ in 0..50 {
+            inputs.push(Input::default().with(Command::verb(verbs::USE, lever)));
+        }
         peers.push((me, builder.start_p2p_session(pipe)?, world, inputs));
     }
 

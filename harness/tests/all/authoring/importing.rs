@@ -55,7 +55,9 @@ pub fn wires(content: &Content) -> Vec<String> {
 
 #[track_caller]
 pub fn assert_has(level: &Imported, lines: &[&str]) {
-    lines.iter().for_each(|line| assert!(level.text.contains(line), "no {line} in\n{}", level.text));
+    for line in &lines {
+        assert!(level.text.contains(line), "no {line} in\n{}", level.text);
+    }
 }
 
 const HALL: [&str; 5] = ["PlayerStart", "Lever target:object=3", "IronDoor", "Key colour=red", "Fern height:int=2"];

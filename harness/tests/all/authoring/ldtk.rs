@@ -76,7 +76,9 @@ fn external_levels_worlds_and_lines_of_levels_are_the_same_rooms() {
     worlds["worlds"] = json!([{ "identifier": "One", "levels": whole["levels"] }]);
     worlds["levels"] = json!([]);
     let text = |project: &Json| try_import(&sandbox, "a.ldtk", project.to_string(), MAPPING).map(|level| level.text);
-    [&external, &worlds, &line].iter().for_each(|project| assert_eq!(text(project).unwrap(), text(&whole).unwrap()));
+    for project in [&external, &worlds, &line] {
+        assert_eq!(text(project).unwrap(), text(&whole).unwrap());
+    }
 
     worlds["worlds"] =
         json!([0, 1].map(|at| json!({ "identifier": format!("W{at}"), "levels": [whole["levels"][at]] })));
@@ -95,7 +97,9 @@ fn an_old_project_wires_by_grid_points() {
     ]);
     let mut old = level("Old", 0, things);
     old["iid"] = json!(null);
-    (0..2).for_each(|at| old["layerInstances"][0]["entityInstances"][at]["iid"] = json!(null));
+    for at in 0..2 {
+        old["layerInstances"][0]["entityInstances"][at]["iid"] = json!(null);
+    }
     old["layerInstances"][1]["intGridCsv"] = json!([]);
     old["layerInstances"][1]["intGrid"] = json!([{ "coordId": 3, "v": 0 }]);
     let level = imported(&json!({ "levels": [old] }).to_string(), &MAPPING.replace("'Wall'", "1"));

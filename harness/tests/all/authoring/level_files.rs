@@ -217,9 +217,13 @@ fn changing_any_number_in_the_embedded_level_changes_its_hash() {
 fn a_level_can_have_1024_files_32_deep_and_no_more() {
     let sandbox = Sandbox::new();
     let load = |text: String| load_level(&Rules::standard(), &sandbox.write("main.toml", text)).map(drop);
-    (0..1024).for_each(|n| _ = sandbox.write(&format!("w{n}.toml"), "name = 'a'"));
+    for n in 0..1024 {
+        sandbox.write(&format!("w{n}.toml"), "name = 'a'");
+    }
     let wide = |count: u32| format!("include = {:?}", (0..count).map(|n| format!("w{n}.toml")).collect::<Vec<_>>());
-    (1..32).for_each(|n| _ = sandbox.write(&format!("d{n}.toml"), format!("include = 'd{}.toml'", n - 1)));
+    for n in 1..32 {
+        sandbox.write(&format!("d{n}.toml"), format!("include = 'd{}.toml'", n - 1));
+    }
     sandbox.write("d0.toml", "name = 'a'");
     let deep = |count: u32| format!("include = 'd{}.toml'", count - 1);
     for (most, more) in [(wide(1023), wide(1024)), (deep(31), deep(32))] {

@@ -62,7 +62,9 @@ impl Schema {
                 self.samples(form.get("then").unwrap_or(form), stray).into_iter().map(move |sample| (form, sample))
             });
             let with_kind = |(form, mut sample): (&Json, Json)| {
-                form.pointer("/if/properties/kind/const").into_iter().for_each(|kind| sample["kind"] = kind.clone());
+                if let Some(kind) = form.pointer("/if/properties/kind/const") {
+                    sample["kind"] = kind.clone();
+                }
                 sample
             };
             return all.map(with_kind).filter(|sample| part["type"] != "string" || sample.is_string()).collect();

@@ -57,7 +57,9 @@ fn every_encoding_gives_the_same_level() {
     }
     let first = imported(&maps[0], WALLS);
     assert_has(&first, &[ROWS]);
-    maps.iter().for_each(|map| assert_eq!(imported(map, WALLS).text, first.text, "{map}"));
+    for map in &maps {
+        assert_eq!(imported(map, WALLS).text, first.text, "{map}");
+    }
 }
 
 #[test]
@@ -117,7 +119,9 @@ fn class_members_and_old_properties_are_fields() {
             json!({ "objects": [button(json!({})), { "id": 2, "type": "d", "properties": { "by": 1 }, "propertytypes": { "by": "object" } }] }),
         ),
     ];
-    maps.iter().for_each(|map| assert_eq!(wires(&imported(map, mapping).loaded.content), ["switch.1>door.2"]));
+    for map in &maps {
+        assert_eq!(wires(&imported(map, mapping).loaded.content), ["switch.1>door.2"]);
+    }
 }
 
 #[test]

@@ -23,7 +23,9 @@ fn diff(sandbox: &Sandbox, files: &str, status: i32) -> Json {
 #[test]
 fn equal_runs_have_no_bad_tick_in_any_pairing_even_if_one_is_cut_short() {
     let sandbox = Sandbox::with_vault();
-    ["a", "b"].iter().for_each(|name| record(&sandbox, name, ""));
+    for name in ["a", "b"] {
+        record(&sandbox, name, "");
+    }
     let [replay, log] = ["b.twr", "b.log"].map(|name| sandbox.read(name));
     sandbox.write("cut.twr", &replay[..replay.len() - 300]);
     sandbox.write("cut.log", &log[..log.len() / 2 + 9]);
@@ -89,7 +91,9 @@ fn another_level_or_seed_is_different_content_and_is_named() {
 /// A replay of an idle player from tick `first` to 90, with `tamper` called after each step.
 fn idle_replay(first: Tick, mut tamper: impl FnMut(&mut World) -> Option<World>) -> Vec<u8> {
     let mut world = World::with_seats(compile(&Rules::standard(), VAULT), 0, 1);
-    (0..first).for_each(|_| _ = world.step(&[], &[]));
+    for _ in 0..first {
+        world.step(&[], &[]);
+    }
     let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
     while world.tick() < 90 {
         world.step(&[], &[]);

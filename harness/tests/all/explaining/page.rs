@@ -40,9 +40,10 @@ fn in_browser(sandbox: &Sandbox, script: &str) -> Json {
         dom.split_once("<body>RESULT").unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr))).1;
     let mut parts = encoded.split(' ').next().unwrap().split('%');
     let mut bytes = parts.next().unwrap().as_bytes().to_vec();
-    parts.for_each(|part| {
-        bytes.extend([u8::from_str_radix(&part[..2], 16).unwrap()].into_iter().chain(part[2..].bytes()))
-    });
+    for part in parts {
+        bytes.push(u8::from_str_radix(&part[..2], 16).unwrap());
+        bytes.extend(part[2..].bytes());
+    }
     let mut answer: Json = serde_json::from_slice(&bytes).unwrap();
     assert_eq!(answer["faults"], json!([]));
     answer["result"].take()

@@ -45,6 +45,7 @@ const MOST_COMMANDS_PER_TASK: u32 = 12;
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "agent")]
 pub struct Bot {
     seat: u8,
     dice: Dice,
