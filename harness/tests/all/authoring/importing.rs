@@ -55,7 +55,7 @@ pub fn wires(content: &Content) -> Vec<String> {
 
 #[track_caller]
 pub fn assert_has(level: &Imported, lines: &[&str]) {
-    for line in &lines {
+    for line in lines {
         assert!(level.text.contains(line), "no {line} in\n{}", level.text);
     }
 }
