@@ -40,70 +40,49 @@
 extern crate alloc;
 
 // From the lowest layer to the highest.
-mod num;
-
-mod dice;
-
-mod data;
-
-mod store;
-
 pub mod limits;
 
-mod content;
+mod kernel;
 
-mod tick;
-
-mod space;
-
-mod signals;
-
-pub mod activities;
-mod crafting;
-mod health;
-mod interact;
-mod items;
-mod motion;
-mod prop;
+mod features;
 pub mod props;
-mod scripting;
 
-mod rules;
 mod world;
 
 #[doc(hidden)]
 pub mod internal;
 
-pub use activities::{Activity, ActivityEvent, Blocks, Flow};
-pub use content::{
+pub use features::activities;
+pub use features::activities::{Activity, Blocks, Flow};
+pub use features::bodies::Grip;
+pub use features::crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
+pub use features::health::{Damage, DamageRule, Health};
+pub use features::hiding::Hiding;
+pub use features::interaction::{Detection, DetectorState, Interaction, KindDecides, Menu, Verb};
+pub use features::items::{Equipment, Inventory, ItemData, Loot, LootRow, Slots, Stack, Worn};
+pub use features::scripts::{Condition, Effect, On, ScriptDef, Scripts};
+pub use features::traversal::{Passage, Traversal};
+pub use kernel::commands::{Authority, GameCommand, Verdict};
+pub use kernel::content::{
     Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, Mode, PlayerDef,
     Priority, Product, PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
 };
-pub use crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
-pub use data::{
+pub use kernel::data::{
     ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Shape, ShapeKey,
     Step, Tag, Thing, Value,
 };
-pub use dice::{Chance, Dice};
-pub use health::{Damage, DamageRule, Health};
-pub use interact::{
-    Authority, Choice, Detection, DetectorState, Hiding, HidingStage, Interaction, KindDecides, Menu, MenuEntry, Offer,
-    Request, Verb, Verdict, verbs,
+pub use kernel::dice::{Chance, Dice};
+pub use kernel::kinds::{NoState, Prop, PropKind, PropRef};
+pub use kernel::messages::{
+    ActivityEvent, Button, Cause, Choice, Command, Control, Event, EventId, Happening, HidingStage, Hook, Input,
+    ItemList, Limit, MenuEntry, Move, Offer, Outcome, Phase, PropState, Refusal, Request, Signal, verbs,
 };
-pub use items::{Equipment, Inventory, ItemData, LootRow, Slots, Stack, Worn};
-pub use motion::{Grip, Move, Passage, Traversal};
-pub use num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
-pub use prop::{NoState, Phase, Prop, PropKind, PropRef, PropState};
-pub use rules::{Rules, RulesBuilder, RulesError};
-pub use scripting::{Condition, Effect, Hook, On, ScriptDef, Scripts};
-pub use signals::{Signal, TimerId};
-pub use space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
-pub use store::{Key, Record, Table, TableError};
-pub use tick::{
-    Button, Cause, Command, Control, Ctx, Deed, Event, EventId, GameCommand, Happening, Input, ItemList, Limit, Link,
-    Outcome, Refusal, System, View,
-};
+pub use kernel::num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
+pub use kernel::signals::TimerId;
+pub use kernel::space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
+pub use kernel::store::{Key, Record, Table, TableError};
+pub use kernel::tick::{Ctx, Deed, Link, Rules, RulesBuilder, RulesError, System, View};
+pub use kernel::versions::{RULES_VERSION, VersionMismatch, Versions};
 pub use world::{
-    Arrival, Bookmark, Changed, Motion, RULES_VERSION, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry,
-    VersionMismatch, Versions, World,
+    Arrival, Bookmark, Changed, Motion, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry, World,
 };

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::data::{self, DataError, Reader};
+use crate::kernel::data::{self, DataError, Reader};
 
 /// Appends a value's bytes.
 pub fn put<T: Serialize + ?Sized>(out: &mut Vec<u8>, value: &T) -> Result<(), DataError> {

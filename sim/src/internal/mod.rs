@@ -4,11 +4,13 @@
 
 pub mod compact;
 
-pub use crate::data::did_you_mean;
-pub use crate::dice::philox;
-pub use crate::store::{Schema, Store};
+use crate::kernel::content::Content;
+pub use crate::kernel::data::did_you_mean;
+pub use crate::kernel::dice::philox;
+pub use crate::kernel::store::{Schema, Store};
+use crate::kernel::tick::Rules;
 
 /// The rules that compiled a level.
-pub fn rules_of(content: &crate::Content) -> crate::Rules {
-    crate::Rules::of(content)
+pub fn rules_of(content: &Content) -> Rules {
+    Rules::of(content)
 }

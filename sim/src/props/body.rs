@@ -2,45 +2,14 @@
 //!
 //! A held body does not block, so that it cannot trap its holder.
 
-use serde::{Deserialize, Serialize};
-
+use crate::props::{BodyDef, BodyState};
 use crate::{
-    Action, ActorId, Angle, Check, Ctx, Fx, Offer, Prop, PropId, PropKind, Refusal, Request, Signal, Traits, Vec3,
-    View, verbs,
+    Action, Check, Ctx, Fx, Offer, Prop, PropId, PropKind, Refusal, Request, Signal, Traits, Vec3, View, verbs,
 };
 
 /// The `body` kind.
 #[derive(Clone, Copy, Debug)]
 pub struct Body;
-
-/// A body's keys.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct BodyDef {
-    /// Its weight, in kilograms.
-    pub weight: Fx,
-    /// How hard the ground slows it, as a share of gravity.
-    pub friction: Fx,
-}
-
-impl Default for BodyDef {
-    fn default() -> Self {
-        Self { weight: Fx::int(10), friction: Fx::milli(600) }
-    }
-}
-
-/// A body's state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct BodyState {
-    /// Who holds it.
-    pub holder: Option<ActorId>,
-    /// How far it has been turned about the upright, for drawing. Its box does not turn.
-    pub turned: Angle,
-}
-
-state_table!(BodyState, "body");
 
 type This<'a> = Prop<'a, Body>;
 
@@ -61,12 +30,8 @@ impl PropKind for Body {
         true
     }
 
-    /// One that is placed in the air falls, and one that is placed on a plate presses it.
     fn start(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>) {
-        ctx.scratch.moved.push(body.id.into());
-        if body.position().z > ctx.content().room(body.room()).floor {
-            ctx.push(body.id, Vec3::ZERO);
-        }
+        ctx.start_body(body.id);
     }
 
     fn blocks(&self, body: &This<'_>) -> bool {
@@ -93,7 +58,9 @@ impl PropKind for Body {
     /// A reset puts it back where the level had it.
     fn signal(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>, signal: &Signal) {
         if matches!(signal.action, Action::Reset | Action::Remove | Action::Disable) {
-            body.state.holder.take().into_iter().for_each(|holder| _ = ctx.let_go(holder, None));
+            if let Some(holder) = body.state.holder.take() {
+                ctx.let_go(holder, None);
+            }
         }
         if let Some((room, home)) = ctx.content().place_of(body.id).filter(|_| signal.action == Action::Reset) {
             ctx.move_prop(body.id, room, home);

@@ -5,10 +5,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::items::Loot;
 use crate::{
-    Action, Activation, Check, Ctx, Fx, ItemId, LootRow, NoState, Prop, PropId, PropKind, Ref, Signal, Traits, Vec3,
-    View,
+    Action, Activation, Check, Ctx, Fx, ItemId, Loot, LootRow, NoState, Prop, PropId, PropKind, Ref, Signal, Traits,
+    Vec3, View,
 };
 
 /// The `breakable` kind.
@@ -38,7 +37,7 @@ impl Default for BreakableDef {
 
 impl BreakableDef {
     fn loot(&self) -> Loot<'_> {
-        Loot { items: &self.items, table: &self.table, rolls: self.rolls }
+        Loot::new(&self.items, &self.table, self.rolls)
     }
 }
 

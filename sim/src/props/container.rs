@@ -7,10 +7,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::items::Loot;
 use crate::{
-    Action, ActorId, Check, Ctx, ItemId, LootRow, MenuEntry, Offer, Phase, Priority, Prop, PropId, PropKind, PropState,
-    Ref, Refusal, Request, Signal, View, verbs,
+    Action, ActorId, Check, Ctx, ItemId, Loot, LootRow, MenuEntry, Offer, Phase, Priority, Prop, PropId, PropKind,
+    PropState, Ref, Refusal, Request, Signal, Table, View, verbs,
 };
 
 /// The `container` kind.
@@ -54,7 +53,7 @@ impl Default for ContainerDef {
 
 impl ContainerDef {
     fn loot(&self) -> Loot<'_> {
-        Loot { items: &self.items, table: &self.table, rolls: self.rolls }
+        Loot::new(&self.items, &self.table, self.rolls)
     }
 }
 
@@ -67,35 +66,39 @@ pub struct ContainerState {
     pub rolled: bool,
 }
 
-state_table!(ContainerState, "container");
+impl Table for ContainerState {
+    const NAME: &str = "container";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Container>;
 
-impl This<'_> {
-    fn roll(&mut self, ctx: &mut Ctx<'_>) {
-        if !core::mem::replace(&mut self.state.rolled, true) {
-            self.def.loot().roll(ctx, self.id).into_iter().for_each(|stack| ctx.stock(self.id, stack));
+fn roll(chest: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if !core::mem::replace(&mut chest.state.rolled, true) {
+        for stack in chest.def.loot().roll(ctx, chest.id) {
+            ctx.stock(chest.id, stack);
         }
     }
+}
 
-    fn open(&mut self, ctx: &mut Ctx<'_>) {
-        if !self.state.open && !self.state.locked && self.activate(ctx) {
-            self.state.open = true;
-            self.roll(ctx);
-        }
+fn open_lid(chest: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if !chest.state.open && !chest.state.locked && chest.activate(ctx) {
+        chest.state.open = true;
+        roll(chest, ctx);
     }
+}
 
-    /// One that could never be opened again stays open.
-    fn close(&mut self, ctx: &mut Ctx<'_>) {
-        if self.has_charge(ctx).is_ok() {
-            self.state.open = false;
-            ctx.close_for_all(self.id);
-        }
+/// One that could never be opened again stays open.
+fn close_lid(chest: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if chest.has_charge(ctx).is_ok() {
+        chest.state.open = false;
+        ctx.close_for_all(chest.id);
     }
+}
 
-    fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
-        self.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, self.def.spend_key))
-    }
+fn key_held_by(chest: &This<'_>, view: &View, actor: ActorId) -> Option<ItemId> {
+    chest.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, chest.def.spend_key))
 }
 
 impl PropKind for Container {
@@ -138,7 +141,7 @@ impl PropKind for Container {
     }
 
     fn gate(&self, view: &View, chest: &This<'_>, request: &Request) -> Result<(), Refusal> {
-        Refusal::Locked.unless(!chest.state.locked || chest.key_held_by(view, request.actor).is_some())?;
+        Refusal::Locked.unless(!chest.state.locked || key_held_by(chest, view, request.actor).is_some())?;
         if !chest.state.open || (request.verb == verbs::USE && !chest.def.menu) {
             chest.has_charge(view)?;
         }
@@ -151,15 +154,16 @@ impl PropKind for Container {
 
     fn act(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, request: &Request) {
         let was_open = chest.state.open;
-        let key = chest
-            .key_held_by(ctx, request.actor)
+        let key = key_held_by(chest, ctx, request.actor)
             .filter(|_| core::mem::take(&mut chest.state.locked) && chest.def.spend_key);
-        key.into_iter().for_each(|key| _ = ctx.spend(request.actor, key, 1));
-        chest.open(ctx);
+        if let Some(key) = key {
+            ctx.spend(request.actor, key, 1);
+        }
+        open_lid(chest, ctx);
         match request.verb {
             verbs::LOOT => ctx.loot(request),
             verbs::USE if chest.def.menu && ctx.toggle_open(request.actor, chest.id) => {}
-            verbs::USE if was_open => chest.close(ctx),
+            verbs::USE if was_open => close_lid(chest, ctx),
             // The key may have been the very thing that was offered.
             verbs::DEPOSIT => {
                 if let Ok((slot, stack)) = ctx.offered(request) {
@@ -173,11 +177,11 @@ impl PropKind for Container {
 
     fn signal(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate if chest.state.open => chest.close(ctx),
-            Action::Actuate | Action::Open => chest.open(ctx),
-            Action::Close => chest.close(ctx),
+            Action::Actuate if chest.state.open => close_lid(chest, ctx),
+            Action::Actuate | Action::Open => open_lid(chest, ctx),
+            Action::Close => close_lid(chest, ctx),
             Action::Lock | Action::Reset => {
-                chest.close(ctx);
+                close_lid(chest, ctx);
                 chest.state.locked =
                     !chest.state.open && (signal.action == Action::Lock || Self::initial(chest.def).locked);
             }
@@ -187,9 +191,10 @@ impl PropKind for Container {
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, chest: &mut This<'_>, state: PropState) {
-        (chest.state.open, chest.state.locked) = (state == PropState::Open, state == PropState::Locked);
+        chest.state.open = state == PropState::Open;
+        chest.state.locked = state == PropState::Locked;
         if chest.state.open {
-            chest.roll(ctx);
+            roll(chest, ctx);
         }
     }
 }

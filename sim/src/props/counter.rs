@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Check, Ctx, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Traits, View};
+use crate::{Action, Check, Ctx, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, Traits, View};
 
 /// The `counter` kind.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,11 @@ pub struct CounterState {
     pub value: u32,
 }
 
-state_table!(CounterState, "counter");
+impl Table for CounterState {
+    const NAME: &str = "counter";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Counter>;
 
@@ -56,7 +60,8 @@ impl PropKind for Counter {
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, counter: &mut This<'_>, signal: &Signal) {
-        let (value, CounterDef { count, repeat }) = (counter.state.value, counter.def);
+        let value = counter.state.value;
+        let CounterDef { count, repeat } = counter.def;
         counter.state.value = match signal.action {
             Action::Reset => 0,
             _ if counter.has_charge(ctx).is_err() => value,

@@ -6,10 +6,10 @@
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use crate::space::Few;
 use crate::{
-    Action, Check, Ctx, Duration, Fx, Offer, Phase, Prop, PropId, PropKind, PropState, Refusal, Request, Signal,
+    Action, Check, Ctx, Duration, Fx, Offer, Phase, Prop, PropId, PropKind, PropState, Refusal, Request, Signal, Table,
     TimerId, View, Wire, verbs,
 };
 
@@ -66,48 +66,54 @@ pub struct DialState {
     timer: Option<TimerId>,
 }
 
-state_table!(DialState, "dial");
+impl Table for DialState {
+    const NAME: &str = "dial";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Dial>;
 
-impl This<'_> {
-    fn one_turn(&self, up: bool) -> i32 {
-        let step = i32::from(self.def.step);
-        self.state.heading_for.saturating_add(if up { step } else { -step }).clamp(self.def.min, self.def.max)
-    }
+fn one_turn(dial: &This<'_>, up: bool) -> i32 {
+    let step = i32::from(dial.def.step);
+    dial.state.heading_for.saturating_add(if up { step } else { -step }).clamp(dial.def.min, dial.def.max)
+}
 
-    fn head_for(&mut self, ctx: &mut Ctx<'_>, value: i32) {
-        if value != self.state.heading_for && self.activate(ctx) {
-            self.state.heading_for = value;
-            self.travel(ctx);
-        }
+fn head_for(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
+    if value != dial.state.heading_for && dial.activate(ctx) {
+        dial.state.heading_for = value;
+        start_travel(dial, ctx);
     }
+}
 
-    fn travel(&mut self, ctx: &mut Ctx<'_>) {
-        match ctx.content().ticks(self.def.travel) {
-            _ if self.state.value == self.state.heading_for || self.state.timer.is_some() => {}
-            0 => self.arrive(ctx, self.state.heading_for),
-            ticks => self.state.timer = Some(ctx.wake_prop(self.id, ticks, 0)),
-        }
+fn start_travel(dial: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    match ctx.content().ticks(dial.def.travel) {
+        _ if dial.state.value == dial.state.heading_for || dial.state.timer.is_some() => {}
+        0 => arrive(dial, ctx, dial.state.heading_for),
+        ticks => dial.state.timer = Some(ctx.wake_prop(dial.id, ticks, 0)),
     }
+}
 
-    fn next_stop(&self) -> i32 {
-        let (DialState { value, heading_for, .. }, step) = (&self.state, i32::from(self.def.step));
-        *heading_for.clamp(&value.saturating_sub(step), &value.saturating_add(step))
-    }
+fn next_stop(dial: &This<'_>) -> i32 {
+    let DialState { value, heading_for, .. } = &dial.state;
+    let step = i32::from(dial.def.step);
+    *heading_for.clamp(&value.saturating_sub(step), &value.saturating_add(step))
+}
 
-    fn arrive(&mut self, ctx: &mut Ctx<'_>, value: i32) {
-        let old = core::mem::replace(&mut self.state.value, value);
-        let thresholds = self.def.thresholds.iter().map(|threshold| threshold.at).zip((0..).step_by(2));
-        let mut crossed: Few<(i32, u16)> = thresholds.filter(|&(at, _)| (old >= at) != (value >= at)).collect();
-        crossed.sort_unstable_by_key(|&(at, port)| (at.abs_diff(old), port));
-        crossed.into_iter().for_each(|(_, port)| self.fire(ctx, port + u16::from(value < old)));
+fn arrive(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
+    let old = core::mem::replace(&mut dial.state.value, value);
+    let thresholds = dial.def.thresholds.iter().map(|threshold| threshold.at).zip((0..).step_by(2));
+    let mut crossed: SmallVec<[(i32, u16); 8]> = thresholds.filter(|&(at, _)| (old >= at) != (value >= at)).collect();
+    crossed.sort_unstable_by_key(|&(at, port)| (at.abs_diff(old), port));
+    for (_, port) in crossed {
+        dial.fire(ctx, port + u16::from(value < old));
     }
+}
 
-    fn jump_to(&mut self, ctx: &mut Ctx<'_>, value: i32) {
-        ctx.cancel(&mut self.state.timer);
-        (self.state.value, self.state.heading_for) = (value, value);
-    }
+fn jump_to(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
+    ctx.cancel(&mut dial.state.timer);
+    dial.state.value = value;
+    dial.state.heading_for = value;
 }
 
 impl PropKind for Dial {
@@ -146,7 +152,7 @@ impl PropKind for Dial {
         };
         let underway =
             dial.state.timer.map_or(Fx::ZERO, |timer| timer.progress(view, view.content().ticks(dial.def.travel)));
-        (share(dial.state.value) + (share(dial.next_stop()) - share(dial.state.value)) * underway)
+        (share(dial.state.value) + (share(next_stop(dial)) - share(dial.state.value)) * underway)
             .clamp(Fx::ZERO, Fx::ONE)
     }
 
@@ -157,30 +163,30 @@ impl PropKind for Dial {
 
     fn gate(&self, view: &View, dial: &This<'_>, request: &Request) -> Result<(), Refusal> {
         dial.has_charge(view)?;
-        Refusal::NotNeeded.unless(dial.one_turn(request.verb == verbs::USE) != dial.state.heading_for)
+        Refusal::NotNeeded.unless(one_turn(dial, request.verb == verbs::USE) != dial.state.heading_for)
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, request: &Request) {
-        dial.head_for(ctx, dial.one_turn(request.verb == verbs::USE));
+        head_for(dial, ctx, one_turn(dial, request.verb == verbs::USE));
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate => dial.head_for(ctx, dial.one_turn(true)),
-            Action::Open => dial.head_for(ctx, dial.def.max),
-            Action::Close => dial.head_for(ctx, dial.def.min),
-            Action::Reset | Action::Remove => dial.jump_to(ctx, Self::initial(dial.def).value),
+            Action::Actuate => head_for(dial, ctx, one_turn(dial, true)),
+            Action::Open => head_for(dial, ctx, dial.def.max),
+            Action::Close => head_for(dial, ctx, dial.def.min),
+            Action::Reset | Action::Remove => jump_to(dial, ctx, Self::initial(dial.def).value),
             _ => {}
         }
     }
 
     fn timer(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, _: u32) {
         dial.state.timer = None;
-        dial.arrive(ctx, dial.next_stop());
-        dial.travel(ctx);
+        arrive(dial, ctx, next_stop(dial));
+        start_travel(dial, ctx);
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, state: PropState) {
-        dial.jump_to(ctx, if state == PropState::Open { dial.def.max } else { dial.def.min });
+        jump_to(dial, ctx, if state == PropState::Open { dial.def.max } else { dial.def.min });
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Action, ActorId, Check, Ctx, Fx, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal, Request, Signal,
-    View, verbs,
+    Table, View, verbs,
 };
 
 /// The `display` kind.
@@ -75,14 +75,17 @@ pub struct DisplayState {
     condition: DisplayStatus,
 }
 
-state_table!(DisplayState, "display");
+impl Table for DisplayState {
+    const NAME: &str = "display";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Display>;
 
-impl This<'_> {
-    /// How well it works now.
-    pub fn status(&self) -> DisplayStatus {
-        if self.state.off { DisplayStatus::Off } else { self.state.condition }
+impl DisplayState {
+    pub(super) fn status(&self) -> DisplayStatus {
+        if self.off { DisplayStatus::Off } else { self.condition }
     }
 }
 
@@ -109,7 +112,7 @@ impl PropKind for Display {
     }
 
     fn phase(&self, display: &This<'_>) -> Phase {
-        match display.status() {
+        match display.state.status() {
             DisplayStatus::Damaged => PropState::Open.called("damaged"),
             DisplayStatus::Static => PropState::Open.called("static"),
             status => Phase::on_or_off(status == DisplayStatus::On),

@@ -57,7 +57,11 @@ pub struct GateState {
     latched: u32,
 }
 
-state_table!(GateState, "gate");
+impl Table for GateState {
+    const NAME: &str = "gate";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 /// An input that has signalled a gate, or that a live gate last saw counting.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -72,70 +76,73 @@ impl Table for Latch {
 
 type This<'a> = Prop<'a, Gate>;
 
-impl This<'_> {
-    fn needed(&self, view: &View) -> usize {
-        match (self.def.count, self.def.mode) {
-            (Some(count), _) => count as usize,
-            (None, GateMode::All) => view.content().inputs(self.id).len().max(1),
-            (None, GateMode::Any) => 1,
+fn needed(gate: &This<'_>, view: &View) -> usize {
+    match (gate.def.count, gate.def.mode) {
+        (Some(count), _) => count as usize,
+        (None, GateMode::All) => view.content().inputs(gate.id).len().max(1),
+        (None, GateMode::Any) => 1,
+    }
+}
+
+fn turn(gate: &mut This<'_>, ctx: &mut Ctx<'_>, on: bool) {
+    if gate.state.on != on && gate.activate(ctx) {
+        gate.state.on = on;
+        gate.fire(ctx, if on { ON_OPEN } else { ON_CLOSE });
+    }
+}
+
+fn set_latch(gate: &mut This<'_>, ctx: &mut Ctx<'_>, input: PropId, latched: bool) {
+    match (latched, ctx.get::<Latch>((gate.id, input)).is_some()) {
+        (true, false) => {
+            ctx.set((gate.id, input), Latch);
+            gate.state.latched = gate.state.latched.saturating_add(1);
+        }
+        (false, true) => {
+            ctx.remove::<Latch>((gate.id, input));
+            gate.state.latched = gate.state.latched.saturating_sub(1);
+        }
+        _ => {}
+    }
+}
+
+fn look_at(gate: &mut This<'_>, ctx: &mut Ctx<'_>, input: PropId) {
+    let is_on = ctx.prop(input).is_some_and(|prop| prop.is_on());
+    set_latch(gate, ctx, input, is_on != gate.def.invert.contains(&Ref::from(input)));
+}
+
+fn seems_satisfied(gate: &This<'_>, view: &View) -> bool {
+    gate.state.latched as usize >= needed(gate, view)
+}
+
+/// Counts from nothing, which is done only when it seems about to change. Other inputs of a live gate may have
+/// changed too, and a saved game can hold a latch from a wire that the level no longer has.
+fn is_satisfied(gate: &mut This<'_>, ctx: &mut Ctx<'_>) -> bool {
+    let content = ctx.content();
+    let all = (gate.id, PropId::FIRST)..=(gate.id, PropId::LAST);
+    let stale =
+        ctx.range::<Latch>(all.clone()).map(|(key, _)| key).filter(|&(gate, input)| !content.is_input(input, gate));
+    for key in stale.collect::<Vec<_>>() {
+        ctx.remove::<Latch>(key);
+    }
+    if gate.def.live {
+        for input in content.inputs(gate.id) {
+            look_at(gate, ctx, input);
         }
     }
+    gate.state.latched = ctx.range::<Latch>(all).count() as u32;
+    seems_satisfied(gate, ctx)
+}
 
-    fn turn(&mut self, ctx: &mut Ctx<'_>, on: bool) {
-        if self.state.on != on && self.activate(ctx) {
-            self.state.on = on;
-            self.fire(ctx, if on { ON_OPEN } else { ON_CLOSE });
-        }
+fn latch(gate: &mut This<'_>, ctx: &mut Ctx<'_>, input: PropId) {
+    set_latch(gate, ctx, input, true);
+    if seems_satisfied(gate, ctx) && gate.has_charge(ctx).is_ok() && is_satisfied(gate, ctx) {
+        turn(gate, ctx, true);
     }
+}
 
-    fn set_latch(&mut self, ctx: &mut Ctx<'_>, input: PropId, latched: bool) {
-        match (latched, ctx.get::<Latch>((self.id, input)).is_some()) {
-            (true, false) => {
-                ctx.set((self.id, input), Latch);
-                self.state.latched = self.state.latched.saturating_add(1);
-            }
-            (false, true) => {
-                ctx.remove::<Latch>((self.id, input));
-                self.state.latched = self.state.latched.saturating_sub(1);
-            }
-            _ => {}
-        }
-    }
-
-    fn look_at(&mut self, ctx: &mut Ctx<'_>, input: PropId) {
-        let is_on = ctx.prop(input).is_some_and(|prop| prop.is_on());
-        self.set_latch(ctx, input, is_on != self.def.invert.contains(&Ref::found(input)));
-    }
-
-    fn seems_satisfied(&self, view: &View) -> bool {
-        self.state.latched as usize >= self.needed(view)
-    }
-
-    /// Counts from nothing, which is done only when it seems about to change. Other inputs of a live gate may have
-    /// changed too, and a saved game can hold a latch from a wire that the level no longer has.
-    fn is_satisfied(&mut self, ctx: &mut Ctx<'_>) -> bool {
-        let (content, all) = (ctx.content(), (self.id, PropId::FIRST)..=(self.id, PropId::LAST));
-        let stale =
-            ctx.range::<Latch>(all.clone()).map(|(key, _)| key).filter(|&(gate, input)| !content.is_input(input, gate));
-        stale.collect::<Vec<_>>().into_iter().for_each(|key| _ = ctx.remove::<Latch>(key));
-        if self.def.live {
-            content.inputs(self.id).for_each(|input| self.look_at(ctx, input));
-        }
-        self.state.latched = ctx.range::<Latch>(all).count() as u32;
-        self.seems_satisfied(ctx)
-    }
-
-    fn latch(&mut self, ctx: &mut Ctx<'_>, input: PropId) {
-        self.set_latch(ctx, input, true);
-        if self.seems_satisfied(ctx) && self.has_charge(ctx).is_ok() && self.is_satisfied(ctx) {
-            self.turn(ctx, true);
-        }
-    }
-
-    fn clear(&mut self, ctx: &mut Ctx<'_>) {
-        ctx.remove_range::<Latch>((self.id, PropId::FIRST)..=(self.id, PropId::LAST));
-        self.state = GateState::default();
-    }
+fn clear(gate: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    ctx.remove_range::<Latch>((gate.id, PropId::FIRST)..=(gate.id, PropId::LAST));
+    gate.state = GateState::default();
 }
 
 impl PropKind for Gate {
@@ -178,7 +185,7 @@ impl PropKind for Gate {
 
     /// What its inputs say at the start is no change, so it fires nothing.
     fn start(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
-        gate.state.on = gate.is_satisfied(ctx);
+        gate.state.on = is_satisfied(gate, ctx);
     }
 
     fn phase(&self, gate: &This<'_>) -> Phase {
@@ -189,11 +196,20 @@ impl PropKind for Gate {
         if !gate.def.live && gate.state.on {
             return;
         }
-        input.into_iter().for_each(|input| gate.look_at(ctx, input));
-        let may_change = input.is_none() || gate.seems_satisfied(ctx) != gate.state.on;
+        if let Some(input) = input {
+            look_at(gate, ctx, input);
+        }
+        let may_change = input.is_none() || seems_satisfied(gate, ctx) != gate.state.on;
         if may_change && gate.is_enabled(ctx) && gate.has_charge(ctx).is_ok() {
-            let on = gate.is_satisfied(ctx);
-            gate.turn(ctx, on);
+            let on = is_satisfied(gate, ctx);
+            turn(gate, ctx, on);
+        }
+    }
+
+    /// An edit may have left it with all that it still needs.
+    fn loaded(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
+        if !gate.def.live {
+            self.input_changed(ctx, gate, None);
         }
     }
 
@@ -201,18 +217,18 @@ impl PropKind for Gate {
         match (signal.action, signal.from.map(|from| ctx.authored(from))) {
             (Action::Enable, _) if gate.def.live => self.input_changed(ctx, gate, None),
             _ if gate.def.live => {}
-            (Action::Reset | Action::Remove, _) => gate.clear(ctx),
+            (Action::Reset | Action::Remove, _) => clear(gate, ctx),
             _ if gate.state.on => {}
-            (Action::Actuate | Action::Open, Some(input)) => gate.latch(ctx, input),
-            (Action::Actuate | Action::Open, None) => gate.turn(ctx, true),
-            (Action::Close, Some(input)) => gate.set_latch(ctx, input, false),
+            (Action::Actuate | Action::Open, Some(input)) => latch(gate, ctx, input),
+            (Action::Actuate | Action::Open, None) => turn(gate, ctx, true),
+            (Action::Close, Some(input)) => set_latch(gate, ctx, input, false),
             _ => {}
         }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, state: PropState) {
         if !gate.def.live {
-            gate.clear(ctx);
+            clear(gate, ctx);
         }
         gate.state.on = state == PropState::Open;
     }

@@ -57,10 +57,8 @@ impl Default for HidingSpotDef {
 
 type This<'a> = Prop<'a, HidingSpot>;
 
-impl This<'_> {
-    fn free_slot(&self, view: &View) -> Option<u8> {
-        (0..self.def.slots).find(|&slot| view.hiding_in(self.id).all(|(_, hiding)| hiding.slot != slot))
-    }
+fn free_slot(spot: &This<'_>, view: &View) -> Option<u8> {
+    (0..spot.def.slots).find(|&slot| view.hiding_in(spot.id).all(|(_, hiding)| hiding.slot != slot))
 }
 
 impl PropKind for HidingSpot {
@@ -85,26 +83,30 @@ impl PropKind for HidingSpot {
 
     fn gate(&self, view: &View, spot: &This<'_>, request: &Request) -> Result<(), Refusal> {
         match view.hiding(request.actor) {
-            Some(hiding) => Refusal::Busy.unless(hiding.spot == spot.id && hiding.timer.is_none()),
+            Some(hiding) => Refusal::Busy
+                .unless(hiding.spot == spot.id && matches!(hiding.stage, HidingStage::Hidden | HidingStage::Peeking)),
             None => {
                 Refusal::OutOfReach.unless(view.actor(request.actor).is_some_and(|state| state.room == spot.room()))?;
-                spot.has_charge(view).and(Refusal::Occupied.unless(spot.free_slot(view).is_some()))
+                spot.has_charge(view).and(Refusal::Occupied.unless(free_slot(spot, view).is_some()))
             }
         }
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, spot: &mut This<'_>, request: &Request) {
-        let (actor, def, inside) = (request.actor, spot.def, spot.position());
-        if let Some(&hiding) = ctx.hiding(actor) {
-            let leaving = Hiding { stage: HidingStage::Leaving, ..hiding };
+        let actor = request.actor;
+        let def = spot.def;
+        let inside = spot.position();
+        if let Some(mut leaving) = ctx.hiding(actor).copied() {
+            leaving.stage = HidingStage::Leaving;
             return ctx.begin_hiding_stage(actor, leaving, inside, ctx.content().ticks(def.exit_time));
         }
-        let Some((slot, feet)) = spot.free_slot(ctx).zip(ctx.actor(actor).map(|state| state.position)) else { return };
+        let Some((slot, feet)) = free_slot(spot, ctx).zip(ctx.actor(actor).map(|state| state.position)) else { return };
         let entry = def.entry.map_or(feet, |entry| inside + entry);
-        let (exit, peek) = (def.exit.map_or(entry, |exit| inside + exit), def.can_peek.then(|| inside + def.peek));
-        ctx.release(actor);
+        let exit = def.exit.map_or(entry, |exit| inside + exit);
+        let peek = def.can_peek.then(|| inside + def.peek);
+        ctx.interrupt(actor);
         spot.activate(ctx);
-        let hiding = Hiding { spot: spot.id, slot, stage: HidingStage::Entering, inside, exit, peek, timer: None };
+        let hiding = Hiding::entering(spot.id, slot, inside, exit, peek);
         ctx.begin_hiding_stage(actor, hiding, entry, ctx.content().ticks(def.enter_time));
     }
 

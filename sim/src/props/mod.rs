@@ -1,20 +1,9 @@
-//! The built-in kinds of prop. Each is one file behind [`PropKind`](crate::PropKind), as a game's own would be.
+//! The built-in kinds of prop. Each is behind [`PropKind`](crate::PropKind) and uses only the public API, so a game can
+//! copy one and change it.
 //!
 //! For a kind `X`, the type `X` is its behaviour, `XDef` is what a level says of one, and `XState` is what changes.
 
-use crate::rules::RulesBuilder;
-
-/// Declares a kind's state as a table that saved games keep.
-macro_rules! state_table {
-    ($state:ty, $name:literal) => {
-        impl crate::store::Table for $state {
-            const NAME: &str = $name;
-            const SAVED: bool = true;
-            type Key = crate::data::PropId;
-        }
-    };
-}
-
+mod accessors;
 mod body;
 mod breakable;
 mod container;
@@ -59,31 +48,36 @@ pub use timer::*;
 pub use vendor::*;
 pub use warp::*;
 
-pub(crate) fn add_built_in_kinds(rules: RulesBuilder) -> RulesBuilder {
-    rules
-        .kind(Counter)
-        .kind(Door)
-        .kind(Gate)
-        .kind(Warp::<false>)
-        .kind(Warp::<true>)
-        .kind(Pickup)
-        .kind(Pile)
-        .kind(Plain)
-        .kind(Plate)
-        .kind(Relay)
-        .kind(Station)
-        .kind(Switch)
-        .kind(Timer)
-        .kind(Body)
-        .kind(Breakable)
-        .kind(Container)
-        .kind(Dial)
-        .kind(Display)
-        .kind(HidingSpot)
-        .kind(Puzzle)
-        .kind(Spawner)
-        .kind(Vendor)
-        .table::<Latch>()
-        .table::<Enemy>()
-        .table::<Brood>()
+pub use crate::features::bodies::{BodyDef, BodyState};
+pub use crate::features::enemies::Enemy;
+pub use crate::features::items::Payload;
+pub use crate::features::puzzles::PuzzleCheck;
+use crate::kernel::kinds::add_built_in_kind;
+use crate::kernel::store::Role;
+use crate::kernel::tick::Registry;
+
+pub(crate) fn register(rules: &mut Registry) {
+    add_built_in_kind(rules, Counter);
+    add_built_in_kind(rules, Door);
+    add_built_in_kind(rules, Gate);
+    add_built_in_kind(rules, Warp::<false>);
+    add_built_in_kind(rules, Warp::<true>);
+    add_built_in_kind(rules, Pickup);
+    add_built_in_kind(rules, Pile);
+    add_built_in_kind(rules, Plain);
+    add_built_in_kind(rules, Plate);
+    add_built_in_kind(rules, Relay);
+    add_built_in_kind(rules, Station);
+    add_built_in_kind(rules, Switch);
+    add_built_in_kind(rules, Timer);
+    add_built_in_kind(rules, Body);
+    add_built_in_kind(rules, Breakable);
+    add_built_in_kind(rules, Container);
+    add_built_in_kind(rules, Dial);
+    add_built_in_kind(rules, Display);
+    add_built_in_kind(rules, HidingSpot);
+    add_built_in_kind(rules, Puzzle);
+    add_built_in_kind(rules, Spawner);
+    add_built_in_kind(rules, Vendor);
+    rules.add_table::<Latch>(Role::State);
 }

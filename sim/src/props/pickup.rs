@@ -16,35 +16,6 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Pickup;
 
-/// A game's own sort of pickup. Add one with [`RulesBuilder::payload`](crate::RulesBuilder::payload).
-///
-/// ```
-/// # use tickwire_sim::*;
-/// # use tickwire_sim::props::*;
-/// /// A pickup with `payload = "manual"` raises a skill.
-/// struct Manual;
-///
-/// impl Payload for Manual {
-///     fn gate(&self, view: &View, actor: ActorId, _: &ItemData) -> Result<(), Refusal> {
-///         Refusal::NotNeeded.unless(view.skill(actor, "smithing") < Some(5))
-///     }
-///
-///     fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId, _: &ItemData) {
-///         ctx.set_skill(actor, "smithing", 5);
-///     }
-/// }
-///
-/// let rules = Rules::builder("game", 1).payload("manual", Manual).build()?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub trait Payload: Send + Sync + 'static {
-    /// Whether an actor can take all of it. `data` is the pickup's key of that name.
-    fn gate(&self, view: &View, actor: ActorId, data: &ItemData) -> Result<(), Refusal>;
-
-    /// Grants it. The gate has just passed.
-    fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId, data: &ItemData);
-}
-
 /// A pickup's keys. It may hold several things at once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -99,40 +70,45 @@ impl PickupDef {
 
 type This<'a> = Prop<'a, Pickup>;
 
-impl This<'_> {
-    fn suits(&self, view: &View, actor: ActorId) -> Result<(), Refusal> {
-        let (def, stacks) = (self.def, self.def.stacks().collect::<SmallVec<[Stack; 2]>>());
-        Refusal::InventoryFull.unless(view.fits(actor, &[], &stacks))?;
-        match def.payload.as_ref().and_then(|name| view.rules().registry().payload(name.tag())) {
-            Some(payload) => payload.gate(view, actor, &def.data),
-            None => Refusal::NotNeeded.unless(
-                !stacks.is_empty()
-                    || (def.heal > 0 && view.health(actor).is_some_and(|health| health.left < health.full))
-                    || def.ability.as_ref().is_some_and(|ability| view.ability(actor, ability) < def.tier)
-                    || def.cures.iter().any(|condition| view.has_condition(actor, condition)),
-            ),
-        }
+fn suits(pickup: &This<'_>, view: &View, actor: ActorId) -> Result<(), Refusal> {
+    let def = pickup.def;
+    let stacks = pickup.def.stacks().collect::<SmallVec<[Stack; 2]>>();
+    Refusal::InventoryFull.unless(view.fits(actor, &[], &stacks))?;
+    match def.payload.as_ref().and_then(|name| view.rules().payload(name.tag())) {
+        Some(payload) => payload.gate(view, actor, &def.data),
+        None => Refusal::NotNeeded.unless(
+            !stacks.is_empty()
+                || (def.heal > 0 && view.health(actor).is_some_and(|health| health.left < health.full))
+                || def.ability.as_ref().is_some_and(|ability| view.ability(actor, ability) < def.tier)
+                || def.cures.iter().any(|condition| view.has_condition(actor, condition)),
+        ),
     }
+}
 
-    fn grant(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
-        let def = self.def;
-        if !self.activate(ctx) {
-            return;
-        }
-        for stack in def.stacks() {
-            ctx.made(self.id, &stack);
-            ctx.give_or_drop(actor, stack);
-        }
-        ctx.heal(actor, def.heal, def.heal_kind.tag());
-        def.ability.iter().for_each(|ability| ctx.grant_ability(actor, ability, def.tier));
-        def.cures.iter().for_each(|condition| ctx.set_condition(actor, condition, false));
-        if let Some(payload) = def.payload.as_ref().and_then(|name| ctx.rules.payload(name.tag())) {
-            payload.grant(ctx, actor, &def.data);
-        }
-        // With `charges` it can be taken that many times.
-        if ctx.prop(self.id).and_then(|pickup| pickup.charges_left()).is_none_or(|left| left == 0) {
-            self.deplete(ctx);
-        }
+fn grant(pickup: &This<'_>, ctx: &mut Ctx<'_>, actor: ActorId) {
+    let def = pickup.def;
+    if !pickup.activate(ctx) {
+        return;
+    }
+    for stack in def.stacks() {
+        ctx.made(pickup.id, &stack);
+        ctx.give_or_drop(actor, stack);
+    }
+    ctx.heal(actor, def.heal, def.heal_kind.tag());
+    if let Some(ability) = &def.ability {
+        ctx.grant_ability(actor, ability, def.tier);
+    }
+    for condition in &def.cures {
+        ctx.set_condition(actor, condition, false);
+    }
+    if let Some(name) = &def.payload
+        && let Some(payload) = ctx.rules().clone().payload(name.tag())
+    {
+        payload.grant(ctx, actor, &def.data);
+    }
+    // With `charges` it can be taken that many times.
+    if ctx.prop(pickup.id).and_then(|pickup| pickup.charges_left()).is_none_or(|left| left == 0) {
+        pickup.deplete(ctx);
     }
 }
 
@@ -153,7 +129,7 @@ impl PropKind for Pickup {
         {
             check.error("", "this pickup gives nothing; add `item`, `key`, `heal`, `ability`, `cures` or `payload`");
         }
-        if let Some(name) = def.payload.as_ref().filter(|name| check.rules().registry().payload(name.tag()).is_none()) {
+        if let Some(name) = def.payload.as_ref().filter(|name| check.rules().payload(name.tag()).is_none()) {
             check.error("payload", format_args!("this game has no payload `{name}`"));
         }
     }
@@ -175,17 +151,15 @@ impl PropKind for Pickup {
             (verbs::EQUIP, Some(stack)) => {
                 Refusal::NotSupported.unless(view.place_for(request.actor, &stack).is_some())?
             }
-            (verbs::RELOAD, Some(stack)) => {
-                Refusal::NotNeeded.unless(view.reloadable(request.actor, |ammo| ammo == stack.item).is_some())?
-            }
+            (verbs::RELOAD, Some(stack)) => Refusal::NotNeeded.unless(view.can_load(request.actor, stack.item))?,
             _ => {}
         }
-        pickup.has_charge(view).and_then(|()| pickup.suits(view, request.actor))
+        pickup.has_charge(view).and_then(|()| suits(pickup, view, request.actor))
     }
 
     /// `equip` and `reload` take it first, and then do what the commands of those names do.
     fn act(&self, ctx: &mut Ctx<'_>, pickup: &mut This<'_>, request: &Request) {
-        pickup.grant(ctx, request.actor);
+        grant(pickup, ctx, request.actor);
         if request.verb == verbs::RELOAD {
             _ = ctx.reload(request.actor);
         } else if let Some(stack) = pickup.def.stacks().next().filter(|_| request.verb == verbs::EQUIP) {
@@ -196,9 +170,9 @@ impl PropKind for Pickup {
 
     /// Actuating it hands it to whoever started the signal.
     fn signal(&self, ctx: &mut Ctx<'_>, pickup: &mut This<'_>, signal: &Signal) {
-        let collector = signal.by.filter(|&actor| ctx.actor(actor).is_some() && pickup.suits(ctx, actor).is_ok());
+        let collector = signal.by.filter(|&actor| ctx.actor(actor).is_some() && suits(pickup, ctx, actor).is_ok());
         if let Some(actor) = collector.filter(|_| signal.action == Action::Actuate) {
-            pickup.grant(ctx, actor);
+            grant(pickup, ctx, actor);
         }
     }
 }

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::is_default;
 use crate::{
     ActivityEvent, ActorId, Check, Ctx, Fx, Id, MenuEntry, Mode, NoState, Offer, Priority, Prop, PropId, PropKind,
     Request, Traits, View, Wire, verbs,
@@ -109,10 +108,9 @@ impl PropKind for Plain {
     }
 
     fn menu<'a>(&self, _: &'a View, prop: &This<'a>, _: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {
-        prop.def
-            .verbs
-            .iter()
-            .for_each(|own| entry(MenuEntry::new(own.label.as_deref().unwrap_or(&own.verb), own.verb.tag(), 0)));
+        for own in prop.def.verbs.iter() {
+            entry(MenuEntry::new(own.label.as_deref().unwrap_or(&own.verb), own.verb.tag(), 0));
+        }
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, prop: &mut This<'_>, request: &Request) {
@@ -130,4 +128,9 @@ impl PropKind for Plain {
             ));
         }
     }
+}
+
+/// A default that is left out cannot change the content hash.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -8,7 +8,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Thing, Traits, View, Wire};
+use crate::{
+    Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Table, Thing, Traits, View, Wire,
+};
 
 const ON_ENTER: u16 = 0;
 const ON_LEAVE: u16 = 1;
@@ -40,44 +42,46 @@ pub struct PlateState {
     pressed: bool,
 }
 
-state_table!(PlateState, "plate");
+impl Table for PlateState {
+    const NAME: &str = "plate";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Plate>;
 
-impl This<'_> {
-    fn feels(&self, view: &View, thing: Thing) -> bool {
-        let authored = thing.prop().map(|body| view.authored(body));
-        self.def.only.is_empty() || self.def.only.iter().any(|piece| Some(piece.get()) == authored)
-    }
+fn is_pressed_by(plate: &This<'_>, view: &View, thing: Thing) -> bool {
+    let authored = thing.prop().map(|body| view.authored(body));
+    plate.def.only.is_empty() || plate.def.only.iter().any(|piece| Some(piece.get()) == authored)
+}
 
-    /// A removed copy no longer says what it was a copy of, so a plate that is choosy counts again.
-    fn count(&mut self, view: &View, change: i32) -> bool {
-        let recount = || view.occupants(self.id).filter(|&thing| self.feels(view, thing)).count() as u32;
-        let occupants = if self.def.only.is_empty() && change != 0 {
-            self.state.occupants.saturating_add_signed(change)
-        } else {
-            recount()
-        };
-        core::mem::replace(&mut self.state.occupants, occupants) != occupants
-    }
+/// A removed copy no longer says what it was a copy of, so a plate that is choosy counts again.
+fn count_occupants(plate: &mut This<'_>, view: &View, change: i32) -> bool {
+    let recount = || view.occupants(plate.id).filter(|&thing| is_pressed_by(plate, view, thing)).count() as u32;
+    let occupants = if plate.def.only.is_empty() && change != 0 {
+        plate.state.occupants.saturating_add_signed(change)
+    } else {
+        recount()
+    };
+    core::mem::replace(&mut plate.state.occupants, occupants) != occupants
+}
 
-    fn press(&self, ctx: &mut Ctx<'_>) {
-        if self.activate(ctx) {
-            self.fire(ctx, ON_ENTER);
-        }
+fn press(plate: &This<'_>, ctx: &mut Ctx<'_>) {
+    if plate.activate(ctx) {
+        plate.fire(ctx, ON_ENTER);
     }
+}
 
-    /// Follows its occupants, and says whether it changed.
-    fn settle(&mut self, ctx: &mut Ctx<'_>) -> bool {
-        let pressed = self.state.occupants > 0 && self.is_enabled(ctx);
-        let changed = core::mem::replace(&mut self.state.pressed, pressed) != pressed;
-        match (changed, pressed) {
-            (true, true) => self.press(ctx),
-            (true, false) => self.fire(ctx, ON_LEAVE),
-            (false, _) => {}
-        }
-        changed
+/// Follows its occupants, and says whether it changed.
+fn follow_occupants(plate: &mut This<'_>, ctx: &mut Ctx<'_>) -> bool {
+    let pressed = plate.state.occupants > 0 && plate.is_enabled(ctx);
+    let changed = core::mem::replace(&mut plate.state.pressed, pressed) != pressed;
+    match (changed, pressed) {
+        (true, true) => press(plate, ctx),
+        (true, false) => plate.fire(ctx, ON_LEAVE),
+        (false, _) => {}
     }
+    changed
 }
 
 impl PropKind for Plate {
@@ -96,20 +100,20 @@ impl PropKind for Plate {
     }
 
     fn enter(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, _: Thing) {
-        if plate.count(ctx, 1) && !plate.settle(ctx) && plate.def.each && plate.state.pressed {
-            plate.press(ctx);
+        if count_occupants(plate, ctx, 1) && !follow_occupants(plate, ctx) && plate.def.each && plate.state.pressed {
+            press(plate, ctx);
         }
     }
 
     fn leave(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, _: Thing) {
-        if plate.count(ctx, -1) && !plate.settle(ctx) && plate.def.each && plate.state.pressed {
+        if count_occupants(plate, ctx, -1) && !follow_occupants(plate, ctx) && plate.def.each && plate.state.pressed {
             plate.fire(ctx, ON_LEAVE);
         }
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate | Action::Open => plate.press(ctx),
+            Action::Actuate | Action::Open => press(plate, ctx),
             Action::Damage => {
                 for thing in ctx.occupants(plate.id).collect::<Vec<_>>() {
                     ctx.damage(Damage::new(
@@ -120,7 +124,7 @@ impl PropKind for Plate {
                     ));
                 }
             }
-            Action::Enable | Action::Disable => _ = plate.settle(ctx),
+            Action::Enable | Action::Disable => _ = follow_occupants(plate, ctx),
             _ => {}
         }
     }
@@ -128,7 +132,7 @@ impl PropKind for Plate {
     /// A spent plate was not told who came and went, so it counts again.
     fn force(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, state: PropState) {
         if !matches!(state, PropState::Broken | PropState::Depleted) {
-            plate.count(ctx, 0);
+            count_occupants(plate, ctx, 0);
             plate.state.pressed = state == PropState::Open;
         }
     }

@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::signals::Message;
+use crate::props::Enemy;
 use crate::{
-    Action, Activation, ActorId, Bounds, Build, Check, Ctx, Damage, Duration, Fx, Id, Phase, Prop, PropId, PropKind,
-    PropState, Signal, Table, Tag, TimerId, Traits, Vec3, View,
+    Action, Activation, Bounds, Build, Check, Ctx, Damage, Duration, Fx, Id, Phase, Prop, PropId, PropKind, PropState,
+    Signal, Table, TimerId, Traits, Vec3,
 };
 
 /// The `spawner` kind.
@@ -41,7 +41,8 @@ pub struct SpawnerDef {
 
 impl Default for SpawnerDef {
     fn default() -> Self {
-        let (enemy, rate) = ("enemy".into(), Duration::millis(1000));
+        let enemy = "enemy".into();
+        let rate = Duration::millis(1000);
         Self { enemy, difficulty: 1, health: 50, count: 1, cap: None, rate, spread: Fx::ZERO, running: false }
     }
 }
@@ -64,80 +65,48 @@ pub struct SpawnerState {
     next: Option<TimerId>,
 }
 
-state_table!(SpawnerState, "spawner");
-
-/// An actor that a spawner made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Enemy {
-    /// The spawner.
-    pub spawner: PropId,
-    /// Its `enemy` key.
-    pub kind: Tag,
-    /// Its `difficulty` key.
-    pub difficulty: u32,
-}
-
-impl Table for Enemy {
-    const NAME: &str = "enemy";
+impl Table for SpawnerState {
+    const NAME: &str = "spawner";
     const SAVED: bool = true;
-    type Key = ActorId;
-}
-
-/// A spawner's living enemies, so that counting them does not visit any other's.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Brood;
-
-impl Table for Brood {
-    const NAME: &str = "brood";
-    const SAVED: bool = true;
-    type Key = (PropId, ActorId);
+    type Key = PropId;
 }
 
 type This<'a> = Prop<'a, Spawner>;
 
-impl This<'_> {
-    /// Its living enemies, in order of id.
-    pub fn enemies<'v>(&self, view: &'v View) -> impl Iterator<Item = ActorId> + use<'v> {
-        view.range::<Brood>((self.id, ActorId::FIRST)..=(self.id, ActorId::LAST)).map(|((_, enemy), _)| enemy)
-    }
+fn make(spawner: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    let SpawnerDef { enemy, difficulty, health, spread, .. } = spawner.def;
+    let player = ctx.content().player();
+    let mut dice = ctx.dice(spawner.id, "spread");
+    let [x, y] = [(); 2].map(|()| *spread * Fx::ratio(i64::from(dice.below(2001)) - 1000, 1000));
+    let bounds = Bounds::standing(spawner.position(), Vec3::new(player.width, player.width, player.height));
+    let at = spawner.position() + ctx.slide(spawner.room(), &bounds, Vec3::flat(x, y));
+    let build = Build::new(player.width, player.height, *health);
+    let made = ctx.spawn_enemy(Enemy::new(spawner.id, enemy.tag(), *difficulty), spawner.room(), at, build);
+    spawner.state.made += u32::from(made.is_some());
+}
 
-    fn make(&mut self, ctx: &mut Ctx<'_>) {
-        let SpawnerDef { enemy, difficulty, health, spread, .. } = self.def;
-        let (player, mut dice) = (ctx.content().player(), ctx.dice(self.id, "spread"));
-        let [x, y] = [(); 2].map(|()| *spread * Fx::ratio(i64::from(dice.below(2001)) - 1000, 1000));
-        let bounds = Bounds::standing(self.position(), Vec3::new(player.width, player.width, player.height));
-        let at = self.position() + ctx.slide(self.room(), &bounds, Vec3::flat(x, y));
-        let build = Build::new(player.width, player.height, *health);
-        let made = ctx.spawn_actor_with(self.id.into(), self.room(), at, build, |ctx, actor| {
-            ctx.set(actor, Enemy { spawner: self.id, kind: enemy.tag(), difficulty: *difficulty });
-            ctx.set((self.id, actor), Brood);
-        });
-        self.state.made += u32::from(made.is_some());
+/// Makes the next enemy if one is due, or ends the wave. At the cap it sets no timer, and a death wakes it.
+fn proceed(spawner: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    let alive = ctx.enemies_of(spawner.id).count();
+    let more = spawner.state.made < spawner.def.count;
+    if spawner.state.phase != Stage::Active || !spawner.is_enabled(ctx) {
+        return;
     }
-
-    /// Makes the next enemy if one is due, or ends the wave. At the cap it sets no timer, and a death wakes it.
-    fn proceed(&mut self, ctx: &mut Ctx<'_>) {
-        let (alive, more) = (self.enemies(ctx).count(), self.state.made < self.def.count);
-        if self.state.phase != Stage::Active || !self.is_enabled(ctx) {
-            return;
-        }
-        if !more && alive == 0 {
-            ctx.cancel(&mut self.state.next);
-            self.state.phase = Stage::Cleared;
-            self.activate(ctx);
-        } else if more && self.state.next.is_none() && self.def.cap.is_none_or(|cap| alive < cap as usize) {
-            self.make(ctx);
-            self.state.next = Some(ctx.wake_prop(self.id, ctx.content().ticks(self.def.rate), 0));
-        }
+    if !more && alive == 0 {
+        ctx.cancel(&mut spawner.state.next);
+        spawner.state.phase = Stage::Cleared;
+        spawner.activate(ctx);
+    } else if more && spawner.state.next.is_none() && spawner.def.cap.is_none_or(|cap| alive < cap as usize) {
+        make(spawner, ctx);
+        spawner.state.next = Some(ctx.wake_prop(spawner.id, ctx.content().ticks(spawner.def.rate), 0));
     }
+}
 
-    fn begin(&mut self, ctx: &mut Ctx<'_>) {
-        if self.has_charge(ctx).is_ok() {
-            self.state.made = if self.state.phase == Stage::Cleared { 0 } else { self.state.made };
-            self.state.phase = Stage::Active;
-            self.proceed(ctx);
-        }
+fn begin(spawner: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if spawner.has_charge(ctx).is_ok() {
+        spawner.state.made = if spawner.state.phase == Stage::Cleared { 0 } else { spawner.state.made };
+        spawner.state.phase = Stage::Active;
+        proceed(spawner, ctx);
     }
 }
 
@@ -159,7 +128,7 @@ impl PropKind for Spawner {
     }
 
     fn start(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>) {
-        spawner.begin(ctx);
+        begin(spawner, ctx);
     }
 
     fn phase(&self, spawner: &This<'_>) -> Phase {
@@ -173,11 +142,11 @@ impl PropKind for Spawner {
 
     fn signal(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate | Action::Open => spawner.begin(ctx),
-            Action::Enable => spawner.proceed(ctx),
+            Action::Actuate | Action::Open => begin(spawner, ctx),
+            Action::Enable => proceed(spawner, ctx),
             Action::Close if spawner.state.phase == Stage::Active => spawner.state.phase = Stage::Paused,
             Action::Damage => {
-                for enemy in spawner.enemies(ctx).collect::<Vec<_>>() {
+                for enemy in ctx.enemies_of(spawner.id).collect::<Vec<_>>() {
                     ctx.damage(Damage::new(
                         Some(spawner.id.into()),
                         enemy,
@@ -195,35 +164,16 @@ impl PropKind for Spawner {
     }
 
     fn input_changed(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>, _: Option<PropId>) {
-        spawner.proceed(ctx);
+        proceed(spawner, ctx);
+    }
+
+    /// An edit may have left its wave with no enemies.
+    fn loaded(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>) {
+        proceed(spawner, ctx);
     }
 
     fn timer(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>, _: u32) {
         spawner.state.next = None;
-        spawner.proceed(ctx);
-    }
-}
-
-impl Ctx<'_> {
-    /// Forgets enemies that a saved game lists but could not place.
-    pub(crate) fn drop_lost_enemies(&mut self) {
-        let lost: Vec<_> =
-            self.iter::<Brood>().map(|(key, _)| key).filter(|&(_, enemy)| self.actor(enemy).is_none()).collect();
-        for (spawner, enemy) in lost {
-            self.remove::<Brood>((spawner, enemy));
-            self.remove::<Enemy>(enemy);
-            self.remove::<Build>(enemy);
-        }
-    }
-
-    /// Tells an enemy's spawner that it is gone. That goes through the queue, since the spawner may be the killer.
-    pub(crate) fn leave_brood(&mut self, actor: ActorId) {
-        if let Some(Enemy { spawner, .. }) = self.remove(actor) {
-            self.remove::<Brood>((spawner, actor));
-            let signal = Signal::unwired(spawner, Action::Actuate, self.by);
-            if !self.send(Message::InputChanged(signal), 0) {
-                self.wake_prop(spawner, 1, 0);
-            }
-        }
+        proceed(spawner, ctx);
     }
 }

@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Ctx, Duration, Offer, Phase, Prop, PropKind, PropState, Request, Signal, TimerId, Traits, View, Wire, verbs,
+    Action, Ctx, Duration, Offer, Phase, Prop, PropId, PropKind, PropState, Request, Signal, Table, TimerId, Traits,
+    View, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -57,27 +58,30 @@ pub struct SwitchState {
     spring: Option<TimerId>,
 }
 
-state_table!(SwitchState, "switch");
+impl Table for SwitchState {
+    const NAME: &str = "switch";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Switch>;
 
-impl This<'_> {
-    fn put(&mut self, ctx: &mut Ctx<'_>, on: bool) {
-        ctx.cancel(&mut self.state.spring);
-        self.state.on = on;
-    }
+fn set_on(switch: &mut This<'_>, ctx: &mut Ctx<'_>, on: bool) {
+    ctx.cancel(&mut switch.state.spring);
+    switch.state.on = on;
+}
 
-    fn turn(&mut self, ctx: &mut Ctx<'_>, on: bool) {
-        self.put(ctx, on);
-        self.fire(ctx, if on { ON_OPEN } else { ON_CLOSE });
-    }
+fn turn(switch: &mut This<'_>, ctx: &mut Ctx<'_>, on: bool) {
+    set_on(switch, ctx, on);
+    switch.fire(ctx, if on { ON_OPEN } else { ON_CLOSE });
+}
 
-    fn flip(&mut self, ctx: &mut Ctx<'_>) {
-        if ctx.first_in_chain(self.id) && self.activate_with(ctx, self.def.unlock_targets) {
-            self.turn(ctx, !self.state.on);
-            if self.def.momentary && self.state.on != self.def.on && self.has_charge(ctx).is_ok() {
-                self.state.spring = Some(ctx.wake_prop(self.id, ctx.content().ticks(self.def.spring_time), 0));
-            }
+fn flip(switch: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    let activate = if switch.def.unlock_targets { Prop::activate_unlocking } else { Prop::activate };
+    if ctx.first_in_chain(switch.id) && activate(switch, ctx) {
+        turn(switch, ctx, !switch.state.on);
+        if switch.def.momentary && switch.state.on != switch.def.on && switch.has_charge(ctx).is_ok() {
+            switch.state.spring = Some(ctx.wake_prop(switch.id, ctx.content().ticks(switch.def.spring_time), 0));
         }
     }
 }
@@ -107,24 +111,24 @@ impl PropKind for Switch {
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, _: &Request) {
-        switch.flip(ctx);
+        flip(switch, ctx);
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, signal: &Signal) {
         match (signal.action, switch.state.on) {
-            (Action::Actuate, _) | (Action::Open, false) | (Action::Close, true) => switch.flip(ctx),
-            (Action::Reset | Action::Remove, _) => switch.put(ctx, switch.def.on),
+            (Action::Actuate, _) | (Action::Open, false) | (Action::Close, true) => flip(switch, ctx),
+            (Action::Reset | Action::Remove, _) => set_on(switch, ctx, switch.def.on),
             _ => {}
         }
     }
 
     fn timer(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, _: u32) {
         switch.state.spring = None;
-        switch.turn(ctx, switch.def.on);
+        turn(switch, ctx, switch.def.on);
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, state: PropState) {
         let kept = switch.state.on && matches!(state, PropState::Broken | PropState::Depleted);
-        switch.put(ctx, kept || state == PropState::Open);
+        set_on(switch, ctx, kept || state == PropState::Open);
     }
 }

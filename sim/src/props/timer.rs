@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Ctx, Duration, Fx, Phase, Prop, PropKind, PropState, Signal, TimerId, Traits, View};
+use crate::{
+    Action, Ctx, Duration, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, TimerId, Traits, View,
+};
 
 /// The `timer` kind.
 #[derive(Clone, Copy, Debug)]
@@ -33,16 +35,18 @@ pub struct TimerState {
     running: Option<TimerId>,
 }
 
-state_table!(TimerState, "timer prop");
+impl Table for TimerState {
+    const NAME: &str = "timer prop";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Timer>;
 
-impl This<'_> {
-    fn run(&mut self, ctx: &mut Ctx<'_>, running: bool) {
-        ctx.cancel(&mut self.state.running);
-        if running && self.is_enabled(ctx) && self.has_charge(ctx).is_ok() {
-            self.state.running = Some(ctx.wake_prop(self.id, ctx.content().ticks(self.def.time), 0));
-        }
+fn set_running(timer: &mut This<'_>, ctx: &mut Ctx<'_>, running: bool) {
+    ctx.cancel(&mut timer.state.running);
+    if running && timer.is_enabled(ctx) && timer.has_charge(ctx).is_ok() {
+        timer.state.running = Some(ctx.wake_prop(timer.id, ctx.content().ticks(timer.def.time), 0));
     }
 }
 
@@ -57,7 +61,7 @@ impl PropKind for Timer {
     }
 
     fn start(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>) {
-        timer.run(ctx, true);
+        set_running(timer, ctx, true);
     }
 
     fn phase(&self, timer: &This<'_>) -> Phase {
@@ -74,9 +78,9 @@ impl PropKind for Timer {
 
     fn signal(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate | Action::Open => timer.run(ctx, true),
-            Action::Close | Action::Disable | Action::Remove => timer.run(ctx, false),
-            Action::Enable | Action::Reset => timer.run(ctx, timer.def.running),
+            Action::Actuate | Action::Open => set_running(timer, ctx, true),
+            Action::Close | Action::Disable | Action::Remove => set_running(timer, ctx, false),
+            Action::Enable | Action::Reset => set_running(timer, ctx, timer.def.running),
             _ => {}
         }
     }
@@ -84,10 +88,10 @@ impl PropKind for Timer {
     fn timer(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, _: u32) {
         timer.state.running = None;
         timer.activate(ctx);
-        timer.run(ctx, timer.def.repeat);
+        set_running(timer, ctx, timer.def.repeat);
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, state: PropState) {
-        timer.run(ctx, state == PropState::Open);
+        set_running(timer, ctx, state == PropState::Open);
     }
 }

@@ -7,10 +7,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::items::Loot;
 use crate::{
-    Action, ActorId, Check, Ctx, Fx, ItemId, LootRow, MenuEntry, Offer, Phase, Prop, PropId, PropKind, PropState, Ref,
-    Refusal, Request, Signal, Stack, View, verbs,
+    Action, ActorId, Check, Ctx, Fx, ItemId, Loot, LootRow, MenuEntry, Offer, Phase, Prop, PropId, PropKind, PropState,
+    Ref, Refusal, Request, Signal, Stack, Table, View, verbs,
 };
 
 /// The `vendor` kind.
@@ -50,8 +49,11 @@ impl Default for VendorDef {
 }
 
 impl VendorDef {
+    pub(super) fn price(&self, view: &View, item: ItemId) -> u32 {
+        self.prices.get(&Ref::from(item)).copied().unwrap_or(view.content().item(item).value)
+    }
     fn loot(&self) -> Loot<'_> {
-        Loot { items: &self.items, table: &self.table, rolls: self.rolls }
+        Loot::new(&self.items, &self.table, self.rolls)
     }
 }
 
@@ -61,59 +63,57 @@ pub struct VendorState {
     stocked: bool,
 }
 
-state_table!(VendorState, "vendor");
+impl Table for VendorState {
+    const NAME: &str = "vendor";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Vendor>;
 
 /// The slot that goods come from, the goods, and the money.
 type Trade = (u32, Stack, Stack);
 
-impl This<'_> {
-    /// What it asks for one of an item.
-    pub fn price(&self, view: &View, item: ItemId) -> u32 {
-        self.def.prices.get(&Ref::found(item)).copied().unwrap_or(view.content().item(item).value)
-    }
+fn money(vendor: &This<'_>, amount: u64) -> Option<Stack> {
+    Some(Stack::new(vendor.def.currency.as_ref()?.get(), amount.try_into().ok()?))
+}
 
-    fn money(&self, amount: u64) -> Option<Stack> {
-        Some(Stack::new(self.def.currency.as_ref()?.get(), amount.try_into().ok()?))
-    }
+fn purchase(vendor: &This<'_>, view: &View, request: &Request) -> Result<Trade, Refusal> {
+    let count = request.count().unwrap_or(1);
+    let stocked = view.contents(vendor.id).find(|&(slot, held)| Some(slot) == request.slot() && held.count >= count);
+    let (slot, goods) = stocked.map(|(slot, held)| (slot, held.times(count))).ok_or(Refusal::Empty)?;
+    let cost = money(vendor, u64::from(vendor.def.price(view, goods.item)) * u64::from(count));
+    let cost = cost
+        .filter(|cost| view.count(request.actor, cost.item) >= u64::from(cost.count))
+        .ok_or(Refusal::CannotAfford)?;
+    Refusal::InventoryFull.unless(view.fits(
+        request.actor,
+        &[(cost.item, cost.count)],
+        core::slice::from_ref(&goods),
+    ))?;
+    Ok((slot, goods, cost))
+}
 
-    fn purchase(&self, view: &View, request: &Request) -> Result<Trade, Refusal> {
-        let count = request.count().unwrap_or(1);
-        let stocked = view.contents(self.id).find(|&(slot, held)| Some(slot) == request.slot() && held.count >= count);
-        let (slot, goods) = stocked.map(|(slot, held)| (slot, held.times(count))).ok_or(Refusal::Empty)?;
-        let cost = self.money(u64::from(self.price(view, goods.item)) * u64::from(count));
-        let cost = cost
-            .filter(|cost| view.count(request.actor, cost.item) >= u64::from(cost.count))
-            .ok_or(Refusal::CannotAfford)?;
-        Refusal::InventoryFull.unless(view.fits(
-            request.actor,
-            &[(cost.item, cost.count)],
-            core::slice::from_ref(&goods),
-        ))?;
-        Ok((slot, goods, cost))
-    }
+fn sale(vendor: &This<'_>, view: &View, request: &Request) -> Result<Trade, Refusal> {
+    let (slot, goods) = view.offered(request)?;
+    let worth = u128::from(vendor.def.price(view, goods.item))
+        * u128::from(goods.count)
+        * vendor.def.buy_back.round_scaled(1_000_000) as u128;
+    let pay = money(vendor, (worth / 1_000_000) as u64)
+        .filter(|pay| pay.count > 0 && pay.item != goods.item)
+        .ok_or(Refusal::NotNeeded)?;
+    Refusal::InventoryFull.unless(view.fits(
+        request.actor,
+        &[(goods.item, goods.count)],
+        core::slice::from_ref(&pay),
+    ))?;
+    Ok((slot.into(), goods, pay))
+}
 
-    fn sale(&self, view: &View, request: &Request) -> Result<Trade, Refusal> {
-        let (slot, goods) = view.offered(request)?;
-        let worth = u128::from(self.price(view, goods.item))
-            * u128::from(goods.count)
-            * self.def.buy_back.round_scaled(1_000_000) as u128;
-        let pay = self
-            .money((worth / 1_000_000) as u64)
-            .filter(|pay| pay.count > 0 && pay.item != goods.item)
-            .ok_or(Refusal::NotNeeded)?;
-        Refusal::InventoryFull.unless(view.fits(
-            request.actor,
-            &[(goods.item, goods.count)],
-            core::slice::from_ref(&pay),
-        ))?;
-        Ok((slot.into(), goods, pay))
-    }
-
-    fn set_up(&mut self, ctx: &mut Ctx<'_>) {
-        if self.activate(ctx) && !core::mem::replace(&mut self.state.stocked, true) {
-            self.def.loot().roll(ctx, self.id).into_iter().for_each(|stack| ctx.stock(self.id, stack));
+fn set_up(vendor: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if vendor.activate(ctx) && !core::mem::replace(&mut vendor.state.stocked, true) {
+        for stack in vendor.def.loot().roll(ctx, vendor.id) {
+            ctx.stock(vendor.id, stack);
         }
     }
 }
@@ -149,8 +149,8 @@ impl PropKind for Vendor {
 
     fn gate(&self, view: &View, vendor: &This<'_>, request: &Request) -> Result<(), Refusal> {
         match request.verb {
-            verbs::BUY => vendor.purchase(view, request).map(drop),
-            verbs::SELL => vendor.sale(view, request).map(drop),
+            verbs::BUY => purchase(vendor, view, request).map(drop),
+            verbs::SELL => sale(vendor, view, request).map(drop),
             _ if vendor.state.stocked => Ok(()),
             _ => vendor.has_charge(view),
         }
@@ -158,7 +158,7 @@ impl PropKind for Vendor {
 
     fn act(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, request: &Request) {
         let actor = request.actor;
-        match (request.verb, vendor.purchase(ctx, request), vendor.sale(ctx, request)) {
+        match (request.verb, purchase(vendor, ctx, request), sale(vendor, ctx, request)) {
             (verbs::BUY, Ok((slot, goods, cost)), _) => {
                 ctx.spend(actor, cost.item, cost.count);
                 ctx.unstock(vendor.id, slot, goods.count);
@@ -170,14 +170,14 @@ impl PropKind for Vendor {
                 ctx.made(vendor.id, &pay);
                 ctx.give_or_drop(actor, pay);
             }
-            _ if ctx.toggle_open(actor, vendor.id) => vendor.set_up(ctx),
+            _ if ctx.toggle_open(actor, vendor.id) => set_up(vendor, ctx),
             _ => {}
         }
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate | Action::Open => vendor.set_up(ctx),
+            Action::Actuate | Action::Open => set_up(vendor, ctx),
             Action::Reset => {
                 ctx.clear_contents(vendor.id);
                 vendor.state.stocked = false;

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Actor, ActorId, Check, Content, Ctx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request, RoomId,
-    Signal, Traits, Vec3, View, verbs,
+    Action, Actor, ActorId, Check, Content, Ctx, Fx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
+    RoomId, Signal, Traits, Vec3, View, verbs,
 };
 
 /// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
@@ -45,22 +45,20 @@ impl WarpDef {
     }
 }
 
-impl<const WITHIN_ROOM: bool> Prop<'_, Warp<WITHIN_ROOM>> {
-    fn send(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
-        let Some((&state, (room, position))) = ctx.actor(actor).zip(self.def.destination(ctx.content(), self.room()))
-        else {
-            return;
-        };
-        if self.activate(ctx) {
-            ctx.teleport(actor, Actor { room, position, rise: crate::Fx::ZERO, ..state });
-            ctx.arrive_on_passages(actor);
-        }
+fn send_through<const WITHIN_ROOM: bool>(passage: &Prop<'_, Warp<WITHIN_ROOM>>, ctx: &mut Ctx<'_>, actor: ActorId) {
+    let Some((&state, (room, position))) = ctx.actor(actor).zip(passage.def.destination(ctx.content(), passage.room()))
+    else {
+        return;
+    };
+    if passage.activate(ctx) {
+        ctx.teleport(actor, Actor { room, position, rise: Fx::ZERO, ..state });
+        ctx.arrive_on_passages(actor);
     }
 }
 
 impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
     const NAME: &str = if WITHIN_ROOM { "teleporter" } else { "portal" };
-    const TRAITS: Traits = Traits::TRIGGER;
+    const TRAITS: Traits = Traits::TRIGGER.passage();
     type Def = WarpDef;
     type State = NoState;
 
@@ -87,19 +85,13 @@ impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, passage: &mut Prop<'_, Self>, request: &Request) {
-        passage.send(ctx, request.actor);
+        send_through(passage, ctx, request.actor);
     }
 
     /// Actuating it sends whoever started the signal.
     fn signal(&self, ctx: &mut Ctx<'_>, passage: &mut Prop<'_, Self>, signal: &Signal) {
         if let Some(actor) = signal.by.filter(|_| signal.action == Action::Actuate) {
-            passage.send(ctx, actor);
+            send_through(passage, ctx, actor);
         }
-    }
-}
-
-impl Ctx<'_> {
-    pub(crate) fn arrive_on_passages(&mut self, actor: ActorId) {
-        self.arrive_inside(actor.into(), |prop| [Portal::NAME, Teleporter::NAME].contains(&prop.kind()));
     }
 }

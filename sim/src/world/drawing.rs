@@ -5,11 +5,12 @@
 use alloc::vec::Vec;
 
 use super::World;
-use crate::data::{RoomId, Thing};
-use crate::motion::Traversal;
-use crate::num::{Fx, Vec3};
-use crate::space::{Actor, Placement};
-use crate::tick::Happening;
+use crate::features::traversal::{Traversal, traversal_pose};
+use crate::kernel::data::{RoomId, Thing};
+use crate::kernel::kinds::Placement;
+use crate::kernel::messages::Happening;
+use crate::kernel::num::{Fx, Vec3};
+use crate::kernel::space::Actor;
 
 /// How much of one world's changes a game has seen. Start from the default, and again for a new world.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +84,7 @@ impl World {
                 let now = self.actor(actor)?;
                 let before = self.store.previous::<Actor>(actor).unwrap_or(now);
                 let pose = |traversal: Option<&Traversal>, feet: Vec3, ago: u32| {
-                    traversal.map_or(feet, |own| self.traversal_pose(own, feet, ago))
+                    traversal.map_or(feet, |own| traversal_pose(self, own, feet, ago))
                 };
                 (
                     now.room,

@@ -4,7 +4,8 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::World;
-use crate::tick::{Control, Deed, Input};
+use crate::kernel::messages::{Control, Input};
+use crate::kernel::tick::Deed;
 
 impl World {
     /// [`step`](Self::step), told as the deeds that it was made of, in the order in which they began.

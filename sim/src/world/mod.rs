@@ -1,18 +1,15 @@
 //! The world: a start, then one step after another.
 
-mod actors;
 mod drawing;
 mod explaining;
 mod saved_game;
 mod saving;
-mod seats;
 mod snapshot;
+mod standard;
 mod start;
 mod step;
-mod tables;
 mod trace;
 mod travel;
-mod versions;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -21,16 +18,19 @@ use core::ops::Deref;
 pub use self::drawing::{Bookmark, Changed, Motion};
 pub use self::saved_game::{SaveError, SavedGame};
 pub use self::snapshot::SnapshotError;
-pub(crate) use self::tables::{WORDS, add_built_in_tables};
+use self::start::run_start;
+use self::step::run_tick;
+use self::trace::Trace;
 pub use self::trace::TraceEntry;
 pub use self::travel::Arrival;
-pub use self::versions::{RULES_VERSION, VersionMismatch, Versions};
-use crate::content::{Content, Digest};
-use crate::data::{DataError, PlayerId};
-use crate::num::Tick;
-use crate::rules::Rules;
-use crate::store::{Record, Scope, Store};
-use crate::tick::{Cause, Chain, Control, Ctx, Event, Input, Scratch, View};
+use crate::kernel::content::{Content, Digest};
+use crate::kernel::data::{DataError, PlayerId};
+use crate::kernel::messages::{Cause, Control, Event, Input};
+use crate::kernel::num::Tick;
+use crate::kernel::space::rebuild_indexes;
+use crate::kernel::store::{Record, Scope, Store};
+use crate::kernel::tick::{Chain, Ctx, Rules, Scratch, View};
+use crate::kernel::versions::RULES_VERSION;
 
 /// How many ticks a new world can rewind.
 const DEFAULT_HISTORY: usize = 128;
@@ -54,7 +54,7 @@ pub struct World {
     view: View,
     scratch: Scratch,
     history: usize,
-    trace: Option<trace::Trace>,
+    trace: Option<Trace>,
 }
 
 impl Deref for World {
@@ -89,15 +89,18 @@ impl World {
     }
 
     fn open(&mut self, joins: Vec<Control>) {
-        self.with_ctx(|ctx| ctx.run_start(&joins));
+        self.with_ctx(|ctx| run_start(ctx, &joins));
         self.view.store.amend();
     }
 
     #[inline]
     fn with_ctx<R>(&mut self, work: impl FnOnce(&mut Ctx<'_>) -> R) -> R {
-        let (content, rules) = (self.view.content.clone(), self.view.rules.clone());
-        let (view, scratch) = (&mut self.view, &mut self.scratch);
-        let (cause, chain) = (Cause::Start, Chain::default());
+        let content = self.view.content.clone();
+        let rules = self.view.rules.clone();
+        let view = &mut self.view;
+        let scratch = &mut self.scratch;
+        let cause = Cause::Start;
+        let chain = Chain::default();
         work(&mut Ctx { view, scratch, content: &content, rules: rules.registry(), cause, by: None, chain })
     }
 
@@ -105,7 +108,7 @@ impl World {
     pub fn step(&mut self, inputs: &[Input], controls: &[Control]) -> &[Event] {
         self.scratch.clear();
         self.view.tick = self.view.tick.saturating_add(1);
-        self.with_ctx(|ctx| ctx.run_tick(inputs, controls));
+        self.with_ctx(|ctx| run_tick(ctx, inputs, controls));
         self.view.store.seal();
         self.view.store.keep(self.history);
         self.extend_trace();
@@ -150,7 +153,9 @@ impl World {
         }
         self.view.tick = tick;
         self.scratch.events.clear();
-        self.trace.iter_mut().for_each(|trace| trace.truncate(trace.partition_point(|entry| entry.tick <= tick)));
+        for trace in self.trace.iter_mut() {
+            trace.truncate(trace.partition_point(|entry| entry.tick <= tick));
+        }
         Ok(())
     }
 
@@ -182,7 +187,7 @@ impl World {
     /// Peers that do not all do this fall out of sync. That is its purpose.
     pub fn plant_fault(&mut self, record: &Record) -> Result<(), DataError> {
         self.view.store.put(&*self.view.content, record)?;
-        self.view.rebuild_index();
+        rebuild_indexes(&mut self.view);
         self.view.store.amend();
         Ok(())
     }

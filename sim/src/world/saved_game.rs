@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{VersionMismatch, Versions};
-use crate::data::{DataError, Id, Value};
-use crate::store::Record;
+use crate::kernel::data::{DataError, Id, Value};
+use crate::kernel::store::Record;
+use crate::kernel::versions::{VersionMismatch, Versions};
 
 const MAGIC: [u8; 8] = *b"TWSAVE\r\n";
 const FORMAT: u32 = 1;

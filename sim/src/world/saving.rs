@@ -3,6 +3,7 @@
 //! Storing the records as they were fires no wires. A record that the level has no place for waits, in a
 //! table of its own, and goes into the next save, so it applies when its prop or item is back.
 
+use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
@@ -11,36 +12,19 @@ use core::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 
-use super::seats::Away;
 use super::snapshot::LAST_TICK;
-use super::{Arrival, SaveError, SavedGame, Versions, World};
-use crate::activities::Running;
-use crate::content::Content;
-use crate::crafting::Crafting;
-use crate::data::{DataError, Id, Names, PlayerId, PropId, Space, Value};
-use crate::interact::{Engaged, Hiding, Scan};
-use crate::items::{Slot, Stocked};
-use crate::motion::Grip;
-use crate::space::{Actor, Inside};
-use crate::store::{Record, Scope, Store, Table};
-
-/// Tables of where actors are and what they are in the middle of. A record of these that cannot be placed is dropped,
-/// since it would be stale by the time that it could be.
-const PASSING: &[&str] = &[
-    Actor::NAME,
-    Away::NAME,
-    Scan::NAME,
-    Engaged::NAME,
-    Hiding::NAME,
-    Crafting::NAME,
-    Inside::NAME,
-    Grip::NAME,
-    Running::NAME,
-];
+use super::start::run_resume;
+use super::{Arrival, SaveError, SavedGame, World};
+use crate::kernel::content::Content;
+use crate::kernel::data::{DataError, Id, Names, PlayerId, PropId, Space, Value};
+use crate::kernel::space::rebuild_indexes;
+use crate::kernel::store::{Record, Role, Scope, Store, Table};
+use crate::kernel::tick::{Registry, RulesBuilder};
+use crate::kernel::versions::Versions;
 
 /// A saved record that this level has no place for, with the kinds that the props it names had.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Unplaced {
+struct Unplaced {
     record: Record,
     kinds: BTreeMap<String, String>,
 }
@@ -50,14 +34,44 @@ impl Table for Unplaced {
     type Key = u32;
 }
 
+type Migrate = dyn Fn(&mut SavedGame) + Send + Sync;
+
+#[derive(Default)]
+struct Migration(Option<Box<Migrate>>);
+
+pub(super) fn register(rules: &mut Registry) {
+    rules.add_table::<Unplaced>(Role::State);
+    rules.part_mut::<Migration>();
+}
+
+impl RulesBuilder {
+    /// Sets the hook that every saved game passes through as it is loaded.
+    ///
+    /// ```
+    /// # use tickwire_sim::*;
+    /// let rules = Rules::builder("game", 2)
+    ///     .migration(|save| {
+    ///         if save.versions.game_version < 2 {
+    ///             save.rename("scrap", "iron");
+    ///         }
+    ///     })
+    ///     .build()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn migration(mut self, migrate: impl Fn(&mut SavedGame) + Send + Sync + 'static) -> Self {
+        *self.registry.part_mut() = Migration(Some(Box::new(migrate)));
+        self
+    }
+}
+
 /// A level's names, noting which props are asked about, and reading old ids as new.
-struct Translator<'a> {
+struct SaveNames<'a> {
     world: &'a World,
     save: Option<&'a SavedGame>,
     props: RefCell<BTreeSet<String>>,
 }
 
-impl<'a> Translator<'a> {
+impl<'a> SaveNames<'a> {
     fn new(world: &'a World, save: Option<&'a SavedGame>) -> Self {
         Self { world, save, props: RefCell::default() }
     }
@@ -67,7 +81,7 @@ impl<'a> Translator<'a> {
     }
 }
 
-impl Names for Translator<'_> {
+impl Names for SaveNames<'_> {
     fn name(&self, space: Space, index: u64) -> Option<&str> {
         let name = Names::name(&*self.world.content, space, index)?;
         self.props.borrow_mut().extend((space == Space::Prop).then(|| name.into()));
@@ -76,7 +90,8 @@ impl Names for Translator<'_> {
 
     /// A prop that has changed its kind is another prop.
     fn index(&self, space: Space, id: &str) -> Option<u64> {
-        let (content, save) = (&*self.world.content, self.save?);
+        let content = &*self.world.content;
+        let save = self.save?;
         let index = content.index(space, id).or_else(|| content.index(space, save.renames.get(&Id::from(id))?));
         if space != Space::Prop {
             return index;
@@ -84,19 +99,12 @@ impl Names for Translator<'_> {
         self.props.borrow_mut().insert(id.into());
         index.filter(|&index| save.kinds.get(id).is_none_or(|kind| self.kind_of(PropId(index)) == Some(kind)))
     }
-
-    fn nearest(&self, _: Space, _: &str) -> Option<&str> {
-        None
-    }
-
-    fn tick_rate(&self) -> Option<u32> {
-        None
-    }
 }
 
 /// A stack that has waited may find its slot taken, and then goes in the next that is free.
 fn place(store: &mut Store, names: &dyn Names, record: &Record) -> Result<(), DataError> {
-    let (mut record, is_stack) = (record.clone(), [Slot::NAME, Stocked::NAME].contains(&&*record.table));
+    let is_stack = store.role_of(&record.table) == Some(Role::Slots);
+    let mut record = record.clone();
     while !store.put_new(names, &record)? {
         let key = if let Value::List(key) = &mut record.key { &mut key[..] } else { &mut [] };
         let ([_, Value::Int(slot)], true) = (key, is_stack) else {
@@ -127,7 +135,7 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save(&self) -> Result<SavedGame, DataError> {
-        let names = Translator::new(self, None);
+        let names = SaveNames::new(self, None);
         let mut records = self.store.records(&names, Scope::Saved)?;
         let started = self.content.starters.iter().filter_map(|&prop| self.content.prop_id(prop)).map(String::from);
         let kind = |id: String| Some((self.content.find_prop(&id).and_then(|prop| names.kind_of(prop))?.into(), id));
@@ -162,28 +170,33 @@ impl World {
         save: &SavedGame,
         players: impl IntoIterator<Item = PlayerId>,
     ) -> Result<Arrival, SaveError> {
-        let (mut world, mut save) = (Self::empty(content, save.seed, 0), save.clone());
+        let mut world = Self::empty(content, save.seed, 0);
+        let mut save = save.clone();
         let ours = world.rules.versions();
-        let (rules, game_version) =
-            (save.versions.rules.max(ours.rules), save.versions.game_version.max(ours.game_version));
+        let rules = save.versions.rules.max(ours.rules);
+        let game_version = save.versions.game_version.max(ours.game_version);
         ours.accept(&Versions { rules, game_version, ..save.versions.clone() })?;
         if save.played_ticks > LAST_TICK {
             return Err(DataError::invalid("its play time is out of range").into());
         }
-        world.rules.registry().migration.iter().for_each(|migrate| migrate(&mut save));
+        if let Migration(Some(migrate)) = world.rules.registry().part() {
+            migrate(&mut save);
+        }
         world.set_clock(save.played_ticks);
 
-        let (blank, mut left_behind) = (world.clone(), Vec::new());
-        let names = Translator::new(&blank, Some(&save));
+        let blank = world.clone();
+        let mut left_behind = Vec::new();
+        let names = SaveNames::new(&blank, Some(&save));
         for record in &save.records {
-            let placed = place(&mut world.view.store, &names, record);
+            let accepted = blank.rules.registry().on.check_saved.iter().try_for_each(|check| check(&blank, record));
+            let placed = accepted.and_then(|()| place(&mut world.view.store, &names, record));
             let kinds = names
                 .props
                 .take()
                 .into_iter()
                 .filter_map(|id| Some((id.clone(), save.kinds.get(&id)?.clone())))
                 .collect();
-            if let Some(cause) = placed.err().filter(|_| !PASSING.contains(&&*record.table)) {
+            if let Some(cause) = placed.err().filter(|_| blank.store.role_of(&record.table) != Some(Role::Transient)) {
                 // As a snapshot would give it back, with its keys in order.
                 let [key, value] = [&record.key, &record.value].map(|part| Value::from_bytes(&part.to_bytes()));
                 let canonical = Record { table: record.table.clone(), key: key?, value: value? };
@@ -193,9 +206,9 @@ impl World {
         }
         let started: BTreeSet<PropId> =
             save.kinds.keys().filter_map(|id| names.index(Space::Prop, id)).map(PropId).collect();
-        world.view.rebuild_index();
+        rebuild_indexes(&mut world.view);
         let players: Vec<PlayerId> = players.into_iter().collect();
-        world.with_ctx(|ctx| ctx.run_resume(&started, &players));
+        world.with_ctx(|ctx| run_resume(ctx, &started, &players));
         world.view.store.amend();
         Ok(Arrival { world, left_behind })
     }

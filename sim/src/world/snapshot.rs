@@ -3,11 +3,13 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::{VersionMismatch, Versions, World};
-use crate::content::{Content, Digest};
-use crate::data::{DataError, Reader, encode_into};
-use crate::num::Tick;
-use crate::tick::Clock;
+use super::World;
+use crate::kernel::content::{Content, Digest};
+use crate::kernel::data::{DataError, Reader, encode_into};
+use crate::kernel::num::Tick;
+use crate::kernel::space::rebuild_indexes;
+use crate::kernel::tick::Clock;
+use crate::kernel::versions::{VersionMismatch, Versions};
 
 const MAGIC: [u8; 8] = *b"TWSNAP\r\n";
 const FORMAT: u32 = 1;
@@ -93,7 +95,7 @@ impl World {
         if tick.max(world.earlier_ticks) > LAST_TICK {
             return Err(DataError::invalid("its tick is out of range").into());
         }
-        world.view.rebuild_index();
+        rebuild_indexes(&mut world.view);
         world.view.store.amend();
         Ok(world)
     }

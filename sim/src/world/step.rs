@@ -1,122 +1,107 @@
 //! The order of a tick.
 
-use super::seats::Seated;
-use crate::crafting::CRAFTING;
-use crate::data::{Tag, Thing};
-use crate::health::RESPAWN;
-use crate::interact::{ENGAGEMENT, HIDING};
-use crate::motion::TRAVERSAL;
-use crate::num::Vec3;
-use crate::prop::Call;
-use crate::scripting::SCRIPT_TIMERS;
-use crate::signals::Timer;
-use crate::tick::{Button, Cause, Control, Ctx, Happening, Input, Refusal, System};
+use crate::features::activities::{advance_activity, run_audiences};
+use crate::features::bodies::run_bodies;
+use crate::features::crafting::check_station;
+use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
+use crate::features::traversal::check_hang;
+use crate::kernel::data::Thing;
+use crate::kernel::kinds::call_handler;
+use crate::kernel::lifecycle::{Seated, apply_control, deliver, seats_in_turn};
+use crate::kernel::messages::{Button, Cause, Control, Happening, Input, Refusal};
+use crate::kernel::num::Vec3;
+use crate::kernel::signals::{Timer, carry_signals_over, next_message, next_timer, wake_owner};
+use crate::kernel::space::{PlayerMovement, carry_moves_over, run_triggers};
+use crate::kernel::tick::{Call, Ctx, each_system};
 
-impl<'a> Ctx<'a> {
-    /// One tick. Everything that changes a running world is called from here.
-    pub(super) fn run_tick(&mut self, inputs: &[Input], controls: &[Control]) {
-        for &control in controls {
-            self.begin(Cause::Control, None);
-            self.apply_control(control);
-        }
-        while let Some(timer) = self.next_timer() {
-            self.fire_timer(timer);
-        }
-        let mut seated = Seated::new();
-        self.seat_in_turn(&mut seated);
-        self.run_commands(&seated, inputs);
-        self.run_movement(&seated, inputs);
-        self.run_bodies();
-        self.run_activities(&seated);
-        self.each_system(Cause::System, |ctx, system| system.tick(ctx));
-        self.run_detectors(&seated);
-        self.settle();
+/// One tick. Everything that changes a running world is called from here.
+pub(super) fn run_tick(ctx: &mut Ctx<'_>, inputs: &[Input], controls: &[Control]) {
+    for &control in controls {
+        ctx.begin_chain(Cause::Control, None);
+        apply_control(ctx, control);
     }
-
-    /// Triggers, then signals. What they leave undone is stored, so nothing outside the store outlives the tick.
-    pub(super) fn settle(&mut self) {
-        self.run_triggers(|ctx, thing| {
-            let Some(actor) = thing.actor() else { return };
-            ctx.begin(Cause::Movement, Some(actor));
-            if ctx.has_left_station(actor) {
-                ctx.cancel_craft(actor);
-            }
-            ctx.check_engagement(actor);
-        });
-        let mut delivered = 0;
-        while let Some(message) = self.next_message(&mut delivered) {
-            delivered += self.deliver(&message);
-        }
-        self.hold_signals_over(delivered);
-        self.hold_moves_over();
+    while let Some(timer) = next_timer(ctx) {
+        fire_timer(ctx, timer);
     }
+    let mut seated = Seated::new();
+    seats_in_turn(ctx, &mut seated);
+    run_commands(ctx, &seated, inputs);
+    run_movement(ctx, &seated, inputs);
+    run_bodies(ctx);
+    run_activities(ctx, &seated);
+    each_system(ctx, Cause::System, |ctx, system| system.tick(ctx));
+    run_detectors(ctx, &seated);
+    run_triggers_and_signals(ctx);
+}
 
-    fn fire_timer(&mut self, Timer { owner, system, code, .. }: Timer) {
-        let is = |name: Tag| system == Some(name);
-        match owner {
-            Thing::Prop(prop) if system.is_none() => self.tell(prop, Call::Timer(code)),
-            Thing::Prop(_) if is(const { Tag::new(SCRIPT_TIMERS) }) => self.named_timer_due(code),
-            Thing::Actor(actor) if is(const { Tag::new(CRAFTING) }) => self.finish_craft(actor),
-            Thing::Actor(actor) if is(const { Tag::new(ENGAGEMENT) }) => self.engagement_due(actor),
-            Thing::Actor(actor) if is(const { Tag::new(HIDING) }) => self.hiding_due(actor),
-            Thing::Actor(actor) if is(const { Tag::new(TRAVERSAL) }) => self.traversal_due(actor),
-            Thing::Actor(actor) if is(const { Tag::new(RESPAWN) }) => _ = self.respawn(actor),
-            _ => {
-                self.rules.systems.iter().filter(|entry| is(entry.0)).for_each(|(_, own)| own.timer(self, owner, code))
-            }
-        }
+/// Triggers, then signals. What they leave undone is stored, so nothing outside the store outlives the tick.
+pub(super) fn run_triggers_and_signals(ctx: &mut Ctx<'_>) {
+    run_triggers(ctx, |ctx, thing| {
+        let Some(actor) = thing.actor() else { return };
+        ctx.begin_chain(Cause::Movement, Some(actor));
+        check_station(ctx, actor);
+        check_interaction(ctx, actor);
+    });
+    let mut delivered = 0;
+    while let Some(message) = next_message(ctx, &mut delivered) {
+        delivered += deliver(ctx, &message);
     }
+    carry_signals_over(ctx, delivered);
+    carry_moves_over(ctx);
+}
 
-    fn run_activities(&mut self, seated: &Seated) {
-        let audiences = self.content.section();
+fn fire_timer(ctx: &mut Ctx<'_>, Timer { owner, system, code, .. }: Timer) {
+    match (system, owner) {
+        (Some(name), _) => wake_owner(ctx, name, owner, code),
+        (None, Thing::Prop(prop)) => call_handler(ctx, prop, Call::Timer(code)),
+        (None, Thing::Actor(_)) => {}
+    }
+}
+
+fn run_activities(ctx: &mut Ctx<'_>, seated: &Seated) {
+    let audiences = ctx.content.section();
+    for &(_, actor) in seated {
+        ctx.begin_chain(Cause::System, Some(actor));
+        _ = advance_activity(ctx, actor, None);
+        run_audiences(ctx, audiences, actor, true);
+    }
+}
+
+fn run_detectors(ctx: &mut Ctx<'_>, seated: &Seated) {
+    if ctx.now().0.is_multiple_of(ctx.content.ticks(ctx.content.player().scan).max(1).into()) {
         for &(_, actor) in seated {
-            self.begin(Cause::System, Some(actor));
-            _ = self.advance_activity(actor, None);
-            self.run_audiences(audiences, actor, true);
+            ctx.begin_chain(Cause::Movement, Some(actor));
+            check_interaction(ctx, actor);
+            run_scan(ctx, actor);
         }
     }
+}
 
-    fn run_detectors(&mut self, seated: &Seated) {
-        if self.now().0.is_multiple_of(self.content.ticks(self.content.player().scan).max(1).into()) {
-            for &(_, actor) in seated {
-                self.begin(Cause::Movement, Some(actor));
-                self.check_engagement(actor);
-                self.scan(actor);
+fn run_commands(ctx: &mut Ctx<'_>, seated: &Seated, inputs: &[Input]) {
+    for &(seat, actor) in seated {
+        let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
+        match input.command() {
+            Some(Ok(command)) => _ = ctx.command(actor, command),
+            Some(Err(refusal)) => {
+                ctx.begin_chain(Cause::Command, Some(actor));
+                ctx.emit(Happening::Refused { actor, command: None, refusal });
             }
+            None => {}
         }
+        run_interact_button(ctx, actor, &input);
     }
+}
 
-    fn run_commands(&mut self, seated: &Seated, inputs: &[Input]) {
-        for &(seat, actor) in seated {
-            let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
-            match input.command() {
-                Some(Ok(command)) => _ = self.command(actor, command),
-                Some(Err(refusal)) => {
-                    self.begin(Cause::Command, Some(actor));
-                    self.emit(Happening::Refused { actor, command: None, refusal });
-                }
-                None => {}
-            }
-            self.run_interact_button(actor, &input);
-        }
-    }
-
-    fn run_movement(&mut self, seated: &Seated, inputs: &[Input]) {
-        for &(seat, actor) in seated {
-            self.begin(Cause::Movement, Some(actor));
-            let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
-            match self.can_move(actor) {
-                Ok(()) => self.rules.movement.step(self, actor, &input),
-                Err(Refusal::Hidden) => self.peek(actor, input.holds(Button::Peek)),
-                Err(_) if self.traversal(actor).is_some() => self.check_hang(actor),
-                Err(_) => self.walk(actor, Vec3::ZERO),
-            }
-        }
-    }
-
-    pub(crate) fn each_system(&mut self, cause: Cause, run: impl Fn(&mut Self, &'a dyn System)) {
-        for (_, system) in &self.rules.systems {
-            self.apart(cause, None, |ctx| run(ctx, &**system));
+fn run_movement(ctx: &mut Ctx<'_>, seated: &Seated, inputs: &[Input]) {
+    let PlayerMovement(movement) = ctx.rules.part();
+    for &(seat, actor) in seated {
+        ctx.begin_chain(Cause::Movement, Some(actor));
+        let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
+        match ctx.can_move(actor) {
+            Ok(()) => movement.step(ctx, actor, &input),
+            Err(Refusal::Hidden) => ctx.peek(actor, input.holds(Button::Peek)),
+            Err(_) if ctx.traversal(actor).is_some() => check_hang(ctx, actor),
+            Err(_) => ctx.walk(actor, Vec3::ZERO),
         }
     }
 }

@@ -3,9 +3,9 @@
 use alloc::collections::VecDeque;
 
 use super::World;
-use crate::data::{ActorId, PropId, Tag};
-use crate::num::Tick;
-use crate::tick::{Command, Event, Happening, Outcome};
+use crate::kernel::data::{ActorId, PropId, Tag};
+use crate::kernel::messages::{Command, Event, Happening, Outcome};
+use crate::kernel::num::Tick;
 
 const KEPT: usize = 256;
 

@@ -4,10 +4,11 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::World;
-use crate::content::Content;
-use crate::data::DataError;
-use crate::store::{Record, Scope, Table};
-use crate::tick::{Attempts, Clock, Control};
+use crate::kernel::content::Content;
+use crate::kernel::data::DataError;
+use crate::kernel::messages::Control;
+use crate::kernel::store::{Record, Scope};
+use crate::kernel::tick::{Attempts, Clock};
 
 /// A world in a new level or from a saved game, and what could not be brought to it.
 #[derive(Debug)]
@@ -52,7 +53,8 @@ impl World {
 
     /// A count of rolls by a prop or at a recipe that is not here is no loss, so it is not reported.
     pub(super) fn put_all(&mut self, records: Vec<Record>) -> Vec<(Record, DataError)> {
+        let attempts = self.store.name_of::<Attempts>();
         let mut put = |record: Record| self.view.store.put(&*self.view.content, &record).err().map(|why| (record, why));
-        records.into_iter().filter_map(&mut put).filter(|(record, _)| record.table != Attempts::NAME).collect()
+        records.into_iter().filter_map(&mut put).filter(|(record, _)| record.table != attempts).collect()
     }
 }

@@ -11,10 +11,11 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 pub use self::def::DoorDef;
+use self::pose::runs_north;
 pub use self::pose::{DoorPose, DoorStyle};
 use crate::{
     Action, ActorId, Check, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal,
-    Request, Signal, TimerId, Traits, Vec3, View, Wire, verbs,
+    Request, Signal, Table, TimerId, Traits, Vec3, View, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -52,124 +53,125 @@ pub struct DoorState {
     side: i8,
 }
 
-state_table!(DoorState, "door");
+impl Table for DoorState {
+    const NAME: &str = "door";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
 
 type This<'a> = Prop<'a, Door>;
 
-impl This<'_> {
-    fn is_open(&self) -> bool {
-        matches!(self.state.phase, Stage::Opening | Stage::Open)
-    }
+fn is_open(door: &This<'_>) -> bool {
+    matches!(door.state.phase, Stage::Opening | Stage::Open)
+}
 
-    /// How far open it is, worked out from when its swing ends.
-    fn openness(&self, view: &View) -> Fx {
-        let swung =
-            |time: Duration| self.state.timer.map_or(Fx::ONE, |end| end.progress(view, view.content().ticks(time)));
-        match self.state.phase {
-            Stage::Closed | Stage::Locked | Stage::Barricaded => Fx::ZERO,
-            Stage::Open => Fx::ONE,
-            Stage::Opening => swung(self.def.open_time),
-            Stage::Closing => Fx::ONE - swung(self.def.close_time),
+/// How far open it is, worked out from when its swing ends.
+fn openness(door: &This<'_>, view: &View) -> Fx {
+    let swung = |time: Duration| door.state.timer.map_or(Fx::ONE, |end| end.progress(view, view.content().ticks(time)));
+    match door.state.phase {
+        Stage::Closed | Stage::Locked | Stage::Barricaded => Fx::ZERO,
+        Stage::Open => Fx::ONE,
+        Stage::Opening => swung(door.def.open_time),
+        Stage::Closing => Fx::ONE - swung(door.def.close_time),
+    }
+}
+
+fn is_occupied(door: &This<'_>, view: &View) -> bool {
+    door.state.phase == Stage::Open && view.is_occupied(door.room(), &door.bounds())
+}
+
+fn wait(door: &mut This<'_>, ctx: &mut Ctx<'_>, ticks: u32) {
+    ctx.cancel(&mut door.state.timer);
+    door.state.obstructed = false;
+    door.state.timer = (ticks > 0).then(|| ctx.wake_prop(door.id, ticks, 0));
+}
+
+/// Starts the part of a swing that is left, or ends it at once if that takes no time.
+fn start_swing(door: &mut This<'_>, ctx: &mut Ctx<'_>, phase: Stage, time: Duration, share: Fx) {
+    let ticks = share.round_scaled(i32::try_from(ctx.content().ticks(time)).unwrap_or(i32::MAX)) as u32;
+    door.state.phase = phase;
+    wait(door, ctx, ticks);
+    if ticks == 0 {
+        come_to_rest(door, ctx);
+    }
+}
+
+fn come_to_rest(door: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if is_open(door) {
+        door.state.phase = Stage::Open;
+        wait(door, ctx, ctx.content().ticks(door.def.auto_close));
+    } else {
+        let locks = core::mem::take(&mut door.state.locks_when_shut);
+        door.state.phase = if locks { Stage::Locked } else { Stage::Closed };
+    }
+}
+
+fn open_door(door: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    match door.state.phase {
+        Stage::Open if !door.state.locks_when_shut => come_to_rest(door, ctx),
+        Stage::Closed | Stage::Closing if !door.state.locks_when_shut && door.activate(ctx) => {
+            start_swing(door, ctx, Stage::Opening, door.def.open_time, Fx::ONE - openness(door, ctx));
+            door.fire(ctx, ON_OPEN);
         }
+        _ => {}
     }
+}
 
-    fn is_occupied(&self, view: &View) -> bool {
-        self.state.phase == Stage::Open && view.is_occupied(self.room(), &self.bounds())
+/// Closes now, or as soon as its occupant has left.
+fn shut_door(door: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if is_occupied(door, ctx) {
+        wait(door, ctx, ctx.content().ticks(RETRY));
+        door.state.obstructed = true;
+    } else if is_open(door) {
+        start_swing(door, ctx, Stage::Closing, door.def.close_time, openness(door, ctx));
+        door.fire(ctx, ON_CLOSE);
     }
+}
 
-    fn wait(&mut self, ctx: &mut Ctx<'_>, ticks: u32) {
-        ctx.cancel(&mut self.state.timer);
-        self.state.obstructed = false;
-        self.state.timer = (ticks > 0).then(|| ctx.wake_prop(self.id, ticks, 0));
+fn close_door(door: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if is_open(door) && !door.state.obstructed && door.activate(ctx) {
+        shut_door(door, ctx);
     }
+}
 
-    /// Starts the part of a swing that is left, or ends it at once if that takes no time.
-    fn swing(&mut self, ctx: &mut Ctx<'_>, phase: Stage, time: Duration, share: Fx) {
-        let ticks = share.round_scaled(i32::try_from(ctx.content().ticks(time)).unwrap_or(i32::MAX)) as u32;
-        self.state.phase = phase;
-        self.wait(ctx, ticks);
-        if ticks == 0 {
-            self.come_to_rest(ctx);
-        }
-    }
+fn is_locked(door: &This<'_>) -> bool {
+    door.state.phase == Stage::Locked || (door.state.locks_when_shut && !is_open(door))
+}
 
-    fn come_to_rest(&mut self, ctx: &mut Ctx<'_>) {
-        if self.is_open() {
-            self.state.phase = Stage::Open;
-            self.wait(ctx, ctx.content().ticks(self.def.auto_close));
-        } else {
-            let locks = core::mem::take(&mut self.state.locks_when_shut);
-            self.state.phase = if locks { Stage::Locked } else { Stage::Closed };
-        }
+fn unlock(door: &mut This<'_>) {
+    door.state.locks_when_shut = false;
+    if door.state.phase == Stage::Locked {
+        door.state.phase = Stage::Closed;
     }
+}
 
-    fn open(&mut self, ctx: &mut Ctx<'_>) {
-        match self.state.phase {
-            Stage::Open if !self.state.locks_when_shut => self.come_to_rest(ctx),
-            Stage::Closed | Stage::Closing if !self.state.locks_when_shut && self.activate(ctx) => {
-                self.swing(ctx, Stage::Opening, self.def.open_time, Fx::ONE - self.openness(ctx));
-                self.fire(ctx, ON_OPEN);
-            }
-            _ => {}
-        }
-    }
+fn key_held_by(door: &This<'_>, view: &View, actor: ActorId) -> Option<ItemId> {
+    door.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, door.def.spend_key))
+}
 
-    /// Closes now, or as soon as its occupant has left.
-    fn shut(&mut self, ctx: &mut Ctx<'_>) {
-        if self.is_occupied(ctx) {
-            self.wait(ctx, ctx.content().ticks(RETRY));
-            self.state.obstructed = true;
-        } else if self.is_open() {
-            self.swing(ctx, Stage::Closing, self.def.close_time, self.openness(ctx));
-            self.fire(ctx, ON_CLOSE);
-        }
-    }
+fn can_be_unlocked_by(door: &This<'_>, view: &View, actor: ActorId) -> bool {
+    let solved =
+        door.def.puzzle.as_ref().and_then(|puzzle| view.prop(puzzle.get())).is_some_and(|puzzle| puzzle.is_on());
+    solved || key_held_by(door, view, actor).is_some()
+}
 
-    fn close(&mut self, ctx: &mut Ctx<'_>) {
-        if self.is_open() && !self.state.obstructed && self.activate(ctx) {
-            self.shut(ctx);
-        }
-    }
+fn offset_of(door: &This<'_>, view: &View, actor: ActorId) -> Vec3 {
+    view.actor(actor).map_or(Vec3::ZERO, |state| state.position - door.position())
+}
 
-    fn is_locked(&self) -> bool {
-        self.state.phase == Stage::Locked || (self.state.locks_when_shut && !self.is_open())
+/// Jumps to a resting phase. With an occupant, it stays open until it can close.
+fn jump_to(door: &mut This<'_>, ctx: &mut Ctx<'_>, phase: Stage) {
+    door.state.locks_when_shut = phase == Stage::Locked;
+    if phase != Stage::Open && is_occupied(door, ctx) {
+        return shut_door(door, ctx);
     }
-
-    fn unlock(&mut self) {
-        self.state.locks_when_shut = false;
-        if self.state.phase == Stage::Locked {
-            self.state.phase = Stage::Closed;
-        }
-    }
-
-    fn key_held_by(&self, view: &View, actor: ActorId) -> Option<ItemId> {
-        self.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, self.def.spend_key))
-    }
-
-    fn can_be_unlocked_by(&self, view: &View, actor: ActorId) -> bool {
-        let solved =
-            self.def.puzzle.as_ref().and_then(|puzzle| view.prop(puzzle.get())).is_some_and(|puzzle| puzzle.is_on());
-        solved || self.key_held_by(view, actor).is_some()
-    }
-
-    fn offset_of(&self, view: &View, actor: ActorId) -> Vec3 {
-        view.actor(actor).map_or(Vec3::ZERO, |state| state.position - self.position())
-    }
-
-    /// Jumps to a resting phase. With an occupant, it stays open until it can close.
-    fn jump_to(&mut self, ctx: &mut Ctx<'_>, phase: Stage) {
-        self.state.locks_when_shut = phase == Stage::Locked;
-        if phase != Stage::Open && self.is_occupied(ctx) {
-            return self.shut(ctx);
-        }
-        self.swing(ctx, phase, Duration::ZERO, Fx::ZERO);
-        self.state.phase = phase;
-    }
+    start_swing(door, ctx, phase, Duration::ZERO, Fx::ZERO);
+    door.state.phase = phase;
 }
 
 impl PropKind for Door {
     const NAME: &str = "door";
-    const TRAITS: Traits = Traits::ACTION.blocking().sized(Vec3::new(Fx::ONE, Fx::ONE, Fx::int(3)));
+    const TRAITS: Traits = Traits::ACTION.blocking().openable().sized(Vec3::new(Fx::ONE, Fx::ONE, Fx::int(3)));
     type Def = DoorDef;
     type State = DoorState;
 
@@ -192,7 +194,7 @@ impl PropKind for Door {
     }
 
     fn start(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>) {
-        door.come_to_rest(ctx);
+        come_to_rest(door, ctx);
     }
 
     fn phase(&self, door: &This<'_>) -> Phase {
@@ -223,13 +225,13 @@ impl PropKind for Door {
         if door.state.phase == Stage::Barricaded {
             door.state.phase = if door.def.has_lock() { Stage::Locked } else { Stage::Closed };
         } else {
-            door.unlock();
-            door.open(ctx);
+            unlock(door);
+            open_door(door, ctx);
         }
     }
 
     fn progress(&self, view: &View, door: &This<'_>) -> Fx {
-        door.openness(view)
+        openness(door, view)
     }
 
     fn offers<'a>(&self, _: &'a View, door: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
@@ -245,41 +247,41 @@ impl PropKind for Door {
     fn gate(&self, view: &View, door: &This<'_>, request: &Request) -> Result<(), Refusal> {
         door.has_charge(view)?;
         Refusal::Barricaded.unless(door.state.phase != Stage::Barricaded)?;
-        let on_its_side = |way: Vec3| door.is_open() || way.dot(door.offset_of(view, request.actor)) > Fx::ZERO;
+        let on_its_side = |way: Vec3| is_open(door) || way.dot(offset_of(door, view, request.actor)) > Fx::ZERO;
         Refusal::WrongSide.unless(door.def.one_way.is_none_or(on_its_side))?;
-        Refusal::Locked.unless(!door.is_locked() || door.can_be_unlocked_by(view, request.actor))?;
-        Refusal::Obstructed.unless(request.verb == verbs::OPEN || !door.is_occupied(view))
+        Refusal::Locked.unless(!is_locked(door) || can_be_unlocked_by(door, view, request.actor))?;
+        Refusal::Obstructed.unless(request.verb == verbs::OPEN || !is_occupied(door, view))
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, request: &Request) {
-        if door.is_open() && request.verb != verbs::OPEN {
-            return door.close(ctx);
+        if is_open(door) && request.verb != verbs::OPEN {
+            return close_door(door, ctx);
         }
-        if door.is_locked() {
-            if let Some(key) = door.key_held_by(ctx, request.actor).filter(|_| door.def.spend_key) {
+        if is_locked(door) {
+            if let Some(key) = key_held_by(door, ctx, request.actor).filter(|_| door.def.spend_key) {
                 ctx.spend(request.actor, key, 1);
             }
-            door.unlock();
+            unlock(door);
         }
-        if !door.is_open() {
-            let offset = door.offset_of(ctx, request.actor);
-            door.state.side = if door.runs_north() { offset.x } else { offset.y }.to_bits().signum() as i8;
+        if !is_open(door) {
+            let offset = offset_of(door, ctx, request.actor);
+            door.state.side = if runs_north(door) { offset.x } else { offset.y }.to_bits().signum() as i8;
         }
-        door.open(ctx);
+        open_door(door, ctx);
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, signal: &Signal) {
         match signal.action {
-            Action::Actuate if door.is_open() => door.close(ctx),
-            Action::Actuate | Action::Open => door.open(ctx),
-            Action::Close => door.close(ctx),
+            Action::Actuate if is_open(door) => close_door(door, ctx),
+            Action::Actuate | Action::Open => open_door(door, ctx),
+            Action::Close => close_door(door, ctx),
             Action::Lock if door.state.phase == Stage::Closed => door.state.phase = Stage::Locked,
             Action::Lock if !matches!(door.state.phase, Stage::Locked | Stage::Barricaded) => {
                 door.state.locks_when_shut = true;
-                door.shut(ctx);
+                shut_door(door, ctx);
             }
-            Action::Unlock => door.unlock(),
-            Action::Reset => door.jump_to(ctx, Self::initial(door.def).phase),
+            Action::Unlock => unlock(door),
+            Action::Reset => jump_to(door, ctx, Self::initial(door.def).phase),
             Action::Remove => ctx.cancel(&mut door.state.timer),
             _ => {}
         }
@@ -287,14 +289,14 @@ impl PropKind for Door {
 
     fn timer(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, _: u32) {
         door.state.timer = None;
-        if door.state.phase == Stage::Open { door.shut(ctx) } else { door.come_to_rest(ctx) }
+        if door.state.phase == Stage::Open { shut_door(door, ctx) } else { come_to_rest(door, ctx) }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, state: PropState) {
         match state {
-            PropState::Open => door.jump_to(ctx, Stage::Open),
-            PropState::Closed => door.jump_to(ctx, Stage::Closed),
-            PropState::Locked => door.jump_to(ctx, Stage::Locked),
+            PropState::Open => jump_to(door, ctx, Stage::Open),
+            PropState::Closed => jump_to(door, ctx, Stage::Closed),
+            PropState::Locked => jump_to(door, ctx, Stage::Locked),
             PropState::Broken | PropState::Depleted => ctx.cancel(&mut door.state.timer),
         }
     }

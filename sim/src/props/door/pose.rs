@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::This;
+use super::{Door, This, openness};
 use crate::{Fx, Vec3, View};
 
 /// How a door moves.
@@ -37,27 +37,27 @@ pub struct DoorPose {
     pub leaves: u8,
 }
 
-impl This<'_> {
-    /// Whether the door's length runs north to south.
-    pub(super) fn runs_north(&self) -> bool {
-        let size = self.bounds().max - self.bounds().min;
-        size.y > size.x
+/// Whether the door's length runs north to south.
+pub(super) fn runs_north(door: &This<'_>) -> bool {
+    let size = door.bounds().max - door.bounds().min;
+    size.y > size.x
+}
+
+impl Door {
+    pub(crate) fn opened_from(door: &This<'_>) -> Option<Vec3> {
+        let side = Fx::int(door.state.side.into());
+        (door.state.side != 0)
+            .then(|| if runs_north(door) { Vec3::flat(side, Fx::ZERO) } else { Vec3::flat(Fx::ZERO, side) })
     }
 
-    /// The unit direction, across the door, of the side that an actor last opened it from.
-    pub fn opened_from(&self) -> Option<Vec3> {
-        let side = Fx::int(self.state.side.into());
-        (self.state.side != 0)
-            .then(|| if self.runs_north() { Vec3::flat(side, Fx::ZERO) } else { Vec3::flat(Fx::ZERO, side) })
-    }
-
-    /// The pose for its progress.
-    pub fn pose(&self, view: &View) -> DoorPose {
-        let (open, size) = (self.openness(view), self.bounds().max - self.bounds().min);
-        let (shut, quarter) = (DoorPose { leaves: 1, ..DoorPose::default() }, Fx::int(90) * open);
-        let swing = if (self.state.side > 0) == self.runs_north() { quarter } else { -quarter };
-        let length = if self.runs_north() { Vec3::flat(Fx::ZERO, size.y) } else { Vec3::flat(size.x, Fx::ZERO) };
-        match self.def.style {
+    pub(crate) fn pose(door: &This<'_>, view: &View) -> DoorPose {
+        let open = openness(door, view);
+        let size = door.bounds().max - door.bounds().min;
+        let shut = DoorPose { leaves: 1, ..DoorPose::default() };
+        let quarter = Fx::int(90) * open;
+        let swing = if (door.state.side > 0) == runs_north(door) { quarter } else { -quarter };
+        let length = if runs_north(door) { Vec3::flat(Fx::ZERO, size.y) } else { Vec3::flat(size.x, Fx::ZERO) };
+        match door.def.style {
             DoorStyle::Hinged => DoorPose { swing, ..shut },
             DoorStyle::Double => DoorPose { swing, leaves: 2, ..shut },
             DoorStyle::Sliding => DoorPose { offset: length * open, ..shut },

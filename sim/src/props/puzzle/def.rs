@@ -12,29 +12,6 @@ use crate::{Check, Duration, Id, ItemId, PropId, Ref, View, Wire};
 /// The most digits, steps, wheels or tiles in one puzzle.
 pub(super) const MAX_ENTRIES: usize = 64;
 
-/// A game's own sort of puzzle. Add one with [`RulesBuilder::puzzle_check`](crate::RulesBuilder::puzzle_check).
-///
-/// ```
-/// # use tickwire_sim::*;
-/// # use tickwire_sim::props::*;
-/// /// A puzzle with `check = "pontoon"` is solved by entries that add up to 21, and failed by more.
-/// struct Pontoon;
-///
-/// impl PuzzleCheck for Pontoon {
-///     fn judge(&self, _: &View, _: PropId, entries: &[u8]) -> Option<bool> {
-///         let sum: u32 = entries.iter().copied().map(u32::from).sum();
-///         (sum >= 21).then_some(sum == 21)
-///     }
-/// }
-///
-/// let rules = Rules::builder("game", 1).puzzle_check("pontoon", Pontoon).build()?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub trait PuzzleCheck: Send + Sync + 'static {
-    /// Asked after each entry or signal: `Some(true)` solves the puzzle, `Some(false)` fails it, and `None` goes on.
-    fn judge(&self, view: &View, puzzle: PropId, entries: &[u8]) -> Option<bool>;
-}
-
 /// A puzzle's keys. Exactly one of `combination`, `sequence`, `symbols`, `pipes` and `check` says what sort it is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -111,7 +88,7 @@ impl PuzzleDef {
     pub(super) fn judge(&self, view: &View, puzzle: PropId, entries: &[u8]) -> Option<bool> {
         let turns = |at: usize| usize::from(entries.get(at).copied().unwrap_or(0));
         if let Some(name) = &self.check {
-            let verdict = view.rules().registry().puzzle_check(name.tag())?.judge(view, puzzle, entries);
+            let verdict = view.rules().puzzle_check(name.tag())?.judge(view, puzzle, entries);
             verdict.or((entries.len() >= MAX_ENTRIES).then_some(false))
         } else if !self.combination.is_empty() {
             (entries.len() >= self.combination.len()).then(|| entries == self.combination)
@@ -152,9 +129,7 @@ impl PuzzleDef {
         if let Some(fault) = pipes::fault(&self.pipes) {
             check.error("pipes", fault);
         }
-        if let Some(name) =
-            self.check.as_ref().filter(|name| check.rules().registry().puzzle_check(name.tag()).is_none())
-        {
+        if let Some(name) = self.check.as_ref().filter(|name| check.rules().puzzle_check(name.tag()).is_none()) {
             check.error("check", format_args!("this game has no puzzle check `{name}`"));
         }
     }

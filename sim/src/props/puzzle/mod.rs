@@ -12,11 +12,10 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub use self::def::{PuzzleCheck, PuzzleDef};
-use crate::tick::Happening;
+pub use self::def::PuzzleDef;
 use crate::{
     Action, Check, Ctx, Duration, Fx, Moment, Offer, Phase, Priority, Prop, PropId, PropKind, PropState, Ref, Refusal,
-    Request, Signal, Stack, TimerId, View, Wire, verbs,
+    Request, Signal, Stack, Table, TimerId, View, Wire, verbs,
 };
 
 const ON_FAIL: u16 = 0;
@@ -46,84 +45,90 @@ pub struct PuzzleState {
     last_hint: Option<Moment>,
 }
 
-state_table!(PuzzleState, "puzzle");
+impl Table for PuzzleState {
+    const NAME: &str = "puzzle";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
+
+impl PuzzleState {
+    pub(super) fn entries(&self) -> &[u8] {
+        &self.entries
+    }
+
+    pub(super) fn hints<'a>(&self, def: &'a PuzzleDef) -> &'a [String] {
+        &def.hints[..def.hints.len().min(self.hints_given as usize)]
+    }
+}
 
 type This<'a> = Prop<'a, Puzzle>;
 
-impl<'a> This<'a> {
-    /// The numbers entered so far, or how often each wheel or tile has been turned, or one byte for each right step.
-    pub fn entries(&self) -> &[u8] {
-        &self.state.entries
+fn enter_stage(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>, phase: Stage, lasts: Duration) {
+    ctx.cancel(&mut puzzle.state.timer);
+    puzzle.state.phase = phase;
+    puzzle.state.timer = (!lasts.is_zero()).then(|| ctx.wake_prop(puzzle.id, ctx.content().ticks(lasts), 0));
+    if phase != Stage::Solved {
+        puzzle.state.entries.clear();
     }
+}
 
-    /// The hints that have been given.
-    pub fn hints(&self) -> &'a [String] {
-        &self.def.hints[..self.def.hints.len().min(self.state.hints_given as usize)]
+fn is_playable(puzzle: &This<'_>) -> bool {
+    match puzzle.state.phase {
+        Stage::Idle | Stage::Active => true,
+        Stage::Failed => puzzle.def.retry && puzzle.state.timer.is_none(),
+        Stage::Solved => false,
     }
+}
 
-    fn enter_stage(&mut self, ctx: &mut Ctx<'_>, phase: Stage, lasts: Duration) {
-        ctx.cancel(&mut self.state.timer);
-        self.state.phase = phase;
-        self.state.timer = (!lasts.is_zero()).then(|| ctx.wake_prop(self.id, ctx.content().ticks(lasts), 0));
-        if phase != Stage::Solved {
-            self.state.entries.clear();
+fn begin(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    if puzzle.state.phase != Stage::Active {
+        enter_stage(puzzle, ctx, Stage::Active, puzzle.def.countdown);
+    }
+}
+
+fn fail(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    enter_stage(puzzle, ctx, Stage::Failed, if puzzle.def.retry { puzzle.def.retry_after } else { Duration::ZERO });
+    ctx.puzzle_failed(puzzle.id);
+    puzzle.fire(ctx, ON_FAIL);
+}
+
+fn solve(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    enter_stage(puzzle, ctx, Stage::Solved, Duration::ZERO);
+    for (item, &count) in puzzle.def.grants.iter().filter(|(_, count)| **count > 0) {
+        let stack = Stack::new(item.get(), count);
+        ctx.made(puzzle.id, &stack);
+        match ctx.by().filter(|&solver| ctx.actor(solver).is_some()) {
+            Some(solver) => ctx.give_or_drop(solver, stack),
+            None => _ = ctx.heap(puzzle.id.into(), puzzle.room(), puzzle.position(), stack),
         }
     }
-
-    fn is_playable(&self) -> bool {
-        match self.state.phase {
-            Stage::Idle | Stage::Active => true,
-            Stage::Failed => self.def.retry && self.state.timer.is_none(),
-            Stage::Solved => false,
-        }
+    for prop in &puzzle.def.unlocks {
+        ctx.signal(prop.get(), Action::Unlock, 0);
     }
-
-    fn begin(&mut self, ctx: &mut Ctx<'_>) {
-        if self.state.phase != Stage::Active {
-            self.enter_stage(ctx, Stage::Active, self.def.countdown);
-        }
+    for (fact, &value) in &puzzle.def.facts {
+        ctx.set_fact(fact, value);
     }
+    puzzle.activate(ctx);
+}
 
-    fn fail(&mut self, ctx: &mut Ctx<'_>) {
-        self.enter_stage(ctx, Stage::Failed, if self.def.retry { self.def.retry_after } else { Duration::ZERO });
-        ctx.emit(Happening::PuzzleFailed { prop: self.id });
-        self.fire(ctx, ON_FAIL);
+fn judge(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>) {
+    match puzzle.def.judge(ctx, puzzle.id, &puzzle.state.entries) {
+        Some(true) => solve(puzzle, ctx),
+        Some(false) => fail(puzzle, ctx),
+        None => {}
     }
+}
 
-    fn solve(&mut self, ctx: &mut Ctx<'_>) {
-        self.enter_stage(ctx, Stage::Solved, Duration::ZERO);
-        for (item, &count) in self.def.grants.iter().filter(|(_, count)| **count > 0) {
-            let stack = Stack::new(item.get(), count);
-            ctx.made(self.id, &stack);
-            match ctx.by().filter(|&solver| ctx.actor(solver).is_some()) {
-                Some(solver) => ctx.give_or_drop(solver, stack),
-                None => _ = ctx.heap(self.id.into(), self.room(), self.position(), stack),
-            }
-        }
-        self.def.unlocks.iter().for_each(|prop| ctx.signal(prop.get(), Action::Unlock, 0));
-        self.def.facts.iter().for_each(|(fact, &value)| ctx.set_fact(fact, value));
-        self.activate(ctx);
+/// A step of a sequence, or a cue for the game's own check to look again.
+fn take_step(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>, from: Option<PropId>) {
+    begin(puzzle, ctx);
+    let expected = puzzle.def.sequence.get(puzzle.state.entries.len()).map(Ref::get);
+    if expected.is_some() && expected == from {
+        puzzle.state.entries.push(1);
+    } else if puzzle.def.sequence.iter().any(|step| Some(step.get()) == from) {
+        return fail(puzzle, ctx);
     }
-
-    fn judge(&mut self, ctx: &mut Ctx<'_>) {
-        match self.def.judge(ctx, self.id, &self.state.entries) {
-            Some(true) => self.solve(ctx),
-            Some(false) => self.fail(ctx),
-            None => {}
-        }
-    }
-
-    /// A step of a sequence, or a cue for the game's own check to look again.
-    fn hear(&mut self, ctx: &mut Ctx<'_>, from: Option<PropId>) {
-        self.begin(ctx);
-        let expected = self.def.sequence.get(self.state.entries.len()).map(Ref::get);
-        if expected.is_some() && expected == from {
-            self.state.entries.push(1);
-        } else if self.def.sequence.iter().any(|step| Some(step.get()) == from) {
-            return self.fail(ctx);
-        }
-        self.judge(ctx);
-    }
+    judge(puzzle, ctx);
 }
 
 impl PropKind for Puzzle {
@@ -144,7 +149,7 @@ impl PropKind for Puzzle {
             Stage::Idle => PropState::Closed.called("idle"),
             Stage::Active => PropState::Closed.called("active"),
             Stage::Solved => PropState::Open.called("solved"),
-            Stage::Failed if puzzle.is_playable() => PropState::Closed.called("failed"),
+            Stage::Failed if is_playable(puzzle) => PropState::Closed.called("failed"),
             Stage::Failed => PropState::Locked.called("failed"),
         }
     }
@@ -170,12 +175,12 @@ impl PropKind for Puzzle {
     fn gate(&self, view: &View, puzzle: &This<'_>, request: &Request) -> Result<(), Refusal> {
         Refusal::NotNeeded.unless(puzzle.state.phase != Stage::Solved)?;
         if request.verb == verbs::HINT {
-            Refusal::Empty.unless(puzzle.hints().len() < puzzle.def.hints.len())?;
+            Refusal::Empty.unless(puzzle.state.hints(puzzle.def).len() < puzzle.def.hints.len())?;
             let cooldown = view.content().ticks(puzzle.def.hint_cooldown);
             return Refusal::TooSoon
                 .unless(puzzle.state.last_hint.is_none_or(|then| view.now().since(then) >= cooldown));
         }
-        if puzzle.def.retry { Refusal::TooSoon } else { Refusal::Locked }.unless(puzzle.is_playable())?;
+        if puzzle.def.retry { Refusal::TooSoon } else { Refusal::Locked }.unless(is_playable(puzzle))?;
         let choices = if request.verb == verbs::TURN { puzzle.def.turnables().0 } else { 256 };
         Refusal::Malformed
             .unless(request.verb == verbs::USE || request.slot().is_some_and(|number| (number as usize) < choices))
@@ -183,13 +188,15 @@ impl PropKind for Puzzle {
 
     fn act(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, request: &Request) {
         if request.verb == verbs::HINT {
-            ctx.emit(Happening::HintGiven { actor: request.actor, prop: puzzle.id, hint: puzzle.state.hints_given });
-            (puzzle.state.hints_given, puzzle.state.last_hint) = (puzzle.state.hints_given + 1, Some(ctx.now()));
+            ctx.hint_given(request.actor, puzzle.id, puzzle.state.hints_given);
+            puzzle.state.hints_given = puzzle.state.hints_given + 1;
+            puzzle.state.last_hint = Some(ctx.now());
             return;
         }
-        puzzle.begin(ctx);
-        let (number, (parts, ways), entries) =
-            (request.slot().unwrap_or(0) as usize, puzzle.def.turnables(), &mut puzzle.state.entries);
+        begin(puzzle, ctx);
+        let number = request.slot().unwrap_or(0) as usize;
+        let (parts, ways) = puzzle.def.turnables();
+        let entries = &mut puzzle.state.entries;
         match request.verb {
             verbs::ENTER => entries.push(number as u8),
             verbs::TURN => {
@@ -198,7 +205,7 @@ impl PropKind for Puzzle {
             }
             _ => {}
         }
-        puzzle.judge(ctx);
+        judge(puzzle, ctx);
     }
 
     /// Actuating it is a move, opening it solves it, and a reset makes an unsolved one idle.
@@ -206,20 +213,20 @@ impl PropKind for Puzzle {
         let is_step = puzzle.def.sequence.iter().any(|step| Some(step.get()) == signal.from);
         match signal.action {
             _ if puzzle.state.phase == Stage::Solved => {}
-            Action::Open if !is_step => puzzle.solve(ctx),
-            Action::Actuate | Action::Open if puzzle.is_playable() => puzzle.hear(ctx, signal.from),
+            Action::Open if !is_step => solve(puzzle, ctx),
+            Action::Actuate | Action::Open if is_playable(puzzle) => take_step(puzzle, ctx, signal.from),
             Action::Disable if puzzle.state.phase != Stage::Active => {}
-            Action::Reset | Action::Remove | Action::Disable => puzzle.enter_stage(ctx, Stage::Idle, Duration::ZERO),
+            Action::Reset | Action::Remove | Action::Disable => enter_stage(puzzle, ctx, Stage::Idle, Duration::ZERO),
             _ => {}
         }
     }
 
     fn timer(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, _: u32) {
         puzzle.state.timer = None;
-        if puzzle.state.phase == Stage::Active { puzzle.fail(ctx) } else { puzzle.state.phase = Stage::Idle }
+        if puzzle.state.phase == Stage::Active { fail(puzzle, ctx) } else { puzzle.state.phase = Stage::Idle }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, state: PropState) {
-        puzzle.enter_stage(ctx, if state == PropState::Open { Stage::Solved } else { Stage::Idle }, Duration::ZERO);
+        enter_stage(puzzle, ctx, if state == PropState::Open { Stage::Solved } else { Stage::Idle }, Duration::ZERO);
     }
 }

@@ -41,7 +41,9 @@ pub(super) fn fault(rows: &[String]) -> Option<&'static str> {
 pub(super) fn flows(rows: &[String], turns: impl Fn(usize) -> usize) -> bool {
     let tiles = rows.iter().flat_map(|row| row.bytes()).enumerate();
     let tiles: Vec<u8> = tiles.map(|(at, tile)| turned(openings(tile).unwrap_or(0), turns(at))).collect();
-    let (width, mut wet, mut inflows) = (rows[0].len(), 0_u64, alloc::vec![(0, WEST)]);
+    let width = rows[0].len();
+    let mut wet = 0_u64;
+    let mut inflows = alloc::vec![(0, WEST)];
     while let Some((at, from)) = inflows.pop() {
         let Some(&sides) = tiles.get(at).filter(|&&sides| sides & from != 0 && wet >> at & 1 == 0) else { continue };
         wet |= 1 << at;

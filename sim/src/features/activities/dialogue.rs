@@ -1,0 +1,193 @@
+//! Dialogue: nodes of text, each with replies to choose from or a next node. It starts at its first node.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Activity, Blocks, Flow};
+use crate::features::scripts::{Condition, Effect};
+use crate::kernel::content::Check;
+use crate::kernel::data::{ActorId, Id, Tag, did_you_mean};
+use crate::kernel::messages::Refusal;
+use crate::kernel::store::Table;
+use crate::kernel::tick::{Ctx, View};
+
+/// The `dialogue` activity.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialogue;
+
+/// A `[[dialogue]]` entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DialogueDef {
+    /// Its id.
+    pub id: Id,
+    /// Its nodes.
+    pub nodes: Vec<Node>,
+    /// Whether its player can walk and use things meanwhile.
+    #[serde(default)]
+    pub free: bool,
+}
+
+/// One thing that is said.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Node {
+    /// What is said.
+    pub text: String,
+    /// Its id, if anything leads to it by name.
+    pub id: Option<Id>,
+    /// Who says it.
+    pub speaker: Option<String>,
+    /// What happens on reaching it.
+    #[serde(rename = "then")]
+    pub effects: Vec<Effect>,
+    /// The player's replies.
+    pub choices: Vec<Reply>,
+    /// With no replies, the node that follows; with none, the dialogue ends.
+    pub next: Option<Id>,
+}
+
+/// One reply.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What the player says.
+    pub text: String,
+    /// What must all hold for it to be enabled.
+    #[serde(rename = "if")]
+    pub conditions: Vec<Condition>,
+    /// What choosing it does.
+    #[serde(rename = "then")]
+    pub effects: Vec<Effect>,
+    /// The node that follows; with none, the dialogue ends.
+    pub next: Option<Id>,
+}
+
+/// Where a player is in a dialogue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DialogueState {
+    /// The node's id, or with none the first.
+    node: Option<Tag>,
+    said: bool,
+}
+
+impl Table for DialogueState {
+    const NAME: &str = "dialogue";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+/// What to show a player who is in a dialogue.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DialogueLine<'a> {
+    /// The node.
+    pub node: &'a Node,
+    /// Whether each of its replies can be chosen.
+    pub enabled: Vec<bool>,
+}
+
+impl DialogueDef {
+    fn node(&self, id: Option<Tag>) -> Option<&Node> {
+        self.nodes.iter().find(|node| id.is_none() || node.id.as_ref().map(Id::tag) == id)
+    }
+}
+
+impl Reply {
+    fn is_open_to(&self, view: &View, actor: ActorId) -> bool {
+        Condition::all_hold(&self.conditions, view, Some(actor))
+    }
+}
+
+impl View {
+    /// The line that a player's dialogue is at.
+    pub fn dialogue(&self, actor: impl Into<ActorId>) -> Option<DialogueLine<'_>> {
+        let actor = actor.into();
+        let def = self.content().activity::<Dialogue>(self.activity(actor)?.activity)?;
+        let node = def.node(self.get::<DialogueState>(actor)?.node)?;
+        Some(DialogueLine { node, enabled: node.choices.iter().map(|reply| reply.is_open_to(self, actor)).collect() })
+    }
+}
+
+impl Activity for Dialogue {
+    const NAME: &str = "dialogue";
+    type Def = DialogueDef;
+    type State = DialogueState;
+
+    fn id(def: &DialogueDef) -> &Id {
+        &def.id
+    }
+
+    fn check(def: &DialogueDef, check: &mut Check<'_>) {
+        let leads = |next: &Option<Id>, check: &mut Check<'_>| {
+            if let Some(id) = next.as_ref().filter(|id| def.node(Some(id.tag())).is_none()) {
+                let hint = did_you_mean(id, def.nodes.iter().filter_map(|node| node.id.as_deref()));
+                check.error("next", format_args!("this dialogue has no node `{id}`{hint}"));
+            }
+        };
+        check.range("nodes", def.nodes.len(), 1, 4096);
+        for (index, node) in def.nodes.iter().enumerate().take(4096) {
+            let mut check = check.at("nodes", index);
+            if let Some(id) =
+                node.id.as_ref().filter(|_| def.nodes[..index].iter().any(|earlier| earlier.id == node.id))
+            {
+                check.error("id", format_args!("two nodes have the id `{id}`; rename one"));
+            }
+            leads(&node.next, &mut check);
+            Effect::check_all(&node.effects, "then", &mut check);
+            for (index, reply) in node.choices.iter().enumerate() {
+                let mut check = check.at("choices", index);
+                leads(&reply.next, &mut check);
+                Condition::check_all(&reply.conditions, "if", &mut check);
+                Effect::check_all(&reply.effects, "then", &mut check);
+            }
+        }
+    }
+
+    fn blocks(def: &DialogueDef) -> Blocks {
+        if def.free { Blocks::NOTHING } else { Blocks::EVERYTHING }
+    }
+
+    fn initialise(&self, _: &View, _: ActorId, _: &DialogueDef) -> Result<DialogueState, Refusal> {
+        Ok(DialogueState { node: None, said: false })
+    }
+
+    fn tick(&self, ctx: &mut Ctx<'_>, _: ActorId, def: &DialogueDef, state: &mut DialogueState) -> Flow {
+        let Some(node) = def.node(state.node) else { return Flow::Stop };
+        if !core::mem::replace(&mut state.said, true) {
+            for effect in &node.effects {
+                effect.apply(ctx);
+            }
+        }
+        Flow::Continue
+    }
+
+    /// With no index it takes the first reply that is enabled, or if none is, goes on to the node's own `next`.
+    fn choose(
+        &self,
+        ctx: &mut Ctx<'_>,
+        actor: ActorId,
+        def: &DialogueDef,
+        state: &mut DialogueState,
+        index: Option<u16>,
+    ) -> Result<Flow, Refusal> {
+        let node = def.node(state.node).ok_or(Refusal::NoTarget)?;
+        let reply = match index {
+            Some(index) => Some(node.choices.get(usize::from(index)).ok_or(Refusal::Empty)?),
+            None => node.choices.iter().find(|reply| reply.is_open_to(ctx, actor)),
+        };
+        Refusal::Disabled.unless(reply.is_none_or(|reply| reply.is_open_to(ctx, actor)))?;
+        for effect in reply.iter().flat_map(|reply| &reply.effects) {
+            effect.apply(ctx);
+        }
+        // The reply may have killed its player, which has ended the dialogue.
+        let next = reply.map_or(&node.next, |reply| &reply.next).as_ref().filter(|_| ctx.activity(actor).is_some());
+        let Some(next) = next else { return Ok(Flow::Stop) };
+        *state = DialogueState { node: Some(next.tag()), said: false };
+        Ok(self.tick(ctx, actor, def, state))
+    }
+}

@@ -1,0 +1,147 @@
+//! Moves the bodies that are awake, in order of id. They are upright boxes: they fall, slide and stack, and never
+//! tumble or bounce.
+//!
+//! A body that is at rest has no record here, and costs nothing until something that it touches moves or goes.
+
+use serde::{Deserialize, Serialize};
+
+use super::grip::hold_point;
+use super::{BodyDef, BodyState};
+use crate::kernel::data::{PropId, RoomId};
+use crate::kernel::kinds::locate_present;
+use crate::kernel::messages::Cause;
+use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
+use crate::kernel::space::{BLOCKERS, Obstacles, Surroundings, find_props, visit_obstacles};
+use crate::kernel::store::Table;
+use crate::kernel::tick::{Ctx, Located, View};
+
+/// The spring's stiffness for each unit of mass, and its damping, which is just enough not to overshoot.
+const STIFFNESS: Fx = Fx::int(144);
+const DAMPING: Fx = Fx::int(24);
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Awake {
+    pub(crate) velocity: Vec3,
+}
+
+impl Table for Awake {
+    const NAME: &str = "awake";
+    const SAVED: bool = true;
+    type Key = PropId;
+}
+
+impl View {
+    /// A body's velocity in metres a second, or `None` if it is asleep.
+    pub fn velocity(&self, body: PropId) -> Option<Vec3> {
+        self.get::<Awake>(body).map(|awake| awake.velocity)
+    }
+}
+
+/// A body that was let go of or put back inside another goes on top of it, if no solid is in the way.
+fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
+    let mut top = None;
+    visit_obstacles(view, room, bounds, |prop, obstacle| {
+        let is_other_body = prop
+            .filter(|&other| other != id)
+            .and_then(|other| view.prop(other))
+            .is_some_and(|other| other.placed().moves);
+        top = top.max((is_other_body && obstacle.overlaps(bounds)).then_some(obstacle.max.z));
+    });
+    let rise = Vec3 { z: top? - bounds.min.z, ..Vec3::ZERO };
+    let mut is_clear = true;
+    let way = bounds.swept(rise);
+    visit_obstacles(view, room, &way, |prop, obstacle| {
+        is_clear &= !obstacle.overlaps(&way)
+            || prop.and_then(|other| view.prop(other)).is_some_and(|other| other.placed().moves);
+    });
+    is_clear.then_some(rise)
+}
+
+impl Ctx<'_> {
+    /// Brings a body that has just entered the world into play. One in the air falls, and one on a plate presses it.
+    pub fn start_body(&mut self, body: PropId) {
+        let Some(located) = locate_present(self, body) else { return };
+        self.scratch.moved.push(body.into());
+        if located.at.z > self.content.room(located.room).floor {
+            self.push(body, Vec3::ZERO);
+        }
+    }
+
+    /// Adds to a body's velocity, waking it.
+    pub fn push(&mut self, body: PropId, change: Vec3) {
+        if self.prop(body).is_some_and(|prop| prop.settings::<BodyDef>().is_some()) {
+            self.set(body, Awake { velocity: self.velocity(body).unwrap_or_default() + change });
+        }
+    }
+}
+
+/// Wakes what rests on a box that has moved or gone.
+pub(super) fn wake_bodies(ctx: &mut Ctx<'_>, room: RoomId, under: &Bounds) {
+    let top = Bounds { min: Vec3 { z: under.max.z, ..under.min }, max: under.max };
+    let resting = find_props::<BLOCKERS>(ctx, room, &top, |prop| prop.placed().moves && prop.position().z == top.max.z);
+    for body in resting {
+        ctx.push(body, Vec3::ZERO);
+    }
+}
+
+#[inline]
+pub(crate) fn run_bodies(ctx: &mut Ctx<'_>) {
+    let mut awake = core::mem::take(&mut ctx.scratch.moving);
+    awake.extend(ctx.iter::<Awake>().map(|(body, awake)| (body, awake.velocity)));
+    for &(body, velocity) in &awake {
+        ctx.begin_chain(Cause::Movement, None);
+        match move_body(ctx, body, velocity) {
+            Some(velocity) => ctx.set(body, Awake { velocity }),
+            None => _ = ctx.remove::<Awake>(body),
+        }
+    }
+    awake.clear();
+    ctx.scratch.moving = awake;
+}
+
+/// Its new velocity, or `None` if it has come to rest.
+fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> {
+    let prop = ctx.prop(id)?;
+    let player = ctx.content.player();
+    let rate = ctx.content.tick_rate();
+    let friction = prop.settings::<BodyDef>()?.friction;
+    let Located { room, at: position, .. } = prop.located;
+    let bounds = prop.bounds();
+    let holder = ctx.read::<BodyState>(id).holder;
+    let pull = holder.and_then(|actor| hold_point(ctx, actor, &prop)).map(|point| point - position);
+    let pull = pull.filter(|pull| pull.is_within(player.reach + player.hold_distance + player.height));
+    match (holder, pull) {
+        (_, Some(pull)) => {
+            // At a slow tick rate the spring is softened, so that it cannot overshoot.
+            let stiffness = STIFFNESS.per(rate).min(Fx::int(rate as i32).per(4));
+            velocity = velocity * (Fx::ONE - DAMPING.per(rate)).max(Fx::ZERO) + pull * stiffness;
+        }
+        (Some(actor), None) if ctx.grip(actor).is_some_and(|grip| grip.body == id) => _ = ctx.let_go(actor, None),
+        // A saved game has brought the body back without its holder's grip.
+        (Some(_), None) => ctx.update(id, |state: &mut BodyState| state.holder = None),
+        (None, None) => {}
+    }
+    if let Some(rise) = pull.is_none().then(|| rise_out_of_bodies(ctx, id, room, &bounds)).flatten() {
+        ctx.move_prop(id, room, position + rise);
+        return Some(velocity);
+    } else if pull.is_none() {
+        velocity.z -= player.gravity.per(rate);
+    }
+
+    let wanted = velocity.zip(velocity, |speed, _| speed.per(rate));
+    let mut found = Obstacles::new();
+    let around = Surroundings::gather(&mut found, ctx, room, &bounds, &bounds.swept(wanted), Some(id));
+    let moved = around.slide(&bounds, Vec3::ZERO, wanted);
+    let has_landed = wanted.z < Fx::ZERO && moved.z > wanted.z;
+    for axis in Axis::ALL.into_iter().filter(|&axis| moved[axis] != wanted[axis]) {
+        velocity[axis] = Fx::ZERO;
+    }
+    if has_landed && pull.is_none() {
+        velocity = velocity.clamp_length((velocity.length() - (friction * player.gravity).per(rate)).max(Fx::ZERO));
+    }
+    if moved != Vec3::ZERO {
+        ctx.move_prop(id, room, position + moved);
+    }
+    let is_at_rest = pull.is_none() && velocity == Vec3::ZERO && (has_landed || player.gravity == Fx::ZERO);
+    (!is_at_rest).then_some(velocity)
+}

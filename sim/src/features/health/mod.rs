@@ -1,0 +1,62 @@
+//! One health model for players, enemies, breakables and barricades, and what else an actor can have or suffer.
+
+mod abilities;
+mod attack;
+mod damage;
+mod life;
+
+use self::abilities::{Ability, ActiveCondition};
+use self::attack::attack;
+pub use self::damage::{Damage, DamageRule, Health};
+use self::damage::{GameDamageRule, HealthState};
+use self::life::{RESPAWN, await_respawn};
+use crate::kernel::content::Action;
+use crate::kernel::data::{ActorId, Tag, Thing};
+use crate::kernel::messages::{Command, Refusal, Signal};
+use crate::kernel::store::Role;
+use crate::kernel::tick::{Attempt, Ctx, Handled, OnDue, Registry};
+
+pub(crate) fn register(rules: &mut Registry) {
+    rules.add_table::<HealthState>(Role::State);
+    rules.add_table::<Ability>(Role::State);
+    rules.add_table::<ActiveCondition>(Role::State);
+    rules.add_timer(RESPAWN, OnDue::Actor(|ctx, actor| _ = ctx.respawn(actor)));
+    rules.add_words(&["attack", "signal", "health"]);
+    rules.part_mut::<GameDamageRule>();
+
+    let on = &mut rules.on;
+    on.command.push(handle_command);
+    on.restraint.push(|view, actor, _| Refusal::Dead.unless(!view.is_dead(actor)));
+    on.is_down.push(|view, actor| view.is_dead(actor));
+    on.joined.push(|ctx, player, was_present| await_respawn(ctx, player.into(), !was_present));
+    on.actor_removed.push(forget_actor);
+    on.signal.push(take_signal);
+    on.prop_removed.push(|ctx, prop| _ = ctx.remove::<HealthState>(prop.into()));
+}
+
+fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {
+    let Command::Attack { target } = attempt.command else { return Ok(Handled::NotMine) };
+    attack(ctx, attempt.actor, target, attempt.is_allowed)?;
+    Ok(Handled::Done)
+}
+
+fn forget_actor(ctx: &mut Ctx<'_>, actor: ActorId) {
+    let every_tag = (actor, Tag::FIRST)..=(actor, Tag::LAST);
+    ctx.remove_range::<Ability>(every_tag.clone());
+    ctx.remove_range::<ActiveCondition>(every_tag);
+    ctx.remove::<HealthState>(actor.into());
+}
+
+/// Damage to a prop that has health never reaches its kind. A reset heals it, and then does.
+fn take_signal(ctx: &mut Ctx<'_>, signal: &Signal) -> bool {
+    match signal.action {
+        Action::Damage if ctx.health(signal.to).is_some() => {
+            let amount = signal.amount.unwrap_or(u32::MAX);
+            ctx.damage(Damage::new(signal.from.map(Thing::Prop), signal.to, amount, Damage::SIGNAL));
+            return true;
+        }
+        Action::Reset => _ = ctx.remove::<HealthState>(signal.to.into()),
+        _ => {}
+    }
+    false
+}

@@ -1,0 +1,133 @@
+//! Who is hiding where. Getting in and out take time, during which the actor can be seen and can do nothing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::data::{ActorId, PropId, RoomId};
+use crate::kernel::messages::{Happening, HidingStage};
+use crate::kernel::num::{Fx, Vec3};
+use crate::kernel::signals::{TimerId, set_built_in_timer};
+use crate::kernel::space::Actor;
+use crate::kernel::store::Table;
+use crate::kernel::tick::{Ctx, View};
+
+/// The name that hiding's timers are filed under.
+pub(super) const HIDING: &str = "hiding";
+
+/// An actor in a hiding spot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hiding {
+    /// The spot.
+    pub spot: PropId,
+    /// Which of its slots.
+    pub slot: u8,
+    /// How far in.
+    pub stage: HidingStage,
+    pub(crate) inside: Vec3,
+    pub(crate) exit: Vec3,
+    /// Where its head is while it peeks, if it can.
+    pub(crate) peek: Option<Vec3>,
+    pub(crate) timer: Option<(TimerId, u32)>,
+}
+
+impl Table for Hiding {
+    const NAME: &str = "hiding";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl Hiding {
+    /// An actor that is about to enter a slot of a spot. It hides at `inside`, comes out at `exit`, and if it can peek
+    /// has its head at `peek`.
+    pub const fn entering(spot: PropId, slot: u8, inside: Vec3, exit: Vec3, peek: Option<Vec3>) -> Self {
+        Self { spot, slot, stage: HidingStage::Entering, inside, exit, peek, timer: None }
+    }
+    /// Whether any of the actor is showing.
+    pub fn is_exposed(&self) -> bool {
+        self.stage != HidingStage::Hidden
+    }
+
+    /// How far it has got with entering or leaving, from 0 to 1.
+    pub fn progress(&self, view: &View) -> Fx {
+        self.timer.map_or(Fx::ONE, |(timer, ticks)| timer.progress(view, ticks))
+    }
+}
+
+impl View {
+    /// Where an actor is hiding.
+    #[inline]
+    pub fn hiding(&self, actor: impl Into<ActorId>) -> Option<&Hiding> {
+        self.get(actor.into())
+    }
+
+    /// Who is in a hiding spot, in order of id.
+    pub fn hiding_in(&self, spot: PropId) -> impl Iterator<Item = (ActorId, &Hiding)> {
+        self.iter::<Hiding>().filter(move |(_, hiding)| hiding.spot == spot)
+    }
+
+    /// Whether an actor's head can be seen from a point: it is not hidden, and the line to it is clear.
+    pub fn is_visible_from(&self, actor: impl Into<ActorId>, room: RoomId, from: Vec3) -> bool {
+        let actor = actor.into();
+        let head = match self.hiding(actor) {
+            Some(hiding) if !hiding.is_exposed() => None,
+            Some(hiding) if hiding.stage == HidingStage::Peeking => hiding.peek,
+            _ => self.eye(actor),
+        };
+        self.actor(actor).is_some_and(|state| state.room == room)
+            && head.is_some_and(|head| self.ray(room, from, head).is_none())
+    }
+}
+
+impl Ctx<'_> {
+    /// Puts an actor at a point, and has it take so many ticks to enter or to leave, whichever `hiding`'s stage says.
+    pub fn begin_hiding_stage(&mut self, actor: ActorId, mut hiding: Hiding, from: Vec3, ticks: u32) {
+        teleport_to(self, actor, from);
+        hiding.timer = (ticks > 0).then(|| (set_built_in_timer(self, HIDING, actor.into(), ticks, 0), ticks));
+        set_hiding(self, actor, hiding);
+        if ticks == 0 {
+            hiding_due(self, actor);
+        }
+    }
+
+    /// Puts a hiding actor out at the exit at once. Says whether it was hiding.
+    pub fn unhide(&mut self, actor: ActorId) -> bool {
+        let Some(Hiding { spot, exit, timer, .. }) = self.remove(actor) else { return false };
+        self.cancel(&mut timer.map(|(timer, _)| timer));
+        teleport_to(self, actor, exit);
+        self.emit(Happening::HidingChanged { actor, prop: spot, stage: None });
+        true
+    }
+
+    /// Has a hidden actor lean out or draw back, if its spot allows it.
+    pub fn peek(&mut self, actor: ActorId, peeking: bool) {
+        let (from, stage) = if peeking {
+            (HidingStage::Hidden, HidingStage::Peeking)
+        } else {
+            (HidingStage::Peeking, HidingStage::Hidden)
+        };
+        if let Some(&hiding) = self.hiding(actor).filter(|hiding| hiding.stage == from && hiding.peek.is_some()) {
+            set_hiding(self, actor, Hiding { stage, ..hiding });
+        }
+    }
+}
+
+fn teleport_to(ctx: &mut Ctx<'_>, actor: ActorId, position: Vec3) {
+    if let Some(&state) = ctx.actor(actor).filter(|state| state.position != position) {
+        ctx.teleport(actor, Actor { position, rise: Fx::ZERO, ..state });
+    }
+}
+
+fn set_hiding(ctx: &mut Ctx<'_>, actor: ActorId, hiding: Hiding) {
+    ctx.set(actor, hiding);
+    ctx.emit(Happening::HidingChanged { actor, prop: hiding.spot, stage: Some(hiding.stage) });
+}
+
+pub(super) fn hiding_due(ctx: &mut Ctx<'_>, actor: ActorId) {
+    match ctx.hiding(actor) {
+        Some(&hiding) if hiding.stage == HidingStage::Entering => {
+            teleport_to(ctx, actor, hiding.inside);
+            set_hiding(ctx, actor, Hiding { stage: HidingStage::Hidden, timer: None, ..hiding });
+        }
+        _ => _ = ctx.unhide(actor),
+    }
+}

@@ -1,0 +1,34 @@
+//! Scripts in the level: on a hook, if some conditions hold, then some effects. A game hooks the same points in Rust.
+//!
+//! Hooks wait in the signal queue and share its budget, so no script can hang a tick.
+
+mod condition;
+mod effect;
+mod facts;
+mod script;
+mod timers;
+
+pub use self::condition::Condition;
+pub use self::effect::Effect;
+pub(crate) use self::effect::RaiseEffect;
+use self::facts::Fact;
+pub use self::script::{On, ScriptDef, Scripts};
+use self::script::{ScriptRuns, run_script, start_scripts};
+use self::timers::{NamedTimer, SCRIPT_TIMERS, named_timer_due};
+use crate::kernel::store::Role;
+use crate::kernel::tick::{OnDue, Registry};
+
+pub(crate) fn register(rules: &mut Registry) {
+    rules.add_table::<Fact>(Role::State);
+    rules.add_table::<NamedTimer>(Role::State);
+    rules.add_table::<ScriptRuns>(Role::State);
+    rules.add_section::<Scripts>();
+    rules.add_timer(SCRIPT_TIMERS, OnDue::Code(named_timer_due));
+    rules.part_mut::<RaiseEffect>();
+
+    let on = &mut rules.on;
+    on.started.push(start_scripts);
+    on.answers_hook.push(|content, hook| content.section::<Scripts>().answering(hook).next().is_some());
+    on.hook
+        .push(|ctx, hook| ctx.content.section::<Scripts>().answering(hook).map(|script| run_script(ctx, script)).sum());
+}

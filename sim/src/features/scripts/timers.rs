@@ -1,0 +1,41 @@
+//! Named timers, each of which raises a hook.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::data::{PropId, Tag};
+use crate::kernel::messages::Hook;
+use crate::kernel::signals::{TimerId, raise_hook, set_built_in_timer};
+use crate::kernel::store::Table;
+use crate::kernel::tick::Ctx;
+
+/// The name that named timers are filed under.
+pub(super) const SCRIPT_TIMERS: &str = "script";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct NamedTimer(TimerId);
+
+impl Table for NamedTimer {
+    const NAME: &str = "named timer";
+    const SAVED: bool = true;
+    type Key = Tag;
+}
+
+impl Ctx<'_> {
+    /// Starts a named timer afresh. [`Hook::Timer`] is raised after so many ticks, at least one.
+    pub fn start_timer(&mut self, name: Tag, ticks: u32) {
+        self.stop_timer(name);
+        let timer = set_built_in_timer(self, SCRIPT_TIMERS, PropId::NONE.into(), ticks, name.0);
+        self.set(name, NamedTimer(timer));
+    }
+
+    /// Stops a named timer, if it is running.
+    pub fn stop_timer(&mut self, name: Tag) {
+        let mut timer = self.remove::<NamedTimer>(name).map(|named| named.0);
+        self.cancel(&mut timer);
+    }
+}
+
+pub(super) fn named_timer_due(ctx: &mut Ctx<'_>, code: u32) {
+    ctx.remove::<NamedTimer>(Tag(code));
+    raise_hook(ctx, Hook::Timer(Tag(code)));
+}

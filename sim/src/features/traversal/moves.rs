@@ -1,0 +1,163 @@
+//! Carries out a traversal. Meanwhile the actor can do nothing else, and afterwards there is a cooldown.
+//!
+//! To the rules the actor stays where it began until the move ends, so it is never inside the obstacle. If the way or
+//! the landing is no longer free by then, it stays there.
+
+use serde::{Deserialize, Serialize};
+
+use super::Passage;
+use crate::kernel::commands::authorise;
+use crate::kernel::data::ActorId;
+use crate::kernel::messages::{Command, Happening, Move, Refusal};
+use crate::kernel::num::{Fx, Moment, Vec3};
+use crate::kernel::signals::{TimerId, set_built_in_timer};
+use crate::kernel::space::Actor;
+use crate::kernel::store::Table;
+use crate::kernel::tick::{Ctx, View};
+
+/// The name that traversals' timers are filed under.
+pub(super) const TRAVERSAL: &str = "traversal";
+
+/// A traversal that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Traversal {
+    /// The way that it takes.
+    pub passage: Passage,
+    /// Whether the actor has reached a ledge, and so is hanging from it or climbing it.
+    pub has_grabbed: bool,
+    /// The end of this leg; none while hanging.
+    timer: Option<TimerId>,
+}
+
+impl Table for Traversal {
+    const NAME: &str = "traversal";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl Traversal {
+    /// Whether the actor is hanging, and waits to climb or drop.
+    pub const fn is_hanging(&self) -> bool {
+        self.timer.is_none()
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct TraversalCooldown {
+    until: Moment,
+}
+
+impl Table for TraversalCooldown {
+    const NAME: &str = "traversal cooldown";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl View {
+    /// The traversal that an actor is in.
+    #[inline]
+    pub fn traversal(&self, actor: impl Into<ActorId>) -> Option<&Traversal> {
+        self.get(actor.into())
+    }
+
+    /// How far an actor has got with a traversal, from 0 to 1. A ledge takes two legs, with 1 during the hang between.
+    pub fn traversal_progress(&self, actor: impl Into<ActorId>) -> Option<Fx> {
+        let ticks = self.content.ticks(self.content.player().traverse_time).max(1);
+        Some(self.traversal(actor)?.timer.map_or(Fx::ONE, |timer| timer.progress(self, ticks)))
+    }
+
+    /// Whether a traverse command would pass now, and the way that it would take.
+    pub fn can_traverse(&self, actor: impl Into<ActorId>) -> Result<Passage, Refusal> {
+        let actor = actor.into();
+        authorise(self, actor, &Command::Traverse)?;
+        check_traverse(self, actor)
+    }
+}
+
+/// Where to draw an actor who is at `feet` in a traversal, so many ticks ago.
+pub(crate) fn traversal_pose(view: &View, traversal: &Traversal, feet: Vec3, ticks_ago: u32) -> Vec3 {
+    let Passage { kind, via, landing } = traversal.passage;
+    let ticks = view.content.ticks(view.content.player().traverse_time).max(1);
+    let Some(timer) = traversal.timer else { return feet };
+    let share = (timer.progress(view, ticks) - Fx::ratio(ticks_ago.into(), ticks.into())).max(Fx::ZERO);
+    let along = |from: Vec3, to: Vec3, share: Fx| from + (to - from) * share;
+    let via = if traversal.has_grabbed { Vec3 { z: landing.z, ..via } } else { via };
+    match share + share {
+        _ if kind == Move::Ledge && !traversal.has_grabbed => along(feet, via, share),
+        twice if twice < Fx::ONE => along(feet, via, twice),
+        twice => along(via, landing, twice - Fx::ONE),
+    }
+}
+
+/// The actor has not moved off its line, so a new probe must find the same landing.
+fn is_still_open(view: &View, actor: ActorId, passage: &Passage) -> bool {
+    view.probe(actor).is_ok_and(|now| now.landing == passage.landing)
+}
+
+fn check_traverse(view: &View, actor: ActorId) -> Result<Passage, Refusal> {
+    if let Some(hanging) = view.traversal(actor).filter(|traversal| traversal.is_hanging()) {
+        Refusal::Busy.unless(view.activity(actor).is_none_or(|running| !running.blocks.movement))?;
+        return Refusal::Obstructed.unless(is_still_open(view, actor, &hanging.passage)).map(|()| hanging.passage);
+    }
+    view.can_move(actor)?;
+    Refusal::TooSoon.unless(view.get::<TraversalCooldown>(actor).is_none_or(|winded| view.now() >= winded.until))?;
+    view.probe(actor)
+}
+
+/// Begins the move ahead, or from a hang, climbs.
+pub(super) fn traverse(ctx: &mut Ctx<'_>, actor: ActorId) -> Result<(), Refusal> {
+    let passage = check_traverse(ctx, actor)?;
+    // A hang is taken out first, so that the interruption does not end it.
+    let has_grabbed = ctx.remove::<Traversal>(actor).is_some();
+    ctx.interrupt(actor);
+    ctx.remove::<TraversalCooldown>(actor);
+    let timer = Some(set_built_in_timer(
+        ctx,
+        TRAVERSAL,
+        actor.into(),
+        ctx.content.ticks(ctx.content.player().traverse_time),
+        0,
+    ));
+    ctx.set(actor, Traversal { passage, has_grabbed, timer });
+    ctx.emit(Happening::TraversalStarted { actor, kind: passage.kind });
+    Ok(())
+}
+
+pub(super) fn traversal_due(ctx: &mut Ctx<'_>, actor: ActorId) {
+    let Some((&traversal, &state)) = ctx.traversal(actor).zip(ctx.actor(actor)) else { return };
+    let hangs = traversal.passage.kind == Move::Ledge && !traversal.has_grabbed;
+    let arrived = Actor {
+        position: if hangs { traversal.passage.via } else { traversal.passage.landing },
+        rise: Fx::ZERO,
+        ..state
+    };
+    let is_free = is_still_open(ctx, actor, &traversal.passage);
+    if is_free {
+        ctx.place_actor(actor, arrived);
+    }
+    if hangs && is_free {
+        ctx.set(actor, Traversal { has_grabbed: true, timer: None, ..traversal });
+    } else {
+        end_traversal(ctx, actor, is_free);
+    }
+}
+
+/// Drops an actor whose ledge has gone.
+pub(crate) fn check_hang(ctx: &mut Ctx<'_>, actor: ActorId) {
+    if ctx.traversal(actor).is_some_and(Traversal::is_hanging) && ctx.probe(actor) == Err(Refusal::NoTarget) {
+        end_traversal(ctx, actor, false);
+    }
+}
+
+/// Says whether there was one.
+pub(super) fn end_traversal(ctx: &mut Ctx<'_>, actor: ActorId, landed: bool) -> bool {
+    let Some(Traversal { passage, mut timer, .. }) = ctx.remove(actor) else { return false };
+    ctx.cancel(&mut timer);
+    ctx.set(
+        actor,
+        TraversalCooldown { until: ctx.now().after(ctx.content.ticks(ctx.content.player().traverse_cooldown)) },
+    );
+    ctx.emit(Happening::TraversalEnded { actor, kind: passage.kind, landed });
+    true
+}

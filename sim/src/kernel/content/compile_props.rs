@@ -1,0 +1,256 @@
+//! Compiles a level's props: the keys that all have, each kind's own, the wires, and the indexes by place.
+
+use alloc::collections::BTreeMap;
+use alloc::collections::btree_map::Entry;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
+
+use super::canonical::{Canonical, from_canonical, to_canonical};
+use super::compile::{List, written_id};
+use super::ids::Ids;
+use super::{
+    Activation, Check, CompiledProp, Content, Grid, KindSchema, LevelSchema, Prompt, PropDef, Settings, Traits, Wire,
+};
+use crate::kernel::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, to_sparse_value};
+use crate::kernel::num::{Fx, Vec3};
+
+/// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
+pub(super) fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
+    if entry.get("id").is_some() || !matches!(entry, Value::Table(_)) {
+        return written_id(entry);
+    }
+    let word = |key: &str, otherwise: &str| Id::fold(entry.get(key).and_then(Value::as_text).unwrap_or(otherwise));
+    let Vec3 { x, y, z } = entry.get("at").and_then(|at| at.read().ok()).unwrap_or_default();
+    let height = if z == Fx::ZERO { String::new() } else { format!(",{z}") };
+    Ok(format!("{}@{}:{x},{y}{height}", word("kind", "prop"), word("room", first_room)))
+}
+
+/// The part of a table whose keys are `wanted`.
+fn keys_of(table: &Value, wanted: &dyn Fn(&str) -> bool) -> Value {
+    Value::Table(table.entries().iter().filter(|entry| wanted(&entry.0)).cloned().collect())
+}
+
+pub(super) struct PropReader<'a> {
+    reading: &'a Reading<'a>,
+    kinds: &'a [KindSchema],
+    ids: &'a Ids,
+    rooms: usize,
+    props: Vec<CompiledProp>,
+    settings: Vec<Settings>,
+    /// Where each kind's settings with these canonical bytes already are.
+    shared: BTreeMap<(u16, Vec<u8>), u32>,
+    wires: Vec<(u16, Wire)>,
+    prompts: Vec<Prompt>,
+}
+
+impl<'a> PropReader<'a> {
+    pub(super) fn new(reading: &'a Reading<'a>, schema: &'a LevelSchema, ids: &'a Ids, rooms: usize) -> Self {
+        let kinds = &schema.kinds;
+        let settings = kinds.iter().map(|kind| (kind.settings.default)()).collect();
+        Self {
+            reading,
+            kinds,
+            ids,
+            rooms,
+            props: Vec::new(),
+            settings,
+            shared: BTreeMap::new(),
+            wires: Vec::new(),
+            prompts: alloc::vec![Prompt::default()],
+        }
+    }
+
+    /// Reads the next prop in order of id, and says whether it could.
+    pub(super) fn read(&mut self, path: &Path, entry: &Value, canonical: Option<&mut Canonical>) -> bool {
+        let placed = self.try_read(path, entry, canonical);
+        self.props.push(placed.unwrap_or_else(|| CompiledProp::bare(0, &Traits::LOGIC)));
+        placed.is_some()
+    }
+
+    fn fault(&self, path: &Path, key: &str, message: impl core::fmt::Display) {
+        self.reading.report(Problem::error(path.clone().key(key), message));
+    }
+
+    fn kind_of(&self, path: &Path, entry: &Value) -> Option<u16> {
+        let names = || self.kinds.iter().map(|kind| kind.name);
+        let Some(written) = entry.get("kind") else {
+            self.fault(path, "kind", format_args!("the key `kind` is missing{}", did_you_mean("", names())));
+            return None;
+        };
+        let written = Id::fold(written.as_text()?);
+        let found = names().position(|name| name == written);
+        if found.is_none() {
+            let meant = self
+                .kinds
+                .iter()
+                .find(|kind| kind.also_called.contains(&&*written))
+                .map_or(&*written, |kind| kind.name);
+            self.fault(path, "kind", format_args!("unknown kind `{written}`{}", did_you_mean(meant, names())));
+        }
+        found.map(|index| index as u16)
+    }
+
+    fn try_read(&mut self, path: &Path, entry: &Value, canonical: Option<&mut Canonical>) -> Option<CompiledProp> {
+        let kind = self.kind_of(path, entry);
+        let schema = kind.map(|kind| &self.kinds[usize::from(kind)]);
+        let is_common = |key: &str| match schema {
+            Some(schema) => schema.is_common_key(key),
+            None => PropDef::KEYS.iter().any(|known| known.eq_ignore_ascii_case(key)),
+        };
+        let def: Option<PropDef> = self.reading.read(path, &keys_of(entry, &is_common));
+        let kind = kind?;
+        let schema = schema?;
+        let (settings, own_keys) = match canonical {
+            Some(_) => self.read_written_settings(path, entry, kind)?,
+            None => self.read_canonical_settings(path, entry, kind)?,
+        };
+        let mut def = def?;
+
+        let mut placed = CompiledProp { settings, ..self.place(path, &def, kind) };
+        let prompt = Prompt { label: def.label.clone(), priority: def.priority, input: def.input, range: def.range };
+        if prompt != Prompt::default() {
+            placed.prompt = self.prompts.len() as u32;
+            self.prompts.push(prompt);
+        }
+        placed.first_wire = self.wires.len() as u32;
+        let own_ports = (schema.ports)(&self.settings[settings as usize]);
+        for (wires, port) in [&def.outputs[..], &def.on_empty[..]].into_iter().chain(own_ports).zip(0..) {
+            self.wires.extend(wires.iter().map(|wire| (port, wire.clone())));
+        }
+        placed.wire_count = self.wires.len() as u32 - placed.first_wire;
+
+        if let Some(canonical) = canonical {
+            def.id = self.ids.props.get(self.props.len()).map(String::from);
+            def.kind = schema.name.into();
+            def.room = Some(Ref::found(placed.room)).filter(|_| self.rooms > 1 && placed.has_place);
+            def.size = Some(placed.size).filter(|&size| size != schema.traits.size && schema.is_common_key("size"));
+            def.activation = Some(placed.activation).filter(|&activation| activation != schema.traits.activation);
+            let common = to_sparse_value(&def, self.ids).ok()?;
+            let own_keys = keys_of(&own_keys, &|key| common.get(key).is_none());
+            canonical.push("prop", &Value::Table([common.entries(), own_keys.entries()].concat()));
+        }
+        Some(placed)
+    }
+
+    /// Where the settings are kept, and their canonical form.
+    fn read_written_settings(&mut self, path: &Path, entry: &Value, kind: u16) -> Option<(u32, Value)> {
+        let schema = &self.kinds[usize::from(kind)].settings;
+        let settings = (schema.read)(self.reading, path, entry, PropDef::KEYS)?;
+        let own_keys = to_canonical(schema, &settings, self.ids);
+        let own_keys = own_keys.map_err(|cause| self.reading.report(Problem::error(path.clone(), cause))).ok()?;
+        Some((self.share(kind, &own_keys, || Some(settings))?, own_keys))
+    }
+
+    fn read_canonical_settings(&mut self, path: &Path, entry: &Value, kind: u16) -> Option<(u32, Value)> {
+        let schema = &self.kinds[usize::from(kind)];
+        let reading = self.reading;
+        let own_keys = keys_of(entry, &|key| schema.has_key(key));
+        Some((self.share(kind, &own_keys, || from_canonical(&schema.settings, reading, path, &own_keys))?, own_keys))
+    }
+
+    /// Where the settings with a canonical form are kept. They are asked for only if no earlier prop has the same.
+    fn share(&mut self, kind: u16, own_keys: &Value, settings: impl FnOnce() -> Option<Settings>) -> Option<u32> {
+        match self.shared.entry((kind, own_keys.to_bytes())) {
+            Entry::Occupied(known) => Some(*known.get()),
+            Entry::Vacant(place) => {
+                self.settings.push(settings()?);
+                Some(*place.insert(self.settings.len() as u32 - 1))
+            }
+        }
+    }
+
+    fn place(&self, path: &Path, def: &PropDef, kind: u16) -> CompiledProp {
+        let KindSchema { name, traits, .. } = &self.kinds[usize::from(kind)];
+        let activation = def.activation.unwrap_or(traits.activation);
+        let needs_place = traits.needs_place || activation != Activation::Indirect;
+        if def.at.is_none() && needs_place && !def.template {
+            self.fault(path, "at", format_args!("this {name} needs a position: add `at = [x, y]`"));
+        }
+        if def.at.is_some() && def.room.is_none() && self.rooms > 1 {
+            self.fault(path, "room", "the level has several rooms, so this prop needs `room`");
+        }
+        if def.charges == Some(0) {
+            self.fault(path, "charges", "`charges` must be at least 1; leave it out for no limit");
+        }
+        let bare = CompiledProp::bare(kind, traits);
+        let fallback =
+            if activation == Activation::Trigger && bare.size == Vec3::ZERO { Traits::TRIGGER } else { *traits };
+        let size = def.size.unwrap_or(fallback.size);
+        CompiledProp {
+            at: def.at.unwrap_or_default(),
+            size: Vec3 { z: if size.z == Fx::ZERO { fallback.size.z } else { size.z }, ..size },
+            room: def.room.as_ref().filter(|_| def.at.is_some()).map_or(RoomId(0), Ref::get),
+            charges: def.charges.and_then(NonZeroU32::new),
+            activation,
+            enabled: def.enabled,
+            template: def.template,
+            has_place: def.at.is_some(),
+            ..bare
+        }
+    }
+
+    pub(super) fn finish(self, content: &mut Content) {
+        let Self { kinds, rooms, mut props, settings, mut wires, prompts, .. } = self;
+        content.prompts = prompts;
+        content.bare_props = kinds
+            .iter()
+            .zip(0..)
+            .map(|(kind, at)| (Tag::new(kind.name), CompiledProp::bare(at, &kind.traits)))
+            .collect();
+        content.bare_props.sort_by_key(|bare| bare.0);
+        let kind = |prop: &CompiledProp| &kinds[usize::from(prop.kind)];
+        let grid = |wanted: &dyn Fn(&CompiledProp) -> bool| {
+            let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));
+            Grid::new(rooms, present.map(|(prop, index)| (index, prop.room, prop.bounds())))
+        };
+        content.grids.props = grid(&|_| true);
+        content.grids.blockers = grid(&|prop| kind(prop).traits.may_block);
+        content.grids.triggers = grid(&|prop| prop.activation == Activation::Trigger);
+        let loose = props.iter().filter(|prop| prop.template || prop.moves).map(|prop| prop.size);
+        let sizes = loose.chain(kinds.iter().map(|kind| kind.traits.size));
+        content.grids.widest_loose = sizes.map(|size| size.x.max(size.y)).max().unwrap_or_default();
+
+        for (prop, id) in props.iter().zip((0..).map(PropId)) {
+            let feeding = wires[prop.wires()].iter().filter(|(_, wire)| wire.action.feeds());
+            content.sources.extend(feeding.map(|(_, wire)| (wire.to.get(), id)));
+            if !prop.template && (kind(prop).starts)(&settings[prop.settings as usize]) {
+                content.starters.push(id);
+            }
+        }
+        content.sources.sort_unstable();
+        content.sources.dedup();
+        props.shrink_to_fit();
+        wires.shrink_to_fit();
+        content.props = props;
+        content.settings = settings;
+        content.wires = wires;
+    }
+}
+
+pub(super) fn check_props(
+    content: &Content,
+    schema: &LevelSchema,
+    list: &List<'_>,
+    readable: &[bool],
+    problems: &mut Vec<Problem>,
+) {
+    let entries = list.iter().zip(content.props()).zip(&content.props).zip(readable);
+    for (((path, _), id), prop) in entries.filter_map(|(entry, &readable)| readable.then_some(entry)) {
+        let mut check = Check { content, path, problems };
+        check.point("at", prop.at);
+        check.length("range", content.prompts[prop.prompt as usize].range.unwrap_or_default());
+        for side in [prop.size.x, prop.size.y, prop.size.z] {
+            check.length("size", side);
+        }
+        let wires = &content.wires[prop.wires()];
+        if prop.charges.is_none() && wires.iter().any(|(port, _)| *port == 1) {
+            check.warn("on_empty", "this never fires, because the prop has no `charges`");
+        }
+        if wires.iter().any(|(_, wire)| wire.times == Some(0)) {
+            check.error("", "a wire's `times` must be at least 1; leave it out for no limit");
+        }
+        (schema.kinds[usize::from(prop.kind)].check)(&content.settings[prop.settings as usize], id, &mut check);
+    }
+}

@@ -1,0 +1,204 @@
+//! The index of what a level placed: square cells on the ground, in layers of growing size.
+//!
+//! A box goes in the finest layer where it covers at most two cells each way, so a kilometre of wall costs no more
+//! than a lever. A layer's cells are hashed into buckets. A query's cost depends on what is near it, and not on the
+//! size of the level.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::kernel::data::RoomId;
+use crate::kernel::num::{Bounds, Fx};
+
+/// The finest cells are 4 m wide, and each layer's are 8 times wider.
+const FINEST_SHIFT: u32 = 2;
+const LAYER_SHIFT: usize = 3;
+const COARSEST_SHIFT: u32 = 26;
+/// So few boxes are quicker to go through than to look up, and share one bucket.
+const FEW: usize = 12;
+
+/// Which of the finest cells a coordinate is in.
+#[inline]
+pub(crate) fn cell_of(metres: Fx) -> i32 {
+    metres.floor() >> FINEST_SHIFT
+}
+
+/// A box on the ground in whole metres: west, south, and the complements of east and north. In that form the test for
+/// touching is one comparison of four numbers.
+#[derive(Clone, Copy)]
+struct Footprint([i32; 4]);
+
+impl Footprint {
+    #[inline]
+    fn of(bounds: &Bounds) -> Self {
+        Self([bounds.min.x.floor(), bounds.min.y.floor(), !bounds.max.x.floor(), !bounds.max.y.floor()])
+    }
+
+    #[inline]
+    fn touches(&self, other: &Self) -> bool {
+        let [west, south, east, north] = other.0.map(|side| !side);
+        self.0.into_iter().zip([east, north, west, south]).fold(true, |all, (own, limit)| all & (own <= limit))
+    }
+
+    /// The first and last cell along x, and along y.
+    #[inline]
+    fn cells(&self, shift: u32) -> [i32; 4] {
+        [self.0[0], !self.0[2], self.0[1], !self.0[3]].map(|metres| metres >> shift)
+    }
+
+    fn finest_shift(&self) -> u32 {
+        let fits = |&shift: &u32| matches!(self.cells(shift), [x0, x1, y0, y1] if x1 - x0 < 2 && y1 - y0 < 2);
+        (FINEST_SHIFT..COARSEST_SHIFT).step_by(LAYER_SHIFT).find(fits).unwrap_or(COARSEST_SHIFT)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    footprint: Footprint,
+    number: u32,
+}
+
+struct Layer {
+    shift: u32,
+    first_bucket: u32,
+    buckets: u32,
+}
+
+impl Layer {
+    /// The multipliers are those that spread a square of cells most evenly.
+    #[inline]
+    fn bucket_of(&self, x: i32, y: i32) -> u32 {
+        let hash = (x as u32).wrapping_mul(0xC13F_A9A9).wrapping_add((y as u32).wrapping_mul(0x91E1_0DA5));
+        self.first_bucket + ((u64::from(hash) * u64::from(self.buckets)) >> 32) as u32
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Grid {
+    /// Each room's run of `layers`.
+    rooms: Vec<Range<u32>>,
+    layers: Vec<Layer>,
+    /// Where each bucket's run of `entries` begins, and last where they all end.
+    starts: Vec<u32>,
+    entries: Vec<Entry>,
+}
+
+impl Grid {
+    pub(super) fn new(rooms: usize, boxes: impl Iterator<Item = (u32, RoomId, Bounds)>) -> Self {
+        let mut by_room = alloc::vec![Vec::new(); rooms];
+        boxes
+            .for_each(|(number, room, it)| by_room[room.index()].push(Entry { footprint: Footprint::of(&it), number }));
+        let mut grid = Self { starts: alloc::vec![0], ..Self::default() };
+        for mut entries in by_room {
+            let first = grid.layers.len() as u32;
+            let is_small = entries.len() <= FEW;
+            let shift = |entry: &Entry| if is_small { COARSEST_SHIFT } else { entry.footprint.finest_shift() };
+            entries.sort_by_cached_key(shift);
+            entries.chunk_by(|a, b| shift(a) == shift(b)).for_each(|run| grid.add_layer(shift(&run[0]), run));
+            grid.rooms.push(first..grid.layers.len() as u32);
+        }
+        grid.starts.shrink_to_fit();
+        grid.entries.shrink_to_fit();
+        grid
+    }
+
+    fn add_layer(&mut self, shift: u32, entries: &[Entry]) {
+        let buckets = if entries.len() <= FEW { 1 } else { entries.len() as u32 };
+        let layer = Layer { shift, first_bucket: self.starts.len() as u32 - 1, buckets };
+        let mut filed = Vec::new();
+        for (at, entry) in (0_u32..).zip(entries) {
+            let [x0, x1, y0, y1] = entry.footprint.cells(shift);
+            filed.extend(
+                (x0..=x1).flat_map(|x| (y0..=y1).map(move |y| (x, y))).map(|(x, y)| (layer.bucket_of(x, y), at)),
+            );
+        }
+        filed.sort_unstable();
+        filed.dedup();
+        let mut filed = filed.into_iter().peekable();
+        for bucket in layer.first_bucket..layer.first_bucket + buckets {
+            while let Some((_, at)) = filed.next_if(|filing| filing.0 == bucket) {
+                self.entries.push(entries[at as usize]);
+            }
+            self.starts.push(self.entries.len() as u32);
+        }
+        self.layers.push(layer);
+    }
+
+    #[inline]
+    fn touching<'a>(&'a self, bucket: u32, area: &'a Footprint) -> impl Iterator<Item = &'a Entry> {
+        let run = self.starts[bucket as usize] as usize..self.starts[bucket as usize + 1] as usize;
+        self.entries[run].iter().filter(|entry| entry.footprint.touches(area))
+    }
+
+    /// Visits, once each, the entries that touch `area` and perhaps others within a metre of it or above or below it.
+    #[inline]
+    pub(crate) fn visit(&self, room: RoomId, area: &Bounds, mut visit: impl FnMut(u32)) {
+        let Some(layers) = self.rooms.get(room.index()) else { return };
+        let area = Footprint::of(area);
+        for layer in &self.layers[layers.start as usize..layers.end as usize] {
+            if layer.buckets == 1 {
+                self.touching(layer.first_bucket, &area).for_each(|entry| visit(entry.number));
+            } else {
+                self.visit_cells(layer, &area, &mut visit);
+            }
+        }
+    }
+
+    /// A box that is in several cells is visited from the first of them that the area covers.
+    fn visit_cells(&self, layer: &Layer, area: &Footprint, visit: &mut dyn FnMut(u32)) {
+        let [x0, x1, y0, y1] = area.cells(layer.shift);
+        let first_cell = |entry: &Entry| {
+            let [x, _, y, _] = entry.footprint.cells(layer.shift);
+            (x.max(x0), y.max(y0))
+        };
+        // An area with more cells than the layer has buckets is quicker to answer from them all.
+        if i64::from(x1 - x0 + 1) * i64::from(y1 - y0 + 1) > i64::from(layer.buckets) {
+            for bucket in layer.first_bucket..layer.first_bucket + layer.buckets {
+                let is_home = |entry: &&Entry| matches!(first_cell(entry), (x, y) if layer.bucket_of(x, y) == bucket);
+                self.touching(bucket, area).filter(is_home).for_each(|entry| visit(entry.number));
+            }
+            return;
+        }
+        for x in x0..x1 + 1 {
+            for y in y0..y1 + 1 {
+                let here = self.touching(layer.bucket_of(x, y), area).filter(|entry| first_cell(entry) == (x, y));
+                here.for_each(|entry| visit(entry.number));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::dice::Dice;
+    use crate::kernel::num::Vec3;
+
+    fn any_box(dice: &mut Dice) -> Bounds {
+        let widest = [1_000, 6_000, 50_000, 900_000][dice.below(4) as usize];
+        let [x, y] = [(); 2].map(|()| Fx::milli(dice.below(800) as i32 * 250 - 100_000));
+        let [width, depth] = [(); 2].map(|()| Fx::milli(dice.below(widest) as i32 / 250 * 250));
+        Bounds::standing(Vec3::flat(x, y), Vec3::flat(width, depth))
+    }
+
+    #[test]
+    fn a_query_meets_every_box_that_it_touches_exactly_once() {
+        let mut dice = Dice::new(1, "test", "grid", 0);
+        let mut met = 0;
+        for count in [0, 1, FEW, FEW + 1, 60, 2000] {
+            let boxes: Vec<Bounds> = (0..count).map(|_| any_box(&mut dice)).collect();
+            let grid = Grid::new(2, (0..).zip(&boxes).map(|(number, &bounds)| (number, RoomId(1), bounds)));
+            for _ in 0..300 {
+                let area = any_box(&mut dice);
+                let mut found = Vec::new();
+                let touches = |number: &u32| boxes[*number as usize].touches(&area);
+                grid.visit(RoomId(0), &area, |_| panic!("that room is empty"));
+                grid.visit(RoomId(1), &area, |number| found.extend(Some(number).filter(touches)));
+                found.sort_unstable();
+                assert_eq!(found, (0..count as u32).filter(touches).collect::<Vec<_>>());
+                met += found.len();
+            }
+        }
+        assert!(met > 10_000);
+    }
+}

@@ -1,0 +1,72 @@
+//! Props that come and go while the world runs.
+//!
+//! A spawned prop's handle is a draw of its origin's dice, so what others spawn does not shift it. If the handle is
+//! taken, its first holder keeps it and the next draw is used.
+
+use crate::kernel::content::Action;
+use crate::kernel::data::{PropId, RoomId, Thing};
+use crate::kernel::kinds::{
+    Placement, Spawned, Status, box_changed, call_handler, locate_present, notify_followers, replace_spawned,
+};
+use crate::kernel::messages::{Happening, Limit, Signal};
+use crate::kernel::num::Vec3;
+use crate::kernel::signals::WireCount;
+use crate::kernel::space::replace_placement;
+use crate::kernel::tick::{Call, Ctx, forget_rolls};
+use crate::limits;
+
+impl Ctx<'_> {
+    /// Makes a copy of a template prop. `None` if that is no template, or the limit is reached.
+    pub fn spawn_prop(&mut self, origin: impl Into<Thing>, template: PropId, room: RoomId, at: Vec3) -> Option<PropId> {
+        spawn_drawn(self, origin.into(), Spawned::Template(template), Placement { room, position: at })
+    }
+
+    /// Takes a prop out of the world, with anything that it holds. Says whether it was there.
+    pub fn remove_prop(&mut self, prop: PropId) -> bool {
+        let Some(located) = locate_present(self, prop) else { return false };
+        let placed = located.placed;
+        let was_on = self.prop(prop).is_some_and(|found| found.is_on());
+        let farewell = Signal::unwired(prop, Action::Remove, self.by);
+        call_handler(self, prop, Call::Signal(farewell));
+        self.rules.kinds[usize::from(placed.kind)].forget(self, prop);
+        self.remove_range::<WireCount>((prop, 0)..=(prop, u32::MAX));
+        forget_rolls(self, prop.into());
+        for listener in &self.rules.on.prop_removed {
+            listener(self, prop);
+        }
+        box_changed(self, &located);
+        replace_placement(self, prop, None);
+        self.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
+        replace_spawned(self, prop, None);
+        self.emit(Happening::Removed { thing: prop.into() });
+        if was_on {
+            notify_followers(self, prop, placed);
+        }
+        true
+    }
+}
+
+fn spawn_drawn(ctx: &mut Ctx<'_>, origin: Thing, what: Spawned, placement: Placement) -> Option<PropId> {
+    what.pattern(ctx.content)?;
+    if ctx.store.count::<Spawned>() >= limits::SPAWNED {
+        ctx.emit(Happening::LimitReached { limit: Limit::Spawned });
+        return None;
+    }
+    let mut dice = ctx.dice(origin, "spawn");
+    let mut handles = core::iter::repeat_with(|| PropId(dice.bits() | PropId::SPAWNED_BIT));
+    let prop = handles.find(|&prop| ctx.get::<Spawned>(prop).is_none())?;
+    spawn_as(ctx, prop, what, placement);
+    Some(prop)
+}
+
+pub(crate) fn spawn_as(ctx: &mut Ctx<'_>, prop: PropId, what: Spawned, placement: Placement) {
+    replace_spawned(ctx, prop, Some(what));
+    replace_placement(ctx, prop, Some(placement));
+    ctx.emit(Happening::Spawned { thing: prop.into() });
+    let starts = what.pattern(ctx.content).is_some_and(|placed| {
+        (ctx.rules.level.kinds[usize::from(placed.kind)].starts)(&ctx.content.settings[placed.settings as usize])
+    });
+    if starts {
+        call_handler(ctx, prop, Call::Start);
+    }
+}

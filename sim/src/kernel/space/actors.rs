@@ -1,0 +1,175 @@
+//! Actors: players and the game's own, as upright boxes.
+
+use serde::{Deserialize, Serialize};
+
+use super::index::{ActorCell, cell, reindex};
+use crate::kernel::data::{ActorId, RoomId};
+use crate::kernel::messages::{Happening, Hook};
+use crate::kernel::num::{Angle, Bounds, Fx, Vec3};
+use crate::kernel::signals::raise_hook;
+use crate::kernel::store::Table;
+use crate::kernel::tick::{Ctx, View};
+
+/// No actor is wider, which bounds how far a query must look for one.
+pub(super) const WIDEST: Fx = Fx::int(8);
+
+/// Where an actor is, and how it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Actor {
+    /// Its room.
+    pub room: RoomId,
+    /// The middle of its feet.
+    pub position: Vec3,
+    /// Its speed upward, in metres a second: negative in a fall, and zero on the ground.
+    pub rise: Fx,
+    /// Which way it faces.
+    pub facing: Angle,
+    /// How far up it looks, in 256ths of a turn.
+    pub pitch: i8,
+    /// Whether it crouches.
+    pub crouched: bool,
+}
+
+impl Table for Actor {
+    const NAME: &str = "actor";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl Actor {
+    /// The unit vector that it looks along.
+    pub fn gaze(&self) -> Vec3 {
+        let pitch = Angle((i16::from(self.pitch) << 8) as u16);
+        Vec3 { z: pitch.sin(), ..self.facing.direction() * pitch.cos() }
+    }
+
+    /// An actor standing still and facing along +x.
+    pub fn standing(room: RoomId, position: Vec3) -> Self {
+        Self { room, position, rise: Fx::ZERO, facing: Angle(0), pitch: 0, crouched: false }
+    }
+}
+
+/// The size and health of one of the game's own actors. Players have the level's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Build {
+    pub(crate) width: Fx,
+    pub(crate) height: Fx,
+    pub(crate) health: u32,
+}
+
+impl Build {
+    /// A box from 1 cm to 8 m each way, with at least 1 health.
+    pub fn new(width: Fx, height: Fx, health: u32) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(Fx::milli(10), WIDEST));
+        Self { width, height, health: health.max(1) }
+    }
+}
+
+impl Table for Build {
+    const NAME: &str = "build";
+    const SAVED: bool = true;
+    type Key = ActorId;
+}
+
+impl View {
+    /// An actor that is in the world.
+    #[inline]
+    pub fn actor(&self, actor: impl Into<ActorId>) -> Option<&Actor> {
+        self.get(actor.into())
+    }
+
+    /// Every actor in the world: players by identity, then the game's own.
+    pub fn actors(&self) -> impl Iterator<Item = (ActorId, &Actor)> {
+        self.iter()
+    }
+
+    /// An actor's room and box.
+    #[inline]
+    pub fn actor_bounds(&self, actor: impl Into<ActorId>) -> Option<(RoomId, Bounds)> {
+        let actor = actor.into();
+        self.actor(actor).map(|state| (state.room, actor_box(self, actor, state)))
+    }
+
+    /// Where an actor sees from: nine tenths of the way up.
+    pub fn eye(&self, actor: impl Into<ActorId>) -> Option<Vec3> {
+        let actor = actor.into();
+        self.actor_bounds(actor).map(|(_, bounds)| eye_in(&bounds))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn actor_box(view: &View, actor: ActorId, state: &Actor) -> Bounds {
+    let player = view.content.player();
+    let own = matches!(actor, ActorId::Npc(_)).then(|| view.get::<Build>(actor)).flatten();
+    let (width, height) = own.map_or((player.width, player.height), |build| (build.width, build.height));
+    let height = if state.crouched { height.min(player.crouch_height) } else { height };
+    Bounds::standing(state.position, Vec3::new(width, width, height))
+}
+
+/// The upright line through the middle of a box, from which reach is measured.
+#[inline]
+pub(crate) fn axis_of(bounds: &Bounds) -> Bounds {
+    let feet = bounds.base();
+    Bounds { min: feet, max: Vec3 { z: bounds.max.z, ..feet } }
+}
+
+#[inline]
+pub(crate) fn eye_in(bounds: &Bounds) -> Vec3 {
+    Vec3 { z: bounds.max.z - (bounds.max.z - bounds.min.z).per(10), ..bounds.base() }
+}
+
+impl Ctx<'_> {
+    /// Changes an actor that is in the world, with no check for collisions. Triggers notice later in the tick.
+    pub fn place_actor(&mut self, actor: ActorId, state: Actor) {
+        if let Some(&old) = self.actor(actor) {
+            replace_actor(self, actor, Some(old), Some(state));
+        }
+    }
+
+    /// [`place_actor`](Self::place_actor), with an event that tells a game to snap and not to interpolate.
+    pub fn teleport(&mut self, actor: ActorId, state: Actor) {
+        if self.actor(actor).is_some() {
+            for listener in &self.rules.on.teleporting {
+                listener(self, actor, state.room, state.position);
+            }
+            self.place_actor(actor, state);
+            self.emit(Happening::Teleported { actor, room: state.room });
+        }
+    }
+}
+
+/// [`replace_actor`](replace_actor), made quick for the usual step within one cell.
+#[inline]
+pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Actor) {
+    if cell(old.room, old.position) != cell(new.room, new.position) {
+        return replace_actor(ctx, actor, Some(*old), Some(new));
+    }
+    ctx.set(actor, new);
+    if old.position != new.position || old.crouched != new.crouched {
+        ctx.scratch.moved.push(actor.into());
+    }
+}
+
+pub(crate) fn replace_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: Option<Actor>, new: Option<Actor>) {
+    let place = |state: Option<Actor>| state.map(|state| (state.room, state.position, state.crouched));
+    match new {
+        Some(state) => ctx.set(actor, state),
+        None => _ = ctx.remove::<Actor>(actor),
+    }
+    if place(old) != place(new) {
+        let [from, to] = [old, new].map(|state| state.map(|state| cell(state.room, state.position)));
+        reindex(&mut ctx.view.store, actor, from, to.map(|cell| (cell, ActorCell)));
+        ctx.scratch.moved.push(actor.into());
+    }
+    let entered = new.map(|state| state.room).filter(|&room| Some(room) != old.map(|state| state.room));
+    if let (ActorId::Player(_), Some(room)) = (actor, entered) {
+        ctx.in_new_chain(ctx.cause, Some(actor), |ctx| raise_hook(ctx, Hook::Entered(room)));
+    }
+}
+
+/// Whether an actor is out of play where it lies.
+#[inline]
+pub(crate) fn is_down(view: &View, actor: ActorId) -> bool {
+    view.rules.registry().on.is_down.iter().any(|is_down| is_down(view, actor))
+}

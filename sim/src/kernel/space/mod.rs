@@ -1,0 +1,42 @@
+//! Where things are, what is near what, and moving without passing through anything.
+//!
+//! What a level placed is in its content's grids. What has moved or been spawned is in an index that rewinds with the
+//! store. Every query that lists things lists them in order of id.
+
+mod actors;
+mod index;
+mod movement;
+mod props;
+mod queries;
+mod reach;
+mod route;
+mod triggers;
+
+pub use self::actors::{Actor, Build};
+pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, replace_actor};
+pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
+use self::index::{ActorCell, PropCell, TRIGGERS};
+pub use self::movement::{Movement, Walking};
+pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings};
+pub(crate) use self::props::replace_placement;
+pub use self::queries::Hit;
+pub(crate) use self::queries::{ShortList, find_props, is_in_sight, offset_to, visit_obstacles, visit_props};
+pub(crate) use self::reach::{reaches_prop, reaches_thing};
+pub use self::route::{Route, RouteQuery, Waypoint};
+use self::triggers::{Inside, MovedLate, Occupant};
+pub(crate) use self::triggers::{carry_moves_over, run_triggers};
+use crate::kernel::store::Role;
+use crate::kernel::tick::Registry;
+
+pub(crate) fn register(rules: &mut Registry) {
+    rules.add_table::<Actor>(Role::Transient);
+    rules.add_table::<Build>(Role::State);
+    rules.add_table::<Inside>(Role::Transient);
+    rules.add_table::<MovedLate>(Role::State);
+    rules.add_table::<Occupant>(Role::Index);
+    rules.add_table::<ActorCell>(Role::Index);
+    rules.add_table::<PropCell<ANY>>(Role::Index);
+    rules.add_table::<PropCell<BLOCKERS>>(Role::Index);
+    rules.add_table::<PropCell<TRIGGERS>>(Role::Index);
+    rules.part_mut::<PlayerMovement>();
+}

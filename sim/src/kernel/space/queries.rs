@@ -1,0 +1,213 @@
+//! Overlap, ray, reach and sight queries. Lists are in order of id, and a tie goes to the lowest.
+
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::actors::WIDEST;
+use super::index::{ActorCell, PropCell, PropFilter, visit_cells};
+use super::{ANY, BLOCKERS, axis_of, eye_in};
+use crate::kernel::data::{ActorId, PropId, RoomId};
+use crate::kernel::kinds::PropRef;
+use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
+use crate::kernel::tick::View;
+
+/// A short list that needs no allocation.
+pub(crate) type ShortList<T> = SmallVec<[T; 32]>;
+
+/// Where a ray met something that blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// How far along the ray, from 0 to 1.
+    pub fraction: Fx,
+    /// The point.
+    pub point: Vec3,
+    /// The prop that it met, or `None` for a solid.
+    pub prop: Option<PropId>,
+}
+
+impl View {
+    /// The props whose boxes touch an area, in order of id.
+    pub fn props_in(&self, room: RoomId, area: &Bounds) -> Vec<PropId> {
+        find_props::<ANY>(self, room, area, |_| true).into_vec()
+    }
+
+    /// The actors whose boxes overlap an area, in order of id.
+    pub fn actors_in(&self, room: RoomId, area: &Bounds) -> Vec<ActorId> {
+        find_actors(self, room, area).into_vec()
+    }
+
+    /// Whether an actor, or a prop that can be moved, overlaps an area.
+    pub fn is_occupied(&self, room: RoomId, area: &Bounds) -> bool {
+        let is_body = |prop: &PropRef<'_>| prop.placed().moves && prop.bounds().overlaps(area);
+        !find_actors(self, room, area).is_empty() || !find_props::<ANY>(self, room, area, is_body).is_empty()
+    }
+
+    /// Whether a box is clear of solids, of props that block, and of the ground.
+    pub fn is_free(&self, room: RoomId, area: &Bounds) -> bool {
+        let mut free = area.min.z >= self.content.room(room).floor;
+        visit_obstacles(self, room, area, |_, obstacle| free &= !obstacle.overlaps(area));
+        free
+    }
+
+    /// The first solid or blocking prop on a line. Of two met together, a solid wins, then the lower id.
+    pub fn ray(&self, room: RoomId, from: Vec3, to: Vec3) -> Option<Hit> {
+        cast_ray(self, room, from, to, |_, _| true)
+    }
+
+    /// How far a prop's nearest point is from an actor, or `None` if they are not in one room.
+    pub fn distance_to(&self, actor: impl Into<ActorId>, prop: PropId) -> Option<Fx> {
+        let actor = actor.into();
+        let prop = self.prop(prop)?;
+        offset_to(self, actor, prop.room()?, &prop.bounds()).map(Vec3::length)
+    }
+
+    /// Whether the line from an actor's eye to a prop's nearest point is clear, whichever way the actor faces.
+    ///
+    /// A prop that is set into a solid shows on the side that it is nearest to, so a button may be sunk into its wall.
+    pub fn can_see(&self, actor: impl Into<ActorId>, prop: PropId) -> bool {
+        let actor = actor.into();
+        self.prop(prop)
+            .is_some_and(|found| found.room().is_some_and(|room| sees(self, actor, room, &found.bounds(), Some(prop))))
+    }
+}
+
+/// Visits, once each and in no promised order, the props of a sort that touch `area` and whose boxes `may_matter`.
+#[inline]
+pub(crate) fn visit_props<'v, const FILTER: PropFilter>(
+    view: &'v View,
+    room: RoomId,
+    area: &Bounds,
+    may_matter: impl Fn(&Bounds) -> bool,
+    mut visit: impl FnMut(&PropRef<'v>, &Bounds),
+) {
+    let grids = &view.content.grids;
+    let mut consider = |id: PropId, bounds: &Bounds, is_loose: bool| {
+        if bounds.touches(area) && may_matter(bounds) {
+            for it in view.prop(id).iter().filter(|prop| prop.located.is_loose == is_loose) {
+                visit(it, bounds);
+            }
+        }
+    };
+    [&grids.props, &grids.blockers, &grids.triggers][FILTER].visit(room, area, |index| {
+        consider(PropId(index.into()), &view.content.props[index as usize].bounds(), false);
+    });
+    if view.store.count::<PropCell<FILTER>>() > 0 {
+        visit_cells(&view.store, room, &area.grown(grids.widest_loose.half()), |id, &PropCell::<FILTER>(min, max)| {
+            consider(id, &Bounds { min, max }, true);
+        });
+    }
+}
+
+/// The props of a sort that touch `area` and are `wanted`, in order of id.
+#[inline]
+pub(crate) fn find_props<const FILTER: PropFilter>(
+    view: &View,
+    room: RoomId,
+    area: &Bounds,
+    wanted: impl Fn(&PropRef<'_>) -> bool,
+) -> ShortList<PropId> {
+    let mut found = ShortList::new();
+    visit_props::<FILTER>(
+        view,
+        room,
+        area,
+        |_| true,
+        |prop, _| {
+            if wanted(prop) {
+                found.push(prop.id());
+            }
+        },
+    );
+    found.sort_unstable();
+    found
+}
+
+pub(super) fn find_actors(view: &View, room: RoomId, area: &Bounds) -> ShortList<ActorId> {
+    let mut found = ShortList::new();
+    visit_cells::<ActorCell>(&view.store, room, &area.grown(WIDEST.half()), |actor, _| {
+        found.extend(view.actor_bounds(actor).filter(|(_, bounds)| bounds.overlaps(area)).map(|_| actor));
+    });
+    found.sort_unstable();
+    found
+}
+
+/// Visits every solid, and every prop that blocks now, that touches `area`.
+#[inline]
+pub(crate) fn visit_obstacles(view: &View, room: RoomId, area: &Bounds, mut visit: impl FnMut(Option<PropId>, Bounds)) {
+    view.content.grids.solids.visit(room, area, |index| {
+        let (_, solid) = view.content.solids[index as usize];
+        if solid.touches(area) {
+            visit(None, solid);
+        }
+    });
+    visit_props::<BLOCKERS>(
+        view,
+        room,
+        area,
+        |_| true,
+        |prop, bounds| {
+            if prop.blocks() {
+                visit(Some(prop.id()), *bounds);
+            }
+        },
+    );
+}
+
+pub(super) fn cast_ray(
+    view: &View,
+    room: RoomId,
+    from: Vec3,
+    to: Vec3,
+    counts: impl Fn(Option<PropId>, &Bounds) -> bool,
+) -> Option<Hit> {
+    // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
+    // each side, and is stopped where both have been.
+    let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
+    let mut sides = [None::<(Fx, Option<PropId>)>; 2];
+    visit_obstacles(view, room, &Bounds::between(from, to), |prop, obstacle| {
+        if counts(prop, &obstacle) {
+            let one = obstacle.entry(from + hair, to + hair);
+            let other = if hair == Vec3::ZERO { one } else { obstacle.entry(from - hair, to - hair) };
+            for (first, fraction) in sides.iter_mut().zip([one, other]) {
+                *first = first.iter().copied().chain(fraction.map(|fraction| (fraction, prop))).min();
+            }
+        }
+    });
+    let first = sides[0].zip(sides[1]).map(|(a, b)| if a.0 == b.0 { a.min(b) } else { a.max(b) });
+    first.map(|(fraction, prop)| Hit { fraction, point: from + (to - from) * fraction, prop })
+}
+
+/// From an actor's upright axis to the nearest point of a box, or `None` if they are in different rooms.
+pub(crate) fn offset_to(view: &View, actor: ActorId, room: RoomId, target: &Bounds) -> Option<Vec3> {
+    view.actor_bounds(actor).filter(|(own, _)| *own == room).map(|(_, bounds)| axis_of(&bounds).gap(target))
+}
+
+fn sees(view: &View, actor: ActorId, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
+    view.actor_bounds(actor)
+        .is_some_and(|(own, it)| own == room && is_in_sight(view, eye_in(&it), room, target, itself))
+}
+
+pub(crate) fn is_in_sight(view: &View, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
+    let point = target.nearest(eye);
+    let counts = |prop: Option<PropId>, obstacle: &Bounds| {
+        if prop.is_some() { prop != itself } else { !shows(obstacle, target, eye) }
+    };
+    cast_ray(view, room, eye, point, counts).is_none()
+}
+
+/// Whether a target is set into a solid, and `eye` is above that solid or on the side that the target is nearest to.
+fn shows(solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
+    let middle = target.centre();
+    let sides = [Axis::X, Axis::Y].map(|a| {
+        [(middle[a] - solid.min[a], eye[a] <= solid.min[a]), (solid.max[a] - middle[a], eye[a] >= solid.max[a])]
+    });
+    let shallowest = sides.as_flattened().iter().map(|side| side.0).min();
+    solid.nearest(middle) == middle
+        && (eye.z > solid.max.z
+            || sides
+                .as_flattened()
+                .iter()
+                .any(|&(depth, faces_eye)| faces_eye && Some(depth - Fx::milli(1)) <= shallowest))
+}

@@ -1,0 +1,67 @@
+//! The whole store as bytes: tables in order of name, and records in order of key.
+//!
+//! Each record has its length, so that a reader which does not know a table can still pass it and work out the hash.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::Store;
+use super::column::AnyColumn;
+use crate::kernel::data::{DataError, Reader, encode_into, put_varint};
+
+impl Store {
+    pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
+        let filled = self.filled();
+        let mut bytes = Vec::new();
+        put_varint(out, filled.len() as u64);
+        for (info, column) in filled {
+            let (index, slots) = column.parts();
+            encode_into(&(info.name, info.version, index.count() as u32), out)?;
+            index.visit(&mut |key, slot| {
+                bytes.clear();
+                key.encode(&mut bytes)?;
+                slots.record(slot).encode(&mut bytes)?;
+                put_varint(out, bytes.len() as u64);
+                out.extend_from_slice(&bytes);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Fills an empty store. The caller rebuilds the indexes and then amends.
+    pub(crate) fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DataError> {
+        let mut previous = None;
+        for _ in 0..reader.length()? {
+            let name = reader.text()?;
+            let (version, count): (u32, u32) = reader.read()?;
+            self.change_named(name, &mut |info, column| match info.version {
+                _ if previous.replace(name) >= Some(name) => Err(DataError::invalid("the tables are out of order")),
+                own if own == version => read_table(column, reader, count as usize),
+                own => Err(DataError::Invalid(format!("the data is version {version}, and this build has {own}"))),
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn read_table(column: &mut dyn AnyColumn, reader: &mut Reader<'_>, count: usize) -> Result<(), DataError> {
+    let mut last = Vec::new();
+    for number in 1..=count {
+        let length = reader.length()?;
+        let before = reader.rest();
+        column.decode(reader)?;
+        let written = &before[..before.len() - reader.rest().len()];
+        if written.len() != length {
+            return Err(DataError::invalid("a record is not as long as it says"));
+        }
+        // It must be new, be the last so far, and give the same bytes again.
+        let (index, slots) = column.parts();
+        last.clear();
+        index.visit_last(&mut |key, slot| key.encode(&mut last).and_then(|()| slots.record(slot).encode(&mut last)))?;
+        if index.count() != number || last != written {
+            return Err(DataError::invalid("a record is out of order or not in its one encoding"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! A kind of prop with its types erased, so that the rules can hold all kinds in one list.
+
+use alloc::vec::Vec;
+
+use super::{Ctx, View};
+use crate::kernel::content::CompiledProp;
+use crate::kernel::data::{ActorId, PropId, RoomId, Thing};
+use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal};
+use crate::kernel::num::{Bounds, Fx, Vec3};
+
+/// What a prop is, and where it is now.
+#[derive(Clone, Copy)]
+pub(crate) struct Located<'a> {
+    pub(crate) id: PropId,
+    /// The level's entry for it, whose own room and position may be out of date.
+    pub(crate) placed: &'a CompiledProp,
+    pub(crate) room: RoomId,
+    pub(crate) at: Vec3,
+    /// Whether it has been moved or spawned.
+    pub(crate) is_loose: bool,
+}
+
+impl Located<'_> {
+    #[inline]
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::standing(self.at, self.placed.size)
+    }
+}
+
+/// One of the handlers that can change a prop.
+#[derive(Clone, Copy)]
+pub(crate) enum Call {
+    Act(Request),
+    Signal(Signal),
+    InputChanged(Option<PropId>),
+    Timer(u32),
+    Start,
+    Loaded,
+    Destroyed,
+    Enter(Thing),
+    Leave(Thing),
+    Force(PropState),
+}
+
+pub(crate) trait AnyKind: Send + Sync {
+    fn phase(&self, view: &View, prop: &Located<'_>) -> Phase;
+    fn blocks(&self, view: &View, prop: &Located<'_>) -> bool;
+    fn health(&self, view: &View, prop: &Located<'_>) -> Option<u32>;
+    fn carrier(&self, view: &View, prop: &Located<'_>) -> Option<ActorId>;
+    fn menu<'a>(&self, view: &'a View, prop: &Located<'a>, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>));
+    fn progress(&self, view: &View, prop: &Located<'_>) -> Fx;
+    fn follows_inputs(&self, view: &View, prop: &Located<'_>) -> bool;
+    fn offers<'a>(&self, view: &'a View, prop: &Located<'a>, offer: &mut dyn FnMut(Offer<'a>));
+    fn gate(&self, view: &View, prop: &Located<'_>, request: &Request) -> Result<(), Refusal>;
+    /// Runs a handler, and gives the kind's own phase before and after it.
+    fn call<'a>(&self, ctx: &mut Ctx<'a>, prop: &Located<'a>, call: &Call) -> [Phase; 2];
+    /// The props that have a record in the kind's table, in order of id.
+    fn stored(&self, view: &View) -> Vec<PropId>;
+    /// Removes a prop's record from that table.
+    fn forget(&self, ctx: &mut Ctx<'_>, id: PropId);
+}

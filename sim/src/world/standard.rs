@@ -1,0 +1,21 @@
+//! The built-in rules: the kernel, every feature and every kind of prop.
+
+use crate::kernel::tick::{Registry, Rules, RulesBuilder};
+use crate::kernel::versions::Versions;
+
+impl Rules {
+    /// The built-in rules with nothing added.
+    pub fn standard() -> Self {
+        Self::builder("tickwire", 1).build().expect("nothing has been added")
+    }
+
+    /// Starts from the built-in rules. Raise `version` whenever the game's own rules change what a tick does.
+    pub fn builder(game: &str, version: u32) -> RulesBuilder {
+        let mut rules = Registry::new(Versions::current(game, version));
+        crate::kernel::register(&mut rules);
+        crate::features::register(&mut rules);
+        crate::props::register(&mut rules);
+        super::saving::register(&mut rules);
+        RulesBuilder::new(rules)
+    }
+}
