@@ -23,3 +23,9 @@ pub const PENDING_SIGNALS: usize = 65_536;
 pub const SPAWNED: usize = 65_536;
 /// Crafts in a row from one command.
 pub const CRAFTS_IN_A_ROW: u16 = 1000;
+
+/// Calls that a prop's handlers make on that prop, and that follow from one call. More are dropped.
+pub const NESTED_CALLS: usize = 64;
+
+/// Steps of the search among one recipe's alternatives. A choice that has not been found by then counts as none.
+pub const ALTERNATIVES_SEARCH: u32 = 1 << 20;

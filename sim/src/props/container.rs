@@ -126,7 +126,7 @@ impl PropKind for Container {
 
     fn offers<'a>(&self, _: &'a View, chest: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
         let open = chest.state.open && !chest.def.menu;
-        offer(Offer { listed: open, ..Offer::new(verbs::LOOT, "Take all") });
+        offer(Offer::new(verbs::LOOT, "Take all").listed_if(open));
         offer(Offer::new(verbs::USE, if open { "Close" } else { "Open" }).priority(if open {
             Priority::Low
         } else {

@@ -157,8 +157,8 @@ impl PropKind for Dial {
     }
 
     fn offers<'a>(&self, _: &'a View, _: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
-        offer(Offer { repeats: true, ..Offer::new(verbs::USE, "Turn up") });
-        offer(Offer { repeats: true, ..Offer::new(verbs::LOWER, "Turn down") });
+        offer(Offer::new(verbs::USE, "Turn up").repeating());
+        offer(Offer::new(verbs::LOWER, "Turn down").repeating());
     }
 
     fn gate(&self, view: &View, dial: &This<'_>, request: &Request) -> Result<(), Refusal> {

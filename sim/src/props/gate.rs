@@ -63,9 +63,9 @@ impl Table for GateState {
     type Key = PropId;
 }
 
-/// An input that has signalled a gate, or that a live gate last saw counting.
+/// An input that has signalled a gate, or that a live gate last saw counting. The rules need this table too.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Latch;
+pub(crate) struct Latch;
 
 impl Table for Latch {
     const NAME: &str = "gate latch";

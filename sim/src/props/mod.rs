@@ -49,6 +49,7 @@ pub use vendor::*;
 pub use warp::*;
 
 pub use crate::features::bodies::{BodyDef, BodyState};
+pub use crate::features::crafting::StationDef;
 pub use crate::features::enemies::Enemy;
 pub use crate::features::items::Payload;
 pub use crate::features::puzzles::PuzzleCheck;

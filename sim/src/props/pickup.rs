@@ -138,10 +138,7 @@ impl PropKind for Pickup {
         offer(Offer::new(verbs::USE, "Take"));
         offer(Offer::new(verbs::LOOT, "Take").unlisted());
         if let Some(item) = &pickup.def.item {
-            offer(Offer {
-                listed: view.content().item(item.get()).equip.is_some(),
-                ..Offer::new(verbs::EQUIP, "Equip")
-            });
+            offer(Offer::new(verbs::EQUIP, "Equip").listed_if(view.content().item(item.get()).equip.is_some()));
             offer(Offer::new(verbs::RELOAD, "Reload").unlisted());
         }
     }

@@ -97,13 +97,10 @@ impl PropKind for Plain {
             offer(Offer::new(verbs::USE, "Use"));
         }
         for VerbDef { verb, label, priority, input, range, .. } in &prop.def.verbs {
-            offer(Offer {
-                priority: *priority,
-                mode: *input,
-                listed: !prop.def.menu,
-                range: *range,
-                ..Offer::new(verb.tag(), label.as_deref().unwrap_or(verb))
-            });
+            let mut own = Offer::new(verb.tag(), label.as_deref().unwrap_or(verb));
+            own.mode = *input;
+            own.range = *range;
+            offer(own.priority(*priority).listed_if(!prop.def.menu));
         }
     }
 

@@ -1,21 +1,11 @@
 //! Crafting stations. An actor is at one while it is in reach and enabled.
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Check, Id, NoState, Offer, Prop, PropId, PropKind, View, verbs};
+use crate::props::StationDef;
+use crate::{Check, NoState, Offer, Prop, PropId, PropKind, View, verbs};
 
 /// The `station` kind.
 #[derive(Clone, Copy, Debug)]
 pub struct Station;
-
-/// A station's keys.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct StationDef {
-    /// Its type, as recipes name it: `workbench`, `forge` or any other.
-    pub station: Option<Id>,
-}
 
 impl PropKind for Station {
     const NAME: &str = "station";

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Actor, ActorId, Check, Content, Ctx, Fx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
-    RoomId, Signal, Traits, Vec3, View, verbs,
+    Action, ActorId, Check, Content, Ctx, Fx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request, RoomId,
+    Signal, Traits, Vec3, View, verbs,
 };
 
 /// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
@@ -46,12 +46,13 @@ impl WarpDef {
 }
 
 fn send_through<const WITHIN_ROOM: bool>(passage: &Prop<'_, Warp<WITHIN_ROOM>>, ctx: &mut Ctx<'_>, actor: ActorId) {
-    let Some((&state, (room, position))) = ctx.actor(actor).zip(passage.def.destination(ctx.content(), passage.room()))
-    else {
-        return;
-    };
+    let Some(mut state) = ctx.actor(actor).copied() else { return };
+    let Some((room, position)) = passage.def.destination(ctx.content(), passage.room()) else { return };
     if passage.activate(ctx) {
-        ctx.teleport(actor, Actor { room, position, rise: Fx::ZERO, ..state });
+        state.room = room;
+        state.position = position;
+        state.rise = Fx::ZERO;
+        ctx.teleport(actor, state);
         ctx.arrive_on_passages(actor);
     }
 }

@@ -2,7 +2,9 @@
 
 mod actions;
 mod activities;
+mod alternatives;
 mod bodies;
+mod canonical;
 mod crafting;
 mod detector;
 mod devices;
@@ -14,6 +16,9 @@ mod interaction;
 mod items;
 mod level_scripts;
 mod limits;
+mod nested_calls;
+mod own_names;
+mod own_records;
 mod properties;
 mod props;
 mod queue;
@@ -23,4 +28,5 @@ mod scripts;
 mod seats;
 mod space;
 mod traversal;
+mod versions;
 mod wiring;

@@ -42,6 +42,11 @@ impl Scenario {
         Self { events: world.events().to_vec(), world, held: Default::default(), sync: SyncTest::new(3) }
     }
 
+    /// The same world, as a snapshot from the first release would give it.
+    pub fn under_rules_1(self) -> Self {
+        Self::of(World::restore(self.world.content().clone(), &snapshot_under(&self.world, 1)).unwrap())
+    }
+
     pub fn step(&mut self, inputs: &[Input], controls: &[Control]) {
         self.sync.step(&mut self.world, inputs, controls).unwrap();
         self.events.extend_from_slice(self.world.events());
@@ -140,6 +145,14 @@ impl Scenario {
     pub fn seen(&self, kind: &str) -> usize {
         self.events.iter().filter(|event| event.what.name() == kind).count()
     }
+}
+
+/// A world's snapshot, changed to name another version of the built-in rules.
+pub fn snapshot_under(world: &World, rules: u32) -> Vec<u8> {
+    let mut bytes = world.snapshot();
+    bytes.truncate(bytes.len() - 32);
+    bytes[12..16].copy_from_slice(&rules.to_le_bytes());
+    [&bytes[..], blake3::hash(&bytes).as_bytes()].concat()
 }
 
 pub fn fx(decimal: &str) -> Fx {

@@ -1,12 +1,13 @@
 //! Can this actor craft this recipe? The query and the command run the same code.
 //!
-//! Plain rows claim their items first, adding up. Each row with alternatives then claims the first of its items of
-//! which enough is left. Room is checked for the certain outputs together, as if the consumed inputs were gone.
+//! Plain rows claim their items first, adding up. The rows with alternatives then claim the first choice of
+//! items that works. Room is checked for the certain outputs together, as if the consumed inputs were gone.
 
 use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
+use super::alternatives::choose_alternatives;
 use super::skills::SkillsRule;
 use super::stations::StationsRule;
 use crate::features::items::Stack;
@@ -15,7 +16,8 @@ use crate::kernel::content::{Ingredient, RecipeDef};
 use crate::kernel::data::{ActorId, Id, ItemId, RecipeId};
 use crate::kernel::dice::Chance;
 use crate::kernel::messages::{Command, ItemList, Refusal};
-use crate::kernel::tick::View;
+use crate::kernel::tick::{View, has_quirk};
+use crate::kernel::versions::Quirk;
 
 /// One reason that a recipe cannot be crafted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +75,7 @@ pub(super) fn certain_outputs(recipe: &RecipeDef) -> impl Iterator<Item = Stack>
 }
 
 /// How much of each item the rows so far need.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Claims {
     needed: SmallVec<[(ItemId, u64); 8]>,
     consumed: ItemList,
@@ -82,6 +84,12 @@ struct Claims {
 impl Claims {
     fn of(&self, item: ItemId) -> u64 {
         self.needed.iter().find(|claim| claim.0 == item).map_or(0, |claim| claim.1)
+    }
+
+    fn add_all(&mut self, items: &[ItemId], rows: &[&Ingredient]) {
+        for (&item, row) in items.iter().zip(rows) {
+            self.add(item, row);
+        }
     }
 
     fn add(&mut self, item: ItemId, row: &Ingredient) {
@@ -155,24 +163,32 @@ fn assess_craft(view: &View, actor: ActorId, recipe: RecipeId, problem: &mut dyn
     if let Some(needs) = recipe.station.as_ref().filter(|_| !is_at_station_for(view, actor, recipe)) {
         problem(CraftProblem::WrongStation { needs: needs.clone() });
     }
-    let consumed = claim_inputs(view, actor, recipe, problem);
+    let outputs: SmallVec<[Stack; 8]> = certain_outputs(recipe).collect();
+    let consumed = claim_inputs(view, actor, recipe, &outputs, problem);
     if let Some(skills) = &view.rules.registry().part::<SkillsRule>().0 {
         for (skill, &needs) in recipe.skill.iter().filter(|(id, level)| !skills.meets(view, actor, id, **level)) {
             problem(CraftProblem::Unskilled { skill: skill.clone(), needs, has: skills.level(view, actor, skill) });
         }
     }
-    if !view.fits(actor, &consumed, &certain_outputs(recipe).collect::<SmallVec<[Stack; 8]>>()) {
+    if !view.fits(actor, &consumed, &outputs) {
         problem(CraftProblem::InventoryFull);
     }
     consumed
 }
 
-fn claim_inputs(view: &View, actor: ActorId, recipe: &RecipeDef, problem: &mut dyn FnMut(CraftProblem)) -> ItemList {
+fn claim_inputs(
+    view: &View,
+    actor: ActorId,
+    recipe: &RecipeDef,
+    outputs: &[Stack],
+    problem: &mut dyn FnMut(CraftProblem),
+) -> ItemList {
     let mut claims = Claims::default();
-    let is_plain = |row: &&Ingredient| row.choices().nth(1).is_none();
-    for row in recipe.inputs.iter().filter(is_plain) {
-        for item in row.choices() {
-            claims.add(item, row);
+    let mut rows = SmallVec::<[&Ingredient; 8]>::new();
+    for row in &recipe.inputs {
+        match (row.choices().next(), row.choices().nth(1)) {
+            (Some(item), None) => claims.add(item, row),
+            _ => rows.push(row),
         }
     }
     for &(item, needs) in &claims.needed {
@@ -181,7 +197,21 @@ fn claim_inputs(view: &View, actor: ActorId, recipe: &RecipeDef, problem: &mut d
             problem(CraftProblem::Missing { item, needs, has });
         }
     }
-    for row in recipe.inputs.iter().filter(|row| !is_plain(row)) {
+    let leaves_room = |choice: &[ItemId]| {
+        let mut claims = claims.clone();
+        claims.add_all(choice, &rows);
+        view.fits(actor, &claims.consumed, outputs)
+    };
+    let available = |item: ItemId| view.count(actor, item).saturating_sub(claims.of(item));
+    if !rows.is_empty()
+        && !has_quirk(view, Quirk::FirstAlternativeIsFinal)
+        && let Some(choice) = choose_alternatives(&rows, &available, &leaves_room)
+    {
+        claims.add_all(&choice, &rows);
+        return claims.consumed;
+    }
+    // No choice covers them. Each takes the first that it can, to find which rows to report.
+    for row in rows {
         let needs = |item: ItemId| claims.of(item) + u64::from(row.count);
         match (row.choices().find(|&item| view.count(actor, item) >= needs(item)), row.choices().next()) {
             (Some(item), _) => claims.add(item, row),

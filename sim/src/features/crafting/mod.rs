@@ -1,5 +1,6 @@
 //! Crafting: one check that queries and commands share, and an engine that never loses or doubles an item.
 
+mod alternatives;
 mod check;
 mod engine;
 mod skills;
@@ -12,7 +13,7 @@ use self::engine::{CRAFTING, Crafting, craft_command, finish_craft};
 use self::skills::{SkillLevel, SkillsRule, check_skills};
 pub use self::skills::{SkillLevels, Skills};
 use self::stations::StationsRule;
-pub use self::stations::{Stations, StationsInReach};
+pub use self::stations::{StationDef, Stations, StationsInReach};
 use crate::kernel::data::Tag;
 use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::store::Role;

@@ -2,12 +2,22 @@
 
 use alloc::boxed::Box;
 
-use crate::kernel::data::ActorId;
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::data::{ActorId, Id};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::messages::PropState;
 use crate::kernel::space::{ANY, find_props, offset_to};
 use crate::kernel::tick::{RulesBuilder, View};
-use crate::props::Station;
+
+/// A station's keys. [`StationsInReach`](crate::StationsInReach) counts a prop of any kind that has them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct StationDef {
+    /// Its type, as recipes name it: `workbench`, `forge` or any other.
+    pub station: Option<Id>,
+}
 
 /// Decides who is at which station. Replace it with [`RulesBuilder::stations`](crate::RulesBuilder::stations).
 ///
@@ -41,7 +51,7 @@ impl Stations for StationsInReach {
         let Some((room, bounds)) = view.actor_bounds(actor) else { return false };
         let reach = view.content().player().reach;
         let serves = |prop: &PropRef<'_>| {
-            prop.as_kind::<Station>().is_some_and(|found| found.def.station.as_deref() == Some(station))
+            prop.settings::<StationDef>().is_some_and(|def| def.station.as_deref() == Some(station))
                 && prop.is_enabled()
                 && prop.state() == PropState::Closed
                 && offset_to(view, actor, room, &prop.bounds()).is_some_and(|offset| offset.is_within(reach))

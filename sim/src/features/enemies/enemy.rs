@@ -29,6 +29,7 @@ pub struct Enemy {
 impl Table for Enemy {
     const NAME: &str = "enemy";
     const SAVED: bool = true;
+    const INDEXED: bool = true;
     type Key = ActorId;
 }
 
@@ -60,10 +61,17 @@ impl Ctx<'_> {
     /// [`spawn_actor`](Self::spawn_actor), for an actor whose spawner gets
     /// [`input_changed`](crate::PropKind::input_changed) when it is gone.
     pub fn spawn_enemy(&mut self, enemy: Enemy, room: RoomId, at: Vec3, build: Build) -> Option<ActorId> {
-        spawn_actor_with(self, enemy.spawner.into(), room, at, build, |ctx, actor| {
-            ctx.set(actor, enemy);
-            ctx.set((enemy.spawner, actor), EnemyOf);
-        })
+        spawn_actor_with(self, enemy.spawner.into(), room, at, build, |ctx, actor| write_enemy(ctx, actor, Some(enemy)))
+    }
+}
+
+pub(super) fn write_enemy(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Enemy>) {
+    if ctx.get::<Enemy>(actor).map(|old| old.spawner) != new.map(|new| new.spawner) {
+        forget_enemy(ctx, actor);
+    }
+    if let Some(enemy) = new {
+        ctx.set_alone(actor, enemy);
+        ctx.set((enemy.spawner, actor), EnemyOf);
     }
 }
 
@@ -73,14 +81,14 @@ pub(super) fn drop_lost_enemies(ctx: &mut Ctx<'_>) {
         ctx.iter::<EnemyOf>().map(|(key, _)| key).filter(|&(_, enemy)| ctx.actor(enemy).is_none()).collect();
     for (spawner, enemy) in lost {
         ctx.remove::<EnemyOf>((spawner, enemy));
-        ctx.remove::<Enemy>(enemy);
-        ctx.remove::<Build>(enemy);
+        ctx.remove_alone::<Enemy>(enemy);
+        ctx.remove_alone::<Build>(enemy);
     }
 }
 
 /// Tells an enemy's spawner that it is gone. That goes through the queue, since the spawner may be the killer.
 pub(super) fn forget_enemy(ctx: &mut Ctx<'_>, actor: ActorId) {
-    if let Some(Enemy { spawner, .. }) = ctx.remove(actor) {
+    if let Some(Enemy { spawner, .. }) = ctx.remove_alone(actor) {
         ctx.remove::<EnemyOf>((spawner, actor));
         let signal = Signal::unwired(spawner, Action::Actuate, ctx.by);
         if !send_message(ctx, Message::InputChanged(signal), 0) {

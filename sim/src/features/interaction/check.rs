@@ -147,9 +147,15 @@ pub(super) fn visit_offers<'a>(view: &'a View, actor: ActorId, prop: &PropRef<'a
         } else {
             offer_for(view, &Request::new(actor, verb, prop.id()))
         };
-        offered.filter(|offer| offer.listed).into_iter().for_each(&mut visit);
+        if let Some(offer) = offered.filter(|offer| offer.listed) {
+            visit(offer);
+        }
     };
     let listed = || own.iter().filter(|offer| offer.listed).map(|offer| offer.verb);
-    listed().for_each(&mut offer);
-    handlers.changed().filter(|&verb| listed().all(|own| own != verb)).for_each(offer);
+    for verb in listed() {
+        offer(verb);
+    }
+    for verb in handlers.changed().filter(|&verb| listed().all(|own| own != verb)) {
+        offer(verb);
+    }
 }

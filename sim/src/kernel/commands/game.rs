@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 
 use super::may_interact;
 use crate::kernel::content::Content;
-use crate::kernel::data::{ActorId, DataError, Reader, Tag, Thing, Value, encode};
+use crate::kernel::data::{ActorId, DataError, Reader, Tag, Thing, Value, encode, widest};
 use crate::kernel::messages::{Command, Happening, Refusal};
-use crate::kernel::tick::{Attempt, Ctx, Registry, Rules, RulesBuilder, View};
+use crate::kernel::tick::{Attempt, Ctx, Registry, Rules, RulesBuilder, RulesError, View};
 
 /// How many of an input's bytes a game's command can use.
 const PAYLOAD_BYTES: usize = 13;
@@ -56,7 +56,7 @@ pub trait GameCommand: Serialize + DeserializeOwned + 'static {
 }
 
 impl Command {
-    /// A game's own command, unless it is too wide for an input.
+    /// A game's own command, unless text or a list in it makes it too wide for an input.
     pub fn game<C: GameCommand>(command: &C) -> Result<Self, DataError> {
         let bytes = encode(command)?;
         let mut payload = [0; PAYLOAD_BYTES];
@@ -69,10 +69,13 @@ impl Command {
 }
 
 impl RulesBuilder {
-    /// Adds a command. Its widest value must fit in an input.
+    /// Adds a command. It must fit in an input with every option filled and any variant chosen.
     pub fn command<C: GameCommand>(mut self) -> Self {
         let is_taken = find_command(&self.registry, Tag::new(C::NAME)).is_some();
         self.check_name("command", C::NAME, is_taken);
+        if let Err(cause) = widest::<C>().and_then(fits_in_payload) {
+            self.fail(RulesError::Command { name: C::NAME, cause });
+        }
         self.registry.add_words(&[C::NAME]);
         self.registry.part_mut::<GameCommands>().0.push(AnyCommand::new::<C>());
         self
@@ -102,6 +105,13 @@ impl Rules {
 
 #[derive(Default)]
 pub(super) struct GameCommands(Vec<AnyCommand>);
+
+fn fits_in_payload(bytes: usize) -> Result<(), DataError> {
+    if bytes <= PAYLOAD_BYTES {
+        return Ok(());
+    }
+    Err(DataError::invalid(format_args!("it can take {bytes} bytes, and a command has {PAYLOAD_BYTES}")))
+}
 
 fn find_command(rules: &Registry, name: Tag) -> Option<&AnyCommand> {
     rules.part::<GameCommands>().0.iter().find(|own| Tag::new(own.name) == name)

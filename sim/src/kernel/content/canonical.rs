@@ -12,10 +12,10 @@ use crate::kernel::data::{DataError, Names, Path, Reading, Space, Value, without
 pub(super) struct Canonical(BTreeMap<&'static str, (Option<usize>, Vec<u8>)>);
 
 impl Canonical {
-    /// Sets a key, unless its value is empty.
-    pub(super) fn set(&mut self, key: &'static str, value: &Value) {
+    /// Sets a key, unless its value is empty and so is what a level without the key gets.
+    pub(super) fn set(&mut self, key: &'static str, value: &Value, default: &Value) {
         let empty = [Value::Null, Value::List(Vec::new()), Value::Table(Vec::new())];
-        if !empty.contains(value) {
+        if !(empty.contains(value) && empty.contains(default)) {
             self.0.insert(key, (None, value.to_bytes()));
         }
     }

@@ -245,7 +245,10 @@ fn read_section(
     };
     let settings = (section.settings.read)(reading, &path, value?, &[])?;
     match to_canonical(&section.settings, &settings, reading.names()) {
-        Ok(value) => canonical.set(section.name, &value),
+        Ok(value) => {
+            let default = to_canonical(&section.settings, &(section.settings.default)(), reading.names());
+            canonical.set(section.name, &value, &default.unwrap_or_default());
+        }
         Err(cause) => reading.report(Problem::error(path, cause)),
     }
     Some(settings)
@@ -273,9 +276,9 @@ fn read(
         level.get("player").and_then(|def| reading.read(&top("player"), def)).unwrap_or_default();
     let spawns = settle_spawns(&mut player, &rooms, &lists.rooms.places);
     if let Some(canonical) = &mut canonical {
-        canonical.set("name", &Value::Text(name.clone()));
-        canonical.set("tick_rate", &Value::Int(ids.tick_rate.into()));
-        canonical.set("player", &to_sparse_value(&player, ids).unwrap_or_default());
+        canonical.set("name", &Value::Text(name.clone()), &Value::Null);
+        canonical.set("tick_rate", &Value::Int(ids.tick_rate.into()), &Value::Null);
+        canonical.set("player", &to_sparse_value(&player, ids).unwrap_or_default(), &Value::Null);
     }
     let section = |section: &SectionSchema| {
         read_section(level, section, &reading, canonical.as_deref_mut()).unwrap_or_else(section.settings.default)

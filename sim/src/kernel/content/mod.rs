@@ -41,7 +41,7 @@ pub use self::room::{RoomDef, Solid, Tiles};
 pub use self::schema::Section;
 pub(crate) use self::schema::{KindSchema, LevelSchema, SectionSchema, Settings, SettingsSchema, by_id};
 use crate::kernel::data::{
-    DataError, Id, ItemId, Names, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
+    DataError, Id, ItemId, Names, OrByNumber, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
 };
 use crate::kernel::num::{Bounds, Duration, Fx, Vec3};
 use crate::kernel::store::FastHash;
@@ -69,8 +69,9 @@ impl fmt::Debug for Digest {
 /// order of id, and a duration is in ticks unless it is its key's default.
 ///
 /// # Panics
-/// A method that takes a room, item or recipe may panic if the handle is not this level's. The handles in state and in
-/// events always are, except inside a [refused](crate::Happening::Refused) command.
+/// A method that takes a room, item or recipe may panic if the handle is not this level's. The handles in built-in
+/// records and in events always are, except inside a [refused](crate::Happening::Refused) command. A game's own tables give
+/// back whatever it stored.
 pub struct Content {
     /// The rules that compiled it, which only the layers above can name.
     pub(crate) rules: Arc<dyn Any + Send + Sync>,
@@ -266,7 +267,8 @@ impl Content {
 
     /// The reverse of [`describe`](Self::describe). An unknown id is an error that suggests the nearest.
     pub fn read<T: DeserializeOwned>(&self, value: &Value) -> Result<T, DataError> {
-        Reading::new(self).strictly(value)
+        let is_allowed = |space, number| space == Space::Recipe && number == u64::from(RecipeId::NONE.0);
+        Reading::new(&OrByNumber { names: self, is_allowed }).strictly(value)
     }
 
     #[inline]

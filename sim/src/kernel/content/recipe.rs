@@ -157,7 +157,7 @@ impl RecipeDef {
         self.row(&[item], count, true)
     }
 
-    /// Consumes the first of some items of which there is enough.
+    /// Consumes one of some items, in order of preference.
     #[must_use]
     pub fn input_any(self, items: &[&str], count: u32) -> Self {
         self.row(items, count, true)

@@ -1,12 +1,11 @@
 //! Reads the compact form, from bytes that may be anything.
 //!
-//! No length is trusted beyond the bytes that are left, nesting is limited, and every handle is checked against the
-//! level, so what decodes is safe to use.
+//! No length is trusted beyond the bytes that are left, nesting is limited, and handles can be checked against the level.
 
 use serde::de::value::U32Deserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 
-use super::{DataError, Names, NoNames, PropId, Space};
+use super::{DataError, Names, PropId, Space};
 
 const MAX_DEPTH: u32 = 64;
 
@@ -21,12 +20,14 @@ pub(crate) struct Reader<'a> {
     rest: &'a [u8],
     /// Checks handles; without it they pass unchecked.
     names: Option<&'a dyn Names>,
+    /// The sorts of handle that pass unchecked all the same.
+    pub(crate) unchecked: &'static [Space],
     depth: u32,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(bytes: &'a [u8], names: Option<&'a dyn Names>) -> Self {
-        Self { rest: bytes, names, depth: 0 }
+        Self { rest: bytes, names, unchecked: &[], depth: 0 }
     }
 
     #[inline(never)]
@@ -105,9 +106,12 @@ impl<'a> Reader<'a> {
     }
 
     fn check_handle(&self, space: Space, names: &dyn Names) -> Result<(), DataError> {
-        let mut ahead = Reader::new(self.rest, Some(&NoNames));
+        if space == Space::Tag || self.unchecked.contains(&space) {
+            return Ok(());
+        }
+        let mut ahead = Reader::new(self.rest, None);
         let index = if space == Space::Prop { ahead.read::<u64>()? } else { ahead.read::<u32>()?.into() };
-        if space == Space::Tag || index >= PropId::SPAWNED_BIT || names.name(space, index).is_some() {
+        if index >= PropId::SPAWNED_BIT || names.name(space, index).is_some() {
             return Ok(());
         }
         Err(DataError::invalid(format_args!("the level has no {} number {index}", space.noun())))

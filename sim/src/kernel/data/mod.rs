@@ -14,6 +14,7 @@ mod shape;
 mod to_value;
 mod value;
 mod value_bytes;
+mod width;
 
 pub(crate) use decode::{Reader, decode};
 pub(crate) use encode::{Sink, encode, encode_into, put_varint};
@@ -21,8 +22,9 @@ pub(crate) use from_value::{Reading, shape_of};
 pub use id::{ActorId, Id, ItemId, PlayerId, PropId, RecipeId, Ref, RoomId, Tag, Thing};
 pub use names::did_you_mean;
 pub(crate) use names::nearest;
-pub(crate) use names::{Names, NoNames, Space};
+pub(crate) use names::{Names, NoNames, OrByNumber, Space};
 pub use problem::{DataError, Path, Problem, Severity, Step};
 pub use shape::{Shape, ShapeKey};
 pub(crate) use to_value::{AnyValue, to_sparse_value, to_value, without_defaults};
 pub use value::Value;
+pub(crate) use width::widest;

@@ -67,6 +67,27 @@ impl Names for NoNames {
     }
 }
 
+/// Names that also read back a handle that has none, which is written as `#` and its number in hex.
+pub(crate) struct OrByNumber<'a> {
+    pub(crate) names: &'a dyn Names,
+    pub(crate) is_allowed: fn(Space, u64) -> bool,
+}
+
+impl Names for OrByNumber<'_> {
+    fn name(&self, space: Space, index: u64) -> Option<&str> {
+        self.names.name(space, index)
+    }
+
+    fn index(&self, space: Space, id: &str) -> Option<u64> {
+        let number = || u64::from_str_radix(id.strip_prefix('#')?, 16).ok();
+        self.names.index(space, id).or_else(|| number().filter(|&number| (self.is_allowed)(space, number)))
+    }
+
+    fn nearest(&self, space: Space, id: &str) -> Option<&str> {
+        self.names.nearest(space, id)
+    }
+}
+
 /// The known name that `wrong` is most likely a slip for, if any is close. Ties go to the first.
 pub(crate) fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_ascii_lowercase();

@@ -1,28 +1,79 @@
 //! The one way into a prop's handlers, so that one place reports every change of state.
+//!
+//! A handler works on a copy of its prop's state, so no two run on one prop at once. A call that comes back to a busy
+//! prop waits until the handler has returned, and such calls then run in order.
 
 use super::reference::is_on;
 use super::{Status, locate};
 use crate::kernel::content::CompiledProp;
 use crate::kernel::data::PropId;
-use crate::kernel::messages::{Happening, Hook, Message, Phase, PropState};
+use crate::kernel::messages::{Happening, Hook, Limit, Message, Phase, PropState};
 use crate::kernel::num::Fx;
 use crate::kernel::signals::{NOTICE, ON_EMPTY, fire_port, raise_hook, send_message, signal_along};
-use crate::kernel::tick::{Call, Ctx, Located};
+use crate::kernel::tick::{Call, Ctx, Deferred, Job, Located, has_quirk};
+use crate::kernel::versions::Quirk;
+use crate::limits::NESTED_CALLS;
 
 impl Ctx<'_> {
     /// Puts a prop in a state, even out of broken or depleted, without activating it or firing its wires.
+    ///
+    /// From inside one of that prop's handlers, it takes effect when the handler has returned.
     pub fn force(&mut self, prop: PropId, state: PropState) {
         call_handler(self, prop, Call::Force(state));
     }
 }
 
-/// Runs a handler, unless the prop is gone, broken or depleted.
-pub(crate) fn call_handler(ctx: &mut Ctx<'_>, id: PropId, call: Call) {
+/// Runs a handler now, or as soon as the prop is not busy.
+#[inline]
+pub(crate) fn call_handler(ctx: &mut Ctx<'_>, prop: PropId, call: Call) {
+    run_in_turn(ctx, prop, &Job::Call(call));
+}
+
+/// Does a job now, or as soon as the prop is not busy. It is busy meanwhile.
+pub(crate) fn run_in_turn(ctx: &mut Ctx<'_>, prop: PropId, job: &Job) {
+    if ctx.scratch.busy.contains(&prop) && !has_quirk(ctx, Quirk::NestedCallsRunAtOnce) {
+        let Ctx { cause, by, chain, .. } = *ctx;
+        return ctx.scratch.deferred.push_back(Deferred { prop, job: *job, cause, by, chain });
+    }
+    ctx.scratch.busy.push(prop);
+    run_job(ctx, prop, job);
+    if !ctx.scratch.deferred.is_empty() {
+        run_deferred(ctx, prop);
+    }
+    ctx.scratch.busy.pop();
+}
+
+#[inline]
+fn run_job(ctx: &mut Ctx<'_>, prop: PropId, job: &Job) {
+    match job {
+        Job::Call(call) => run_handler(ctx, prop, call),
+        Job::Other(run) => run(ctx, prop),
+    }
+}
+
+#[cold]
+fn run_deferred(ctx: &mut Ctx<'_>, prop: PropId) {
+    let Ctx { cause, by, chain, .. } = *ctx;
+    for done in 0.. {
+        let Some(at) = ctx.scratch.deferred.iter().position(|deferred| deferred.prop == prop) else { break };
+        if done == NESTED_CALLS {
+            ctx.scratch.deferred.retain(|deferred| deferred.prop != prop);
+            ctx.emit(Happening::LimitReached { limit: Limit::NestedCalls });
+        } else if let Some(next) = ctx.scratch.deferred.remove(at) {
+            ctx.resume_chain(next.cause, next.by, next.chain);
+            run_job(ctx, prop, &next.job);
+        }
+    }
+    ctx.resume_chain(cause, by, chain);
+}
+
+/// Runs a handler of a prop that is busy for it, unless the prop is gone, broken or depleted.
+pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
     let status = ctx.read::<Status>(id);
     let Some(located) = locate(ctx, ctx.content, id).filter(|_| !status.removed) else { return };
     let placed = located.placed;
     let before = status.ended;
-    if let Call::Force(state) = call {
+    if let Call::Force(state) = *call {
         ctx.update(id, |status: &mut Status| match state {
             PropState::Broken | PropState::Depleted => status.ended = Some(state),
             _ if status.ended.take() == Some(PropState::Depleted) => status.charges_spent = 0,
@@ -31,7 +82,7 @@ pub(crate) fn call_handler(ctx: &mut Ctx<'_>, id: PropId, call: Call) {
     } else if before.is_some() {
         return;
     }
-    let [own_before, own_after] = ctx.rules.kinds[usize::from(placed.kind)].call(ctx, &located, &call);
+    let [own_before, own_after] = ctx.rules.kinds[usize::from(placed.kind)].call(ctx, &located, call);
     let now = ctx.read::<Status>(id);
     if now.charges_left(placed) == Some(0) && status.charges_left(placed) > Some(0) {
         fire_port(ctx, id, placed, ON_EMPTY, false);

@@ -131,7 +131,7 @@ impl<K: PropKind> AnyKind for K {
             Call::Force(state) => self.force(ctx, &mut prop, *state),
         }
         let phases = [phase, PropKind::phase(self, &prop)];
-        // A spawned prop that removed itself must leave no record behind.
+        // Under `Quirk::NestedCallsRunAtOnce` a spawned prop may have removed itself, and must leave no record.
         if prop.state != state && locate(ctx, ctx.content, located.id).is_some() {
             if prop.state == K::initial(prop.def) {
                 self.forget(ctx, located.id);

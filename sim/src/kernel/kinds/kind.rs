@@ -27,6 +27,9 @@ impl Table for NoState {
 /// Handlers change [`Prop::state`], and it is stored when they return. Charges, enabling, removal, wires and the
 /// event for a change of state are handled for every kind. A broken or depleted prop's handlers are not called.
 ///
+/// No two handlers run on one prop at once. What a handler asks of its own prop, with [`Ctx::force`], [`Ctx::damage`] or
+/// [`Ctx::remove_prop`] say, reaches the prop when that handler has returned.
+///
 /// ```
 /// # use tickwire_sim::*;
 /// # use serde::{Deserialize, Serialize};

@@ -8,7 +8,7 @@ mod places;
 mod reference;
 mod status;
 
-pub(crate) use self::dispatch::{box_changed, call_handler, notify_followers};
+pub(crate) use self::dispatch::{box_changed, call_handler, notify_followers, run_handler, run_in_turn};
 pub(crate) use self::erased::add_built_in_kind;
 pub use self::handle::Prop;
 pub use self::kind::{NoState, PropKind};

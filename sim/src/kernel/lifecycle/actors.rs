@@ -29,7 +29,7 @@ impl Ctx<'_> {
         leave_world(self, actor);
         notify(self, &self.rules.on.actor_removed, actor);
         forget_rolls(self, actor.into());
-        self.remove::<Build>(actor);
+        self.remove_alone::<Build>(actor);
         self.emit(Happening::Removed { thing: actor.into() });
         true
     }
@@ -62,7 +62,7 @@ pub(crate) fn spawn_actor_with(
     }
     let mut dice = ctx.dice(origin, "spawn");
     let actor = core::iter::repeat_with(|| ActorId::Npc(dice.bits())).find(|&actor| ctx.actor(actor).is_none())?;
-    ctx.set(actor, build);
+    ctx.set_alone(actor, build);
     replace_actor(ctx, actor, None, Some(Actor::standing(room, at)));
     prepare(ctx, actor);
     ctx.emit(Happening::Spawned { thing: actor.into() });

@@ -7,12 +7,13 @@ use crate::kernel::content::Action;
 use crate::kernel::data::{PropId, RoomId, Thing};
 use crate::kernel::kinds::{
     Placement, Spawned, Status, box_changed, call_handler, locate_present, notify_followers, replace_spawned,
+    run_handler, run_in_turn,
 };
 use crate::kernel::messages::{Happening, Limit, Signal};
 use crate::kernel::num::Vec3;
 use crate::kernel::signals::WireCount;
 use crate::kernel::space::replace_placement;
-use crate::kernel::tick::{Call, Ctx, forget_rolls};
+use crate::kernel::tick::{Call, Ctx, Job, forget_rolls};
 use crate::limits;
 
 impl Ctx<'_> {
@@ -21,28 +22,14 @@ impl Ctx<'_> {
         spawn_drawn(self, origin.into(), Spawned::Template(template), Placement { room, position: at })
     }
 
-    /// Takes a prop out of the world, with anything that it holds. Says whether it was there.
+    /// Takes a prop out of the world, with anything that it holds. Says whether it was there, and not already on its way
+    /// out. From inside one of that prop's handlers, it goes when the handler has returned.
     pub fn remove_prop(&mut self, prop: PropId) -> bool {
-        let Some(located) = locate_present(self, prop) else { return false };
-        let placed = located.placed;
-        let was_on = self.prop(prop).is_some_and(|found| found.is_on());
-        let farewell = Signal::unwired(prop, Action::Remove, self.by);
-        call_handler(self, prop, Call::Signal(farewell));
-        self.rules.kinds[usize::from(placed.kind)].forget(self, prop);
-        self.remove_range::<WireCount>((prop, 0)..=(prop, u32::MAX));
-        forget_rolls(self, prop.into());
-        for listener in &self.rules.on.prop_removed {
-            listener(self, prop);
+        let is_there = locate_present(self, prop).is_some() && !self.scratch.removing.contains(&prop);
+        if is_there {
+            run_in_turn(self, prop, &Job::Other(remove_now));
         }
-        box_changed(self, &located);
-        replace_placement(self, prop, None);
-        self.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
-        replace_spawned(self, prop, None);
-        self.emit(Happening::Removed { thing: prop.into() });
-        if was_on {
-            notify_followers(self, prop, placed);
-        }
-        true
+        is_there
     }
 }
 
@@ -68,5 +55,28 @@ pub(crate) fn spawn_as(ctx: &mut Ctx<'_>, prop: PropId, what: Spawned, placement
     });
     if starts {
         call_handler(ctx, prop, Call::Start);
+    }
+}
+
+fn remove_now(ctx: &mut Ctx<'_>, prop: PropId) {
+    let Some(located) = locate_present(ctx, prop) else { return };
+    let placed = located.placed;
+    let was_on = ctx.prop(prop).is_some_and(|found| found.is_on());
+    ctx.scratch.removing.push(prop);
+    run_handler(ctx, prop, &Call::Signal(Signal::unwired(prop, Action::Remove, ctx.by)));
+    ctx.scratch.removing.pop();
+    ctx.rules.kinds[usize::from(placed.kind)].forget(ctx, prop);
+    ctx.remove_range::<WireCount>((prop, 0)..=(prop, u32::MAX));
+    forget_rolls(ctx, prop.into());
+    for listener in &ctx.rules.on.prop_removed {
+        listener(ctx, prop);
+    }
+    box_changed(ctx, &located);
+    replace_placement(ctx, prop, None);
+    ctx.write(prop, Status { removed: prop.index().is_some(), ..Status::default() });
+    replace_spawned(ctx, prop, None);
+    ctx.emit(Happening::Removed { thing: prop.into() });
+    if was_on {
+        notify_followers(ctx, prop, placed);
     }
 }

@@ -43,6 +43,8 @@ pub enum Limit {
     PendingSignals,
     /// Something was not spawned.
     Spawned,
+    /// Some of the calls that a prop's handlers made on that prop were dropped.
+    NestedCalls,
 }
 
 /// Declares each kind once: its name, its fields, and which of them is its subject.

@@ -40,7 +40,19 @@ impl<'a> Offer<'a> {
     /// Marks it as a second name for what another offer does.
     #[must_use]
     pub const fn unlisted(self) -> Self {
-        Self { listed: false, ..self }
+        self.listed_if(false)
+    }
+
+    /// Sets whether a prompt shows it.
+    #[must_use]
+    pub const fn listed_if(self, listed: bool) -> Self {
+        Self { listed, ..self }
+    }
+
+    /// Has a hold begin again while the button stays down.
+    #[must_use]
+    pub const fn repeating(self) -> Self {
+        Self { repeats: true, ..self }
     }
 }
 

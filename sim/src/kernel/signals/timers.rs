@@ -4,11 +4,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing};
+use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value, did_you_mean};
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Fx, Moment};
 use crate::kernel::store::{Record, Store, Table};
-use crate::kernel::tick::{Ctx, OnDue, View};
+use crate::kernel::tick::{Ctx, OnDue, Registry, View, has_quirk};
+use crate::kernel::versions::Quirk;
 
 /// A pending timer. Keep it in state to cancel it, and forget it when it fires: the id may then be used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -63,8 +64,15 @@ impl Ctx<'_> {
     }
 
     /// Calls the [`System::timer`](crate::System::timer) of the system with a name after so many ticks, at least one.
+    ///
+    /// # Panics
+    /// If no system of that name was added to the rules.
     pub fn wake_system(&mut self, system: &str, owner: impl Into<Thing>, ticks: u32, code: u32) -> TimerId {
-        schedule_timer(self, owner.into(), Some(Tag::new(system)), ticks, code)
+        let name = Tag::new(system);
+        if !has_system(self.rules, name) && !has_quirk(self, Quirk::UnknownSystemsAreIgnored) {
+            unknown_system(self.rules, system);
+        }
+        schedule_timer(self, owner.into(), Some(name), ticks, code)
     }
 
     /// Stops a timer, if there is one, and clears the place where it was kept.
@@ -119,6 +127,24 @@ pub(crate) fn wake_owner(ctx: &mut Ctx<'_>, name: Tag, owner: Thing, code: u32) 
     }
 }
 
-pub(super) fn check_saved_timer(_: &View, _: &Record) -> Result<(), DataError> {
-    Ok(())
+fn has_system(rules: &Registry, name: Tag) -> bool {
+    rules.systems.iter().any(|system| system.0 == name)
+}
+
+#[cold]
+fn unknown_system(rules: &Registry, name: &str) -> ! {
+    let hint = did_you_mean(name, rules.systems.iter().map(|(_, system)| system.name()));
+    panic!("a timer is set for the system `{name}`, which was never added to the rules{hint}")
+}
+
+/// A timer for a system that the game no longer has would come due and do nothing.
+pub(super) fn check_saved_timer(view: &View, record: &Record) -> Result<(), DataError> {
+    let is_timer = record.table == view.store.name_of::<Timer>();
+    let Some(Value::Text(name)) = record.value.get("system").filter(|_| is_timer) else { return Ok(()) };
+    let tag: Tag = view.content.read(&Value::Text(name.clone()))?;
+    let rules = view.rules.registry();
+    if has_system(rules, tag) || rules.timers.iter().any(|timer| timer.filed_under == tag) {
+        return Ok(());
+    }
+    Err(DataError::invalid(format_args!("this game has no system `{name}` for the timer to wake")))
 }

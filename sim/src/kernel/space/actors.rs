@@ -34,6 +34,7 @@ pub struct Actor {
 impl Table for Actor {
     const NAME: &str = "actor";
     const SAVED: bool = true;
+    const INDEXED: bool = true;
     type Key = ActorId;
 }
 
@@ -69,6 +70,7 @@ impl Build {
 impl Table for Build {
     const NAME: &str = "build";
     const SAVED: bool = true;
+    const INDEXED: bool = true;
     type Key = ActorId;
 }
 
@@ -145,7 +147,7 @@ pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Ac
     if cell(old.room, old.position) != cell(new.room, new.position) {
         return replace_actor(ctx, actor, Some(*old), Some(new));
     }
-    ctx.set(actor, new);
+    ctx.set_alone(actor, new);
     if old.position != new.position || old.crouched != new.crouched {
         ctx.scratch.moved.push(actor.into());
     }
@@ -154,8 +156,8 @@ pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Ac
 pub(crate) fn replace_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: Option<Actor>, new: Option<Actor>) {
     let place = |state: Option<Actor>| state.map(|state| (state.room, state.position, state.crouched));
     match new {
-        Some(state) => ctx.set(actor, state),
-        None => _ = ctx.remove::<Actor>(actor),
+        Some(state) => ctx.set_alone(actor, state),
+        None => _ = ctx.remove_alone::<Actor>(actor),
     }
     if place(old) != place(new) {
         let [from, to] = [old, new].map(|state| state.map(|state| cell(state.room, state.position)));
@@ -172,4 +174,19 @@ pub(crate) fn replace_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: Option<Actor
 #[inline]
 pub(crate) fn is_down(view: &View, actor: ActorId) -> bool {
     view.rules.registry().on.is_down.iter().any(|is_down| is_down(view, actor))
+}
+
+pub(super) fn write_actor(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Actor>) {
+    replace_actor(ctx, actor, ctx.actor(actor).copied(), new);
+}
+
+/// A box of another size may touch other triggers.
+pub(super) fn write_build(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Build>) {
+    if ctx.get::<Build>(actor) != new.as_ref() {
+        ctx.scratch.moved.push(actor.into());
+    }
+    match new {
+        Some(build) => ctx.set_alone(actor, build),
+        None => _ = ctx.remove_alone::<Build>(actor),
+    }
 }

@@ -14,6 +14,7 @@ mod triggers;
 
 pub use self::actors::{Actor, Build};
 pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, replace_actor};
+use self::actors::{write_actor, write_build};
 pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
 use self::index::{ActorCell, PropCell, TRIGGERS};
 pub use self::movement::{Movement, Walking};
@@ -29,8 +30,8 @@ use crate::kernel::store::Role;
 use crate::kernel::tick::Registry;
 
 pub(crate) fn register(rules: &mut Registry) {
-    rules.add_table::<Actor>(Role::Transient);
-    rules.add_table::<Build>(Role::State);
+    rules.add_indexed_table::<Actor>(Role::Transient, write_actor);
+    rules.add_indexed_table::<Build>(Role::State, write_build);
     rules.add_table::<Inside>(Role::Transient);
     rules.add_table::<MovedLate>(Role::State);
     rules.add_table::<Occupant>(Role::Index);

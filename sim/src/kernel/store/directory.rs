@@ -29,7 +29,8 @@ const fn line_of(name: &str) -> usize {
 impl Directory {
     /// For empty columns with these names.
     pub(super) fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let (wanted, mut claims): (Vec<usize>, _) = (names.map(line_of).collect(), [0_u8; LINES]);
+        let wanted: Vec<usize> = names.map(line_of).collect();
+        let mut claims = [0_u8; LINES];
         for &line in wanted.iter() {
             claims[line] = claims[line].saturating_add(1);
         }

@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::column::AnyColumn;
-use super::schema::{Role, TableInfo};
+use super::schema::{Owner, Role, TableInfo};
 use super::{Store, list_as_open};
-use crate::kernel::data::{DataError, Names, Reading, Value};
+use crate::kernel::data::{DataError, Names, OrByNumber, Reading, Value};
 
 /// One record, in the self-describing form: with field names, and ids spelled out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,12 +108,15 @@ impl Store {
     }
 }
 
+/// A game's own table may hold handles that no level has, as it may in a snapshot.
 fn put(
-    _info: &TableInfo,
+    info: &TableInfo,
     column: &mut dyn AnyColumn,
     names: &dyn Names,
     record: &Record,
     replace: bool,
 ) -> Result<(), DataError> {
+    let any = OrByNumber { names, is_allowed: |_, _| true };
+    let names = if info.owner == Owner::Game { &any } else { names };
     column.put(&Reading::new(names), &record.key, &record.value, replace)
 }

@@ -44,6 +44,9 @@ pub trait Table: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync 
     const TRAVELS: bool = false;
     /// Whether a saved game holds the records.
     const SAVED: bool = false;
+    /// For built-in tables only: other records follow this table's, and must be kept up when a game writes to it.
+    #[doc(hidden)]
+    const INDEXED: bool = false;
     /// What the records are filed under.
     type Key: Key;
 }

@@ -7,7 +7,8 @@ use alloc::vec::Vec;
 
 use super::Store;
 use super::column::AnyColumn;
-use crate::kernel::data::{DataError, Reader, encode_into, put_varint};
+use super::schema::Owner;
+use crate::kernel::data::{DataError, Reader, Space, encode_into, put_varint};
 
 impl Store {
     pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
@@ -37,11 +38,23 @@ impl Store {
             let (version, count): (u32, u32) = reader.read()?;
             self.change_named(name, &mut |info, column| match info.version {
                 _ if previous.replace(name) >= Some(name) => Err(DataError::invalid("the tables are out of order")),
-                own if own == version => read_table(column, reader, count as usize),
+                own if own == version => {
+                    reader.unchecked = unchecked_handles(info.owner);
+                    read_table(column, reader, count as usize)
+                }
                 own => Err(DataError::Invalid(format!("the data is version {version}, and this build has {own}"))),
             })?;
         }
         Ok(())
+    }
+}
+
+/// Whatever could be stored must come back, and a game can come by handles that its level lacks: a default, a `NONE`, or
+/// one in a peer's command. The built-in rules take any prop in their stride, but never store the others.
+fn unchecked_handles(owner: Owner) -> &'static [Space] {
+    match owner {
+        Owner::BuiltIn => &[Space::Prop],
+        Owner::Game => &[Space::Room, Space::Item, Space::Recipe, Space::Prop],
     }
 }
 

@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Ctx, View};
+use super::{Chain, Ctx, View};
 use crate::kernel::content::CompiledProp;
 use crate::kernel::data::{ActorId, PropId, RoomId, Thing};
-use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal};
+use crate::kernel::messages::{Cause, MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 
 /// What a prop is, and where it is now.
@@ -40,6 +40,22 @@ pub(crate) enum Call {
     Enter(Thing),
     Leave(Thing),
     Force(PropState),
+}
+
+/// Something to be done to a prop once its running handler has returned, in the chain that asked for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Deferred {
+    pub(crate) prop: PropId,
+    pub(crate) job: Job,
+    pub(crate) cause: Cause,
+    pub(crate) by: Option<ActorId>,
+    pub(crate) chain: Chain,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Job {
+    Call(Call),
+    Other(fn(&mut Ctx<'_>, PropId)),
 }
 
 pub(crate) trait AnyKind: Send + Sync {

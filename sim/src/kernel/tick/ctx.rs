@@ -10,12 +10,14 @@ use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::deeds::DeedLog;
-use super::{Registry, View};
+use super::registry::{IndexedWrite, Write};
+use super::{Deferred, Registry, View, has_quirk};
 use crate::kernel::content::Content;
 use crate::kernel::data::{ActorId, PropId, Thing};
 use crate::kernel::messages::{Cause, Event, Happening, Message};
 use crate::kernel::num::{Moment, Vec3};
 use crate::kernel::store::{FastHash, Table};
+use crate::kernel::versions::Quirk;
 
 /// All that follows, without delay, from one command, timer or trigger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,6 +44,11 @@ pub(crate) struct Scratch {
     pub(crate) moved: Vec<Thing>,
     /// The props that a phase has yet to move, with their velocities.
     pub(crate) moving: Vec<(PropId, Vec3)>,
+    /// The props whose handlers are running, the innermost last.
+    pub(crate) busy: Vec<PropId>,
+    /// Those of them that are being removed.
+    pub(crate) removing: Vec<PropId>,
+    pub(crate) deferred: VecDeque<Deferred>,
     pub(crate) dropped_signals: bool,
     /// Set while a saved game is loaded: nothing activates and nothing is sent.
     pub(crate) silenced: bool,
@@ -58,6 +65,10 @@ impl Scratch {
         }
         self.done.clear();
         self.events.clear();
+        // A handler that panicked has left these as they were.
+        self.busy.clear();
+        self.removing.clear();
+        self.deferred.clear();
         self.dropped_signals = false;
         self.chains = 0;
     }
@@ -65,8 +76,8 @@ impl Scratch {
 
 /// A tick in progress. Handlers get one, read the world through it as a [`View`], and change the world with it.
 ///
-/// [`set`](Self::set) and its kin are for a game's own tables. Change a built-in record through the method for it, such
-/// as [`place_actor`](Self::place_actor), which also keeps the indexes and events right.
+/// [`set`](Self::set) and its kin work on any table, and keep a built-in table's indexes right. The method for a built-in
+/// record, such as [`teleport`](Self::teleport) or [`force`](Self::force), also emits its events and sets its timers.
 ///
 /// ```
 /// # use tickwire_sim::*;
@@ -136,13 +147,13 @@ impl<'a> Ctx<'a> {
         self.by
     }
 
-    /// Stores a record of a game's own table. A built-in record has a method of its own; see [`Ctx`].
+    /// Stores a record.
     #[inline]
     pub fn set<T: Table>(&mut self, key: T::Key, record: T) {
-        if self.is_explaining() {
-            self.note_write(key, Some(&record));
+        match self.indexed_write() {
+            Some(write) => write(self, key, Some(record)),
+            None => self.set_alone(key, record),
         }
-        self.view.store.set(key, record);
     }
 
     /// Stores a record, or removes it if it equals the default, so that what is untouched takes no room.
@@ -159,13 +170,13 @@ impl<'a> Ctx<'a> {
         result
     }
 
-    /// Takes a record out of a game's own table.
+    /// Takes a record out.
     #[inline]
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
-        if self.is_explaining() {
-            self.note_write::<T>(key, None);
-        }
-        self.view.store.remove(key)
+        let Some(write) = self.indexed_write::<T>() else { return self.remove_alone(key) };
+        let old = self.get::<T>(key)?.clone();
+        write(self, key, None);
+        Some(old)
     }
 
     /// Takes out every record whose key is in a range.
@@ -173,6 +184,33 @@ impl<'a> Ctx<'a> {
         while let Some(key) = self.store.last_key::<T>(keys.clone()) {
             self.remove::<T>(key);
         }
+    }
+
+    #[inline]
+    fn indexed_write<T: Table>(&self) -> Option<Write<T>> {
+        if T::INDEXED && !has_quirk(self, Quirk::WritesSkipIndexes) {
+            self.rules.part::<IndexedWrite<T>>().0
+        } else {
+            None
+        }
+    }
+
+    /// [`set`](Self::set), for the module that keeps a table's indexes.
+    #[inline]
+    pub(crate) fn set_alone<T: Table>(&mut self, key: T::Key, record: T) {
+        if self.is_explaining() {
+            self.note_write(key, Some(&record));
+        }
+        self.view.store.set(key, record);
+    }
+
+    /// [`remove`](Self::remove), for that module.
+    #[inline]
+    pub(crate) fn remove_alone<T: Table>(&mut self, key: T::Key) -> Option<T> {
+        if self.is_explaining() {
+            self.note_write::<T>(key, None);
+        }
+        self.view.store.remove(key)
     }
 
     #[inline]
@@ -192,6 +230,14 @@ impl<'a> Ctx<'a> {
         }
     }
 
+    /// Goes on with a chain that was begun before.
+    #[inline]
+    pub(crate) fn resume_chain(&mut self, cause: Cause, by: Option<ActorId>, chain: Chain) {
+        self.cause = cause;
+        self.by = by;
+        self.chain = chain;
+    }
+
     /// Runs `work` in a chain of its own, then goes back to the chain that was running.
     pub(crate) fn in_new_chain<R>(
         &mut self,
@@ -199,11 +245,11 @@ impl<'a> Ctx<'a> {
         by: Option<ActorId>,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let outer = (self.cause, self.by, self.chain);
+        let Self { cause: outer_cause, by: outer_by, chain: outer_chain, .. } = *self;
         let deed = self.current_deed();
         self.begin_chain(cause, by);
         let result = work(self);
-        (self.cause, self.by, self.chain) = outer;
+        self.resume_chain(outer_cause, outer_by, outer_chain);
         if let Some(deed) = deed {
             self.resume_deed(deed);
         }

@@ -15,7 +15,7 @@ mod shapes;
 mod system;
 mod view;
 
-pub(crate) use self::any_kind::{AnyKind, Call, Located};
+pub(crate) use self::any_kind::{AnyKind, Call, Deferred, Job, Located};
 pub use self::builder::{RulesBuilder, RulesError};
 pub use self::ctx::Ctx;
 pub(crate) use self::ctx::{Chain, Queued, Scratch};
@@ -26,8 +26,8 @@ pub(crate) use self::rolls::{Attempts, dice_stream, forget_rolls, recipe_dice};
 pub use self::rules::Rules;
 pub use self::system::System;
 pub(crate) use self::system::each_system;
-pub(crate) use self::view::Clock;
 pub use self::view::View;
+pub(crate) use self::view::{Clock, has_quirk};
 use crate::kernel::store::Role;
 
 pub(crate) fn register(rules: &mut Registry) {

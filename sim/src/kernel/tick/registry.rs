@@ -39,6 +39,18 @@ pub(crate) enum OnDue {
     Code(fn(&mut Ctx<'_>, u32)),
 }
 
+/// Stores or removes a record, and brings what follows it into line.
+pub(crate) type Write<T> = fn(&mut Ctx<'_>, <T as Table>::Key, Option<T>);
+
+/// What [`Ctx::set`] and [`Ctx::remove`] call for a table that is [`INDEXED`](Table::INDEXED).
+pub(super) struct IndexedWrite<T: Table>(pub(super) Option<Write<T>>);
+
+impl<T: Table> Default for IndexedWrite<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
 impl Registry {
     pub(crate) fn new(versions: Versions) -> Self {
         Self {
@@ -55,6 +67,12 @@ impl Registry {
 
     pub(crate) fn add_table<T: Table>(&mut self, role: Role) {
         Arc::make_mut(&mut self.schema).add_built_in::<T>(role);
+    }
+
+    pub(crate) fn add_indexed_table<T: Table>(&mut self, role: Role, write: Write<T>) {
+        const { assert!(T::INDEXED) };
+        self.add_table::<T>(role);
+        *self.part_mut() = IndexedWrite(Some(write));
     }
 
     pub(crate) fn add_section<S: Section>(&mut self) {

@@ -10,7 +10,7 @@ use super::Rules;
 use crate::kernel::content::Content;
 use crate::kernel::num::{Moment, Tick};
 use crate::kernel::store::{Store, Table};
-use crate::kernel::versions::Versions;
+use crate::kernel::versions::{Quirk, Versions};
 
 /// How much play time came before tick 0. Only a world begun from a saved game has this record.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,7 @@ pub struct View {
     pub(crate) seed: u64,
     /// A copy of [`Clock`], which never changes in a running world.
     pub(crate) earlier_ticks: u64,
+    /// Only [`has_quirk`] decides anything by it.
     pub(crate) rules_version: u32,
 }
 
@@ -103,4 +104,10 @@ impl View {
     pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
         self.store.range(keys)
     }
+}
+
+/// Whether this world runs older rules that had a quirk.
+#[inline]
+pub(crate) fn has_quirk(view: &View, quirk: Quirk) -> bool {
+    quirk.is_in(view.rules_version)
 }

@@ -1,9 +1,13 @@
 //! The versions that everything stored or sent carries, so that a mismatch is refused by name and never mistaken for
 //! a desync.
 
+mod quirks;
+
 use alloc::string::String;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::quirks::Quirk;
 
 /// The newest version of the built-in rules, which every new world runs.
 ///

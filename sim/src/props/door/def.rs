@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::DoorStyle;
-use crate::props::Puzzle;
+
 use crate::{Check, Duration, ItemId, PropId, Ref, Vec3, Wire};
 
 /// A door's keys.
@@ -79,7 +79,8 @@ impl DoorDef {
         if self.one_way == Some(Vec3::ZERO) {
             check.error("one_way", "this is a direction, such as [1, 0], and cannot be zero");
         }
-        if self.puzzle.as_ref().is_some_and(|prop| check.content().settings_of::<Puzzle>(prop.get()).is_none()) {
+        if self.puzzle.as_ref().is_some_and(|prop| check.rules().kind_of(check.content(), prop.get()) != Some("puzzle"))
+        {
             check.error("puzzle", "that prop is not a puzzle");
         }
     }
