@@ -5,14 +5,15 @@ use crate::features::bodies::run_bodies;
 use crate::features::crafting::check_station;
 use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
 use crate::features::traversal::check_hang;
+use crate::kernel::commands::check_restraints;
 use crate::kernel::data::Thing;
 use crate::kernel::kinds::call_handler;
 use crate::kernel::lifecycle::{Seated, apply_control, deliver, seats_in_turn};
 use crate::kernel::messages::{Button, Cause, Control, Happening, Input, Refusal};
 use crate::kernel::num::Vec3;
 use crate::kernel::signals::{Timer, carry_signals_over, next_message, next_timer, wake_owner};
-use crate::kernel::space::{PlayerMovement, carry_moves_over, run_triggers};
-use crate::kernel::tick::{Call, Ctx, each_system};
+use crate::kernel::space::{PlayerMovement, carry_moves_over, run_triggers, walk_by_input};
+use crate::kernel::tick::{Call, Ctx, Doing, each_system};
 
 /// One tick. Everything that changes a running world is called from here.
 pub(super) fn run_tick(ctx: &mut Ctx<'_>, inputs: &[Input], controls: &[Control]) {
@@ -62,7 +63,9 @@ fn run_activities(ctx: &mut Ctx<'_>, seated: &Seated) {
     let audiences = ctx.content.section();
     for &(_, actor) in seated {
         ctx.begin_chain(Cause::System, Some(actor));
-        _ = advance_activity(ctx, actor, None);
+        if ctx.activity(actor).is_some() {
+            _ = advance_activity(ctx, actor, None);
+        }
         run_audiences(ctx, audiences, actor, true);
     }
 }
@@ -97,8 +100,12 @@ fn run_movement(ctx: &mut Ctx<'_>, seated: &Seated, inputs: &[Input]) {
     for &(seat, actor) in seated {
         ctx.begin_chain(Cause::Movement, Some(actor));
         let input = inputs.get(usize::from(seat)).copied().unwrap_or_default();
-        match ctx.can_move(actor) {
-            Ok(()) => movement.step(ctx, actor, &input),
+        let Some(&state) = ctx.actor(actor) else { continue };
+        match check_restraints(ctx, actor, Doing::Moving) {
+            Ok(()) => match movement {
+                Some(movement) => movement.step(ctx, actor, &input),
+                None => walk_by_input(ctx, actor, state, &input),
+            },
             Err(Refusal::Hidden) => ctx.peek(actor, input.holds(Button::Peek)),
             Err(_) if ctx.traversal(actor).is_some() => check_hang(ctx, actor),
             Err(_) => ctx.walk(actor, Vec3::ZERO),

@@ -82,7 +82,7 @@ impl View {
 }
 
 /// A player who is not `present` leaves them all.
-#[inline]
+#[inline(always)]
 pub(crate) fn run_audiences(ctx: &mut Ctx<'_>, all: &Audiences, actor: ActorId, present: bool) {
     for def in &all.0 {
         let audience = def.id.tag();

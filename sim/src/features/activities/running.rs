@@ -82,7 +82,6 @@ pub(super) fn start_entry<'a>(ctx: &mut Ctx<'a>, actor: ActorId, entry: &EntryDe
 }
 
 /// Ticks a player's activity, or with a choice makes that.
-#[inline]
 pub(crate) fn advance_activity<'a>(
     ctx: &mut Ctx<'a>,
     actor: ActorId,

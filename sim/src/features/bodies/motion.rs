@@ -86,6 +86,13 @@ pub(super) fn wake_bodies(ctx: &mut Ctx<'_>, room: RoomId, under: &Bounds) {
 
 #[inline]
 pub(crate) fn run_bodies(ctx: &mut Ctx<'_>) {
+    if ctx.store.count::<Awake>() > 0 {
+        move_awake_bodies(ctx);
+    }
+}
+
+#[inline(never)]
+fn move_awake_bodies(ctx: &mut Ctx<'_>) {
     let mut awake = core::mem::take(&mut ctx.scratch.moving);
     awake.extend(ctx.iter::<Awake>().map(|(body, awake)| (body, awake.velocity)));
     for &(body, velocity) in &awake {

@@ -147,7 +147,13 @@ pub(super) fn interaction_due(ctx: &mut Ctx<'_>, actor: ActorId) {
 /// Ends an interaction whose target is gone or out of reach.
 #[inline]
 pub(crate) fn check_interaction(ctx: &mut Ctx<'_>, actor: ActorId) {
-    let Some(&InteractionState { target, stage, .. }) = ctx.get(actor) else { return };
+    if let Some(&InteractionState { target, stage, .. }) = ctx.get(actor) {
+        check_target(ctx, actor, target, stage);
+    }
+}
+
+#[inline(never)]
+fn check_target(ctx: &mut Ctx<'_>, actor: ActorId, target: PropId, stage: Stage) {
     let (verb, detail) = if let Stage::Holding { verb, detail, .. } = stage { (verb, detail) } else { (verbs::USE, 0) };
     let range = offer_for(ctx, &Request { actor, verb, target, detail }).and_then(|offer| offer.range);
     let allowed = authorise(ctx, actor, &Command::Verb { verb, target, detail }) == Ok(true);

@@ -56,10 +56,15 @@ impl Condition {
             ),
             _ => match actor {
                 Some(actor) => passes(self.measure(view, actor)),
-                None => return view.seats().any(|(_, player)| self.holds(view, Some(player.into()))),
+                None => return self.holds_for_any_player(view),
             },
         };
         holds != self.not
+    }
+
+    #[inline(never)]
+    fn holds_for_any_player(&self, view: &View) -> bool {
+        view.seats().any(|(_, player)| self.holds(view, Some(player.into())))
     }
 
     pub(crate) fn all_hold(conditions: &[Self], view: &View, actor: Option<ActorId>) -> bool {

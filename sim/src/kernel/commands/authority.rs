@@ -82,6 +82,12 @@ pub(crate) fn has_authority(view: &View) -> bool {
 #[inline]
 pub(crate) fn is_free_for(view: &View, actor: ActorId, doing: Doing) -> Result<(), Refusal> {
     Refusal::Absent.unless(view.actor(actor).is_some())?;
+    check_restraints(view, actor, doing)
+}
+
+/// Refuses an actor whom a feature keeps from doing something.
+#[inline]
+pub(crate) fn check_restraints(view: &View, actor: ActorId, doing: Doing) -> Result<(), Refusal> {
     view.rules.registry().on.restraint.iter().try_for_each(|restraint| restraint(view, actor, doing))
 }
 

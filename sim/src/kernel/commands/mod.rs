@@ -6,7 +6,7 @@ mod game;
 
 use self::authority::Judge;
 pub use self::authority::{Authority, Verdict};
-pub(crate) use self::authority::{authorise, has_authority, is_free_for, may_interact};
+pub(crate) use self::authority::{authorise, check_restraints, has_authority, is_free_for, may_interact};
 pub(crate) use self::dispatch::{attempt_command, run_command};
 pub use self::game::GameCommand;
 use self::game::GameCommands;

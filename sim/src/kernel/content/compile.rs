@@ -281,7 +281,8 @@ fn read(
         canonical.set("player", &to_sparse_value(&player, ids).unwrap_or_default(), &Value::Null);
     }
     let section = |section: &SectionSchema| {
-        read_section(level, section, &reading, canonical.as_deref_mut()).unwrap_or_else(section.settings.default)
+        let settings = read_section(level, section, &reading, canonical.as_deref_mut());
+        (section.type_id, settings.unwrap_or_else(section.settings.default))
     };
     let sections = schema.sections.iter().map(section).collect();
     let mut props = PropReader::new(&reading, schema, ids, rooms.len());

@@ -89,7 +89,7 @@ pub struct Content {
     rooms: Vec<RoomDef>,
     items: Vec<ItemDef>,
     recipes: Vec<RecipeDef>,
-    sections: Vec<Settings>,
+    sections: Vec<(TypeId, Settings)>,
     /// Where each of a section's ids is in its list, by the section's type and the id.
     places: HashMap<(TypeId, Tag), usize, FastHash>,
     spawns: Vec<(RoomId, Vec3)>,
@@ -246,7 +246,8 @@ impl Content {
     /// # Panics
     /// If the section was not added to the rules.
     pub fn section<S: Section>(&self) -> &S {
-        let found = self.sections.iter().find_map(|section| section.downcast_ref());
+        let found = self.sections.iter().find(|(id, _)| *id == TypeId::of::<S>());
+        let found = found.and_then(|(_, section)| section.downcast_ref());
         found.unwrap_or_else(|| panic!("the section `{}` is used but was never added to the rules", S::NAME))
     }
 

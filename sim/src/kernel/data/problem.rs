@@ -23,6 +23,8 @@ pub enum DataError {
 }
 
 impl DataError {
+    #[cold]
+    #[inline(never)]
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
         Self::Invalid(message.to_string())
     }
@@ -39,10 +41,14 @@ impl serde::de::Error for DataError {
         Self::invalid(message)
     }
 
+    #[cold]
+    #[inline(never)]
     fn missing_field(field: &'static str) -> Self {
         Self::invalid(format_args!("the key `{field}` is missing"))
     }
 
+    #[cold]
+    #[inline(never)]
     fn duplicate_field(field: &'static str) -> Self {
         Self::invalid(format_args!("the key `{field}` is given twice"))
     }
@@ -118,6 +124,7 @@ pub struct Problem {
 }
 
 impl Problem {
+    #[inline(never)]
     pub(crate) fn error(path: Path, message: impl fmt::Display) -> Self {
         Self { severity: Severity::Error, path, message: message.to_string(), first: None }
     }

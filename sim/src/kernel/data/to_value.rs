@@ -13,6 +13,7 @@ use crate::kernel::num::{DURATION_MARK, Duration, FX_MARK, Fx};
 type Made = Result<Value, DataError>;
 
 #[inline(never)]
+#[cold]
 pub(crate) fn to_value<T: Serialize + ?Sized>(value: &T, names: &dyn Names) -> Made {
     value.serialize(Describer(names))
 }
@@ -25,6 +26,7 @@ pub(crate) fn to_sparse_value<T: Serialize + Default>(value: &T, names: &dyn Nam
 /// A struct's fields, without those that equal its default's.
 ///
 /// So a default that is written out, or a field added in a later release, leaves the content hash as it was.
+#[inline(never)]
 pub(crate) fn without_defaults(full: Value, default: &Value) -> Value {
     let Value::Table(mut entries) = full else { return full };
     let cleared = default.entries().iter().filter(|old| entries.iter().all(|entry| entry.0 != old.0));
@@ -61,6 +63,8 @@ impl<'a> Describer<'a> {
     }
 
     /// A number, a duration or a handle, from its compact form.
+    #[cold]
+    #[inline(never)]
     fn marked(self, mark: &str, bytes: Result<Vec<u8>, DataError>) -> Made {
         let bytes = &bytes?;
         if let Some(space) = Space::of_mark(mark) {
@@ -74,6 +78,7 @@ impl<'a> Describer<'a> {
     }
 }
 
+#[inline(never)]
 fn tagged(variant: Option<&str>, value: Value) -> Made {
     Ok(match variant {
         Some(variant) => Value::Table(alloc::vec![(variant.into(), value)]),

@@ -18,7 +18,7 @@ use self::actors::{write_actor, write_build};
 pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
 use self::index::{ActorCell, PropCell, TRIGGERS};
 pub use self::movement::{Movement, Walking};
-pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings};
+pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings, walk_by_input};
 pub(crate) use self::props::replace_placement;
 pub use self::queries::Hit;
 pub(crate) use self::queries::{ShortList, find_props, is_in_sight, offset_to, visit_obstacles, visit_props};

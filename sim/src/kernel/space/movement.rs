@@ -47,37 +47,40 @@ pub struct Walking;
 
 impl Movement for Walking {
     fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input) {
-        let Some(&old) = ctx.actor(actor) else { return };
-        let mut state = Actor { crouched: input.holds(Button::Crouch), ..old };
-        if let Some(facing) = input.facing() {
-            state.facing = facing;
-            state.pitch = input.pitch();
+        if let Some(&old) = ctx.actor(actor) {
+            walk_by_input(ctx, actor, old, input);
         }
-        if old.crouched && !state.crouched {
-            let low = actor_box(ctx, actor, &old);
-            let mut above = actor_box(ctx, actor, &state);
-            above.min.z = low.max.z;
-            state.crouched = above.min.z < above.max.z && !ctx.is_free(state.room, &above);
-        }
-        let player = ctx.content().player();
-        let speed = if state.crouched { player.crouch_speed } else { player.speed };
-        let state = walk_from(ctx, actor, state, input.movement() * speed);
-        step_actor(ctx, actor, &old, state);
     }
 }
 
-pub(crate) struct PlayerMovement(pub(crate) Box<dyn Movement>);
-
-impl Default for PlayerMovement {
-    fn default() -> Self {
-        Self(Box::new(Walking))
+/// The step of [`Walking`], for a caller who has the actor's record at hand.
+#[inline(always)]
+pub(crate) fn walk_by_input(ctx: &mut Ctx<'_>, actor: ActorId, old: Actor, input: &Input) {
+    let mut state = Actor { crouched: input.holds(Button::Crouch), ..old };
+    if let Some(facing) = input.facing() {
+        state.facing = facing;
+        state.pitch = input.pitch();
     }
+    if old.crouched && !state.crouched {
+        let low = actor_box(ctx, actor, &old);
+        let mut above = actor_box(ctx, actor, &state);
+        above.min.z = low.max.z;
+        state.crouched = above.min.z < above.max.z && !ctx.is_free(state.room, &above);
+    }
+    let player = ctx.content().player();
+    let speed = if state.crouched { player.crouch_speed } else { player.speed };
+    let state = walk_from(ctx, actor, state, input.movement() * speed);
+    step_actor(ctx, actor, &old, state);
 }
+
+/// The game's own movement, if it has replaced [`Walking`].
+#[derive(Default)]
+pub(crate) struct PlayerMovement(pub(crate) Option<Box<dyn Movement>>);
 
 impl RulesBuilder {
     /// Replaces how players move.
     pub fn movement(mut self, movement: impl Movement) -> Self {
-        *self.registry.part_mut() = PlayerMovement(Box::new(movement));
+        *self.registry.part_mut() = PlayerMovement(Some(Box::new(movement)));
         self
     }
 }

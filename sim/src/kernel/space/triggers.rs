@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::index::TRIGGERS;
 use super::queries::find_actors;
-use super::{ANY, ShortList, find_props, is_down, visit_props};
+use super::{ANY, ShortList, actor_box, find_props, is_down, visit_props};
 use crate::kernel::content::Activation;
 use crate::kernel::data::{ActorId, PropId, Thing};
 use crate::kernel::kinds::call_handler;
@@ -57,9 +57,10 @@ fn triggers_touching(view: &View, thing: Thing) -> ShortList<PropId> {
 }
 
 /// Fills an empty list with the triggers that a thing touches, in order of id.
+#[inline(always)]
 fn find_triggers(view: &View, thing: Thing, found: &mut ShortList<PropId>) {
     let place = match thing {
-        Thing::Actor(actor) => view.actor_bounds(actor).filter(|_| !is_down(view, actor)),
+        Thing::Actor(actor) => view.actor(actor).map(|state| (state.room, actor_box(view, actor, state))),
         Thing::Prop(prop) => {
             view.prop(prop).filter(|body| body.placed().moves).and_then(|body| Some((body.room()?, body.bounds())))
         }
@@ -76,6 +77,13 @@ fn find_triggers(view: &View, thing: Thing, found: &mut ShortList<PropId>) {
             }
         },
     );
+    if found.is_empty() {
+        return;
+    }
+    // Asked last, because it calls every feature and most things touch no trigger.
+    if thing.actor().is_some_and(|actor| is_down(view, actor)) {
+        found.clear();
+    }
     found.sort_unstable();
 }
 

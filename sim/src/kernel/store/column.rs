@@ -50,6 +50,7 @@ impl<'a, T: Table> Iterator for Rows<'a, T> {
 }
 
 impl<T: Table> Column<T> {
+    #[cold]
     pub(super) fn empty() -> Box<dyn AnyColumn> {
         Box::new(Self { index: Index::new(), slots: Slots::new(), is_open: false })
     }
@@ -167,6 +168,7 @@ pub(super) trait AnyColumn: Any + Send + Sync {
 }
 
 impl<T: Table> AnyColumn for Column<T> {
+    #[cold]
     fn duplicate(&self) -> Box<dyn AnyColumn> {
         Box::new(self.clone())
     }
@@ -230,6 +232,7 @@ impl<T: Table> AnyColumn for Column<T> {
         Ok(())
     }
 
+    #[cold]
     fn put(&mut self, reading: &Reading<'_>, key: &Value, record: &Value, replace: bool) -> Result<(), DataError> {
         let key = reading.strictly(key)?;
         if !replace && self.index.lookup.get(&key).is_some() {

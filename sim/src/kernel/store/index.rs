@@ -47,6 +47,7 @@ pub(super) struct Index<K> {
 
 impl<K: Key> Clone for Index<K> {
     #[inline(never)]
+    #[cold]
     fn clone(&self) -> Self {
         let Self { lookup, keys, journal, free, .. } = self;
         Self { lookup: lookup.clone(), keys: keys.clone(), journal: journal.clone(), free: free.clone(), ..*self }

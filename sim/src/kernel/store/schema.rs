@@ -163,6 +163,7 @@ impl Schema {
         self.insert_built_in(TableInfo::of::<T>(Owner::BuiltIn, role), const { &qualified(T::NAME) });
     }
 
+    #[inline(never)]
     fn insert_built_in(&mut self, table: TableInfo, qualified_name: &'static [u8]) {
         let qualified_name = str::from_utf8(qualified_name).expect("it is made of text").trim_ascii_end();
         self.insert(TableInfo { qualified_name, ..table }).expect("the built-in tables' names differ");

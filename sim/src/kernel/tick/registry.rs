@@ -79,12 +79,14 @@ impl Registry {
         self.level.sections.push(SectionSchema::new::<S>(Owner::BuiltIn));
     }
 
+    #[inline(never)]
     pub(crate) fn add_timer(&mut self, name: &str, on_due: OnDue) {
         self.timers.push(BuiltInTimer { name: Tag::new(name), filed_under: Tag::new(name), on_due });
         self.add_words(&[name]);
     }
 
     /// Lists names that are used as tags, so that reports can spell them out.
+    #[inline(never)]
     pub(crate) fn add_words(&mut self, words: &[&str]) {
         self.level.words.extend(words.iter().map(|&word| word.into()));
     }

@@ -18,12 +18,14 @@ pub(super) struct Items<'r> {
 }
 
 impl<'r> Items<'r> {
+    #[inline(never)]
     fn enter_next(&mut self) -> Option<Node<'r>> {
         let (index, value) = self.items.find(|item| !self.reading.skips(|step| *step == Step::Index(item.0)))?;
         Some(self.reading.enter(Step::Index(index), value))
     }
 
     /// Refuses items that were left unread.
+    #[inline(never)]
     pub(super) fn finish(&self, all: usize) -> Result<(), DataError> {
         match self.items.len() {
             0 => Ok(()),
@@ -60,6 +62,7 @@ impl<'r> Fields<'r> {
         Self { reading: node.reading, entries, keys, shared_keys: node.reading.shared_keys.take() }
     }
 
+    #[inline(never)]
     fn enter_value(&mut self) -> Result<Node<'r>, DataError> {
         let ((key, value), rest) = self.entries.split_first().ok_or(DataError::Cut)?;
         self.entries = rest;
@@ -67,6 +70,7 @@ impl<'r> Fields<'r> {
     }
 
     /// Moves on to the next entry that the struct has a field for, and gives the field's name.
+    #[inline(never)]
     pub(super) fn skip_unknown(&mut self) -> Option<&'static str> {
         while let [(key, _), rest @ ..] = self.entries {
             let find = |keys: &[&'static str]| keys.iter().copied().find(|known| known.eq_ignore_ascii_case(key));
@@ -125,12 +129,14 @@ impl<'r> Entries<'r> {
         Ok(Self { reading: node.reading, left, ids: BTreeSet::new() })
     }
 
+    #[inline(never)]
     fn enter_key(&self) -> Option<Node<'_>> {
         let (step, key, _) = self.left.last()?;
         self.reading.read_an_id.set(false);
         Some(self.reading.enter(step.clone(), key))
     }
 
+    #[inline(never)]
     fn leave_key(&mut self) -> Result<(), DataError> {
         let text = self.left.last().and_then(|(_, key, _)| key.as_text()).filter(|_| self.reading.read_an_id.get());
         if let Some(id) = text.and_then(|text| self.ids.replace(Id::fold(text))) {
@@ -168,6 +174,7 @@ pub(super) struct Variant<'r> {
 }
 
 impl<'r> Variant<'r> {
+    #[inline(never)]
     fn enter(&self) -> Result<Node<'r>, DataError> {
         let name = self.name;
         let missing = || DataError::invalid(format_args!("`{name}` needs a value: write {{ {name} = ... }}"));

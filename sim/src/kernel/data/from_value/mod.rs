@@ -43,6 +43,7 @@ pub(crate) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
+    #[inline(never)]
     pub(crate) fn new(names: &'a dyn Names) -> Self {
         Self {
             names,
@@ -79,12 +80,14 @@ impl<'a> Reading<'a> {
 
     /// The one place where a type's own `Deserialize` is called, so that the rest is compiled once.
     #[inline(never)]
+    #[cold]
     fn read_into<T: DeserializeOwned>(&self, value: &Value, out: &mut Option<T>) -> Result<(), DataError> {
         *out = Some(T::deserialize(Node { reading: self, value })?);
         Ok(())
     }
 
     /// Reads until it has noted every problem, and says whether there were none.
+    #[inline(never)]
     fn find_problems(&self, path: &Path, shared_keys: &'static [&'static str], read: Read<'_>) -> bool {
         let before = self.problems.borrow().len();
         match self.attempt(path, shared_keys, read) {
@@ -148,6 +151,7 @@ impl<'a> Reading<'a> {
         Ok(read.expect("a read that had no problem gave a value"))
     }
 
+    #[inline(never)]
     fn first_problem(&self, outcome: Result<(), DataError>) -> Result<(), DataError> {
         if let Err(error) = outcome {
             self.note(error);
@@ -169,6 +173,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Remembers a name for its tag, and refuses a second name with the same tag.
+    #[inline(never)]
     pub(crate) fn learn(&self, word: &str) {
         let word = Id::from(word);
         let known = self.words.borrow_mut().entry(word.tag()).or_insert_with(|| word.clone()).clone();

@@ -29,10 +29,12 @@ enum Newtype<'r> {
 }
 
 impl<'r> Node<'r> {
+    #[inline(never)]
     pub(super) fn expected(self, what: &str) -> DataError {
         DataError::invalid(format_args!("expected {what}, but found {}", self.value.describe()))
     }
 
+    #[inline(never)]
     fn whole<T: TryFrom<i128>>(self, least: i128, most: i128) -> Result<T, DataError> {
         let whole = match *self.value {
             Value::Int(whole) => Some(whole),
@@ -58,11 +60,13 @@ impl<'r> Node<'r> {
         }
     }
 
+    #[inline(never)]
     fn text(self, what: &str) -> Result<&'r str, DataError> {
         self.value.as_text().ok_or_else(|| self.expected(what))
     }
 
     #[inline(never)]
+    #[cold]
     pub(super) fn read_and_leave<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, DataError> {
         let read = seed.deserialize(self)?;
         self.reading.leave();
@@ -70,6 +74,7 @@ impl<'r> Node<'r> {
     }
 
     /// A lone text stands for a list of one.
+    #[inline(never)]
     fn items(self) -> Result<&'r [Value], DataError> {
         match self.value {
             Value::List(items) => Ok(items),
@@ -86,6 +91,7 @@ impl<'r> Node<'r> {
     }
 
     /// A struct's fields, from any of the ways to write one.
+    #[inline(never)]
     fn fields(self, keys: &[&str]) -> Result<Cow<'r, [(String, Value)]>, DataError> {
         match (self.value, keys.first()) {
             (Value::Table(entries), _) => Ok(entries.into()),
@@ -101,6 +107,7 @@ impl<'r> Node<'r> {
         }
     }
 
+    #[inline(never)]
     fn variant(self, choices: &[&'static str]) -> Result<Variant<'r>, DataError> {
         let (word, payload) = match self.value {
             Value::Text(word) => (word, None),
@@ -114,6 +121,7 @@ impl<'r> Node<'r> {
         Ok(Variant { reading: self.reading, name, payload })
     }
 
+    #[inline(never)]
     fn newtype(self, mark: &str) -> Result<Newtype<'r>, DataError> {
         Ok(match (mark, Space::of_mark(mark)) {
             (FX_MARK, _) => Newtype::Number(self.number()?),
@@ -222,6 +230,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
         self.deserialize_tuple(n, visitor)
     }
 
+    #[cold]
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, keys: Words, visitor: V) -> Result<V::Value, DataError> {
         visitor.visit_map(Fields::of(self, &self.fields(keys)?, keys))
     }

@@ -206,6 +206,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         self.stop(Asked::Plain(Shape::Table(name, Vec::new())))
     }
 
+    #[cold]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DataError> {
         if self.route.is_empty() { self.stop(Asked::List) } else { visitor.visit_seq(self) }
     }
@@ -218,10 +219,12 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         self.deserialize_tuple(n, visitor)
     }
 
+    #[cold]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DataError> {
         if self.route.is_empty() { self.stop(Asked::Map) } else { visitor.visit_map(self) }
     }
 
+    #[cold]
     fn deserialize_struct<V: Visitor<'de>>(self, name: &'static str, keys: Names, v: V) -> Result<V::Value, DataError> {
         match self.route.first() {
             None => self.stop(Asked::Struct(name, keys)),
@@ -232,6 +235,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         }
     }
 
+    #[cold]
     fn deserialize_enum<V: Visitor<'de>>(self, name: &'static str, words: Names, v: V) -> Result<V::Value, DataError> {
         if self.route.is_empty() { self.stop(Asked::Enum(name, words)) } else { v.visit_enum(self) }
     }
