@@ -22,6 +22,7 @@ const MILLION: u32 = 1_000_000;
 /// assert_eq!(rooms, 4 + Dice::new(7, "generator", "floor 3", 0).below(5));
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias("Rng"))]
 pub struct Dice {
     stream: Stream,
     attempt: u32,

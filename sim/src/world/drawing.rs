@@ -14,6 +14,7 @@ use crate::kernel::space::Actor;
 
 /// How much of one world's changes a game has seen. Start from the default, and again for a new world.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("ChangeCursor"))]
 pub struct Bookmark(Option<u64>);
 
 /// What has changed since a [`Bookmark`].

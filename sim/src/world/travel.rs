@@ -13,6 +13,7 @@ use crate::kernel::tick::{Attempts, Clock};
 /// A world in a new level or from a saved game, and what could not be brought to it.
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(alias("LoadResult"))]
 pub struct Arrival {
     /// The world.
     pub world: World,

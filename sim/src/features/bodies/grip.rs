@@ -17,6 +17,7 @@ const FASTEST_THROW: Fx = Fx::int(50);
 /// An actor's hold on a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("Carry"))]
 pub struct Grip {
     /// The body.
     pub body: PropId,

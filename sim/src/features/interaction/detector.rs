@@ -54,6 +54,7 @@ pub enum DetectorState {
 /// What a player's detector last found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("Focus", "InteractionTarget"))]
 pub struct Detection<'a> {
     /// Where it stands.
     pub state: DetectorState,

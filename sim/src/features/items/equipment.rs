@@ -18,6 +18,7 @@ use crate::kernel::tick::{Ctx, Registry, RulesBuilder, View};
 /// An equipped item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("Equipped"))]
 pub struct Worn {
     /// The item, with its data. Its count is 1.
     pub stack: Stack,

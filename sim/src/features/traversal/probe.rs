@@ -15,6 +15,7 @@ use crate::kernel::tick::View;
 /// A way past what is ahead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("TraversalProbe"))]
 pub struct Passage {
     /// How.
     pub kind: Move,

@@ -39,6 +39,7 @@ pub enum Verdict {
 /// assert!(matches!(events[0].what, Happening::Refused { refusal: Refusal::Denied, .. }));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias("CommandFilter"))]
 pub trait Authority: Send + Sync + 'static {
     /// Judges a command. The queries that foretell a command call this, so it must not call them: `check`, `options`,
     /// `menu`, `can_attack`, `can_craft` and `can_traverse`.

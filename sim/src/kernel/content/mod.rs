@@ -48,6 +48,7 @@ use crate::kernel::store::FastHash;
 
 /// A BLAKE3 hash: of a world at a tick, or of a level. It prints as lower-case hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
+#[doc(alias("Checksum"))]
 pub struct Digest(pub [u8; 32]);
 
 /// A precision shortens it: `{:.16}` prints sixteen digits.
@@ -72,6 +73,7 @@ impl fmt::Debug for Digest {
 /// A method that takes a room, item or recipe may panic if the handle is not this level's. The handles in built-in
 /// records and in events always are, except inside a [refused](crate::Happening::Refused) command. A game's own tables give
 /// back whatever it stored.
+#[doc(alias("CompiledLevel", "Assets"))]
 pub struct Content {
     /// The rules that compiled it, which only the layers above can name.
     pub(crate) rules: Arc<dyn Any + Send + Sync>,

@@ -62,6 +62,7 @@ impl Action {
 /// A wire to a prop. A file may write just the target's id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("Connection"))]
 pub struct Wire {
     /// The target, in any room.
     pub to: Ref<PropId>,
@@ -101,6 +102,7 @@ impl From<&str> for Wire {
 /// What is true of every prop of a kind. Start from [`ACTION`](Self::ACTION), [`TRIGGER`](Self::TRIGGER) or
 /// [`LOGIC`](Self::LOGIC).
 #[derive(Clone, Copy, Debug)]
+#[doc(alias("KindFlags"))]
 pub struct Traits {
     pub(crate) activation: Activation,
     pub(crate) size: Vec3,

@@ -45,6 +45,7 @@ pub(crate) type Settings = Box<dyn Any + Send + Sync>;
 /// assert!(rules.compile(&level).unwrap_err().to_string().contains("at most 12"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias("LevelKey"))]
 pub trait Section: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its key in the level file, in lower case.
     const NAME: &str;

@@ -102,6 +102,7 @@ impl fmt::Debug for Id {
 /// It is the FNV-1a hash of the trimmed, folded name. Loading refuses a level in which two names share one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename = "tickwire::Tag")]
+#[doc(alias("NameHash", "StringId"))]
 pub struct Tag(pub(crate) u32);
 
 impl Tag {
@@ -229,6 +230,7 @@ impl From<PlayerId> for ActorId {
 /// An actor or a prop: whatever can be hit, stand on a plate, own a timer or roll dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[doc(alias("Entity"))]
 pub enum Thing {
     /// An actor.
     Actor(ActorId),

@@ -142,6 +142,7 @@ impl Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[doc(alias("SessionCommand"))]
 pub enum Control {
     /// A player takes a free seat. One who was here before comes back where they left, with what they carried.
     Join {

@@ -54,6 +54,7 @@ macro_rules! happenings {
         #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
         #[non_exhaustive]
         #[allow(missing_docs)]
+        #[doc(alias("EventKind"))]
         pub enum Happening {
             $($(#[$doc])* #[serde(rename = $name)] #[non_exhaustive] $variant { $($field: $type),* },)*
         }

@@ -8,6 +8,7 @@ use crate::kernel::num::Fx;
 /// A verb that a target supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("Affordance", "InteractionOption"))]
 pub struct Offer<'a> {
     /// The verb.
     pub verb: Tag,

@@ -23,6 +23,7 @@ macro_rules! refusals {
         /// Why a command was not carried out. It displays as a sentence for a player.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
+        #[doc(alias("Rejection", "Denial"))]
         pub enum Refusal {
             $(#[doc = $message] $variant,)*
             /// A reason of the game's own.

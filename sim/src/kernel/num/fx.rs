@@ -19,6 +19,7 @@ use fixed::types::I32F32;
 /// # Ok::<(), tickwire_sim::ParseFxError>(())
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias("Fixed", "FixedPoint"))]
 pub struct Fx(I32F32);
 
 impl Fx {

@@ -18,6 +18,7 @@ pub type Tick = u64;
 
 /// A point in play time, in ticks. Unlike a [`Tick`], it runs on across a saved game, so it is what state should hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[doc(alias("Timestamp"))]
 pub struct Moment(pub(crate) u64);
 
 impl Moment {

@@ -53,6 +53,7 @@ impl Actor {
 
 /// The size and health of one of the game's own actors. Players have the level's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(alias("Collider", "ActorSize"))]
 pub struct Build {
     pub(crate) width: Fx,
     pub(crate) height: Fx,
@@ -141,7 +142,7 @@ impl Ctx<'_> {
     }
 }
 
-/// [`replace_actor`](replace_actor), made quick for the usual step within one cell.
+/// [`replace_actor`], made quick for the usual step within one cell.
 #[inline]
 pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Actor) {
     if cell(old.room, old.position) != cell(new.room, new.position) {

@@ -35,6 +35,7 @@ impl<K: Copy + Ord + Hash + Serialize + DeserializeOwned + Send + Sync + 'static
 ///     type Key = ActorId;
 /// }
 /// ```
+#[doc(alias("Component"))]
 pub trait Table: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The table's name in hashes, snapshots and reports.
     const NAME: &str;

@@ -107,6 +107,7 @@ impl Scratch {
 /// assert_eq!(world.read::<Visits>(PlayerId(0).into()).0, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias("Context"))]
 pub struct Ctx<'a> {
     pub(crate) view: &'a mut View,
     pub(crate) scratch: &'a mut Scratch,

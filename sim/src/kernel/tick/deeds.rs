@@ -13,6 +13,7 @@ use crate::kernel::store::{Record, Table};
 
 /// Ties a signal or a timer to the deed that sent or set it, on that tick or an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias("CausalLink"))]
 pub struct Link([u8; 16]);
 
 impl Link {
@@ -24,6 +25,7 @@ impl Link {
 /// One thing that a tick handled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("TraceStep"))]
 pub struct Deed {
     /// What it was.
     pub cause: Cause,
