@@ -71,13 +71,19 @@ fn restore(name: &str, snapshot: &[u8]) -> Outcome<String> {
     Ok(restored)
 }
 
+/// It plays on under the newest rules, so what is pinned is what it holds, and that a world takes it all in.
 fn load(name: &str, save: &[u8]) -> Outcome<String> {
     let start = playback(name)?.world().clone();
     let players = start.seats().map(|(_, player)| player);
-    let arrival = World::load(start.content().clone(), &SavedGame::from_bytes(save)?, players)?;
-    let mut world = arrival.world;
-    (0..AFTER_LOADING).for_each(|_| _ = world.step(&[], &[]));
-    Ok(format!("{}, {} left behind", end_of(&world)?, arrival.left_behind.len()))
+    let save = SavedGame::from_bytes(save)?;
+    let mut arrival = World::load(start.content().clone(), &save, players)?;
+    for _ in 0..AFTER_LOADING {
+        arrival.world.step(&[], &[]);
+    }
+    end_of(&arrival.world)?;
+    let text: String = save.records.iter().map(|it| format!("{} {} {}\n", it.table, it.key, it.value)).collect();
+    let digest = blake3::hash(text.as_bytes());
+    Ok(format!("{} records {digest}, {} left behind", save.records.len(), arrival.left_behind.len()))
 }
 
 fn explain(report: &[u8]) -> Outcome<String> {
