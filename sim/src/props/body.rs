@@ -57,10 +57,10 @@ impl PropKind for Body {
 
     /// A reset puts it back where the level had it.
     fn signal(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>, signal: &Signal) {
-        if matches!(signal.action, Action::Reset | Action::Remove | Action::Disable) {
-            if let Some(holder) = body.state.holder.take() {
-                ctx.let_go(holder, None);
-            }
+        if matches!(signal.action, Action::Reset | Action::Remove | Action::Disable)
+            && let Some(holder) = body.state.holder.take()
+        {
+            ctx.let_go(holder, None);
         }
         if let Some((room, home)) = ctx.content().place_of(body.id).filter(|_| signal.action == Action::Reset) {
             ctx.move_prop(body.id, room, home);

@@ -80,7 +80,18 @@ impl Table for Hearts {
 }
 
 #[test]
-fn a_built_in_table_whose_name_is_taken_goes_on_under_another() {
+fn adding_a_table_with_a_built_ins_name_changes_no_hash_and_no_save() {
+    let [before, after] = [game(), game().table::<Hearts>()].map(|rules| {
+        let mut game = Scenario::with_rules(&rules.build().unwrap(), "name = 'x'", 2);
+        game.does("p0 attack p1").world.clone()
+    });
+    assert_eq!(before.hash(), after.hash());
+    let loaded = World::load(after.content().clone(), &before.save().unwrap(), [0, 1].map(PlayerId)).unwrap();
+    Scenario::of(loaded.world).expect("p1 health 75");
+}
+
+#[test]
+fn a_table_with_a_built_ins_name_lives_beside_it() {
     let hurt = |ctx: &mut Ctx<'_>| {
         ctx.update(P0, |hearts: &mut Hearts| hearts.0 += 1);
         ctx.damage(Damage::new(None, P0, 10, Damage::SIGNAL));
@@ -89,7 +100,7 @@ fn a_built_in_table_whose_name_is_taken_goes_on_under_another() {
     let mut game = Scenario::with_rules(&rules, "name = 'x'", 1);
     game.wait(2).expect("p0 health 80");
     let tables = Vec::from_iter(game.world.records().unwrap().into_iter().map(|record| record.table));
-    assert!(tables.contains(&"health".into()) && tables.contains(&"tickwire:health".into()), "{tables:?}");
+    assert!(tables.contains(&"health".into()) && tables.contains(&"game:health".into()), "{tables:?}");
     let loaded = World::load(game.world.content().clone(), &game.world.save().unwrap(), [PlayerId(0)]).unwrap();
     assert_eq!(loaded.world.get(P0), Some(&Hearts(2)));
     Scenario::of(loaded.world).expect("p0 health 80");

@@ -194,3 +194,31 @@ fn a_command_that_can_be_too_wide_is_refused_when_the_rules_are_built() {
     }
     assert!(cause::<Endless>().is_some() && cause::<f32>().unwrap().contains("float"));
 }
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Weather {
+    #[serde(skip_serializing)]
+    wind: u32,
+    #[serde(alias = "showers")]
+    rain: u32,
+    #[serde(skip_serializing_if = "is_mild")]
+    heat: u32,
+}
+
+fn is_mild(heat: &u32) -> bool {
+    *heat == 20
+}
+
+impl Section for Weather {
+    const NAME: &str = "weather";
+}
+
+#[test]
+fn a_key_that_a_games_type_does_not_write_is_refused() {
+    use tickwire_levels::files::{Source, compile_level};
+    let rules = game().section::<Weather>().build().unwrap();
+    let refusal = compile_level(&rules, Source::new("l.toml", "weather.wind = 7")).err().unwrap().to_string();
+    assert!(refusal.contains("reads `wind` but does not write it"), "{refusal}");
+    assert_eq!(compile(&rules, "weather = { showers = 3, heat = 20 }").section::<Weather>().rain, 3);
+}

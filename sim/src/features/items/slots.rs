@@ -47,8 +47,8 @@ impl Inventory for Slots {
         for &(item, mut wanted) in removals {
             for (_, left) in after.iter_mut().rev().filter(|(held, _)| held.item == item) {
                 let taken = wanted.min(*left);
-                *left = *left - taken;
-                wanted = wanted - taken;
+                *left -= taken;
+                wanted -= taken;
             }
         }
         after.retain(|(_, left)| *left > 0);

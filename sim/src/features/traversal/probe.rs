@@ -133,7 +133,7 @@ impl View {
         let player = self.content.player();
         let size = bounds.max - bounds.min;
         let quarter = state.facing.0.wrapping_add(1 << 13) >> 14;
-        let axis = if quarter % 2 == 0 { Axis::X } else { Axis::Y };
+        let axis = if quarter.is_multiple_of(2) { Axis::X } else { Axis::Y };
         let sign = Fx::int(if quarter < 2 { 1 } else { -1 });
         let room = state.room;
         let feet = state.position;

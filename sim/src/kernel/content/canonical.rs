@@ -2,10 +2,12 @@
 //! left out, ids folded and durations in ticks.
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 
 use super::{Settings, SettingsSchema};
-use crate::kernel::data::{DataError, Names, Path, Reading, Space, Value, without_defaults};
+use crate::kernel::data::{DataError, Names, Path, Problem, Reading, Space, Value, without_defaults};
 
 /// Each top-level key's bytes so far, and for a list how many entries they hold.
 #[derive(Default)]
@@ -48,6 +50,52 @@ pub(super) fn to_canonical(
     names: &dyn Names,
 ) -> Result<Value, DataError> {
     Ok(without_defaults((schema.describe)(settings, names)?, &(schema.describe)(&(schema.default)(), names)?))
+}
+
+/// Reports each key of `written` that was read and is then never written back, so that no world would see it.
+pub(super) fn check_nothing_lost(
+    schema: &SettingsSchema,
+    reading: &Reading<'_>,
+    path: &Path,
+    written: &Value,
+    settings: &Settings,
+) {
+    let names = Skips { names: reading.names(), fields: RefCell::default() };
+    let Ok(whole) = (schema.describe)(settings, &names) else { return };
+    let empty = [Value::Null, Value::Bool(false), Value::Int(0), Value::List(Vec::new()), Value::Table(Vec::new())];
+    for (key, value) in written.entries() {
+        let was_skipped = || names.fields.borrow().iter().any(|field| field.eq_ignore_ascii_case(key));
+        if whole.get(key).is_some() || empty.contains(value) || was_skipped() {
+            continue;
+        }
+        // It may be another name for a key that is written.
+        let others = Value::Table(written.entries().iter().filter(|entry| entry.0 != *key).cloned().collect());
+        let without = reading.unless_problems(|| (schema.read)(reading, path, &others, &[]));
+        if without.is_some_and(|without| (schema.describe)(&without, &names).as_ref() == Ok(&whole)) {
+            let message = format_args!("the game's type reads `{key}` but does not write it, so it would be lost");
+            reading.report(Problem::error(path.clone().key(key), message));
+        }
+    }
+}
+
+/// A level's names, noting the fields that a type leaves out on purpose.
+struct Skips<'a> {
+    names: &'a dyn Names,
+    fields: RefCell<Vec<String>>,
+}
+
+impl Names for Skips<'_> {
+    fn name(&self, space: Space, index: u64) -> Option<&str> {
+        self.names.name(space, index)
+    }
+
+    fn index(&self, space: Space, id: &str) -> Option<u64> {
+        self.names.index(space, id)
+    }
+
+    fn skipped(&self, field: &str) {
+        self.fields.borrow_mut().push(field.into());
+    }
 }
 
 /// Reads what [`to_canonical`] gave.

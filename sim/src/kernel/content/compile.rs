@@ -17,7 +17,7 @@ use core::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::canonical::{Canonical, from_canonical, to_canonical};
+use super::canonical::{Canonical, check_nothing_lost, from_canonical, to_canonical};
 use super::compile_props::{PropReader, check_props, prop_id};
 use super::ids::{Ids, Sorted};
 use super::level::DEFAULT_TICK_RATE;
@@ -244,6 +244,7 @@ fn read_section(
         };
     };
     let settings = (section.settings.read)(reading, &path, value?, &[])?;
+    check_nothing_lost(&section.settings, reading, &path, value?, &settings);
     match to_canonical(&section.settings, &settings, reading.names()) {
         Ok(value) => {
             let default = to_canonical(&section.settings, &(section.settings.default)(), reading.names());

@@ -7,7 +7,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
-use super::canonical::{Canonical, from_canonical, to_canonical};
+use super::canonical::{Canonical, check_nothing_lost, from_canonical, to_canonical};
 use super::compile::{List, written_id};
 use super::ids::Ids;
 use super::{
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::kernel::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, to_sparse_value};
 use crate::kernel::num::{Fx, Vec3};
+use crate::kernel::store::Owner;
 
 /// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
 pub(super) fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
@@ -136,8 +137,12 @@ impl<'a> PropReader<'a> {
 
     /// Where the settings are kept, and their canonical form.
     fn read_written_settings(&mut self, path: &Path, entry: &Value, kind: u16) -> Option<(u32, Value)> {
-        let schema = &self.kinds[usize::from(kind)].settings;
+        let of_kind = &self.kinds[usize::from(kind)];
+        let schema = &of_kind.settings;
         let settings = (schema.read)(self.reading, path, entry, PropDef::KEYS)?;
+        if of_kind.owner == Owner::Game {
+            check_nothing_lost(schema, self.reading, path, &keys_of(entry, &|key| of_kind.has_key(key)), &settings);
+        }
         let own_keys = to_canonical(schema, &settings, self.ids);
         let own_keys = own_keys.map_err(|cause| self.reading.report(Problem::error(path.clone(), cause))).ok()?;
         Some((self.share(kind, &own_keys, || Some(settings))?, own_keys))

@@ -52,6 +52,9 @@ pub(crate) trait Names {
     fn tick_rate(&self) -> Option<u32> {
         None
     }
+
+    /// Hears of a field that a type chose to leave out of what it wrote.
+    fn skipped(&self, _field: &str) {}
 }
 
 /// For data that belongs to no level.

@@ -279,6 +279,11 @@ macro_rules! structs {
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), DataError> {
                 self.add_field(key, to_value(value, self.names))
             }
+
+            fn skip_field(&mut self, key: &str) -> Result<(), DataError> {
+                self.names.skipped(key);
+                Ok(())
+            }
             fn end(self) -> Made {
                 tagged(self.variant, Value::Table(self.fields))
             }

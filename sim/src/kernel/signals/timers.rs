@@ -67,8 +67,9 @@ impl Ctx<'_> {
     ///
     /// # Panics
     /// If no system of that name was added to the rules.
+    #[track_caller]
     pub fn wake_system(&mut self, system: &str, owner: impl Into<Thing>, ticks: u32, code: u32) -> TimerId {
-        let name = Tag::new(system);
+        let name = Tag::new(&self.rules.timer_name_of(system));
         if !has_system(self.rules, name) && !has_quirk(self, Quirk::UnknownSystemsAreIgnored) {
             unknown_system(self.rules, system);
         }
@@ -108,15 +109,13 @@ pub(crate) fn next_timer(ctx: &mut Ctx<'_>) -> Option<Timer> {
 
 /// Sets one of the timers that features register with [`Registry::add_timer`].
 pub(crate) fn set_built_in_timer(ctx: &mut Ctx<'_>, name: &str, owner: Thing, ticks: u32, code: u32) -> TimerId {
-    let name = Tag::new(name);
-    let timer = ctx.rules.timers.iter().find(|timer| timer.name == name).expect("a feature registers its timers");
-    schedule_timer(ctx, owner, Some(timer.filed_under), ticks, code)
+    schedule_timer(ctx, owner, Some(Tag::new(name)), ticks, code)
 }
 
 /// Hands a due timer to the feature or the system that it is filed under.
 pub(crate) fn wake_owner(ctx: &mut Ctx<'_>, name: Tag, owner: Thing, code: u32) {
     let rules = ctx.rules;
-    if let Some(timer) = rules.timers.iter().find(|timer| timer.filed_under == name) {
+    if let Some(timer) = rules.timers.iter().find(|timer| timer.name == name) {
         match (timer.on_due, owner) {
             (OnDue::Actor(due), Thing::Actor(actor)) => due(ctx, actor),
             (OnDue::Code(due), Thing::Prop(_)) => due(ctx, code),
@@ -132,6 +131,7 @@ fn has_system(rules: &Registry, name: Tag) -> bool {
 }
 
 #[cold]
+#[track_caller]
 fn unknown_system(rules: &Registry, name: &str) -> ! {
     let hint = did_you_mean(name, rules.systems.iter().map(|(_, system)| system.name()));
     panic!("a timer is set for the system `{name}`, which was never added to the rules{hint}")
@@ -143,7 +143,7 @@ pub(super) fn check_saved_timer(view: &View, record: &Record) -> Result<(), Data
     let Some(Value::Text(name)) = record.value.get("system").filter(|_| is_timer) else { return Ok(()) };
     let tag: Tag = view.content.read(&Value::Text(name.clone()))?;
     let rules = view.rules.registry();
-    if has_system(rules, tag) || rules.timers.iter().any(|timer| timer.filed_under == tag) {
+    if has_system(rules, tag) || rules.timers.iter().any(|timer| timer.name == tag) {
         return Ok(());
     }
     Err(DataError::invalid(format_args!("this game has no system `{name}` for the timer to wake")))

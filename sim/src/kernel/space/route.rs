@@ -143,7 +143,7 @@ impl Search<'_> {
             let Some(reached) = self.reached.get_mut(&point).filter(|reached| !reached.closed) else { continue };
             let cost = reached.cost;
             reached.closed = true;
-            budget = budget - 1;
+            budget -= 1;
             if self.has_arrived(self.position(point)) {
                 return Route { waypoints: self.trace(Some(point)), arrives: true };
             }

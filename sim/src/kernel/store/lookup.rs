@@ -120,7 +120,7 @@ impl<K: Key> Lookup<K> {
             next = self.after(next);
         }
         self.buckets[gap] = None;
-        self.len = self.len - 1;
+        self.len -= 1;
         Some(slot)
     }
 }

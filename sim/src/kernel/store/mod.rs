@@ -35,7 +35,7 @@ use self::directory::Directory;
 pub use self::records::Record;
 pub(crate) use self::records::Scope;
 use self::running_hash::RunningHash;
-pub(crate) use self::schema::{BUILT_IN_PREFIX, FastHash, Owner, Role};
+pub(crate) use self::schema::{FastHash, GAME_PREFIX, Owner, Role};
 pub use self::schema::{Key, Schema, Table, TableError};
 
 /// Typed tables that rewind and hash at the cost of what changed.

@@ -70,8 +70,11 @@ pub enum TableError {
     },
 }
 
-/// Put before the name of something built in when a game has taken that name.
-pub(crate) const BUILT_IN_PREFIX: &str = "tickwire:";
+/// Put before the name of a game's table or system, in hashes and files, if something built in has that name.
+///
+/// The built-in one keeps its name, so that adding the game's changes nothing that was stored before. For the same reason,
+/// whatever has been built in since rules 1 has a name that begins with `tickwire:`, which no older game can have used.
+pub(crate) const GAME_PREFIX: &str = "game:";
 
 /// Who added something to the rules.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,8 +101,9 @@ pub(crate) enum Role {
 pub(super) struct TableInfo {
     /// Its name in hashes and files.
     pub(super) name: &'static str,
-    /// Its [`Table::NAME`], which is another only for a built-in table whose name a game has taken.
+    /// Its [`Table::NAME`], which is another only for a game's table that has a built-in's name.
     pub(super) declared_name: &'static str,
+    /// For a built-in table, what a game's table of the same name is called.
     qualified_name: &'static str,
     pub(super) version: u32,
     pub(super) tag: [u8; 8],
@@ -129,11 +133,11 @@ impl TableInfo {
     }
 }
 
-/// [`BUILT_IN_PREFIX`] and a name, padded with spaces. Names are `'static` in the API, so it is made at compile time.
-const fn qualified(name: &str) -> [u8; 32] {
-    let mut bytes = [b' '; 32];
-    let (prefix, rest) = bytes.split_at_mut(BUILT_IN_PREFIX.len());
-    prefix.copy_from_slice(BUILT_IN_PREFIX.as_bytes());
+/// [`GAME_PREFIX`] and a name, padded with spaces. Names are `'static` in the API, so it is made at compile time.
+const fn qualified(name: &str) -> [u8; 40] {
+    let mut bytes = [b' '; 40];
+    let (prefix, rest) = bytes.split_at_mut(GAME_PREFIX.len());
+    prefix.copy_from_slice(GAME_PREFIX.as_bytes());
     rest.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
     bytes
 }
@@ -170,16 +174,16 @@ impl Schema {
         self.insert(TableInfo { qualified_name, ..table }).expect("the built-in tables' names differ");
     }
 
-    fn insert(&mut self, table: TableInfo) -> Result<(), TableError> {
+    fn insert(&mut self, mut table: TableInfo) -> Result<(), TableError> {
         if self.positions.contains_key(&table.type_id) {
             return Ok(());
         }
-        if let Some(taken) = self.tables.iter_mut().find(|known| known.name == table.name) {
-            if table.owner == Owner::BuiltIn || taken.name == taken.qualified_name {
-                return Err(TableError::Duplicate(table.name));
+        while let Some(taken) = self.tables.iter().find(|known| known.name == table.name) {
+            if table.owner == Owner::BuiltIn || taken.owner == Owner::Game {
+                return Err(TableError::Duplicate(table.declared_name));
             }
-            taken.name = taken.qualified_name;
-            taken.tag = table_tag(taken.name, taken.version);
+            table.name = taken.qualified_name;
+            table.tag = table_tag(table.name, table.version);
         }
         self.positions.insert(table.type_id, self.tables.len());
         self.tables.push(table);

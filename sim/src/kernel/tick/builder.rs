@@ -9,7 +9,7 @@ use core::fmt;
 use super::{Registry, Rules, System};
 use crate::kernel::content::{RESERVED_KEYS, Section, SectionSchema};
 use crate::kernel::data::{DataError, Id, Tag};
-use crate::kernel::store::{BUILT_IN_PREFIX, Owner, Table, TableError};
+use crate::kernel::store::{Owner, Table, TableError};
 
 /// Why a set of rules cannot be built.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -77,7 +77,7 @@ impl RulesBuilder {
         self
     }
 
-    /// Adds a table. A built-in table of the same name is then called `tickwire:` and that name.
+    /// Adds a table. If a built-in table has its name, files and reports call it `game:` and that name.
     pub fn table<T: Table>(mut self) -> Self {
         if let Err(error) = Arc::make_mut(&mut self.registry.schema).add::<T>() {
             self.fail(error.into());
@@ -98,14 +98,10 @@ impl RulesBuilder {
     /// Adds a system, to run after those already added.
     pub fn system(mut self, system: impl System) -> Self {
         let name = system.name();
-        let tag = Tag::new(name);
+        let filed_under = self.registry.timer_name_of(name).into_owned();
+        let tag = Tag::new(&filed_under);
         self.check_name("system", name, self.registry.systems.iter().any(|known| known.0 == tag));
-        if let Some(timer) = self.registry.timers.iter_mut().find(|timer| timer.name == tag) {
-            let qualified = format!("{BUILT_IN_PREFIX}{name}");
-            timer.filed_under = Tag::new(&qualified);
-            self.registry.add_words(&[&qualified]);
-        }
-        self.registry.add_words(&[name]);
+        self.registry.add_words(&[&filed_under]);
         self.registry.systems.push((tag, Box::new(system)));
         self
     }

@@ -1,6 +1,8 @@
 //! All that a set of rules holds: what the kernel and the features registered, and what the game added.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
@@ -9,7 +11,7 @@ use super::listeners::Listeners;
 use super::{AnyKind, Ctx, System};
 use crate::kernel::content::{LevelSchema, Section, SectionSchema};
 use crate::kernel::data::{ActorId, Tag};
-use crate::kernel::store::{Owner, Role, Schema, Table};
+use crate::kernel::store::{GAME_PREFIX, Owner, Role, Schema, Table};
 use crate::kernel::versions::Versions;
 
 pub(crate) struct Registry {
@@ -27,8 +29,6 @@ pub(crate) struct Registry {
 /// One sort of timer that a feature sets.
 pub(crate) struct BuiltInTimer {
     pub(crate) name: Tag,
-    /// What its records say in place of a system: its name, unless one of the game's systems has that.
-    pub(crate) filed_under: Tag,
     pub(crate) on_due: OnDue,
 }
 
@@ -81,8 +81,14 @@ impl Registry {
 
     #[inline(never)]
     pub(crate) fn add_timer(&mut self, name: &str, on_due: OnDue) {
-        self.timers.push(BuiltInTimer { name: Tag::new(name), filed_under: Tag::new(name), on_due });
+        self.timers.push(BuiltInTimer { name: Tag::new(name), on_due });
         self.add_words(&[name]);
+    }
+
+    /// What the timers of one of the game's systems are filed under.
+    pub(crate) fn timer_name_of<'a>(&self, system: &'a str) -> Cow<'a, str> {
+        let is_taken = self.timers.iter().any(|timer| timer.name == Tag::new(system));
+        if is_taken { format!("{GAME_PREFIX}{system}").into() } else { system.into() }
     }
 
     /// Lists names that are used as tags, so that reports can spell them out.

@@ -189,7 +189,7 @@ impl PropKind for Puzzle {
     fn act(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, request: &Request) {
         if request.verb == verbs::HINT {
             ctx.hint_given(request.actor, puzzle.id, puzzle.state.hints_given);
-            puzzle.state.hints_given = puzzle.state.hints_given + 1;
+            puzzle.state.hints_given += 1;
             puzzle.state.last_hint = Some(ctx.now());
             return;
         }
