@@ -37,6 +37,11 @@ fn every_stored_script_still_plays_its_replay_and_meets_its_expectations() {
     }
 }
 
+/// The corpus holds only what has been released.
+fn tables_of_rules_1() -> impl Iterator<Item = &'static str> {
+    Vec::from_iter(Rules::standard().tables()).into_iter().filter(|table| !table.starts_with("tickwire:"))
+}
+
 fn restored((name, bytes): (&str, &[u8])) -> World {
     World::restore(playback(name).unwrap().world().content().clone(), bytes).unwrap()
 }
@@ -50,7 +55,7 @@ fn every_stored_snapshot_is_written_again_byte_for_byte() {
 fn every_table_has_a_record_in_a_stored_snapshot() {
     let stored: BTreeSet<_> =
         files("snapshot").flat_map(|file| restored(file).records().unwrap()).map(|record| record.table).collect();
-    let missed: Vec<_> = Rules::standard().tables().filter(|&table| !stored.contains(table)).collect();
+    let missed: Vec<_> = tables_of_rules_1().filter(|&table| !stored.contains(table)).collect();
     assert_eq!(missed, [NoState::NAME]);
 }
 
@@ -86,7 +91,7 @@ fn the_replays_reach_every_event_kind_command_refusal_and_table() {
     let commands = "Verb Craft Cancel Attack Equip Unequip Reload Drop Give MoveSlot Select Choose Close Traverse Grab Rotate LetGo Throw";
     let wanted = (Happening::NAMES.iter().map(|&name| ("event", name)))
         .chain(rules.kinds().map(|kind| ("kind", kind)))
-        .chain(rules.tables().map(|table| ("table", table)))
+        .chain(tables_of_rules_1().map(|table| ("table", table)))
         .chain(Refusal::BUILT_IN.iter().map(|refusal| ("refusal", refusal.name())))
         .chain(commands.split(' ').map(|command| ("command", command)));
     let missed: BTreeSet<_> = wanted.filter(|&(family, name)| !seen.contains(&(family, name.into()))).collect();

@@ -82,7 +82,8 @@ pub use kernel::signals::TimerId;
 pub use kernel::space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
 pub use kernel::store::{Key, Record, Table, TableError};
 pub use kernel::tick::{Ctx, Deed, Link, Rules, RulesBuilder, RulesError, System, View};
-pub use kernel::versions::{RULES_VERSION, VersionMismatch, Versions};
+pub use kernel::versions::{Quirk, RULES_VERSION, VersionMismatch, Versions};
 pub use world::{
-    Arrival, Bookmark, Changed, Motion, RewindError, SaveError, SavedGame, SnapshotError, TraceEntry, World,
+    Arrival, Bookmark, Campaign, Changed, Motion, Renamed, RewindError, SaveError, SavedGame, SnapshotError,
+    TraceEntry, World,
 };

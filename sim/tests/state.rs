@@ -148,13 +148,13 @@ fn the_hash_can_be_worked_out_from_a_snapshot_alone() {
 }
 
 #[test]
-fn each_table_is_saved_or_travels_only_if_it_says_so() {
+fn each_table_is_saved_and_travels_as_it_says() {
     let world = world(fill);
     let counts = |world: &World| [world.iter::<Cell<0>>().count(), world.iter::<Cell<1>>().count()];
     let (content, mut save) = (world.content().clone(), world.save().unwrap());
     assert_eq!(Vec::from_iter(save.table_versions.clone()), [("cell a".into(), 1)]);
     assert_eq!(counts(&World::load(content.clone(), &save, []).unwrap().world), [20, 0]);
-    assert_eq!(counts(&world.travel(content.clone()).unwrap().world), [0, 20]);
+    assert_eq!(counts(&world.travel(world.rules().compile(&Level::new("elsewhere")).unwrap()).unwrap().world), [0, 20]);
 
     save.records[0].table = "cell b".into();
     save.records[1] = Record { value: save.records[3].value.clone(), ..save.records[2].clone() };

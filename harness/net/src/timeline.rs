@@ -99,6 +99,7 @@ impl Timeline {
             frame = Frame::new(&self.world, inputs, controls);
         }
         self.hash = frame.hash().unwrap_or_default();
+        self.world.set_confirmed_tick(self.confirmed);
         let run = SimulatedTick { frame, hash_after_step, events, is_new: true, predicted: Vec::new() };
         match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
             Some(Some(old)) => *old = SimulatedTick { predicted: std::mem::take(&mut old.predicted), ..run },
@@ -121,6 +122,7 @@ impl Timeline {
         let SimulatedTick { frame, hash_after_step, events, mut predicted, .. } =
             self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
         self.confirmed = frame.tick;
+        self.world.set_confirmed_tick(self.confirmed);
         for (id, event) in EventId::of(&events).into_iter().zip(events) {
             let earlier = predicted.binary_search_by_key(&id, |entry| entry.0).map(|at| predicted.remove(at));
             notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });

@@ -25,16 +25,12 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arri
         ));
     }
     let save = SavedGame::from_bytes(&bytes).map_err(|cause| Failure::about(path, cause))?;
-    if save.level != content.name() {
-        note(format_args!(
-            "warning: {} was saved in {:?}, and this is {:?}",
-            path.display(),
-            save.level,
-            content.name()
-        ));
-    }
     let players = (0..seats).map(|seat| PlayerId(seat.into()));
     let loaded = World::load(content, &save, players).map_err(|cause| Failure::about(path, cause))?;
+    if let Some(other) = &loaded.saved_in {
+        let name = loaded.world.content().name();
+        note(format_args!("warning: {} was saved in {other:?}, and this is {name:?}", path.display()));
+    }
     if !loaded.left_behind.is_empty() {
         let count = counted(loaded.left_behind.len(), "saved record");
         note(format_args!("warning: this level has no place for {count}; a new save keeps them for a level that does"));

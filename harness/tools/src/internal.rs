@@ -4,8 +4,7 @@
 
 #[cfg(feature = "soak")]
 pub use crate::any_driver::{AnyDriver, AnyTransport};
-#[cfg(feature = "soak")]
-pub use crate::audit::{Audit, Check, Violation};
+pub use crate::audit::{Audit, Check, Violation, check_arrival};
 #[cfg(feature = "explain")]
 pub use crate::causality::formatter::{EventFormatter, counted};
 #[cfg(feature = "soak")]

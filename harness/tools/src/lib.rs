@@ -11,7 +11,6 @@
 
 #[cfg(feature = "soak")]
 mod any_driver;
-#[cfg(feature = "soak")]
 mod audit;
 pub mod bots;
 #[cfg(feature = "explain")]

@@ -85,7 +85,12 @@ fn a_game_that_copies_every_kind_plays_as_the_built_in_rules_do() {
         for _ in 0..120 {
             let (inputs, controls) = players.turn(&built_in);
             assert_eq!(copied.step(&inputs, &controls), built_in.step(&inputs, &controls), "seed {seed}");
-            assert_eq!(copied.hash(), built_in.hash(), "seed {seed}");
         }
+        let mut records = copied.records().unwrap();
+        for record in &mut records {
+            record.table = record.table.trim_start_matches("game:").into();
+        }
+        records.sort_by(|a, b| a.table.cmp(&b.table));
+        assert_eq!(records, built_in.records().unwrap(), "seed {seed}");
     }
 }

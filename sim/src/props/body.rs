@@ -63,8 +63,7 @@ impl PropKind for Body {
             ctx.let_go(holder, None);
         }
         if let Some((room, home)) = ctx.content().place_of(body.id).filter(|_| signal.action == Action::Reset) {
-            ctx.move_prop(body.id, room, home);
-            ctx.push(body.id, -ctx.velocity(body.id).unwrap_or_default());
+            ctx.put_body(body.id, room, home);
         }
     }
 }

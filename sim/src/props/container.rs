@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Action, ActorId, Check, Ctx, ItemId, Loot, LootRow, MenuEntry, Offer, Phase, Priority, Prop, PropId, PropKind,
-    PropState, Ref, Refusal, Request, Signal, Table, View, verbs,
+    PropState, Quirk, Ref, Refusal, Request, Signal, Table, Traits, View, verbs,
 };
 
 /// The `container` kind.
@@ -52,7 +52,8 @@ impl Default for ContainerDef {
 }
 
 impl ContainerDef {
-    fn loot(&self) -> Loot<'_> {
+    /// What a compiled one is filled with.
+    pub fn loot(&self) -> Loot<'_> {
         Loot::new(&self.items, &self.table, self.rolls)
     }
 }
@@ -68,7 +69,6 @@ pub struct ContainerState {
 
 impl Table for ContainerState {
     const NAME: &str = "container";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -97,6 +97,12 @@ fn close_lid(chest: &mut This<'_>, ctx: &mut Ctx<'_>) {
     }
 }
 
+fn is_looked_into(chest: &This<'_>, view: &View) -> bool {
+    chest.def.menu
+        && !view.has_quirk(Quirk::EveryUseToggles)
+        && view.actors().any(|(actor, _)| view.has_open(actor, chest.id))
+}
+
 fn key_held_by(chest: &This<'_>, view: &View, actor: ActorId) -> Option<ItemId> {
     chest.def.key.as_ref().map(Ref::get).filter(|&key| view.has_key(actor, key, chest.def.spend_key))
 }
@@ -104,6 +110,7 @@ fn key_held_by(chest: &This<'_>, view: &View, actor: ActorId) -> Option<ItemId> 
 impl PropKind for Container {
     const NAME: &str = "container";
     const ALSO_CALLED: &[&str] = &["chest"];
+    const TRAITS: Traits = Traits::ACTION.with_own_lock();
     type Def = ContainerDef;
     type State = ContainerState;
 
@@ -127,11 +134,8 @@ impl PropKind for Container {
     fn offers<'a>(&self, _: &'a View, chest: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
         let open = chest.state.open && !chest.def.menu;
         offer(Offer::new(verbs::LOOT, "Take all").listed_if(open));
-        offer(Offer::new(verbs::USE, if open { "Close" } else { "Open" }).priority(if open {
-            Priority::Low
-        } else {
-            Priority::Normal
-        }));
+        let (label, priority) = if open { ("Close", Priority::Low) } else { ("Open", Priority::Normal) };
+        offer(Offer::new(verbs::USE, label).priority(priority).toggling(!chest.def.menu));
         offer(Offer::new(verbs::OPEN, "Open").unlisted());
         offer(Offer::new(verbs::DEPOSIT, "Put in").unlisted());
     }
@@ -163,7 +167,7 @@ impl PropKind for Container {
         match request.verb {
             verbs::LOOT => ctx.loot(request),
             verbs::USE if chest.def.menu && ctx.toggle_open(request.actor, chest.id) => {}
-            verbs::USE if was_open => close_lid(chest, ctx),
+            verbs::USE if was_open && !is_looked_into(chest, ctx) => close_lid(chest, ctx),
             // The key may have been the very thing that was offered.
             verbs::DEPOSIT => {
                 if let Ok((slot, stack)) = ctx.offered(request) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Check, Ctx, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, Traits, View};
+use crate::{Action, Check, Ctx, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, Traits, Value, View};
 
 /// The `counter` kind.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,6 @@ pub struct CounterState {
 
 impl Table for CounterState {
     const NAME: &str = "counter";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -43,6 +42,7 @@ type This<'a> = Prop<'a, Counter>;
 
 impl PropKind for Counter {
     const NAME: &str = "counter";
+    const PHASES: &[&str] = &["on", "off"];
     const TRAITS: Traits = Traits::LOGIC;
     type Def = CounterDef;
     type State = CounterState;
@@ -73,6 +73,23 @@ impl PropKind for Counter {
             Action::Close => value.saturating_sub(1),
             _ => value,
         };
+    }
+
+    fn memo(&self, _: &View, counter: &This<'_>) -> Value {
+        Value::Bool(counter.state.value >= counter.def.count)
+    }
+
+    /// Its count may have been lowered to where it stands. With no memo, only a value past the count shows that.
+    fn edited(&self, ctx: &mut Ctx<'_>, counter: &mut This<'_>, memo: &Value) {
+        let CounterDef { count, repeat } = *counter.def;
+        let value = counter.state.value;
+        let had_activated = if let Value::Bool(had) = *memo { had } else { value == count && !repeat };
+        if value >= count {
+            if !had_activated {
+                counter.activate(ctx);
+            }
+            counter.state.value = if repeat { 0 } else { count };
+        }
     }
 
     fn force(&self, _: &mut Ctx<'_>, counter: &mut This<'_>, state: PropState) {

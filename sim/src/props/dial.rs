@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Action, Check, Ctx, Duration, Fx, Offer, Phase, Prop, PropId, PropKind, PropState, Refusal, Request, Signal, Table,
-    TimerId, View, Wire, verbs,
+    TimerId, Value, View, Wire, verbs,
 };
 
 /// The `dial` kind.
@@ -68,7 +68,6 @@ pub struct DialState {
 
 impl Table for DialState {
     const NAME: &str = "dial";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -110,6 +109,13 @@ fn arrive(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
     }
 }
 
+/// What a threshold is known by across an edit: the props that it signals.
+fn targets_of(threshold: &Threshold, view: &View) -> Value {
+    let targets =
+        threshold.outputs.iter().chain(&threshold.on_fall).filter_map(|wire| view.content().prop_id(wire.to.get()));
+    Value::List(targets.map(|id| Value::Text(id.into())).collect())
+}
+
 fn jump_to(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
     ctx.cancel(&mut dial.state.timer);
     dial.state.value = value;
@@ -118,6 +124,7 @@ fn jump_to(dial: &mut This<'_>, ctx: &mut Ctx<'_>, value: i32) {
 
 impl PropKind for Dial {
     const NAME: &str = "dial";
+    const PHASES: &[&str] = &["on", "off", "turning"];
     const ALSO_CALLED: &[&str] = &["valve", "crank"];
     type Def = DialDef;
     type State = DialState;
@@ -184,6 +191,37 @@ impl PropKind for Dial {
         dial.state.timer = None;
         arrive(dial, ctx, next_stop(dial));
         start_travel(dial, ctx);
+    }
+
+    /// Each threshold's targets, its value and whether it has been reached.
+    fn memo(&self, view: &View, dial: &This<'_>) -> Value {
+        let row = |it: &Threshold| {
+            Value::List([targets_of(it, view), Value::Int(it.at.into()), Value::Bool(dial.state.value >= it.at)].into())
+        };
+        Value::List(dial.def.thresholds.iter().map(row).collect())
+    }
+
+    /// It comes into its new range, and fires each threshold that has been moved or added past it.
+    fn edited(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, memo: &Value) {
+        let DialDef { min, max, .. } = *dial.def;
+        dial.state.value = dial.state.value.clamp(min, max);
+        dial.state.heading_for = dial.state.heading_for.clamp(min, max);
+        for (threshold, port) in dial.def.thresholds.iter().zip((0..).step_by(2)).filter(|_| *memo != Value::Null) {
+            let own = [targets_of(threshold, ctx), Value::Int(threshold.at.into())];
+            // The same targets say more than the same value.
+            let likeness = |row: &&[Value]| (row.first() == own.first(), row.get(1) == own.get(1));
+            let old = memo
+                .items()
+                .iter()
+                .map(Value::items)
+                .filter(|row| likeness(row) != (false, false))
+                .max_by_key(likeness);
+            let was_reached =
+                old.map_or(Self::initial(dial.def).value >= threshold.at, |row| row.last() == Some(&Value::Bool(true)));
+            if was_reached != (dial.state.value >= threshold.at) {
+                dial.fire(ctx, port + u16::from(was_reached));
+            }
+        }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, dial: &mut This<'_>, state: PropState) {

@@ -77,7 +77,6 @@ pub struct DisplayState {
 
 impl Table for DisplayState {
     const NAME: &str = "display";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -91,6 +90,7 @@ impl DisplayState {
 
 impl PropKind for Display {
     const NAME: &str = "display";
+    const PHASES: &[&str] = &["on", "off", "damaged", "static"];
     type Def = DisplayDef;
     type State = DisplayState;
 

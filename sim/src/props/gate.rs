@@ -9,7 +9,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Check, Ctx, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Table, Traits, View, Wire};
+use crate::{
+    Action, Check, Ctx, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Table, Traits, Value, View, Wire,
+};
 
 const ON_OPEN: u16 = 0;
 const ON_CLOSE: u16 = 1;
@@ -59,7 +61,6 @@ pub struct GateState {
 
 impl Table for GateState {
     const NAME: &str = "gate";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -69,7 +70,6 @@ pub(crate) struct Latch;
 
 impl Table for Latch {
     const NAME: &str = "gate latch";
-    const SAVED: bool = true;
     /// The gate, and the input.
     type Key = (PropId, PropId);
 }
@@ -147,6 +147,7 @@ fn clear(gate: &mut This<'_>, ctx: &mut Ctx<'_>) {
 
 impl PropKind for Gate {
     const NAME: &str = "gate";
+    const PHASES: &[&str] = &["on", "off"];
     const TRAITS: Traits = Traits::LOGIC;
     type Def = GateDef;
     type State = GateState;
@@ -206,11 +207,9 @@ impl PropKind for Gate {
         }
     }
 
-    /// An edit may have left it with all that it still needs.
-    fn loaded(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>) {
-        if !gate.def.live {
-            self.input_changed(ctx, gate, None);
-        }
+    /// It may be left with all that it still needs, or if it is live, with less.
+    fn edited(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, _: &Value) {
+        self.input_changed(ctx, gate, None);
     }
 
     fn signal(&self, ctx: &mut Ctx<'_>, gate: &mut This<'_>, signal: &Signal) {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{
-    Action, ActorId, Check, Ctx, Id, ItemData, ItemId, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
-    Signal, Stack, View, verbs,
+    Action, ActorId, Check, Ctx, Id, ItemData, ItemId, NoState, Offer, Prop, PropId, PropKind, Quirk, Ref, Refusal,
+    Request, Signal, Stack, View, verbs,
 };
 
 /// The `pickup` kind.
@@ -167,7 +167,12 @@ impl PropKind for Pickup {
 
     /// Actuating it hands it to whoever started the signal.
     fn signal(&self, ctx: &mut Ctx<'_>, pickup: &mut This<'_>, signal: &Signal) {
-        let collector = signal.by.filter(|&actor| ctx.actor(actor).is_some() && suits(pickup, ctx, actor).is_ok());
+        // Items can wait for a player who has left since. Healing and the game's own payloads need them here.
+        let can_wait =
+            pickup.def.heal == 0 && pickup.def.payload.is_none() && !ctx.has_quirk(Quirk::AbsentPlayersMissOut);
+        let can_collect =
+            |actor: ActorId| ctx.actor(actor).is_some() || (can_wait && matches!(actor, ActorId::Player(_)));
+        let collector = signal.by.filter(|&actor| can_collect(actor) && suits(pickup, ctx, actor).is_ok());
         if let Some(actor) = collector.filter(|_| signal.action == Action::Actuate) {
             grant(pickup, ctx, actor);
         }

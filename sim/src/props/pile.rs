@@ -1,4 +1,4 @@
-//! Piles hold what an actor dropped or had no room for. Each actor has at most one in a room, and anyone can loot it.
+//! Piles hold what an actor dropped or had no room for. Anyone can loot one.
 
 use crate::{Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, View, verbs};
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ActivityEvent, ActorId, Check, Ctx, Fx, Id, MenuEntry, Mode, NoState, Offer, Priority, Prop, PropId, PropKind,
-    Request, Traits, View, Wire, verbs,
+    Request, Tag, Traits, View, Wire, verbs,
 };
 
 /// The `plain` kind.
@@ -75,6 +75,10 @@ impl PropKind for Plain {
 
     fn ports(def: &PlainDef) -> Vec<&[Wire]> {
         def.verbs.iter().map(|verb| &verb.outputs[..]).collect()
+    }
+
+    fn port_name(def: &PlainDef, port: u16) -> Tag {
+        def.verbs.get(usize::from(port)).map(|own| own.verb.tag()).unwrap_or_default()
     }
 
     fn check(def: &PlainDef, _: PropId, check: &mut Check<'_>) {

@@ -9,7 +9,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Ref, Signal, Table, Thing, Traits, View, Wire,
+    Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Quirk, Ref, Signal, Table, Thing, Traits, Value,
+    View, Wire,
 };
 
 const ON_ENTER: u16 = 0;
@@ -44,7 +45,6 @@ pub struct PlateState {
 
 impl Table for PlateState {
     const NAME: &str = "plate";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -86,6 +86,7 @@ fn follow_occupants(plate: &mut This<'_>, ctx: &mut Ctx<'_>) -> bool {
 
 impl PropKind for Plate {
     const NAME: &str = "plate";
+    const PHASES: &[&str] = &["on", "off"];
     const ALSO_CALLED: &[&str] = &["zone", "trigger"];
     const TRAITS: Traits = Traits::TRIGGER.depleting();
     type Def = PlateDef;
@@ -125,8 +126,17 @@ impl PropKind for Plate {
                 }
             }
             Action::Enable | Action::Disable => _ = follow_occupants(plate, ctx),
+            Action::Remove if !ctx.has_quirk(Quirk::RemovalEndsNothing) => {
+                plate.state.occupants = 0;
+                follow_occupants(plate, ctx);
+            }
             _ => {}
         }
+    }
+
+    fn edited(&self, ctx: &mut Ctx<'_>, plate: &mut This<'_>, _: &Value) {
+        count_occupants(plate, ctx, 0);
+        follow_occupants(plate, ctx);
     }
 
     /// A spent plate was not told who came and went, so it counts again.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::props::Enemy;
 use crate::{
     Action, Activation, Bounds, Build, Check, Ctx, Damage, Duration, Fx, Id, Phase, Prop, PropId, PropKind, PropState,
-    Signal, Table, TimerId, Traits, Vec3,
+    Signal, Table, TimerId, Traits, Value, Vec3,
 };
 
 /// The `spawner` kind.
@@ -67,7 +67,6 @@ pub struct SpawnerState {
 
 impl Table for SpawnerState {
     const NAME: &str = "spawner";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -112,6 +111,7 @@ fn begin(spawner: &mut This<'_>, ctx: &mut Ctx<'_>) {
 
 impl PropKind for Spawner {
     const NAME: &str = "spawner";
+    const PHASES: &[&str] = &["idle", "active", "paused", "cleared"];
     const TRAITS: Traits = Traits::ACTION.activated_by(Activation::Indirect);
     type Def = SpawnerDef;
     type State = SpawnerState;
@@ -167,8 +167,8 @@ impl PropKind for Spawner {
         proceed(spawner, ctx);
     }
 
-    /// An edit may have left its wave with no enemies.
-    fn loaded(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>) {
+    /// Its wave may be left with no enemies.
+    fn edited(&self, ctx: &mut Ctx<'_>, spawner: &mut This<'_>, _: &Value) {
         proceed(spawner, ctx);
     }
 

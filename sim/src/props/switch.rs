@@ -60,7 +60,6 @@ pub struct SwitchState {
 
 impl Table for SwitchState {
     const NAME: &str = "switch";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -88,6 +87,7 @@ fn flip(switch: &mut This<'_>, ctx: &mut Ctx<'_>) {
 
 impl PropKind for Switch {
     const NAME: &str = "switch";
+    const PHASES: &[&str] = &["on", "off"];
     const ALSO_CALLED: &[&str] = &["lever", "button"];
     const TRAITS: Traits = Traits::ACTION.depleting();
     type Def = SwitchDef;
@@ -107,7 +107,7 @@ impl PropKind for Switch {
 
     fn offers<'a>(&self, _: &'a View, switch: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
         let turn = if switch.state.on { "Switch off" } else { "Switch on" };
-        offer(Offer::new(verbs::USE, if switch.def.momentary { "Press" } else { turn }));
+        offer(Offer::new(verbs::USE, if switch.def.momentary { "Press" } else { turn }).toggling(true));
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, _: &Request) {

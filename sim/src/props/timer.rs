@@ -37,7 +37,6 @@ pub struct TimerState {
 
 impl Table for TimerState {
     const NAME: &str = "timer prop";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -52,6 +51,7 @@ fn set_running(timer: &mut This<'_>, ctx: &mut Ctx<'_>, running: bool) {
 
 impl PropKind for Timer {
     const NAME: &str = "timer";
+    const PHASES: &[&str] = &["running", "stopped"];
     const TRAITS: Traits = Traits::LOGIC;
     type Def = TimerDef;
     type State = TimerState;

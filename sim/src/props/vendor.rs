@@ -1,4 +1,4 @@
-//! Vendors. One rolls its stock when first activated, and again after a reset. A trade is all or nothing.
+//! Vendors. One rolls its stock when first opened or bought from, and again after a reset. A trade is all or nothing.
 //!
 //! Its purse has no bottom: what it pays is made, and what it is paid is used up.
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Action, ActorId, Check, Ctx, Fx, ItemId, Loot, LootRow, MenuEntry, Offer, Phase, Prop, PropId, PropKind, PropState,
-    Ref, Refusal, Request, Signal, Stack, Table, View, verbs,
+    Quirk, Ref, Refusal, Request, Signal, Stack, Table, View, verbs,
 };
 
 /// The `vendor` kind.
@@ -52,7 +52,8 @@ impl VendorDef {
     pub(super) fn price(&self, view: &View, item: ItemId) -> u32 {
         self.prices.get(&Ref::from(item)).copied().unwrap_or(view.content().item(item).value)
     }
-    fn loot(&self) -> Loot<'_> {
+    /// What a compiled one is stocked with.
+    pub fn loot(&self) -> Loot<'_> {
         Loot::new(&self.items, &self.table, self.rolls)
     }
 }
@@ -60,12 +61,12 @@ impl VendorDef {
 /// A vendor's state. Its stock is in [`View::contents`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct VendorState {
-    stocked: bool,
+    /// Whether its stock has been rolled.
+    pub stocked: bool,
 }
 
 impl Table for VendorState {
     const NAME: &str = "vendor";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -78,13 +79,23 @@ fn money(vendor: &This<'_>, amount: u64) -> Option<Stack> {
     Some(Stack::new(vendor.def.currency.as_ref()?.get(), amount.try_into().ok()?))
 }
 
+/// Whether a purchase would roll its stock first.
+fn stocks_on_sale(vendor: &This<'_>, view: &View) -> bool {
+    !vendor.state.stocked && vendor.has_charge(view).is_ok() && !view.has_quirk(Quirk::VendorsStockWhenOpened)
+}
+
 fn purchase(vendor: &This<'_>, view: &View, request: &Request) -> Result<Trade, Refusal> {
     let count = request.count().unwrap_or(1);
-    let stocked = view.contents(vendor.id).find(|&(slot, held)| Some(slot) == request.slot() && held.count >= count);
-    let (slot, goods) = stocked.map(|(slot, held)| (slot, held.times(count))).ok_or(Refusal::Empty)?;
+    let slot = request.slot().ok_or(Refusal::Empty)?;
+    let held = if stocks_on_sale(vendor, view) {
+        vendor.def.loot().foresee(view, vendor.id).remove(&slot)
+    } else {
+        view.contents(vendor.id).find(|held| held.0 == slot).map(|held| held.1.clone())
+    };
+    let goods = held.filter(|held| held.count >= count).ok_or(Refusal::Empty)?.times(count);
     let cost = money(vendor, u64::from(vendor.def.price(view, goods.item)) * u64::from(count));
     let cost = cost
-        .filter(|cost| view.count(request.actor, cost.item) >= u64::from(cost.count))
+        .filter(|cost| view.carried(request.actor, cost.item) >= u64::from(cost.count))
         .ok_or(Refusal::CannotAfford)?;
     Refusal::InventoryFull.unless(view.fits(
         request.actor,
@@ -158,6 +169,9 @@ impl PropKind for Vendor {
 
     fn act(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, request: &Request) {
         let actor = request.actor;
+        if request.verb == verbs::BUY && stocks_on_sale(vendor, ctx) {
+            set_up(vendor, ctx);
+        }
         match (request.verb, purchase(vendor, ctx, request), sale(vendor, ctx, request)) {
             (verbs::BUY, Ok((slot, goods, cost)), _) => {
                 ctx.spend(actor, cost.item, cost.count);
@@ -178,6 +192,7 @@ impl PropKind for Vendor {
     fn signal(&self, ctx: &mut Ctx<'_>, vendor: &mut This<'_>, signal: &Signal) {
         match signal.action {
             Action::Actuate | Action::Open => set_up(vendor, ctx),
+            Action::Remove if !ctx.has_quirk(Quirk::ContentsGoWithTheirProp) => ctx.clear_contents(vendor.id),
             Action::Reset => {
                 ctx.clear_contents(vendor.id);
                 vendor.state.stocked = false;

@@ -5,6 +5,7 @@
 use alloc::vec::Vec;
 
 use super::World;
+use crate::features::bodies::BodyState;
 use crate::features::traversal::{Traversal, traversal_pose};
 use crate::kernel::data::{RoomId, Thing};
 use crate::kernel::kinds::Placement;
@@ -107,10 +108,12 @@ impl World {
                 )
             }
         };
+        let holder = thing.prop().and_then(|body| self.get::<BodyState>(body)?.holder);
+        let jumper = holder.map_or(thing, Thing::Actor);
         let jumped = self
             .events()
             .iter()
-            .any(|event| matches!(event.what, Happening::Teleported { .. }) && event.what.subject() == Some(thing));
+            .any(|event| matches!(event.what, Happening::Teleported { .. }) && event.what.subject() == Some(jumper));
         Some(Motion { room, from: if jumped { to } else { from }, to })
     }
 }

@@ -2,8 +2,7 @@
 
 mod drawing;
 mod explaining;
-mod saved_game;
-mod saving;
+mod saves;
 mod snapshot;
 mod standard;
 mod start;
@@ -16,7 +15,7 @@ use alloc::vec::Vec;
 use core::ops::Deref;
 
 pub use self::drawing::{Bookmark, Changed, Motion};
-pub use self::saved_game::{SaveError, SavedGame};
+pub use self::saves::{Campaign, Renamed, SaveError, SavedGame};
 pub use self::snapshot::SnapshotError;
 use self::start::run_start;
 use self::step::run_tick;
@@ -55,6 +54,8 @@ pub struct World {
     scratch: Scratch,
     history: usize,
     trace: Option<Trace>,
+    /// The ticks after it are a prediction.
+    confirmed_tick: Option<Tick>,
 }
 
 impl Deref for World {
@@ -65,6 +66,11 @@ impl Deref for World {
     }
 }
 
+/// Puts players in seats 0, 1 and so on.
+fn joins_in_order(players: impl IntoIterator<Item = PlayerId>) -> Vec<Control> {
+    players.into_iter().zip(0..=u8::MAX).map(|(player, seat)| Control::Join { seat, player }).collect()
+}
+
 impl World {
     /// A world at tick 0, with these players in seats 0, 1 and so on.
     ///
@@ -72,7 +78,7 @@ impl World {
     /// [`ControlRefused`](crate::Happening::ControlRefused) in [`events`](Self::events).
     pub fn new(content: Arc<Content>, seed: u64, players: impl IntoIterator<Item = PlayerId>) -> Self {
         let mut world = Self::empty(content, seed, 0);
-        world.open(players.into_iter().zip(0..=u8::MAX).map(|(player, seat)| Control::Join { seat, player }).collect());
+        world.open(&joins_in_order(players));
         world
     }
 
@@ -85,11 +91,11 @@ impl World {
         let rules = Rules::of(&content);
         let store = Store::new(rules.registry().schema.clone());
         let view = View { content, rules, store, tick, seed, earlier_ticks: 0, rules_version: RULES_VERSION };
-        Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY, trace: None }
+        Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY, trace: None, confirmed_tick: None }
     }
 
-    fn open(&mut self, joins: Vec<Control>) {
-        self.with_ctx(|ctx| run_start(ctx, &joins));
+    fn open(&mut self, joins: &[Control]) {
+        self.with_ctx(|ctx| run_start(ctx, joins));
         self.view.store.amend();
     }
 
@@ -104,9 +110,16 @@ impl World {
         work(&mut Ctx { view, scratch, content: &content, rules: rules.registry(), cause, by: None, chain })
     }
 
+    /// Changes a copy of a world that will never be stepped. The result does not depend on whether it was restored.
+    fn between_ticks(&mut self, work: impl FnOnce(&mut Ctx<'_>)) {
+        self.scratch.clear();
+        self.with_ctx(work);
+    }
+
     /// Runs one tick, and gives its events. `inputs` are by seat; a seat with none is idle.
     pub fn step(&mut self, inputs: &[Input], controls: &[Control]) -> &[Event] {
         self.scratch.clear();
+        self.confirmed_tick = None;
         self.view.tick = self.view.tick.saturating_add(1);
         self.with_ctx(|ctx| run_tick(ctx, inputs, controls));
         self.view.store.seal();
@@ -157,6 +170,12 @@ impl World {
             trace.truncate(trace.partition_point(|entry| entry.tick <= tick));
         }
         Ok(())
+    }
+
+    /// Says that the ticks after this one are a prediction, which [`save`](Self::save) must leave out. It holds until the
+    /// next step. The driver calls it, and so should a game that runs its own ggrs session.
+    pub fn set_confirmed_tick(&mut self, tick: Tick) {
+        self.confirmed_tick = Some(tick);
     }
 
     /// The oldest tick that [`rewind_to`](Self::rewind_to) can reach.

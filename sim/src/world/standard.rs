@@ -15,7 +15,7 @@ impl Rules {
         crate::kernel::register(&mut rules);
         crate::features::register(&mut rules);
         crate::props::register(&mut rules);
-        super::saving::register(&mut rules);
+        super::saves::register(&mut rules);
         RulesBuilder::new(rules)
     }
 }

@@ -12,7 +12,7 @@ use crate::kernel::lifecycle::{Seated, apply_control, deliver, seats_in_turn};
 use crate::kernel::messages::{Button, Cause, Control, Happening, Input, Refusal};
 use crate::kernel::num::Vec3;
 use crate::kernel::signals::{Timer, carry_signals_over, next_message, next_timer, wake_owner};
-use crate::kernel::space::{PlayerMovement, carry_moves_over, run_triggers, walk_by_input};
+use crate::kernel::space::{PlayerMovement, carry_moves_over, run_triggers, walk_by_game, walk_by_input};
 use crate::kernel::tick::{Call, Ctx, Doing, each_system};
 
 /// One tick. Everything that changes a running world is called from here.
@@ -103,7 +103,7 @@ fn run_movement(ctx: &mut Ctx<'_>, seated: &Seated, inputs: &[Input]) {
         let Some(&state) = ctx.actor(actor) else { continue };
         match check_restraints(ctx, actor, Doing::Moving) {
             Ok(()) => match movement {
-                Some(movement) => movement.step(ctx, actor, &input),
+                Some(movement) => walk_by_game(ctx, &**movement, actor, state, &input),
                 None => walk_by_input(ctx, actor, state, &input),
             },
             Err(Refusal::Hidden) => ctx.peek(actor, input.holds(Button::Peek)),

@@ -1,30 +1,9 @@
 //! What a script can expect. Each is checked after its tick.
 
-use tickwire_sim::internal::did_you_mean;
-use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, Phase, PropId, PropState, Refusal, RoomId, Vec3, World};
+use tickwire_sim::internal::{did_you_mean, rules_of};
+use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, PropId, PropState, Refusal, RoomId, Vec3, World};
 
 use super::tokens::{ParseError, Tokens};
-
-/// The phases of the built-in kinds, for suggestions. A game's kinds may have others.
-const PHASES: &[&str] = &[
-    "opening",
-    "closing",
-    "barricaded",
-    "on",
-    "off",
-    "running",
-    "stopped",
-    "idle",
-    "active",
-    "paused",
-    "cleared",
-    "solved",
-    "failed",
-    "turning",
-    "damaged",
-    "static",
-    "removed",
-];
 
 pub(super) enum Expectation {
     /// A prop's state or phase.
@@ -81,7 +60,12 @@ impl Expectation {
         {
             let prop = tokens.as_prop(&subject)?;
             tokens.one_of("`is`", &["is"])?;
-            let states = PropState::ALL.map(PropState::name).into_iter().chain(PHASES.iter().copied()).collect();
+            let mut states = Vec::from(PropState::ALL.map(PropState::name));
+            for phase in rules_of(tokens.content).phases(None).chain(["removed"]) {
+                if !states.contains(&phase) {
+                    states.push(phase);
+                }
+            }
             return Ok(Self::Prop(prop, known(tokens, "a state", states)?));
         }
         let seat = tokens.as_seat(&subject)?;
@@ -117,12 +101,13 @@ impl Expectation {
     pub(super) fn check(&self, world: &World) -> Result<(bool, String), String> {
         Ok(match self {
             Self::Prop(id, wanted) => {
-                let holds = |phase: &Phase| wanted == phase.name || wanted == phase.state.name();
-                let phases = world.copies_of(*id).chain([*id]).filter_map(|prop| Some(world.prop(prop)?.phase()));
-                let phase = phases.min_by_key(|phase| !holds(phase)).unwrap_or(PropState::Depleted.called("removed"));
+                let props = world.copies_of(*id).chain([*id]).filter_map(|prop| world.prop(prop));
+                let best = props.min_by_key(|prop| !prop.is(wanted));
+                let phase = best.map_or(PropState::Depleted.called("removed"), |prop| prop.phase());
+                let holds = best.map_or(wanted == phase.name || wanted == phase.state.name(), |prop| prop.is(wanted));
                 let finer = if phase.name == phase.state.name() { String::new() } else { format!(" ({})", phase.name) };
                 let name = world.content().prop_id(*id).unwrap_or_default();
-                (holds(&phase), format!("{name} is {}{finer}", phase.state))
+                (holds, format!("{name} is {}{finer}", phase.state))
             }
             Self::Fact(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
             Self::Player(seat, expected) => {

@@ -1,6 +1,6 @@
 //! What a script's words point at. Slots, spawned props and enemies have no ids, so they are found as a line is played.
 
-use tickwire_sim::props::Container;
+use tickwire_sim::props::{Container, Vendor};
 use tickwire_sim::{ActorId, ItemId, PropId, Thing, View};
 
 use super::tokens::{ParseError, Tokens};
@@ -95,11 +95,14 @@ impl Slot {
     }
 
     pub(super) fn of_prop(self, view: &View, prop: PropId) -> u16 {
-        let held = view.contents(prop).filter_map(|(slot, stack)| Some((slot.try_into().ok()?, stack.item)));
-        // A container that has never been opened will put its fixed items in its first slots.
-        let unopened =
-            view.prop(prop).and_then(|found| found.as_kind::<Container>()).filter(|chest| !chest.state.rolled);
-        let fixed = unopened.iter().flat_map(|chest| &chest.def.items).filter(|(_, count)| **count > 0);
-        self.among(held.chain((0..NO_SLOT).zip(fixed.map(|(item, _)| item.get()))))
+        let found = view.prop(prop);
+        // What has never been opened is stocked by the very command.
+        let chest = found.and_then(|found| found.as_kind::<Container>()).filter(|chest| !chest.state.rolled);
+        let shop = found.and_then(|found| found.as_kind::<Vendor>()).filter(|shop| !shop.state.stocked);
+        let held = match chest.map(|chest| chest.def.loot()).or(shop.map(|shop| shop.def.loot())) {
+            Some(loot) => loot.foresee(view, prop),
+            None => view.contents(prop).map(|(slot, stack)| (slot, stack.clone())).collect(),
+        };
+        self.among(held.into_iter().filter_map(|(slot, stack)| Some((slot.try_into().ok()?, stack.item))))
     }
 }

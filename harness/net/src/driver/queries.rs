@@ -38,6 +38,8 @@ pub enum Stage {
 
 impl<T: Transport> Driver<T> {
     /// The world as this peer now predicts it. Draw this. A joiner has none until its snapshot has come.
+    ///
+    /// [`World::save`] on it saves the [confirmed](Self::confirmed_tick) tick, and not the prediction.
     pub fn world(&self) -> Option<&World> {
         self.role.replica().map(|replica| &replica.timeline.world)
     }

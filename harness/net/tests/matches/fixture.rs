@@ -108,12 +108,12 @@ pub fn short_timeout() -> Settings {
 }
 
 impl Match {
-    /// A host with player 0, and nobody else yet.
+    /// A host with the player in seat 0, and nobody else yet.
     pub fn hosted(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick) -> Self {
         let network = Network::new(conditions, world.seed());
         let rules = world.rules().clone();
         let mut game = Self { network, rules, settings, peers: Vec::new(), last_tick };
-        let settings = game.settings_for(&[0]);
+        let settings = game.settings_for(&[world.player_in(0).map_or(0, |player| player.0)]);
         let mut host = Driver::host(world.clone(), game.network.endpoint(0), &settings).unwrap();
         host.stop_at(last_tick);
         game.add(host, &settings);

@@ -1,6 +1,7 @@
 //! Real ggrs peers on a simulated network, each checked against a plain run of its confirmed inputs.
 
 mod bad_networks;
+mod campaigns;
 mod fixture;
 mod handshake;
 mod levels;

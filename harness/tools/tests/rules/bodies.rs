@@ -124,9 +124,10 @@ fn bodies_let_go_of_in_one_place_stack() {
 
 #[test]
 fn a_body_is_let_go_when_it_is_left_behind_or_its_holder_dies() {
-    let mut game =
-        props(&(body("b", "0, 1", "") + "{ id = 't', kind = 'teleporter', at = [2, 0], to_point = [50, 0] }"));
-    assert_eq!(game.does("p0 grab b").wait(20).walk(0, 1, 0, 25).seen("released"), 1);
+    let pen = "room = [{ id = 'a', solids = [{ from = [-9, 0.4], to = [99, 0.5], floor = 0.4 }, { from = [0.3, 0.5], to = [0.4, 3] }] }]";
+    let mut game = Scenario::new(&format!("player.crouch_height = 0.3\n{pen}\nprop = [{}]", body("b", "0, 1", "")), 1);
+    game.held[0] = Input::default().holding(Button::Crouch, true);
+    assert_eq!(game.wait(1).does("p0 grab b").walk(0, 1, 0, 240).seen("released"), 1);
     let mut game = Scenario::new(&format!("player.health = 1\nprop = [{}]", body("b", "0, 1", "")), 2);
     game.does("p0 grab b").does("p1 attack p0").does("p1 grab b");
 }

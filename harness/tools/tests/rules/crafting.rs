@@ -76,7 +76,7 @@ fn a_bonus_that_does_not_fit_drops_in_one_pile_that_anyone_can_loot() {
     let mut game = bench(1, "", "outputs = [{ item = 'b', chance = 0.999999 }, 'a']");
     game.does("p0 craft r 3").walk(0, 0, 1, 15).does("p0 craft r").expect("p0 has a 4; p0 has b 0");
     let piles: Vec<_> = game.world.props().filter(|prop| prop.kind() == "pile").map(|pile| pile.position()).collect();
-    assert_eq!(piles, [game.position(0)]);
+    assert_eq!(piles, [Vec3::ZERO]);
     game.is_refused("p0 loot pile.p0", Refusal::InventoryFull).does("p1 loot pile.p0 0 1").expect("p1 has b 1");
     game.does("p1 loot pile.p0").expect("p1 has b 4").is_refused("p1 loot pile.p0", Refusal::NoTarget);
 }

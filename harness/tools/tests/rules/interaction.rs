@@ -140,11 +140,13 @@ fn of_players_grabbing_one_thing_the_seat_whose_turn_it_is_gets_it() {
 
 #[test]
 fn an_events_identity_does_not_shift_when_another_player_acts() {
+    let level =
+        "prop = [{ id = 'edge', kind = 'switch', at = [1, 0] }, { id = 'other', kind = 'switch', at = [1, 0] }]";
     let ids = |lines| {
-        let mut game = Scenario::new(HALL, 2);
+        let mut game = Scenario::new(level, 2);
         EventId::of(game.does(lines).world.events()).into_iter().filter(|id| id.origin == Some(P0)).collect::<Vec<_>>()
     };
-    assert_eq!(ids("p0 use edge"), ids("p0 use edge; p1 use edge"));
+    assert_eq!(ids("p0 use edge"), ids("p0 use edge; p1 use other"));
     assert_eq!(ids("p0 use edge").len(), 3);
 }
 

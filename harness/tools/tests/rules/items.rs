@@ -138,7 +138,7 @@ fn a_drop_table_is_rolled_once_by_weight_and_alike_for_whoever_opens_it() {
 fn a_vendor_stocks_when_activated_and_a_trade_is_all_or_nothing() {
     let vendor = "{ id = 'v', kind = 'vendor', at = [1, 0], currency = 'coin', items = { round = 30, axe = 1 }, prices = { axe = 21 } }";
     let mut game = kit(2, "coin = 20, gun = 1", &(button("go", "'v'") + vendor));
-    game.is_refused("p0 buy v round", Refusal::Empty).does("p0 use go");
+    game.is_refused("p0 buy v gun", Refusal::Empty).expect("v is closed").does("p0 use go");
     game.is_refused("p0 buy v axe", Refusal::CannotAfford)
         .is_refused("p0 buy v round 2", Refusal::InventoryFull)
         .expect("p0 has coin 20");

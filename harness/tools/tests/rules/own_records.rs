@@ -195,7 +195,7 @@ fn a_command_that_can_be_too_wide_is_refused_when_the_rules_are_built() {
     assert!(cause::<Endless>().is_some() && cause::<f32>().unwrap().contains("float"));
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(default)]
 struct Weather {
     #[serde(skip_serializing)]
@@ -204,6 +204,12 @@ struct Weather {
     rain: u32,
     #[serde(skip_serializing_if = "is_mild")]
     heat: u32,
+}
+
+impl Default for Weather {
+    fn default() -> Self {
+        Self { wind: 0, rain: 0, heat: 20 }
+    }
 }
 
 fn is_mild(heat: &u32) -> bool {
@@ -220,5 +226,7 @@ fn a_key_that_a_games_type_does_not_write_is_refused() {
     let rules = game().section::<Weather>().build().unwrap();
     let refusal = compile_level(&rules, Source::new("l.toml", "weather.wind = 7")).err().unwrap().to_string();
     assert!(refusal.contains("reads `wind` but does not write it"), "{refusal}");
-    assert_eq!(compile(&rules, "weather = { showers = 3, heat = 20 }").section::<Weather>().rain, 3);
+    let content = compile(&rules, "weather = { showers = 3, heat = 20 }");
+    let weather: &Weather = content.section();
+    assert_eq!((weather.wind, weather.rain, weather.heat), (0, 3, 20));
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use tickwire_sim::*;
 
-use crate::properties::random::{Players, level};
 use crate::scenario::*;
 
 const PROPS: [&str; 10] = [
@@ -31,7 +30,7 @@ fn played() -> SavedGame {
     SavedGame::from_bytes(&game.wait(40).world.save().unwrap().to_bytes()).unwrap()
 }
 
-fn resume(rules: &Rules, level: &str, save: &SavedGame, players: &[u64]) -> (Scenario, usize) {
+pub fn resume(rules: &Rules, level: &str, save: &SavedGame, players: &[u64]) -> (Scenario, usize) {
     let loaded = World::load(compile(rules, level), save, players.iter().copied().map(PlayerId)).unwrap();
     (Scenario::of(loaded.world), loaded.left_behind.len())
 }
@@ -39,13 +38,13 @@ fn resume(rules: &Rules, level: &str, save: &SavedGame, players: &[u64]) -> (Sce
 #[test]
 fn a_save_survives_props_being_added_removed_and_reordered_and_fires_no_outputs() {
     let added = [
-        "{ id = 'aaa', kind = 'plate', at = [0, 0], outputs = 'alarm' }",
+        "{ id = 'aaa', kind = 'plate', at = [9, 0], outputs = 'alarm' }",
         "{ id = 'clock', kind = 'timer', running = true }",
     ];
     let edited = hall(PROPS[..9].iter().rev().copied().chain(added)).replace("item = [", "item = [{ id = 'acorn' }, ");
     let (mut game, _) = resume(&Rules::standard(), &edited, &played(), &[1, 0]);
     game.wait(9)
-        .expect("door is open; gem is depleted; both is off; p1 has gem 1; p0 has gem 2; aaa is on; clock is running");
+        .expect("door is open; gem is depleted; both is off; p1 has gem 1; p0 has gem 2; aaa is off; clock is running");
     assert_eq!(game.activations(), [""; 0]);
     assert_eq!(game.wait(1).activations(), ["alarm"], "the pending signal keeps its time");
     game.does("p0 loot chest")
@@ -57,9 +56,9 @@ fn a_save_survives_props_being_added_removed_and_reordered_and_fires_no_outputs(
 }
 
 #[test]
-fn a_player_who_is_not_loaded_with_the_save_steps_off_plates_in_silence_and_can_join_later() {
+fn a_player_who_is_not_loaded_with_the_save_steps_off_plates_and_can_join_later() {
     let (mut game, _) = resume(&Rules::standard(), &hall(PROPS), &played(), &[]);
-    assert_eq!(game.wait(2).expect("mat is off").activations(), [""; 0]);
+    assert_eq!(game.wait(2).expect("mat is off").activations(), ["alarm"]);
     game.does("p3 join 1").expect("p3 has gem 2");
 }
 
@@ -91,7 +90,7 @@ fn a_migration_renames_an_item_and_a_removed_one_is_kept_aside() {
 }
 
 #[test]
-fn a_games_table_is_saved_if_it_opts_in_and_survives_an_added_field() {
+fn a_games_table_is_saved_unless_it_opts_out_and_survives_an_added_field() {
     macro_rules! table {
         ($name:ident $label:literal $saved:literal { $($field:ident)* }) => {
             #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -123,52 +122,9 @@ fn a_games_table_is_saved_if_it_opts_in_and_survives_an_added_field() {
     assert!(matches!(newer, Err(SaveError::Version(VersionMismatch::GameVersion { theirs: 2, ours: 1, .. }))));
 }
 
-/// Random play fills charges, latches, contents, pending signals, equipment, abilities, conditions, facts and rolls.
-#[test]
-fn saving_and_loading_keeps_every_record_but_seats_and_what_a_players_hands_were_doing() {
-    let mut tables = std::collections::BTreeSet::new();
-    for seed in 0..25 {
-        let (mut world, mut players) = (World::with_seats(level(seed), seed, 4), Players::new(seed));
-        (0..200).for_each(|_| _ = world.step(&players.turn(&world).0, &[]));
-        let save = SavedGame::from_bytes(&world.save().unwrap().to_bytes()).unwrap();
-        let loaded = World::load(world.content().clone(), &save, (0..4).map(PlayerId)).unwrap();
-        assert!(loaded.left_behind.is_empty() && loaded.world.now() == world.now(), "{:?}", loaded.left_behind);
-        // Loading settles live gates and triggers that were a step behind.
-        let unsettled = ["seat", "clock", "buttons", "detector", "moved late", "inside", "gate", "gate latch", "plate"];
-        let kept = |world: &World| {
-            world
-                .records()
-                .unwrap()
-                .into_iter()
-                .filter(|record| !unsettled.contains(&&*record.table))
-                .collect::<Vec<_>>()
-        };
-        // It also lets go of the interact button, and moves a player out of anything that has been put on them.
-        let (before, after) = (kept(&world), kept(&loaded.world));
-        let lost: Vec<_> = before.iter().filter(|record| !after.contains(record)).collect();
-        let excused = |record: &&Record| ["interaction", "timer", "actor"].contains(&&*record.table);
-        assert!(lost.iter().all(excused) && lost.len() <= 4, "seed {seed}: {lost:?}");
-        tables.extend(save.records.into_iter().map(|record| record.table));
-    }
-    for table in [
-        "prop",
-        "gate latch",
-        "contents",
-        "delayed signal",
-        "slot",
-        "equipment",
-        "ability",
-        "condition",
-        "fact",
-        "attempts",
-    ] {
-        assert!(tables.contains(table), "{table}");
-    }
-}
-
 /// Plays some commands in one level, saves, passes the save through each of some other levels for a second, and gives
 /// the last.
-fn across(first: &str, commands: &[&str], later: &[&str]) -> Scenario {
+pub fn across(first: &str, commands: &[&str], later: &[&str]) -> Scenario {
     let mut game = Scenario::new(first, 1);
     commands.iter().for_each(|command| _ = game.does(command));
     for (at, level) in later.iter().enumerate() {

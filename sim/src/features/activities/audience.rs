@@ -69,7 +69,6 @@ pub(super) struct AudienceMember;
 
 impl Table for AudienceMember {
     const NAME: &str = "audience";
-    const SAVED: bool = true;
     type Key = (Tag, ActorId);
 }
 
@@ -101,13 +100,9 @@ pub(crate) fn run_audiences(ctx: &mut Ctx<'_>, all: &Audiences, actor: ActorId, 
             }
             ctx.emit(Happening::AudienceChanged { actor, audience, member: belongs });
         }
-        if !ctx.scratch.silenced {
-            for effect in effects.iter() {
-                effect.apply(ctx);
-            }
-            for (_, system) in &ctx.rules.systems {
-                system.audience(ctx, audience, actor, step);
-            }
+        Effect::apply_all(effects, ctx);
+        for (_, system) in &ctx.rules.systems {
+            system.audience(ctx, audience, actor, step);
         }
     }
 }

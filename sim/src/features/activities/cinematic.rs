@@ -9,6 +9,7 @@ use crate::features::scripts::Effect;
 use crate::kernel::content::Check;
 use crate::kernel::data::{ActorId, Id};
 use crate::kernel::messages::{Happening, Refusal};
+use crate::kernel::num::tick_count;
 use crate::kernel::num::{Duration, Fx};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
@@ -51,12 +52,12 @@ pub struct Cue {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CinematicState {
     /// The first tick, counting from its start, whose cues have not fired.
+    #[serde(deserialize_with = "tick_count")]
     next_tick: u32,
 }
 
 impl Table for CinematicState {
     const NAME: &str = "cinematic";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -107,9 +108,7 @@ impl Activity for Cinematic {
             }
             state.next_tick = elapsed.saturating_add(1);
             ctx.emit(Happening::Cue { actor, cue: cue.cue.tag() });
-            for effect in &cue.effects {
-                effect.apply(ctx);
-            }
+            Effect::apply_all(&cue.effects, ctx);
         }
         if elapsed >= content.ticks(def.time) { Flow::Stop } else { Flow::Continue }
     }

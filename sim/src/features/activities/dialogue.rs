@@ -6,12 +6,16 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::{Activity, Blocks, Flow};
+use crate::features::scripts::subjects_of;
 use crate::features::scripts::{Condition, Effect};
 use crate::kernel::content::Check;
+use crate::kernel::data::PropId;
 use crate::kernel::data::{ActorId, Id, Tag, did_you_mean};
 use crate::kernel::messages::Refusal;
+use crate::kernel::space::ShortList;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 /// The `dialogue` activity.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +61,7 @@ pub struct Node {
 pub struct Reply {
     /// What the player says.
     pub text: String,
-    /// What must all hold for it to be enabled.
+    /// What must all hold for it to be enabled. Its player must also have what its effects take.
     #[serde(rename = "if")]
     pub conditions: Vec<Condition>,
     /// What choosing it does.
@@ -77,7 +81,6 @@ pub struct DialogueState {
 
 impl Table for DialogueState {
     const NAME: &str = "dialogue";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -99,7 +102,7 @@ impl DialogueDef {
 
 impl Reply {
     fn is_open_to(&self, view: &View, actor: ActorId) -> bool {
-        Condition::all_hold(&self.conditions, view, Some(actor))
+        subjects_of(view, Some(actor), &self.conditions, &self.effects).is_some()
     }
 }
 
@@ -110,6 +113,30 @@ impl View {
         let def = self.content().activity::<Dialogue>(self.activity(actor)?.activity)?;
         let node = def.node(self.get::<DialogueState>(actor)?.node)?;
         Some(DialogueLine { node, enabled: node.choices.iter().map(|reply| reply.is_open_to(self, actor)).collect() })
+    }
+}
+
+/// Marks, among what a chain has done, a step of a dialogue with a speaker.
+const SPOKE: u32 = u32::MAX - 1;
+
+fn apply_own(ctx: &mut Ctx<'_>, actor: ActorId, effects: &[Effect]) {
+    if let Some(speaker) = ctx.activity(actor).and_then(|running| running.context) {
+        ctx.scratch.done.insert((ctx.chain, speaker, SPOKE));
+    }
+    Effect::apply_all(effects, ctx);
+}
+
+/// Ends the dialogues with a speaker who is going. The one that sent the speaker away goes on, to tell of that.
+pub(super) fn end_dialogues_with(ctx: &mut Ctx<'_>, speaker: PropId) {
+    let teller = ctx.by.filter(|_| ctx.scratch.done.contains(&(ctx.chain, speaker, SPOKE)));
+    let is_ended = |actor: ActorId| {
+        ctx.activity(actor).is_some_and(|running| running.context == Some(speaker)) && Some(actor) != teller
+    };
+    let talking = ctx.iter::<DialogueState>().map(|(actor, _)| actor).filter(|&actor| is_ended(actor));
+    for actor in talking.collect::<ShortList<_>>() {
+        if !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+            ctx.end_activity(actor, true);
+        }
     }
 }
 
@@ -152,16 +179,15 @@ impl Activity for Dialogue {
         if def.free { Blocks::NOTHING } else { Blocks::EVERYTHING }
     }
 
-    fn initialise(&self, _: &View, _: ActorId, _: &DialogueDef) -> Result<DialogueState, Refusal> {
-        Ok(DialogueState { node: None, said: false })
+    fn initialise(&self, view: &View, _: ActorId, def: &DialogueDef) -> Result<DialogueState, Refusal> {
+        let first = def.nodes.first().filter(|_| !view.has_quirk(Quirk::FirstNodeHasNoId));
+        Ok(DialogueState { node: first.and_then(|node| node.id.as_ref()).map(Id::tag), said: false })
     }
 
-    fn tick(&self, ctx: &mut Ctx<'_>, _: ActorId, def: &DialogueDef, state: &mut DialogueState) -> Flow {
+    fn tick(&self, ctx: &mut Ctx<'_>, actor: ActorId, def: &DialogueDef, state: &mut DialogueState) -> Flow {
         let Some(node) = def.node(state.node) else { return Flow::Stop };
         if !core::mem::replace(&mut state.said, true) {
-            for effect in &node.effects {
-                effect.apply(ctx);
-            }
+            apply_own(ctx, actor, &node.effects);
         }
         Flow::Continue
     }
@@ -181,9 +207,7 @@ impl Activity for Dialogue {
             None => node.choices.iter().find(|reply| reply.is_open_to(ctx, actor)),
         };
         Refusal::Disabled.unless(reply.is_none_or(|reply| reply.is_open_to(ctx, actor)))?;
-        for effect in reply.iter().flat_map(|reply| &reply.effects) {
-            effect.apply(ctx);
-        }
+        apply_own(ctx, actor, reply.map_or(&[], |reply| &reply.effects));
         // The reply may have killed its player, which has ended the dialogue.
         let next = reply.map_or(&node.next, |reply| &reply.next).as_ref().filter(|_| ctx.activity(actor).is_some());
         let Some(next) = next else { return Ok(Flow::Stop) };

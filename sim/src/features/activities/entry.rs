@@ -10,12 +10,15 @@ use smallvec::SmallVec;
 use super::Running;
 use super::kind::ActivityTypes;
 use super::running::start_entry;
+use crate::features::scripts::subjects_of;
 use crate::features::scripts::{Condition, Effect};
 use crate::kernel::content::{Check, Content, Section, by_id, is_default};
+use crate::kernel::data::ActorId;
 use crate::kernel::data::{Id, Tag, did_you_mean};
 use crate::kernel::messages::{ActivityEvent, MAX_TRIGGERS, Message};
 use crate::kernel::signals::send_message;
 use crate::kernel::tick::{Ctx, RulesBuilder};
+use crate::kernel::versions::Quirk;
 
 impl ActivityEvent {
     /// Reports what is wrong with a list of triggers under a key. With no handlers of its own, a game has no use for
@@ -91,7 +94,7 @@ pub struct EntryDef {
     /// The activity that it starts, if any.
     #[serde(default)]
     pub activity: Option<Id>,
-    /// What must all hold for its trigger to count.
+    /// What must all hold for its trigger to count. Its player must also have what its effects take.
     #[serde(rename = "if", default, skip_serializing_if = "Vec::is_empty")]
     pub criteria: Vec<Condition>,
     /// Facts that it sets as it starts.
@@ -128,9 +131,7 @@ impl EntryDef {
         for (fact, &value) in &self.facts {
             ctx.set_fact(fact, value);
         }
-        for effect in &self.effects {
-            effect.apply(ctx);
-        }
+        Effect::apply_all(&self.effects, ctx);
     }
 }
 
@@ -205,18 +206,24 @@ impl Ctx<'_> {
 pub(super) fn answer_event(ctx: &mut Ctx<'_>, event: &ActivityEvent) {
     let actor = event.actor;
     let content = ctx.content;
-    if ctx.seat_of(actor).is_none() || ctx.is_dead(actor) {
+    let is_in_play = ctx.seat_of(actor).is_some() && !ctx.is_dead(actor);
+    if !is_in_play && (matches!(actor, ActorId::Npc(_)) || ctx.has_quirk(Quirk::AbsentPlayersMissOut)) {
         return;
     }
-    let met = |entry: &&EntryDef| Condition::all_hold(&entry.criteria, ctx, Some(actor));
+    // A player who is dead or away can be in no activity, but an entry that is only effects still falls on them.
+    let met = |entry: &&EntryDef| {
+        (is_in_play || entry.activity.is_none())
+            && subjects_of(ctx, Some(actor), &entry.criteria, &entry.effects).is_some()
+    };
     let mut starts: SmallVec<[&EntryDef; MAX_TRIGGERS]> =
         event.triggers().filter_map(|id| find_entry(content, id)).filter(met).collect();
     let mut ends = event.triggers().any(|trigger| trigger == ActivityEvent::STOP);
-    for handler in &ctx.rules.part::<ActivityHandlers>().0 {
+    for handler in ctx.rules.part::<ActivityHandlers>().0.iter().filter(|_| is_in_play) {
         let current = ctx.activity(actor).copied();
         let Answer { end, start, append } = handler.handle(ctx, event, current.as_ref());
         ends |= end;
-        starts.extend(start.and_then(|id| find_entry(content, id)));
+        let can_pay = |entry: &&EntryDef| subjects_of(ctx, Some(actor), &[], &entry.effects).is_some();
+        starts.extend(start.and_then(|id| find_entry(content, id)).filter(can_pay));
         if let Some(next) = append {
             ctx.raise_event(next);
         }

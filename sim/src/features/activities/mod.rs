@@ -46,6 +46,7 @@ pub(crate) fn register(rules: &mut Registry) {
     on.command.push(handle_command);
     on.restraint.push(restrain);
     on.event.push(answer_event);
+    on.prop_removed.push(dialogue::end_dialogues_with);
     on.died.push(|ctx, actor| ctx.end_activity(actor, true));
     on.leaving.push(|ctx, actor| {
         run_audiences(ctx, ctx.content.section(), actor, false);

@@ -31,7 +31,6 @@ pub struct Running {
 
 impl Table for Running {
     const NAME: &str = "activity";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 

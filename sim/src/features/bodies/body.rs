@@ -35,6 +35,5 @@ pub struct BodyState {
 
 impl Table for BodyState {
     const NAME: &str = "body";
-    const SAVED: bool = true;
     type Key = PropId;
 }

@@ -7,9 +7,12 @@ use super::{BodyDef, BodyState};
 use crate::kernel::data::{ActorId, PropId};
 use crate::kernel::kinds::{Prop, PropKind, PropRef};
 use crate::kernel::messages::{Happening, Refusal, Request, verbs};
+use crate::kernel::num::tick_count;
 use crate::kernel::num::{Angle, Fx, Moment, Vec3};
+use crate::kernel::space::{Avoid, way_out};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 /// However light a body is, it is thrown no faster than this, in metres a second.
 const FASTEST_THROW: Fx = Fx::int(50);
@@ -24,12 +27,12 @@ pub struct Grip {
     /// Where it lay when it was grabbed.
     from: Vec3,
     since: Moment,
+    #[serde(deserialize_with = "tick_count")]
     lift_ticks: u32,
 }
 
 impl Table for Grip {
     const NAME: &str = "grip";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -85,6 +88,29 @@ impl Ctx<'_> {
         self.set(body, Awake { velocity: velocity.unwrap_or(kept) });
         self.emit(Happening::Released { actor, prop: body, thrown: velocity.is_some() });
         true
+    }
+}
+
+/// Brings a held body to its teleported holder, as it was held or as nearly as there is room.
+pub(super) fn bring_held_body(ctx: &mut Ctx<'_>, actor: ActorId, from: Vec3) {
+    let held = ctx.grip(actor).copied().filter(|_| !ctx.has_quirk(Quirk::HeldBodiesStayBehind));
+    let Some((grip, &holder)) = held.zip(ctx.actor(actor)) else { return };
+    let Some((position, bounds)) = ctx.prop(grip.body).map(|body| (body.position(), body.bounds())) else { return };
+    let at_feet = bounds.shifted(holder.position - position);
+    let clear = way_out(ctx, holder.room, &at_feet, Avoid::AllButBodies, holder.position);
+    let reach = ctx.slide(holder.room, &at_feet.shifted(clear), position - from - clear);
+    let arrived = holder.position + clear + reach;
+    ctx.move_prop(grip.body, holder.room, arrived);
+    ctx.set(actor, Grip { from: grip.from + arrived - position, ..grip });
+}
+
+/// A body that is broken or depleted is not told that it is going.
+pub(super) fn release_removed_body(ctx: &mut Ctx<'_>, body: PropId) {
+    let holder = ctx.iter::<Grip>().find(|(_, grip)| grip.body == body).map(|(actor, _)| actor);
+    if let Some(holder) = holder
+        && !ctx.has_quirk(Quirk::RemovalEndsNothing)
+    {
+        ctx.let_go(holder, None);
     }
 }
 

@@ -22,6 +22,10 @@ pub(crate) fn register(rules: &mut Registry) {
     let on = &mut rules.on;
     on.command.push(handle_command);
     on.interrupted.push(|ctx, actor| _ = ctx.let_go(actor, None));
+    on.teleported.push(grip::bring_held_body);
+    on.prop_removed.push(grip::release_removed_body);
+    on.blocking.push(motion::move_bodies_out_of);
+    on.edited.push(motion::follow_edit);
     on.box_changed.push(wake_bodies);
 }
 

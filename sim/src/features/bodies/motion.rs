@@ -3,17 +3,25 @@
 //!
 //! A body that is at rest has no record here, and costs nothing until something that it touches moves or goes.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
+use super::Grip;
 use super::grip::hold_point;
 use super::{BodyDef, BodyState};
+use crate::kernel::data::ActorId;
 use crate::kernel::data::{PropId, RoomId};
+use crate::kernel::kinds::PropRef;
 use crate::kernel::kinds::locate_present;
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
+use crate::kernel::space::{ANY, Avoid, way_out};
 use crate::kernel::space::{BLOCKERS, Obstacles, Surroundings, find_props, visit_obstacles};
 use crate::kernel::store::Table;
+use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, Located, View};
+use crate::kernel::versions::Quirk;
 
 /// The spring's stiffness for each unit of mass, and its damping, which is just enough not to overshoot.
 const STIFFNESS: Fx = Fx::int(144);
@@ -26,7 +34,6 @@ pub(super) struct Awake {
 
 impl Table for Awake {
     const NAME: &str = "awake";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -59,18 +66,71 @@ fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) ->
 
 impl Ctx<'_> {
     /// Brings a body that has just entered the world into play. One in the air falls, and one on a plate presses it.
+    /// One that is in a wall is moved out of it.
     pub fn start_body(&mut self, body: PropId) {
+        move_clear(self, body);
         let Some(located) = locate_present(self, body) else { return };
-        self.scratch.moved.push(body.into());
+        self.scratch.note_moved(body.into());
         if located.at.z > self.content.room(located.room).floor {
             self.push(body, Vec3::ZERO);
         }
+    }
+
+    /// Puts a body down at rest in another place, or as near it as there is room.
+    pub fn put_body(&mut self, body: PropId, room: RoomId, position: Vec3) {
+        self.move_prop(body, room, position);
+        move_clear(self, body);
+        self.push(body, -self.velocity(body).unwrap_or_default());
     }
 
     /// Adds to a body's velocity, waking it.
     pub fn push(&mut self, body: PropId, change: Vec3) {
         if self.prop(body).is_some_and(|prop| prop.settings::<BodyDef>().is_some()) {
             self.set(body, Awake { velocity: self.velocity(body).unwrap_or_default() + change });
+        }
+    }
+}
+
+/// Moves a body out of any solid or shut door, and wakes it if it had to.
+fn move_clear(ctx: &mut Ctx<'_>, body: PropId) {
+    let Some(located) = locate_present(ctx, body).filter(|_| !ctx.has_quirk(Quirk::PlacesAreNotChecked)) else {
+        return;
+    };
+    let offset = way_out(ctx, located.room, &located.bounds(), Avoid::AllButBodies, located.at);
+    if offset != Vec3::ZERO {
+        ctx.move_prop(body, located.room, located.at + offset);
+        ctx.push(body, Vec3::ZERO);
+    }
+}
+
+fn is_body(prop: &PropRef<'_>) -> bool {
+    prop.settings::<BodyDef>().is_some()
+}
+
+pub(super) fn move_bodies_out_of(ctx: &mut Ctx<'_>, prop: PropId) {
+    let Some(located) = locate_present(ctx, prop) else { return };
+    for body in find_props::<ANY>(ctx, located.room, &located.bounds(), is_body) {
+        move_clear(ctx, body);
+    }
+}
+
+/// An edit may have put a wall through a body, or taken away its support or its holder.
+pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
+    let gripping: Vec<ActorId> = ctx.iter::<Grip>().map(|(actor, _)| actor).collect();
+    for actor in gripping {
+        if ctx.actor(actor).is_none() {
+            ctx.let_go(actor, None);
+        }
+    }
+    let bodies: Vec<PropId> =
+        ctx.props().filter(|prop| is_body(prop) && prop.room().is_some()).map(|it| it.id()).collect();
+    for body in bodies {
+        move_clear(ctx, body);
+        let Some(located) = locate_present(ctx, body) else { continue };
+        let can_sink =
+            ctx.slide(located.room, &located.bounds(), Vec3 { z: -Fx::from_bits(1), ..Vec3::ZERO }) != Vec3::ZERO;
+        if can_sink || ctx.read::<BodyState>(body).holder.is_some() {
+            ctx.push(body, Vec3::ZERO);
         }
     }
 }
@@ -148,6 +208,7 @@ fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> 
     }
     if moved != Vec3::ZERO {
         ctx.move_prop(id, room, position + moved);
+        ctx.scratch.note_leg(Leg { thing: id.into(), room, from: position, to: position + moved, height: None });
     }
     let is_at_rest = pull.is_none() && velocity == Vec3::ZERO && (has_landed || player.gravity == Fx::ZERO);
     (!is_at_rest).then_some(velocity)

@@ -16,7 +16,7 @@ use crate::kernel::content::{Ingredient, RecipeDef};
 use crate::kernel::data::{ActorId, Id, ItemId, RecipeId};
 use crate::kernel::dice::Chance;
 use crate::kernel::messages::{Command, ItemList, Refusal};
-use crate::kernel::tick::{View, has_quirk};
+use crate::kernel::tick::View;
 use crate::kernel::versions::Quirk;
 
 /// One reason that a recipe cannot be crafted.
@@ -192,7 +192,7 @@ fn claim_inputs(
         }
     }
     for &(item, needs) in &claims.needed {
-        let has = view.count(actor, item);
+        let has = view.carried(actor, item);
         if has < needs {
             problem(CraftProblem::Missing { item, needs, has });
         }
@@ -202,9 +202,9 @@ fn claim_inputs(
         claims.add_all(choice, &rows);
         view.fits(actor, &claims.consumed, outputs)
     };
-    let available = |item: ItemId| view.count(actor, item).saturating_sub(claims.of(item));
+    let available = |item: ItemId| view.carried(actor, item).saturating_sub(claims.of(item));
     if !rows.is_empty()
-        && !has_quirk(view, Quirk::FirstAlternativeIsFinal)
+        && !view.has_quirk(Quirk::FirstAlternativeIsFinal)
         && let Some(choice) = choose_alternatives(&rows, &available, &leaves_room)
     {
         claims.add_all(&choice, &rows);
@@ -213,10 +213,10 @@ fn claim_inputs(
     // No choice covers them. Each takes the first that it can, to find which rows to report.
     for row in rows {
         let needs = |item: ItemId| claims.of(item) + u64::from(row.count);
-        match (row.choices().find(|&item| view.count(actor, item) >= needs(item)), row.choices().next()) {
+        match (row.choices().find(|&item| view.carried(actor, item) >= needs(item)), row.choices().next()) {
             (Some(item), _) => claims.add(item, row),
             (None, Some(item)) => {
-                problem(CraftProblem::Missing { item, needs: needs(item), has: view.count(actor, item) })
+                problem(CraftProblem::Missing { item, needs: needs(item), has: view.carried(actor, item) })
             }
             (None, None) => {}
         }

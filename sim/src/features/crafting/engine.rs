@@ -4,8 +4,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::StationDef;
 use super::check::{certain_outputs, free_to_craft, is_at_station_for, plan_craft};
 use crate::features::items::Stack;
+use crate::kernel::data::PropId;
 use crate::kernel::data::{ActorId, RecipeId};
 use crate::kernel::dice::Chance;
 use crate::kernel::messages::{Happening, ItemList, Refusal};
@@ -13,6 +15,7 @@ use crate::kernel::num::Fx;
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View, recipe_dice};
+use crate::kernel::versions::Quirk;
 use crate::limits::CRAFTS_IN_A_ROW;
 
 /// The name that crafting's timers are filed under.
@@ -28,7 +31,6 @@ pub(super) struct Crafting {
 
 impl Table for Crafting {
     const NAME: &str = "crafting";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -141,5 +143,17 @@ pub(crate) fn check_station(ctx: &mut Ctx<'_>, actor: ActorId) {
     let Some(craft) = ctx.get::<Crafting>(actor) else { return };
     if !is_at_station_for(ctx, actor, ctx.content.recipe(craft.recipe)) {
         ctx.cancel_craft(actor);
+    }
+}
+
+/// Has everyone who crafts look again for their station, at the next test of triggers, because a prop is about to change.
+pub(super) fn recheck_stations(ctx: &mut Ctx<'_>, prop: PropId) {
+    let is_station =
+        ctx.store.count::<Crafting>() > 0 && ctx.prop(prop).is_some_and(|it| it.settings::<StationDef>().is_some());
+    if is_station && !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+        let Ctx { view, scratch, .. } = ctx;
+        for (actor, _) in view.iter::<Crafting>() {
+            scratch.note_moved(actor.into());
+        }
     }
 }

@@ -14,6 +14,7 @@ use self::skills::{SkillLevel, SkillsRule, check_skills};
 pub use self::skills::{SkillLevels, Skills};
 use self::stations::StationsRule;
 pub use self::stations::{StationDef, Stations, StationsInReach};
+use crate::kernel::content::Action;
 use crate::kernel::data::Tag;
 use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::store::Role;
@@ -31,6 +32,13 @@ pub(crate) fn register(rules: &mut Registry) {
     on.command.push(handle_command);
     on.cancel.push(|ctx, actor| ctx.cancel_craft(actor));
     on.interrupted.push(|ctx, actor| _ = ctx.cancel_craft(actor));
+    on.prop_removed.push(engine::recheck_stations);
+    on.signal.push(|ctx, signal| {
+        if matches!(signal.action, Action::Disable | Action::Lock) {
+            engine::recheck_stations(ctx, signal.to);
+        }
+        false
+    });
     on.actor_removed.push(|ctx, actor| ctx.remove_range::<SkillLevel>((actor, Tag::FIRST)..=(actor, Tag::LAST)));
 }
 

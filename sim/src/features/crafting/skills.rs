@@ -47,7 +47,6 @@ pub(super) struct SkillLevel {
 impl Table for SkillLevel {
     const NAME: &str = "skill";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (ActorId, Tag);
 }
 

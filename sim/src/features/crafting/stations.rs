@@ -9,6 +9,7 @@ use crate::kernel::kinds::PropRef;
 use crate::kernel::messages::PropState;
 use crate::kernel::space::{ANY, find_props, offset_to};
 use crate::kernel::tick::{RulesBuilder, View};
+use crate::kernel::versions::Quirk;
 
 /// A station's keys. [`StationsInReach`](crate::StationsInReach) counts a prop of any kind that has them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ pub trait Stations: Send + Sync + 'static {
     fn is_at(&self, view: &View, actor: ActorId, station: &str) -> bool;
 }
 
-/// The built-in [`Stations`]: a working station prop of that type is in reach.
+/// The built-in [`Stations`]: a working station prop of that type is in reach and in sight.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StationsInReach;
 
@@ -55,6 +56,7 @@ impl Stations for StationsInReach {
                 && prop.is_enabled()
                 && prop.state() == PropState::Closed
                 && offset_to(view, actor, room, &prop.bounds()).is_some_and(|offset| offset.is_within(reach))
+                && (view.has_quirk(Quirk::StationsNeedNoSight) || view.can_see(actor, prop.id()))
         };
         !find_props::<ANY>(view, room, &bounds.grown(reach), serves).is_empty()
     }

@@ -28,7 +28,6 @@ pub struct Enemy {
 
 impl Table for Enemy {
     const NAME: &str = "enemy";
-    const SAVED: bool = true;
     const INDEXED: bool = true;
     type Key = ActorId;
 }
@@ -46,7 +45,6 @@ pub(super) struct EnemyOf;
 
 impl Table for EnemyOf {
     const NAME: &str = "brood";
-    const SAVED: bool = true;
     type Key = (PropId, ActorId);
 }
 

@@ -14,5 +14,5 @@ pub(crate) fn register(rules: &mut Registry) {
 
     let on = &mut rules.on;
     on.actor_removed.push(forget_enemy);
-    on.loaded.push(drop_lost_enemies);
+    on.edited.push(drop_lost_enemies);
 }

@@ -18,14 +18,12 @@ pub(super) struct ActiveCondition;
 impl Table for Ability {
     const NAME: &str = "ability";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (ActorId, Tag);
 }
 
 impl Table for ActiveCondition {
     const NAME: &str = "condition";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (ActorId, Tag);
 }
 

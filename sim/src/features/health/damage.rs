@@ -84,7 +84,7 @@ pub struct Health {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct HealthState {
+pub(crate) struct HealthState {
     pub(super) lost: u32,
     pub(super) dead: bool,
     /// When it last dealt or took a blow.
@@ -94,7 +94,7 @@ pub(super) struct HealthState {
 
 impl Table for HealthState {
     const NAME: &str = "health";
-    const SAVED: bool = true;
+    const TRAVELS: bool = true;
     type Key = Thing;
 }
 

@@ -1,12 +1,18 @@
 //! Death and respawning. A dead player stays where they fell, with what they carry. The game's own actors drop what
 //! they carry and leave the world.
 
+use serde::{Deserialize, Serialize};
+
+use super::Damage;
 use super::damage::HealthState;
 use crate::features::items::drop_everything;
 use crate::kernel::data::ActorId;
+use crate::kernel::data::{PlayerId, Tag};
 use crate::kernel::messages::Happening;
+use crate::kernel::signals::Timer;
 use crate::kernel::signals::set_built_in_timer;
 use crate::kernel::space::Actor;
+use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, each_system, notify};
 
 /// The name that respawn timers are filed under.
@@ -21,7 +27,7 @@ impl Ctx<'_> {
         let (room, position) = self.content.spawn(seat);
         self.emit(Happening::Respawned { actor });
         self.teleport(actor, Actor::standing(room, position));
-        self.scratch.moved.push(actor.into());
+        self.scratch.note_moved(actor.into());
         true
     }
 }
@@ -36,7 +42,7 @@ pub(super) fn die(ctx: &mut Ctx<'_>, actor: ActorId) {
         drop_everything(ctx, actor);
         ctx.remove_actor(actor);
     } else {
-        ctx.scratch.moved.push(actor.into());
+        ctx.scratch.note_moved(actor.into());
         await_respawn(ctx, actor, true);
     }
 }
@@ -48,7 +54,44 @@ pub(super) fn await_respawn(ctx: &mut Ctx<'_>, actor: ActorId, afresh: bool) {
     if wounds.respawn.is_some() && !afresh {
         return;
     }
-    ctx.cancel(&mut wounds.respawn);
+    cancel_respawn(ctx, actor, &mut wounds);
     wounds.respawn = (wounds.dead && ticks > 0).then(|| set_built_in_timer(ctx, RESPAWN, actor.into(), ticks, 0));
     ctx.write(actor.into(), wounds);
+}
+
+/// A dead player's wait begins again in the next level, since its timer stays in this one.
+pub(super) fn stop_awaiting_respawn(ctx: &mut Ctx<'_>, actor: ActorId) {
+    let mut wounds = ctx.read::<HealthState>(actor.into());
+    cancel_respawn(ctx, actor, &mut wounds);
+    ctx.write(actor.into(), wounds);
+}
+
+/// The record can outlive its timer, whose id may be another's by now.
+fn cancel_respawn(ctx: &mut Ctx<'_>, actor: ActorId, wounds: &mut HealthState) {
+    let is_own = |timer: &Timer| timer.owner == actor.into() && timer.system == Some(Tag::new(RESPAWN));
+    let mut timer = wounds.respawn.take().filter(|&id| ctx.get::<Timer>(id).is_some_and(is_own));
+    ctx.cancel(&mut timer);
+}
+
+/// Damage from a level's effects that fell on a player who was away.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct OwedDamage {
+    amount: u32,
+}
+
+impl Table for OwedDamage {
+    const NAME: &str = "tickwire:owed damage";
+    const TRAVELS: bool = true;
+    type Key = PlayerId;
+}
+
+/// Leaving is no way to dodge it: it is dealt on their return.
+pub(crate) fn owe_damage(ctx: &mut Ctx<'_>, player: PlayerId, amount: u32) {
+    ctx.update(player, |owed: &mut OwedDamage| owed.amount = owed.amount.saturating_add(amount));
+}
+
+pub(super) fn deal_owed_damage(ctx: &mut Ctx<'_>, player: PlayerId) {
+    if let Some(OwedDamage { amount }) = ctx.remove(player) {
+        ctx.damage(Damage::new(None, player, amount, Damage::SIGNAL));
+    }
 }

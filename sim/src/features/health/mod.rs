@@ -7,8 +7,10 @@ mod life;
 
 use self::abilities::{Ability, ActiveCondition};
 use self::attack::attack;
+use self::damage::GameDamageRule;
+pub(crate) use self::damage::HealthState;
 pub use self::damage::{Damage, DamageRule, Health};
-use self::damage::{GameDamageRule, HealthState};
+pub(crate) use self::life::owe_damage;
 use self::life::{RESPAWN, await_respawn};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, Tag, Thing};
@@ -20,6 +22,7 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<HealthState>(Role::State);
     rules.add_table::<Ability>(Role::State);
     rules.add_table::<ActiveCondition>(Role::State);
+    rules.add_table::<life::OwedDamage>(Role::State);
     rules.add_timer(RESPAWN, OnDue::Actor(|ctx, actor| _ = ctx.respawn(actor)));
     rules.add_words(&["attack", "signal", "health"]);
     rules.part_mut::<GameDamageRule>();
@@ -29,6 +32,8 @@ pub(crate) fn register(rules: &mut Registry) {
     on.restraint.push(|view, actor, _| Refusal::Dead.unless(!view.is_dead(actor)));
     on.is_down.push(|view, actor| view.is_dead(actor));
     on.joined.push(|ctx, player, was_present| await_respawn(ctx, player.into(), !was_present));
+    on.joined.push(|ctx, player, _| life::deal_owed_damage(ctx, player));
+    on.departed.push(life::stop_awaiting_respawn);
     on.actor_removed.push(forget_actor);
     on.signal.push(take_signal);
     on.prop_removed.push(|ctx, prop| _ = ctx.remove::<HealthState>(prop.into()));

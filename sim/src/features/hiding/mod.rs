@@ -19,6 +19,8 @@ pub(crate) fn register(rules: &mut Registry) {
     on.is_concealed.push(|view, actor| view.hiding(actor).is_some_and(|hiding| !hiding.is_exposed()));
     on.is_sheltered.push(|view, actor| view.hiding(actor).is_some());
     on.interrupted.push(|ctx, actor| _ = ctx.unhide(actor));
+    on.prop_removed.push(stages::empty_removed_spot);
+    on.edited.push(stages::follow_edit);
     on.teleporting.push(unhide_if_sent_away);
 }
 

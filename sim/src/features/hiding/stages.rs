@@ -1,14 +1,19 @@
 //! Who is hiding where. Getting in and out take time, during which the actor can be seen and can do nothing.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::messages::{Happening, HidingStage};
+use crate::kernel::num::Bounds;
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::space::Actor;
+use crate::kernel::space::{actor_box, cast_ray, put_down, teleport_exactly};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 /// The name that hiding's timers are filed under.
 pub(super) const HIDING: &str = "hiding";
@@ -32,7 +37,6 @@ pub struct Hiding {
 
 impl Table for Hiding {
     const NAME: &str = "hiding";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -89,11 +93,13 @@ impl Ctx<'_> {
         }
     }
 
-    /// Puts a hiding actor out at the exit at once. Says whether it was hiding.
+    /// Puts a hiding actor out at once, at the exit or as near it as there is a way. Says whether it was hiding.
     pub fn unhide(&mut self, actor: ActorId) -> bool {
-        let Some(Hiding { spot, exit, timer, .. }) = self.remove(actor) else { return false };
+        let Some(hiding @ Hiding { spot, timer, .. }) = self.remove(actor) else { return false };
         self.cancel(&mut timer.map(|(timer, _)| timer));
-        teleport_to(self, actor, exit);
+        if let Some(&state) = self.actor(actor) {
+            teleport_to(self, actor, way_to_exit(self, actor, state, &hiding));
+        }
         self.emit(Happening::HidingChanged { actor, prop: spot, stage: None });
         true
     }
@@ -111,9 +117,51 @@ impl Ctx<'_> {
     }
 }
 
+/// A door may have shut between the spot and its exit. Walls do not count, since a level can put an exit beyond one.
+fn way_to_exit(view: &View, actor: ActorId, state: Actor, hiding: &Hiding) -> Vec3 {
+    if view.has_quirk(Quirk::PlacesAreNotChecked) {
+        return hiding.exit;
+    }
+    // One that has yet to get in is still where it entered.
+    let start = if hiding.stage == HidingStage::Entering { state.position } else { hiding.inside };
+    let up = actor_box(view, actor, &state).centre() - state.position;
+    let from = start + up;
+    let is_shut = |prop: Option<PropId>, obstacle: &Bounds| {
+        obstacle.nearest(from) != from && prop.and_then(|prop| view.prop(prop)).is_some_and(|prop| !prop.placed().moves)
+    };
+    let position = match cast_ray(view, state.room, from, hiding.exit + up, is_shut) {
+        Some(hit) => hit.point + (from - hit.point).clamp_length(Fx::milli(10)) - up,
+        None => hiding.exit,
+    };
+    put_down(view, actor, Actor { position, ..state }).position
+}
+
+/// Whoever an edit has moved a spot away from comes out, and whoever it has taken out of the world is hiding no more.
+pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
+    let is_in_place = |actor: ActorId, hiding: &Hiding| {
+        let places = ctx.actor(actor).zip(ctx.prop(hiding.spot));
+        places.is_some_and(|(state, spot)| {
+            spot.room() == Some(state.room) && spot.bounds().nearest(hiding.inside) == hiding.inside
+        })
+    };
+    let stray = ctx.iter::<Hiding>().filter(|&(actor, hiding)| !is_in_place(actor, hiding));
+    for actor in stray.map(|(actor, _)| actor).collect::<Vec<_>>() {
+        ctx.unhide(actor);
+    }
+}
+
+/// A spot that is broken or depleted is not told that it is going.
+pub(super) fn empty_removed_spot(ctx: &mut Ctx<'_>, spot: PropId) {
+    if !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+        for actor in ctx.hiding_in(spot).map(|(actor, _)| actor).collect::<Vec<_>>() {
+            ctx.unhide(actor);
+        }
+    }
+}
+
 fn teleport_to(ctx: &mut Ctx<'_>, actor: ActorId, position: Vec3) {
     if let Some(&state) = ctx.actor(actor).filter(|state| state.position != position) {
-        ctx.teleport(actor, Actor { position, rise: Fx::ZERO, ..state });
+        teleport_exactly(ctx, actor, Actor { position, rise: Fx::ZERO, ..state });
     }
 }
 

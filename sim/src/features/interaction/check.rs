@@ -2,7 +2,7 @@
 //! would pass.
 //!
 //! In order: the authority; the target exists, supports the verb, is in reach and in sight; the actor can act; the
-//! target works; the verb's gate.
+//! target works and is not locked; the verb's gate.
 
 use alloc::vec::Vec;
 
@@ -87,12 +87,18 @@ fn check_in_reach(view: &View, target: &PropRef<'_>, request: &Request) -> Resul
     if !view.has_open(request.actor, request.target) {
         view.can_act(request.actor)?;
     }
-    target.is_working()?;
+    is_usable(target)?;
     let handlers = VerbHandlers::of(view);
     if handlers.kind_decides(request.verb) {
         return target.gate(request);
     }
     handlers.get(request.verb).ok_or(Refusal::NotSupported)?.gate(view, request)
+}
+
+#[inline]
+pub(super) fn is_usable(target: &PropRef<'_>) -> Result<(), Refusal> {
+    target.is_working()?;
+    Refusal::Locked.unless(!target.is_locked())
 }
 
 pub(super) fn offer_for<'a>(view: &'a View, request: &Request) -> Option<Offer<'a>> {

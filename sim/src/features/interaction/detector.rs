@@ -33,7 +33,6 @@ pub(super) struct DetectorScan {
 
 impl Table for DetectorScan {
     const NAME: &str = "detector";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 

@@ -4,16 +4,21 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::button::ButtonState;
+use super::check::is_usable;
 use super::check::offer_for;
+use super::menu::Selected;
 use crate::kernel::commands::{authorise, run_command};
 use crate::kernel::content::Mode;
 use crate::kernel::data::{ActorId, PropId, Tag};
 use crate::kernel::messages::{Command, Happening, Request, verbs};
 use crate::kernel::num::Fx;
+use crate::kernel::num::tick_count;
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::space::ShortList;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Origin, View};
+use crate::kernel::versions::Quirk;
 
 /// The name that holds' and time-outs' timers are filed under.
 pub(super) const INTERACTION: &str = "interaction";
@@ -21,20 +26,27 @@ pub(super) const INTERACTION: &str = "interaction";
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Stage {
-    Holding { verb: Tag, detail: u32, ticks: u32, by_button: bool },
-    Open { selection: u16 },
+    Holding {
+        verb: Tag,
+        detail: u32,
+        #[serde(deserialize_with = "tick_count")]
+        ticks: u32,
+        by_button: bool,
+    },
+    Open {
+        selection: u16,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct InteractionState {
     pub(super) target: PropId,
     pub(super) stage: Stage,
-    timer: Option<TimerId>,
+    pub(super) timer: Option<TimerId>,
 }
 
 impl Table for InteractionState {
     const NAME: &str = "interaction";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -80,6 +92,7 @@ impl Ctx<'_> {
     /// Cancels an actor's hold, or closes what it has open. Says whether there was either.
     pub fn disengage(&mut self, actor: ActorId) -> bool {
         let Some(InteractionState { target: prop, stage, mut timer }) = self.remove(actor) else { return false };
+        self.remove::<Selected>(actor);
         self.cancel(&mut timer);
         self.emit(match stage {
             Stage::Holding { .. } => Happening::HoldCancelled { actor, prop },
@@ -95,14 +108,13 @@ impl Ctx<'_> {
             .map(|(actor, _)| actor)
             .filter(|&actor| self.has_open(actor, prop))
             .collect();
-        for actor in viewers {
-            self.disengage(actor);
-        }
+        end_those(self, &viewers);
     }
 }
 
 fn begin_lasting(ctx: &mut Ctx<'_>, actor: ActorId, target: PropId, stage: Stage, ticks: u32) {
     ctx.disengage(actor);
+    ctx.remove::<Selected>(actor);
     let timer = (ticks > 0).then(|| set_built_in_timer(ctx, INTERACTION, actor.into(), ticks, 0));
     ctx.set(actor, InteractionState { target, stage, timer });
 }
@@ -121,18 +133,32 @@ pub(super) fn begin_hold(ctx: &mut Ctx<'_>, request: &Request, by_button: bool) 
     true
 }
 
-/// Nobody holds a button across a saved game.
-pub(super) fn release_button(ctx: &mut Ctx<'_>, actor: ActorId) {
-    if ctx
-        .get::<InteractionState>(actor)
-        .is_some_and(|engaged| matches!(engaged.stage, Stage::Holding { by_button: true, .. }))
-    {
+/// A saved game of format 1 holds no buttons, so nothing would end a hold that one had begun.
+pub(super) fn release_buttons(ctx: &mut Ctx<'_>) {
+    let is_stray = |actor: ActorId, engaged: &InteractionState| {
+        matches!(engaged.stage, Stage::Holding { by_button: true, .. }) && ctx.get::<ButtonState>(actor).is_none()
+    };
+    let actors = ctx.iter().filter(|&(actor, engaged)| is_stray(actor, engaged)).map(|(actor, _)| actor).collect();
+    end_those(ctx, &actors);
+}
+
+pub(super) fn end_all_with(ctx: &mut Ctx<'_>, prop: PropId) {
+    if !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+        let engaged = ctx.iter::<InteractionState>().filter(|(_, engaged)| engaged.target == prop);
+        let actors = engaged.map(|(actor, _)| actor).collect();
+        end_those(ctx, &actors);
+    }
+}
+
+fn end_those(ctx: &mut Ctx<'_>, actors: &ShortList<ActorId>) {
+    for &actor in actors {
         ctx.disengage(actor);
     }
 }
 
 pub(super) fn interaction_due(ctx: &mut Ctx<'_>, actor: ActorId) {
     let Some(InteractionState { target, stage, .. }) = ctx.remove(actor) else { return };
+    ctx.remove::<Selected>(actor);
     let Stage::Holding { verb, detail, by_button, .. } = stage else {
         return ctx.emit(Happening::Closed { actor, prop: target, timed_out: true });
     };
@@ -157,7 +183,9 @@ fn check_target(ctx: &mut Ctx<'_>, actor: ActorId, target: PropId, stage: Stage)
     let (verb, detail) = if let Stage::Holding { verb, detail, .. } = stage { (verb, detail) } else { (verbs::USE, 0) };
     let range = offer_for(ctx, &Request { actor, verb, target, detail }).and_then(|offer| offer.range);
     let allowed = authorise(ctx, actor, &Command::Verb { verb, target, detail }) == Ok(true);
-    if ctx.is_working(target).is_err() || (!allowed && ctx.reaches(actor, target, range).is_err()) {
+    if ctx.prop(target).is_none_or(|prop| is_usable(&prop).is_err())
+        || (!allowed && ctx.reaches(actor, target, range).is_err())
+    {
         ctx.disengage(actor);
     }
 }

@@ -5,17 +5,19 @@ mod check;
 mod detector;
 mod lasting;
 mod menu;
+mod sharing;
 mod verb;
 
 use self::button::ButtonState;
 pub(crate) use self::button::{PressListeners, run_interact_button};
 use self::check::check_verb;
+use self::check::offer_for;
 pub(crate) use self::detector::run_scan;
 pub use self::detector::{Detection, DetectorState};
 use self::detector::{DetectorScan, clear_scan};
 pub use self::lasting::Interaction;
 pub(crate) use self::lasting::check_interaction;
-use self::lasting::{INTERACTION, InteractionState, begin_hold, interaction_due, release_button};
+use self::lasting::{INTERACTION, InteractionState, begin_hold, interaction_due};
 pub use self::menu::Menu;
 use self::menu::{chosen_command, move_selection};
 use self::verb::VerbHandlers;
@@ -30,6 +32,7 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<DetectorScan>(Role::Transient);
     rules.add_table::<ButtonState>(Role::State);
     rules.add_table::<InteractionState>(Role::Transient);
+    rules.add_table::<menu::Selected>(Role::Transient);
     rules.add_timer(INTERACTION, OnDue::Actor(interaction_due));
     rules.add_words(verbs::NAMES);
     rules.part_mut::<VerbHandlers>();
@@ -43,7 +46,8 @@ pub(crate) fn register(rules: &mut Registry) {
         clear_scan(ctx, actor);
         ctx.remove::<ButtonState>(actor);
     });
-    on.actor_loaded.push(release_button);
+    on.prop_removed.push(lasting::end_all_with);
+    on.edited.push(lasting::release_buttons);
 }
 
 fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {
@@ -53,10 +57,12 @@ fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refus
             let request = Request { actor, verb, target, detail };
             let offer = check_verb(ctx, &request, attempt.is_allowed)?;
             let may_hold = offer.is_none_or(|offer| matches!(offer.mode, Mode::Hold(_)));
+            let toggles = offer.or_else(|| offer_for(ctx, &request)).is_some_and(|offer| offer.toggles);
             if may_hold && origin != Origin::FinishedHold && begin_hold(ctx, &request, origin == Origin::Button) {
                 return Ok(Handled::Begun);
             }
-            ctx.rules.part::<VerbHandlers>().get(verb).ok_or(Refusal::NotSupported)?.act(ctx, &request);
+            let handler = ctx.rules.part::<VerbHandlers>().get(verb).ok_or(Refusal::NotSupported)?;
+            sharing::act_among_others(ctx, handler, &request, toggles);
         }
         Command::Choose { index } if ctx.interaction(actor).is_some() => {
             let chosen = chosen_command(ctx, actor, index)?;

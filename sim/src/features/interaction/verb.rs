@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::check::is_usable;
 use crate::kernel::data::Tag;
 use crate::kernel::kinds::{PropRef, call_handler};
 use crate::kernel::messages::{Offer, Refusal, Request, verbs};
@@ -43,7 +44,7 @@ pub trait Verb: Send + Sync + 'static {
     fn gate(&self, view: &View, request: &Request) -> Result<(), Refusal> {
         let target = view.prop(request.target).ok_or(Refusal::NoTarget)?;
         kind_offer(&target, request.verb).ok_or(Refusal::NotSupported)?;
-        target.is_working()?;
+        is_usable(&target)?;
         target.gate(request)
     }
 

@@ -1,19 +1,24 @@
 //! What props hold: numbered stacks with no limit on their number or size.
 
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
 use super::Stack;
+use super::piles::{PileOwner, is_pile};
 use crate::kernel::data::{PropId, Tag};
+use crate::kernel::kinds::locate;
 use crate::kernel::messages::{Happening, MenuEntry, Refusal, Request};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct ContentsSlot(Stack);
 
 impl Table for ContentsSlot {
     const NAME: &str = "contents";
-    const SAVED: bool = true;
     type Key = (PropId, u32);
 }
 
@@ -50,13 +55,18 @@ fn next_to_loot(view: &View, request: &Request, first: u32) -> Option<(u32, Stac
     fitting.find(|(_, stack)| stack.count > 0)
 }
 
+/// The slot that a stack goes in among some others, and how many are there then.
+pub(super) fn slot_for<'a, I: Iterator<Item = (u32, &'a Stack)>>(held: impl Fn() -> I, stack: &Stack) -> (u32, u32) {
+    let mut alike = held().filter(|(_, held)| held.merges_with(stack));
+    let merged = alike.find_map(|(slot, held)| Some((slot, held.count.checked_add(stack.count)?)));
+    let first_free = || held().zip(0..).take_while(|((slot, _), at)| slot == at).count() as u32;
+    merged.unwrap_or_else(|| (first_free(), stack.count))
+}
+
 impl Ctx<'_> {
     /// Adds to what a prop holds, merging with a stack that is alike.
     pub fn stock(&mut self, prop: PropId, stack: Stack) {
-        let merged = self.contents(prop).filter(|(_, held)| held.merges_with(&stack));
-        let merged = merged.filter_map(|(slot, held)| Some((slot, held.count.checked_add(stack.count)?))).next();
-        let next = || self.contents(prop).zip(0..).take_while(|((slot, _), at)| slot == at).count() as u32;
-        let (slot, count) = merged.unwrap_or_else(|| (next(), stack.count));
+        let (slot, count) = slot_for(|| self.contents(prop), &stack);
         if count > 0 {
             self.set((prop, slot), ContentsSlot(stack.times(count)));
         }
@@ -88,5 +98,38 @@ impl Ctx<'_> {
                 self.emit(Happening::ItemsDiscarded { holder: prop.into(), item, count });
             }
         }
+    }
+}
+
+/// A pile that is removed takes its items with it. Any other prop's fall where it was.
+pub(super) fn empty_removed_prop(ctx: &mut Ctx<'_>, prop: PropId) {
+    ctx.remove::<PileOwner>(prop);
+    if is_pile(ctx, prop) || ctx.has_quirk(Quirk::ContentsGoWithTheirProp) {
+        ctx.clear_contents(prop);
+    } else {
+        spill(ctx, prop);
+    }
+}
+
+/// Stacks that have waited for their item can come back to a holder that has gone in the meantime.
+pub(super) fn spill_orphans(ctx: &mut Ctx<'_>) {
+    let holders = ctx.iter::<ContentsSlot>().map(|((prop, _), _)| prop);
+    for prop in holders.filter(|&prop| ctx.prop(prop).is_none()).collect::<BTreeSet<_>>() {
+        spill(ctx, prop);
+    }
+}
+
+/// If there is no saying where the prop was, its items fall at a player's feet.
+fn spill(ctx: &mut Ctx<'_>, prop: PropId) {
+    let stacks: Vec<Stack> = ctx.contents(prop).map(|(_, stack)| stack.clone()).collect();
+    if stacks.is_empty() {
+        return;
+    }
+    let own = locate(ctx, ctx.content, prop).filter(|it| it.is_loose || it.placed.has_place).map(|it| (it.room, it.at));
+    let players = || ctx.seats().find_map(|(_, player)| ctx.actor(player)).map(|it| (it.room, it.position));
+    let (room, position) = own.or_else(players).unwrap_or(ctx.content.spawn(0));
+    ctx.remove_range::<ContentsSlot>((prop, 0)..=(prop, u32::MAX));
+    for stack in stacks {
+        ctx.heap(prop.into(), room, position, stack);
     }
 }

@@ -14,6 +14,7 @@ use crate::kernel::data::{ActorId, ItemId, Tag};
 use crate::kernel::messages::{Happening, Refusal};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Registry, RulesBuilder, View};
+use crate::kernel::versions::Quirk;
 
 /// An equipped item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +30,6 @@ pub struct Worn {
 impl Table for Worn {
     const NAME: &str = "equipment";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (ActorId, Tag);
 }
 
@@ -107,9 +107,21 @@ impl View {
         places
     }
 
-    /// Whether an actor has a key. One works while it is equipped, unless it `is_spent` by being used.
+    /// How many of an item an actor has, in the inventory and equipped. Rounds in a weapon are not among them.
+    pub fn carried(&self, actor: impl Into<ActorId>, item: ItemId) -> u64 {
+        let actor = actor.into();
+        let mut total = self.count(actor, item);
+        if !self.has_quirk(Quirk::EquippedIsNotCarried) {
+            let equipment = equipment_rule(self.rules.registry());
+            equipment.places(self, actor, &mut |_, worn| total += u64::from(worn.stack.item == item));
+        }
+        total
+    }
+
+    /// Whether an actor has a key, which may be one that `is_spent` by being used.
     pub fn has_key(&self, actor: ActorId, key: ItemId, is_spent: bool) -> bool {
-        self.count(actor, key) > 0 || (!is_spent && find_worn(self, actor, |_, worn| worn.stack.item == key).is_some())
+        self.carried(actor, key) > 0
+            || (!is_spent && find_worn(self, actor, |_, worn| worn.stack.item == key).is_some())
     }
 
     /// The first equipped item that does damage.
@@ -222,4 +234,32 @@ pub(crate) fn fire_round(ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, worn: Wo
         equipment_rule(ctx.rules).put(ctx, actor, place, Some(Worn { loaded: worn.loaded.saturating_sub(1), ..worn }));
         ctx.emit(Happening::ItemsSpent { actor, item: ammo.get(), count: 1 });
     }
+}
+
+/// Takes one equipped item away. Any rounds in it go to the inventory.
+pub(super) fn take_equipped(ctx: &mut Ctx<'_>, actor: ActorId, item: ItemId) {
+    let Some((place, worn)) = find_worn(ctx, actor, |_, worn| worn.stack.item == item) else { return };
+    ctx.emit(Happening::Equipped { actor, place, item: None });
+    equipment_rule(ctx.rules).put(ctx, actor, place, None);
+    for rounds in item_and_rounds(ctx, &worn).into_iter().skip(1) {
+        ctx.give_or_drop(actor, rounds);
+    }
+}
+
+pub(super) fn unload_rounds(ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, worn: Worn) -> Option<Stack> {
+    let rounds = item_and_rounds(ctx, &worn).into_iter().nth(1)?;
+    equipment_rule(ctx.rules).put(ctx, actor, place, Some(Worn { loaded: 0, ..worn }));
+    Some(rounds)
+}
+
+/// Loads what is in a place with as many of some rounds as it takes, and says how many that was.
+pub(super) fn load_rounds(ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, rounds: &Stack) -> u32 {
+    let Some((_, worn)) = find_worn(ctx, actor, |own, _| own == place) else { return 0 };
+    let weapon = ctx.content.item(worn.stack.item);
+    if weapon.ammo != Some(rounds.item.into()) {
+        return 0;
+    }
+    let count = rounds.count.min(weapon.magazine.saturating_sub(worn.loaded));
+    equipment_rule(ctx.rules).put(ctx, actor, place, Some(Worn { loaded: worn.loaded + count, ..worn }));
+    count
 }

@@ -5,8 +5,10 @@ use super::equipment::unequip_all;
 use super::inventory::inventory_rule;
 use crate::kernel::data::{ActorId, Thing};
 use crate::kernel::messages::{Happening, Refusal, Request};
+use crate::kernel::space::ShortList;
 use crate::kernel::space::{is_down, reaches_thing};
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 impl View {
     /// The slot of its actor's inventory that a request's detail names, and so many from it.
@@ -16,22 +18,50 @@ impl View {
     }
 }
 
-/// So many from one of an actor's slots; a count of zero means all that are there.
+/// So many of what is in one of an actor's slots, drawing on stacks that are alike; a count of zero means all in that slot.
 pub(super) fn stack_in(view: &View, actor: ActorId, slot: u16, count: u32) -> Result<Stack, Refusal> {
+    let held = held_in(view, actor, slot).ok_or(Refusal::Empty)?;
+    if count > held.count {
+        let alike = alike_slots(view, actor, &held).iter().map(|&(_, count)| u64::from(count)).sum::<u64>();
+        Refusal::Empty.unless(alike >= u64::from(count) && !view.has_quirk(Quirk::CountsStopAtOneStack))?;
+    }
+    Ok(if count == 0 { held } else { held.times(count) })
+}
+
+fn held_in(view: &View, actor: ActorId, slot: u16) -> Option<Stack> {
     let mut found = None;
     inventory_rule(view.rules.registry()).slots(view, actor, &mut |own, held| {
-        if own == slot && held.count >= count {
-            found = Some(held.times(if count == 0 { held.count } else { count }));
+        if own == slot {
+            found = Some(held.clone());
         }
     });
-    found.ok_or(Refusal::Empty)
+    found
+}
+
+/// The slots that hold the like of a stack, each with its count.
+fn alike_slots(view: &View, actor: ActorId, stack: &Stack) -> ShortList<(u16, u32)> {
+    let mut found = ShortList::new();
+    inventory_rule(view.rules.registry()).slots(view, actor, &mut |slot, held| {
+        if held.merges_with(stack) {
+            found.push((slot, held.count));
+        }
+    });
+    found
 }
 
 impl Ctx<'_> {
-    /// Takes a stack that [`offered`](View::offered) gave out of its slot.
+    /// Takes a stack that [`offered`](View::offered) gave out of its slot, and then out of the last that are alike.
     pub fn take_from(&mut self, actor: ActorId, slot: u16, stack: &Stack) {
         self.emit(Happening::ItemsLost { actor, item: stack.item, count: stack.count });
-        inventory_rule(self.rules).take_from(self, actor, slot, stack.count);
+        let mut left = stack.count;
+        let mut from = held_in(self, actor, slot).map(|held| (slot, held.count));
+        // The slots are listed again each time, since a game's inventory may close up a gap.
+        while let Some((slot, held)) = from.filter(|&(_, held)| held > 0) {
+            let taken = left.min(held);
+            inventory_rule(self.rules).take_from(self, actor, slot, taken);
+            left -= taken;
+            from = if left > 0 { alike_slots(self, actor, stack).pop() } else { None };
+        }
     }
 }
 

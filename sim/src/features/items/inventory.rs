@@ -3,10 +3,15 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
+use super::equipment::take_equipped;
+use super::owed::owe;
 use super::{Slots, Stack};
 use crate::kernel::data::{ActorId, ItemId};
 use crate::kernel::messages::{Happening, Refusal};
 use crate::kernel::tick::{Ctx, Registry, RulesBuilder, View};
+use crate::kernel::versions::Quirk;
 
 /// What actors carry. Replace it with [`RulesBuilder::inventory`](crate::RulesBuilder::inventory).
 ///
@@ -107,7 +112,7 @@ impl View {
         slots
     }
 
-    /// How many of an item an actor carries.
+    /// How many of an item are in an actor's inventory. [`carried`](Self::carried) counts equipped ones too.
     pub fn count(&self, actor: impl Into<ActorId>, item: ItemId) -> u64 {
         inventory_rule(self.rules.registry()).count(self, actor.into(), item)
     }
@@ -115,7 +120,8 @@ impl View {
     /// Whether all of `additions` would fit in an actor's inventory, once `removals` had been taken.
     pub fn fits(&self, actor: impl Into<ActorId>, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
         let actor = actor.into();
-        additions.is_empty() || inventory_rule(self.rules.registry()).fits(self, actor, removals, additions)
+        additions.is_empty()
+            || inventory_rule(self.rules.registry()).fits(self, actor, &in_slots(self, actor, removals), additions)
     }
 
     /// How many of a stack would fit in an actor's inventory.
@@ -135,6 +141,19 @@ impl View {
     }
 }
 
+/// As much of some removals as would come out of the inventory. The rest would be equipped items.
+fn in_slots(view: &View, actor: ActorId, removals: &[(ItemId, u32)]) -> SmallVec<[(ItemId, u32); 8]> {
+    let mut in_slots = SmallVec::<[_; 8]>::from_slice(removals);
+    let is_equippable = |item: ItemId| view.place_for(actor, &Stack::new(item, 1)).is_some();
+    for (at, &(item, count)) in removals.iter().enumerate() {
+        if is_equippable(item) && !view.has_quirk(Quirk::EquippedIsNotCarried) {
+            let earlier: u64 = removals[..at].iter().filter(|it| it.0 == item).map(|it| u64::from(it.1)).sum();
+            in_slots[at].1 = view.count(actor, item).saturating_sub(earlier).min(count.into()) as u32;
+        }
+    }
+    in_slots
+}
+
 impl Ctx<'_> {
     /// Adds a whole stack to an actor's inventory, or none of it. Says which.
     pub fn give(&mut self, actor: ActorId, stack: Stack) -> bool {
@@ -146,11 +165,14 @@ impl Ctx<'_> {
         fits
     }
 
-    /// Adds a whole stack to an actor's inventory, or if it does not fit drops it at the actor's feet.
+    /// Adds a whole stack to an actor's inventory, or if it does not fit drops it at the actor's feet. For a player who
+    /// is away, that happens on their return.
     pub fn give_or_drop(&mut self, actor: ActorId, stack: Stack) {
-        if !self.give(actor, stack.clone()) {
-            // Only an actor who is not in the world has no feet, and the rules give nothing to those.
-            let _ = self.drop_at_feet(actor, stack);
+        if !self.give(actor, stack.clone())
+            && let Err(stack) = self.drop_at_feet(actor, stack)
+            && !self.has_quirk(Quirk::AbsentPlayersMissOut)
+        {
+            owe(self, actor, stack, None);
         }
     }
 
@@ -169,12 +191,18 @@ impl Ctx<'_> {
         taken
     }
 
-    /// Takes so many of an item from an actor, or none. Says which.
+    /// Takes so many of an item from an actor, or none. Says which. Equipped ones go last.
     pub fn take(&mut self, actor: ActorId, item: ItemId, count: u32) -> bool {
-        let enough = self.count(actor, item) >= u64::from(count);
+        let in_slots = self.count(actor, item).min(count.into()) as u32;
+        let enough = in_slots == count || self.carried(actor, item) >= u64::from(count);
         if enough && count > 0 {
             self.emit(Happening::ItemsLost { actor, item, count });
-            inventory_rule(self.rules).take(self, actor, item, count);
+            if in_slots > 0 {
+                inventory_rule(self.rules).take(self, actor, item, in_slots);
+            }
+            for _ in in_slots..count {
+                take_equipped(self, actor, item);
+            }
         }
         enough
     }

@@ -5,13 +5,17 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::contents::slot_for;
 use super::{ItemData, Stack};
 use crate::kernel::content::Check;
 use crate::kernel::data::{ItemId, PropId, Ref};
+use crate::kernel::dice::Dice;
 use crate::kernel::messages::Happening;
 use crate::kernel::tick::Ctx;
+use crate::kernel::tick::{View, foresee_dice};
 
 const MAX_ROLLS: u32 = 1000;
+const PURPOSE: &str = "loot";
 
 /// One row of a drop table. A file may write just the item's id.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,9 +67,27 @@ impl<'a> Loot<'a> {
 
     /// Makes the items, with the prop's own dice.
     pub fn roll(&self, ctx: &mut Ctx<'_>, prop: PropId) -> Vec<Stack> {
+        let stacks = self.draw(|| ctx.dice(prop, PURPOSE));
+        for stack in &stacks {
+            ctx.made(prop, stack);
+        }
+        stacks
+    }
+
+    /// What a prop would hold, by slot, if it were [stocked](Ctx::stock) with its next roll.
+    pub fn foresee(&self, view: &View, prop: PropId) -> BTreeMap<u32, Stack> {
+        let mut held: BTreeMap<u32, Stack> = view.contents(prop).map(|(slot, stack)| (slot, stack.clone())).collect();
+        for stack in self.draw(|| foresee_dice(view, prop.into(), PURPOSE)) {
+            let (slot, count) = slot_for(|| held.iter().map(|(&slot, stack)| (slot, stack)), &stack);
+            held.insert(slot, stack.times(count));
+        }
+        held
+    }
+
+    fn draw(&self, dice: impl FnOnce() -> Dice) -> Vec<Stack> {
         let mut stacks: Vec<Stack> = self.items.iter().map(|(item, &count)| Stack::new(item.get(), count)).collect();
         if !self.table.is_empty() {
-            let mut dice = ctx.dice(prop, "loot");
+            let mut dice = dice();
             let total = self.table.iter().map(|row| row.weight).sum();
             for _ in 0..self.rolls {
                 let mut left = dice.below(total);
@@ -76,9 +98,6 @@ impl<'a> Loot<'a> {
             }
         }
         stacks.retain(|stack| stack.count > 0);
-        for stack in stacks.iter() {
-            ctx.made(prop, stack);
-        }
         stacks
     }
 }

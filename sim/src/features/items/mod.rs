@@ -5,6 +5,7 @@ mod equipment;
 mod handling;
 mod inventory;
 mod loot;
+mod owed;
 mod payload;
 mod piles;
 mod slots;
@@ -29,6 +30,7 @@ use self::starting::{HadStartingItems, check_starting_items, give_starting_items
 use crate::kernel::commands::may_interact;
 use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::store::Role;
+use crate::kernel::tick::OnDue;
 use crate::kernel::tick::{Attempt, Ctx, Handled, Registry};
 
 pub(crate) fn register(rules: &mut Registry) {
@@ -36,6 +38,9 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<ContentsSlot>(Role::Slots);
     rules.add_table::<Worn>(Role::State);
     rules.add_table::<HadStartingItems>(Role::State);
+    rules.add_table::<owed::Owed>(Role::Slots);
+    rules.add_table::<piles::PileOwner>(Role::Transient);
+    rules.add_timer(piles::SETTLING, OnDue::Prop(piles::settle_pile));
     rules.part_mut::<InventoryRule>();
     rules.part_mut::<EquipmentRule>();
     rules.part_mut::<Payloads>();
@@ -44,9 +49,16 @@ pub(crate) fn register(rules: &mut Registry) {
     let on = &mut rules.on;
     on.command.push(handle_command);
     on.joined.push(|ctx, player, _| give_starting_items(ctx, player));
+    on.joined.push(|ctx, player, _| owed::hand_over_owed(ctx, player.into()));
     on.actor_removing.push(unequip_all);
     on.actor_removed.push(discard_inventory);
-    on.prop_removed.push(|ctx, prop| ctx.clear_contents(prop));
+    on.prop_removed.push(contents::empty_removed_prop);
+    on.box_changed.push(piles::unsettle_piles);
+    on.saving.push(owed::set_rounds_aside);
+    on.displaced.push(owed::owe_displaced_equipment);
+    on.restored.push(owed::put_rounds_back);
+    on.edited.push(piles::settle_every_pile);
+    on.resumed.push(contents::spill_orphans);
 }
 
 fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {

@@ -18,7 +18,6 @@ pub(super) struct Slot(Stack);
 impl Table for Slot {
     const NAME: &str = "slot";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (ActorId, u16);
 }
 

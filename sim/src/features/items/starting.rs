@@ -15,7 +15,6 @@ pub(super) struct HadStartingItems;
 impl Table for HadStartingItems {
     const NAME: &str = "outfitted";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = PlayerId;
 }
 

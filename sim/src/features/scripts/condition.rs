@@ -3,15 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::content::{Check, is_default};
+use crate::kernel::data::did_you_mean;
 use crate::kernel::data::{ActorId, Id, ItemId, PropId, Ref, RoomId};
+use crate::kernel::lifecycle::LastPlace;
 use crate::kernel::messages::PropState;
+use crate::kernel::space::Actor;
 use crate::kernel::tick::View;
+use crate::kernel::versions::Quirk;
 
 /// A test of the world. Exactly one of `fact`, `item`, `ability`, `condition`, `room` and `prop` says what it is about.
 ///
 /// Each gives a number, which must be 1 or more unless `equals`, `at_least` or `at_most` says otherwise.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "Written", into = "Written")]
 #[non_exhaustive]
 pub struct Condition {
     /// A fact's value.
@@ -28,6 +32,8 @@ pub struct Condition {
     pub prop: Option<Ref<PropId>>,
     /// The state for `prop`.
     pub is: Option<PropState>,
+    /// The phase for `prop`, in place of a state. A file writes it under `is` too.
+    pub phase: Option<Id>,
     /// The number must be this.
     pub equals: Option<i32>,
     /// The number must be at least this.
@@ -35,9 +41,45 @@ pub struct Condition {
     /// The number must be at most this.
     pub at_most: Option<i32>,
     /// Turns the answer round.
-    #[serde(skip_serializing_if = "is_default")]
     pub not: bool,
 }
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename = "Condition")]
+struct Written {
+    fact: Option<Id>,
+    item: Option<Ref<ItemId>>,
+    ability: Option<Id>,
+    condition: Option<Id>,
+    room: Option<Ref<RoomId>>,
+    prop: Option<Ref<PropId>>,
+    is: Option<Id>,
+    equals: Option<i32>,
+    at_least: Option<i32>,
+    at_most: Option<i32>,
+    #[serde(skip_serializing_if = "is_default")]
+    not: bool,
+}
+
+impl From<Written> for Condition {
+    fn from(written: Written) -> Self {
+        let Written { fact, item, ability, condition, room, prop, is: word, equals, at_least, at_most, not } = written;
+        let is = PropState::ALL.into_iter().find(|state| word.as_deref() == Some(state.name()));
+        let phase = word.filter(|_| is.is_none());
+        Self { fact, item, ability, condition, room, prop, is, phase, equals, at_least, at_most, not }
+    }
+}
+
+impl From<Condition> for Written {
+    fn from(own: Condition) -> Self {
+        let Condition { fact, item, ability, condition, room, prop, is, phase, equals, at_least, at_most, not } = own;
+        let is = is.map(|state| state.name().into()).or(phase);
+        Self { fact, item, ability, condition, room, prop, is, equals, at_least, at_most, not }
+    }
+}
+
+/// What `is` calls a prop that is not in the world.
+const REMOVED: &str = "removed";
 
 impl Condition {
     /// Whether a compiled condition holds for an actor. With none, a test of an actor holds if it does for any player.
@@ -52,7 +94,12 @@ impl Condition {
         let holds = match (&self.fact, &self.prop) {
             (Some(fact), _) => passes(view.fact(fact).into()),
             (_, Some(prop)) => passes(
-                view.prop(prop.get()).is_some_and(|prop| self.is.map_or(prop.is_on(), |is| prop.state() == is)).into(),
+                match (view.prop(prop.get()), self.wanted_name()) {
+                    (Some(prop), Some(name)) => prop.is(name),
+                    (Some(prop), None) => prop.is_on(),
+                    (None, name) => name == Some(REMOVED),
+                }
+                .into(),
             ),
             _ => match actor {
                 Some(actor) => passes(self.measure(view, actor)),
@@ -60,6 +107,14 @@ impl Condition {
             },
         };
         holds != self.not
+    }
+
+    fn wanted_name(&self) -> Option<&str> {
+        self.is.map(PropState::name).or(self.phase.as_deref())
+    }
+
+    pub(super) const fn is_about_actor(&self) -> bool {
+        self.fact.is_none() && self.prop.is_none()
     }
 
     #[inline(never)]
@@ -73,10 +128,13 @@ impl Condition {
 
     fn measure(&self, view: &View, actor: ActorId) -> i64 {
         match (&self.item, &self.ability, &self.condition) {
-            (Some(item), ..) => view.count(actor, item.get()).try_into().unwrap_or(i64::MAX),
+            (Some(item), ..) => view.carried(actor, item.get()).try_into().unwrap_or(i64::MAX),
             (_, Some(ability), _) => view.ability(actor, ability).into(),
             (.., Some(condition)) => view.has_condition(actor, condition).into(),
-            _ => view.actor(actor).is_some_and(|state| Some(state.room) == self.room.as_ref().map(Ref::get)).into(),
+            _ => {
+                let state = view.actor(actor).or_else(|| last_place(view, actor));
+                state.is_some_and(|state| Some(state.room) == self.room.as_ref().map(Ref::get)).into()
+            }
         }
     }
 
@@ -92,7 +150,25 @@ impl Condition {
                 ("room", own.room.is_some()),
                 ("prop", own.prop.is_some()),
             ]);
-            check.only_with("is", own.is.is_some(), "prop", own.prop.is_some());
+            check.only_with("is", own.wanted_name().is_some(), "prop", own.prop.is_some());
+            if let Some((phase, prop)) = own.phase.as_ref().zip(own.prop.as_ref()) {
+                check_phase(phase, prop.get(), &mut check);
+            }
         }
     }
+}
+
+fn check_phase(phase: &str, prop: PropId, check: &mut Check<'_>) {
+    let rules = check.rules();
+    let Some(kind) = rules.kind_of(check.content(), prop) else { return };
+    let known = || PropState::ALL.into_iter().map(PropState::name).chain(rules.phases(Some(kind))).chain([REMOVED]);
+    if known().all(|name| name != phase) {
+        let hint = did_you_mean(phase, known().map(|name| -> &str { name }));
+        check.error("is", format_args!("a {kind} is never `{phase}`{hint}"));
+    }
+}
+
+fn last_place(view: &View, actor: ActorId) -> Option<&Actor> {
+    let ActorId::Player(player) = actor else { return None };
+    view.get::<LastPlace>(player).filter(|_| !view.has_quirk(Quirk::AbsentPlayersMissOut)).map(|away| &away.0)
 }

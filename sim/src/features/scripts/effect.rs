@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::lists::{apply_for, subjects_of};
 use crate::features::health::Damage;
+use crate::features::health::owe_damage;
 use crate::features::items::Stack;
 use crate::kernel::content::{Action, Check};
 use crate::kernel::data::{ActorId, Id, ItemId, PropId, Ref, RoomId};
@@ -13,10 +15,11 @@ use crate::kernel::num::{Duration, Vec3};
 use crate::kernel::signals::send_message;
 use crate::kernel::space::ShortList;
 use crate::kernel::tick::Ctx;
+use crate::kernel::versions::Quirk;
 
 /// A change to the world. Exactly one key says what it does, and the keys after it here say how.
 ///
-/// An effect on an actor falls on whoever set the script off, or if nobody did, on every player.
+/// An effect on an actor falls on whoever set the script off, or if nobody did, on each player who meets its conditions.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -37,7 +40,7 @@ pub struct Effect {
     pub add: Option<i32>,
     /// Gives an item. What does not fit drops.
     pub give: Option<Ref<ItemId>>,
-    /// Takes an item, if there are enough.
+    /// Takes an item. If there are too few, the whole list of effects is not run.
     pub take: Option<Ref<ItemId>>,
     /// How many to give or take; 1 unless set.
     pub count: Option<u32>,
@@ -86,6 +89,22 @@ impl Default for RaiseEffect {
 impl Effect {
     /// Carries a compiled effect out.
     pub fn apply(&self, ctx: &mut Ctx<'_>) {
+        Self::apply_all(core::slice::from_ref(self), ctx);
+    }
+
+    /// Carries out a list of compiled effects, whole or not at all, and says which.
+    pub fn apply_all(effects: &[Self], ctx: &mut Ctx<'_>) -> bool {
+        let subjects = subjects_of(ctx, ctx.by, &[], effects);
+        subjects.map(|subjects| apply_for(ctx, effects, &subjects)).is_some()
+    }
+
+    pub(super) const fn falls_on_actor(&self) -> bool {
+        let is_named =
+            self.fact.is_some() || self.start_timer.is_some() || self.stop_timer.is_some() || self.trigger.is_some();
+        !(is_named || self.signal.is_some() || self.spawn.is_some() || self.remove.is_some())
+    }
+
+    pub(super) fn apply_to_world(&self, ctx: &mut Ctx<'_>) {
         let ticks = |time: Option<Duration>| ctx.content().ticks(time.unwrap_or_default());
         if let Some(prop) = &self.signal {
             let signal = Signal {
@@ -116,20 +135,17 @@ impl Effect {
             ctx.stop_timer(name.tag());
         } else if let Some(name) = &self.trigger {
             ctx.trigger(name.tag());
-        } else {
-            let everyone = || ctx.seats().map(|(_, player)| player.into()).collect();
-            let actors: ShortList<ActorId> = ctx.by().map_or_else(everyone, |actor| [actor].into_iter().collect());
-            for actor in actors {
-                self.apply_to(ctx, actor);
-            }
         }
     }
 
-    fn apply_to(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
+    pub(super) fn apply_to(&self, ctx: &mut Ctx<'_>, actor: ActorId) {
         let count = self.count.unwrap_or(1);
-        if ctx.actor(actor).is_none() {
-            // They have left since they set it off. What they are owed waits in their inventory, if it fits.
-            let owed = self.give.as_ref().filter(|_| matches!(actor, ActorId::Player(_))).map(Ref::get);
+        let is_present = ctx.actor(actor).is_some();
+        if !is_present && matches!(actor, ActorId::Npc(_)) {
+            return;
+        }
+        if !is_present && ctx.has_quirk(Quirk::AbsentPlayersMissOut) {
+            let owed = self.give.as_ref().map(Ref::get);
             if let Some(item) = owed.filter(|&item| ctx.give(actor, Stack::new(item, count))) {
                 ctx.emit(Happening::ItemsGranted { actor, item, count });
             }
@@ -140,10 +156,13 @@ impl Effect {
         } else if let Some(triggers) = &self.raise {
             (ctx.rules.part::<RaiseEffect>().apply)(ctx, actor, triggers);
         } else if let Some(amount) = self.damage {
-            ctx.damage(Damage::new(None, actor, amount, Damage::SIGNAL));
+            match actor {
+                ActorId::Player(player) if !is_present => owe_damage(ctx, player, amount),
+                _ => _ = ctx.damage(Damage::new(None, actor, amount, Damage::SIGNAL)),
+            }
         } else if let Some(condition) = self.inflict.as_ref().or(self.cure.as_ref()) {
             ctx.set_condition(actor, condition, self.inflict.is_some());
-        } else if self.target.is_some() || self.clear_target == Some(true) {
+        } else if is_present && (self.target.is_some() || self.clear_target == Some(true)) {
             ctx.force_target(actor, self.target.as_ref().map(Ref::get));
         }
     }

@@ -15,7 +15,6 @@ pub(super) struct Fact {
 impl Table for Fact {
     const NAME: &str = "fact";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = Tag;
 }
 

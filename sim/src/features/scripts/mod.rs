@@ -5,6 +5,7 @@
 mod condition;
 mod effect;
 mod facts;
+mod lists;
 mod script;
 mod timers;
 
@@ -12,6 +13,7 @@ pub use self::condition::Condition;
 pub use self::effect::Effect;
 pub(crate) use self::effect::RaiseEffect;
 use self::facts::Fact;
+pub(crate) use self::lists::subjects_of;
 pub use self::script::{On, ScriptDef, Scripts};
 use self::script::{ScriptRuns, run_script, start_scripts};
 use self::timers::{NamedTimer, SCRIPT_TIMERS, named_timer_due};
@@ -22,12 +24,16 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<Fact>(Role::State);
     rules.add_table::<NamedTimer>(Role::State);
     rules.add_table::<ScriptRuns>(Role::State);
+    rules.add_table::<script::Stopped>(Role::State);
     rules.add_section::<Scripts>();
     rules.add_timer(SCRIPT_TIMERS, OnDue::Code(named_timer_due));
     rules.part_mut::<RaiseEffect>();
 
     let on = &mut rules.on;
     on.started.push(start_scripts);
+    on.saving.push(script::note_stopped);
+    on.edited.push(timers::follow_renames);
+    on.resumed.push(script::forget_stopped);
     on.answers_hook.push(|content, hook| content.section::<Scripts>().answering(hook).next().is_some());
     on.hook
         .push(|ctx, hook| ctx.content.section::<Scripts>().answering(hook).map(|script| run_script(ctx, script)).sum());

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::lists::{apply_for, subjects_of};
 use super::timers::NamedTimer;
 use super::{Condition, Effect};
 use crate::kernel::content::{Check, Section, by_id};
@@ -132,8 +133,32 @@ pub(super) struct ScriptRuns {
 
 impl Table for ScriptRuns {
     const NAME: &str = "script";
-    const SAVED: bool = true;
     type Key = Tag;
+}
+
+/// In a saved game, a repeating script whose timer was not running though its level had the script.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stopped;
+
+impl Table for Stopped {
+    const NAME: &str = "tickwire:stopped";
+    type Key = Tag;
+}
+
+pub(super) fn note_stopped(ctx: &mut Ctx<'_>) {
+    for script in &ctx.content.section::<Scripts>().written {
+        let id = script.id.tag();
+        let has_runs_left = script.times.is_none_or(|times| ctx.read::<ScriptRuns>(id).runs < times);
+        if matches!(script.on, On::Every(_)) && has_runs_left && ctx.get::<NamedTimer>(id).is_none() {
+            ctx.set(id, Stopped);
+        }
+    }
+}
+
+pub(super) fn forget_stopped(ctx: &mut Ctx<'_>) {
+    for script in &ctx.content.section::<Scripts>().written {
+        ctx.remove::<Stopped>(script.id.tag());
+    }
 }
 
 /// Starts the timers of scripts that have not had theirs started.
@@ -145,6 +170,7 @@ pub(super) fn start_scripts(ctx: &mut Ctx<'_>) {
         // A repeating script's timer lapses if a saved game passes through a level that lacks the script.
         let has_lapsed = matches!(script.on, On::Every(_))
             && ctx.get::<NamedTimer>(id).is_none()
+            && ctx.get::<Stopped>(id).is_none()
             && script.times.is_none_or(|times| runs < Some(times));
         if let (On::After(time) | On::Every(time), true) = (&script.on, runs.is_none() || has_lapsed) {
             ctx.set(id, ScriptRuns { runs: runs.unwrap_or(0) });
@@ -163,15 +189,11 @@ pub(super) fn run_script(ctx: &mut Ctx<'_>, script: &ScriptDef) -> usize {
     if let On::Every(time) = script.on {
         ctx.start_timer(id, ctx.content.ticks(time));
     }
-    if !Condition::all_hold(&script.conditions, ctx, ctx.by) {
-        return 0;
-    }
+    let Some(subjects) = subjects_of(ctx, ctx.by, &script.conditions, &script.effects) else { return 0 };
     if script.times.is_some() {
         ctx.set(id, ScriptRuns { runs: runs + 1 });
     }
     ctx.emit(Happening::ScriptRan { script: id });
-    for effect in &script.effects {
-        effect.apply(ctx);
-    }
+    apply_for(ctx, &script.effects, &subjects);
     script.effects.len()
 }

@@ -1,9 +1,12 @@
 //! Named timers, each of which raises a hook.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::data::{PropId, Tag};
 use crate::kernel::messages::Hook;
+use crate::kernel::signals::Timer;
 use crate::kernel::signals::{TimerId, raise_hook, set_built_in_timer};
 use crate::kernel::store::Table;
 use crate::kernel::tick::Ctx;
@@ -16,7 +19,6 @@ pub(super) struct NamedTimer(TimerId);
 
 impl Table for NamedTimer {
     const NAME: &str = "named timer";
-    const SAVED: bool = true;
     type Key = Tag;
 }
 
@@ -38,4 +40,15 @@ impl Ctx<'_> {
 pub(super) fn named_timer_due(ctx: &mut Ctx<'_>, code: u32) {
     ctx.remove::<NamedTimer>(Tag(code));
     raise_hook(ctx, Hook::Timer(Tag(code)));
+}
+
+/// A timer holds its name as a bare number, which loading cannot know to rename.
+pub(super) fn follow_renames(ctx: &mut Ctx<'_>) {
+    let named: Vec<(Tag, TimerId)> = ctx.iter::<NamedTimer>().map(|(name, timer)| (name, timer.0)).collect();
+    for (name, id) in named {
+        if let Some(mut timer) = ctx.get::<Timer>(id).copied().filter(|it| it.system == Some(Tag::new(SCRIPT_TIMERS))) {
+            timer.code = name.0;
+            ctx.set(id, timer);
+        }
+    }
 }

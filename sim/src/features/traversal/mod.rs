@@ -21,6 +21,7 @@ pub(crate) fn register(rules: &mut Registry) {
     on.restraint.push(|view, actor, _| Refusal::Busy.unless(view.traversal(actor).is_none()));
     on.interrupted.push(|ctx, actor| _ = end_traversal(ctx, actor, false));
     on.teleporting.push(|ctx, actor, _, _| _ = end_traversal(ctx, actor, false));
+    on.edited.push(moves::follow_edit);
     on.left.push(|ctx, actor| _ = ctx.remove::<TraversalCooldown>(actor));
 }
 

@@ -12,8 +12,11 @@ use crate::kernel::messages::{Command, Happening, Move, Refusal};
 use crate::kernel::num::{Fx, Moment, Vec3};
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::space::Actor;
+use crate::kernel::space::ShortList;
 use crate::kernel::store::Table;
+use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, View};
+use crate::kernel::versions::Quirk;
 
 /// The name that traversals' timers are filed under.
 pub(super) const TRAVERSAL: &str = "traversal";
@@ -32,7 +35,6 @@ pub struct Traversal {
 
 impl Table for Traversal {
     const NAME: &str = "traversal";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -50,7 +52,6 @@ pub(super) struct TraversalCooldown {
 
 impl Table for TraversalCooldown {
     const NAME: &str = "traversal cooldown";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -134,12 +135,35 @@ pub(super) fn traversal_due(ctx: &mut Ctx<'_>, actor: ActorId) {
     };
     let is_free = is_still_open(ctx, actor, &traversal.passage);
     if is_free {
+        if !ctx.has_quirk(Quirk::TriggersSeeOnlyEnds) {
+            note_way(ctx, actor, &state, &traversal.passage, arrived.position);
+        }
         ctx.place_actor(actor, arrived);
     }
     if hangs && is_free {
         ctx.set(actor, Traversal { has_grabbed: true, timer: None, ..traversal });
     } else {
         end_traversal(ctx, actor, is_free);
+    }
+}
+
+/// Tells triggers of the way that was taken. Whoever goes over or under something keeps as low as a slide.
+fn note_way(ctx: &mut Ctx<'_>, actor: ActorId, from: &Actor, passage: &Passage, to: Vec3) {
+    let Passage { kind, via, .. } = *passage;
+    let top = if kind == Move::Ledge { to.z } else { via.z };
+    let points = [from.position, Vec3 { z: from.position.z, ..via }, Vec3 { z: top, ..via }, Vec3 { z: top, ..to }, to];
+    for (at, &[start, end]) in points.array_windows().enumerate() {
+        let is_low = at == 2 && matches!(kind, Move::Slide | Move::Vault);
+        let height = is_low.then_some(ctx.content.player().slide_height);
+        ctx.scratch.note_leg(Leg { thing: actor.into(), room: from.room, from: start, to: end, height });
+    }
+}
+
+/// Ends the traversals of those whom an edit has taken out of the world.
+pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
+    let absent = ctx.iter::<Traversal>().map(|(actor, _)| actor).filter(|&actor| ctx.actor(actor).is_none());
+    for actor in absent.collect::<ShortList<_>>() {
+        end_traversal(ctx, actor, false);
     }
 }
 

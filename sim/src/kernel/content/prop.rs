@@ -112,6 +112,7 @@ pub struct Traits {
     pub(crate) moves: bool,
     pub(crate) opens: bool,
     pub(crate) is_passage: bool,
+    pub(crate) has_own_lock: bool,
 }
 
 impl Traits {
@@ -125,6 +126,7 @@ impl Traits {
         moves: false,
         opens: false,
         is_passage: false,
+        has_own_lock: false,
     };
     /// A zone, one metre each way, that actors enter.
     pub const TRIGGER: Self =
@@ -166,6 +168,12 @@ impl Traits {
     #[must_use]
     pub const fn openable(self) -> Self {
         Self { opens: true, ..self }
+    }
+
+    /// It answers `lock` and `unlock` itself. Without this, the rules lock any usable prop whose kind ignores them.
+    #[must_use]
+    pub const fn with_own_lock(self) -> Self {
+        Self { has_own_lock: true, ..self }
     }
 
     /// Its props send actors elsewhere. A player who comes back to one has not entered it; see

@@ -120,6 +120,7 @@ impl SettingsSchema {
 pub(crate) struct KindSchema {
     pub(crate) name: &'static str,
     pub(crate) also_called: &'static [&'static str],
+    pub(crate) phases: &'static [&'static str],
     pub(crate) owner: Owner,
     pub(crate) traits: Traits,
     pub(crate) settings: SettingsSchema,

@@ -53,6 +53,21 @@ pub(crate) trait Names {
         None
     }
 
+    /// The tag that a stored one now stands for.
+    fn tag(&self, stored: u32) -> u32 {
+        stored
+    }
+
+    /// What a stored [`Moment`](crate::Moment) is on the clock of the world that reads it.
+    fn moment(&self, stored: u64) -> u64 {
+        stored
+    }
+
+    /// What a stored number of ticks is at that world's rate.
+    fn tick_count(&self, stored: u32) -> u32 {
+        stored
+    }
+
     /// Hears of a field that a type chose to leave out of what it wrote.
     fn skipped(&self, _field: &str) {}
 }
@@ -88,6 +103,14 @@ impl Names for OrByNumber<'_> {
 
     fn nearest(&self, space: Space, id: &str) -> Option<&str> {
         self.names.nearest(space, id)
+    }
+
+    fn tag(&self, stored: u32) -> u32 {
+        self.names.tag(stored)
+    }
+
+    fn moment(&self, stored: u64) -> u64 {
+        self.names.moment(stored)
     }
 }
 

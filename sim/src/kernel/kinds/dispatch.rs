@@ -3,6 +3,7 @@
 //! A handler works on a copy of its prop's state, so no two run on one prop at once. A call that comes back to a busy
 //! prop waits until the handler has returned, and such calls then run in order.
 
+use super::locks::{behind_lock, follow_call, is_locked, is_stopped_by_lock};
 use super::reference::is_on;
 use super::{Status, locate};
 use crate::kernel::content::CompiledProp;
@@ -10,7 +11,7 @@ use crate::kernel::data::PropId;
 use crate::kernel::messages::{Happening, Hook, Limit, Message, Phase, PropState};
 use crate::kernel::num::Fx;
 use crate::kernel::signals::{NOTICE, ON_EMPTY, fire_port, raise_hook, send_message, signal_along};
-use crate::kernel::tick::{Call, Ctx, Deferred, Job, Located, has_quirk};
+use crate::kernel::tick::{Call, Ctx, Deferred, Job, Located};
 use crate::kernel::versions::Quirk;
 use crate::limits::NESTED_CALLS;
 
@@ -31,7 +32,7 @@ pub(crate) fn call_handler(ctx: &mut Ctx<'_>, prop: PropId, call: Call) {
 
 /// Does a job now, or as soon as the prop is not busy. It is busy meanwhile.
 pub(crate) fn run_in_turn(ctx: &mut Ctx<'_>, prop: PropId, job: &Job) {
-    if ctx.scratch.busy.contains(&prop) && !has_quirk(ctx, Quirk::NestedCallsRunAtOnce) {
+    if ctx.scratch.busy.contains(&prop) && !ctx.has_quirk(Quirk::NestedCallsRunAtOnce) {
         let Ctx { cause, by, chain, .. } = *ctx;
         return ctx.scratch.deferred.push_back(Deferred { prop, job: *job, cause, by, chain });
     }
@@ -73,33 +74,36 @@ pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
     let Some(located) = locate(ctx, ctx.content, id).filter(|_| !status.removed) else { return };
     let placed = located.placed;
     let before = status.ended;
+    let was_locked = is_locked(ctx, id);
     if let Call::Force(state) = *call {
         ctx.update(id, |status: &mut Status| match state {
             PropState::Broken | PropState::Depleted => status.ended = Some(state),
             _ if status.ended.take() == Some(PropState::Depleted) => status.charges_spent = 0,
             _ => {}
         });
-    } else if before.is_some() {
+    } else if before.is_some() || (was_locked && is_stopped_by_lock(call)) {
         return;
     }
-    let [own_before, own_after] = ctx.rules.kinds[usize::from(placed.kind)].call(ctx, &located, call);
+    let called = ctx.rules.kinds[usize::from(placed.kind)].call(ctx, &located, call);
+    let is_locked = follow_call(ctx, id, call, &called, was_locked);
     let now = ctx.read::<Status>(id);
     if now.charges_left(placed) == Some(0) && status.charges_left(placed) > Some(0) {
         fire_port(ctx, id, placed, ON_EMPTY, false);
     }
     let after = now.ended;
-    let from = before.map_or(own_before, Phase::from);
-    let to = after.map_or(own_after, Phase::from);
+    let from = before.map_or(behind_lock(called.before, was_locked), Phase::from);
+    let to = after.map_or(behind_lock(called.after, is_locked), Phase::from);
     if from != to {
         ctx.emit(Happening::PropChanged { prop: id, from: from.state, to: to.state, phase: to.name });
     }
     if from != to && placed.size.z > Fx::ZERO {
         box_changed(ctx, &located);
+        clear_box_of(ctx, id);
     }
     if from.state != to.state {
         raise_hook(ctx, Hook::Changed(ctx.authored(id)));
     }
-    if is_on(own_before, before) != is_on(own_after, after) {
+    if is_on(called.before, before) != is_on(called.after, after) {
         notify_followers(ctx, id, placed);
     }
 }
@@ -120,5 +124,15 @@ pub(crate) fn box_changed(ctx: &mut Ctx<'_>, prop: &Located<'_>) {
     let bounds = prop.bounds();
     for listener in &ctx.rules.on.box_changed {
         listener(ctx, prop.room, &bounds);
+    }
+}
+
+/// Has whatever is inside a prop make way, if the prop blocks. Bodies are left to fall and stack by themselves.
+pub(crate) fn clear_box_of(ctx: &mut Ctx<'_>, prop: PropId) {
+    let blocks = ctx.prop(prop).is_some_and(|found| !found.placed().moves && found.blocks());
+    if blocks && !ctx.has_quirk(Quirk::PlacesAreNotChecked) {
+        for listener in &ctx.rules.on.blocking {
+            listener(ctx, prop);
+        }
     }
 }

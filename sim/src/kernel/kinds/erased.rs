@@ -3,12 +3,15 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::edits::own_memo;
 use super::{Prop, PropKind, locate};
 use crate::kernel::content::{Content, KindSchema, Settings, SettingsSchema, Wire};
+use crate::kernel::data::Value;
 use crate::kernel::data::{ActorId, PropId, Tag};
 use crate::kernel::messages::{MenuEntry, Offer, Phase, Refusal, Request};
 use crate::kernel::num::Fx;
 use crate::kernel::store::{Owner, Role};
+use crate::kernel::tick::Called;
 use crate::kernel::tick::{AnyKind, Call, Ctx, Located, Registry, RulesBuilder, View};
 
 impl RulesBuilder {
@@ -50,6 +53,7 @@ fn schema_of<K: PropKind>(owner: Owner) -> KindSchema {
     KindSchema {
         name: K::NAME,
         also_called: K::ALSO_CALLED,
+        phases: K::PHASES,
         owner,
         traits: K::TRAITS,
         common_keys_taken: if owner == Owner::Game { settings.common_keys_taken() } else { Vec::new() },
@@ -114,7 +118,16 @@ impl<K: PropKind> AnyKind for K {
         PropKind::gate(self, view, &load(view, prop), request)
     }
 
-    fn call<'a>(&self, ctx: &mut Ctx<'a>, located: &Located<'a>, call: &Call) -> [Phase; 2] {
+    #[cold]
+    fn memo(&self, view: &View, prop: &Located<'_>) -> Value {
+        PropKind::memo(self, view, &load(view, prop))
+    }
+
+    fn port_name(&self, view: &View, prop: &Located<'_>, port: u16) -> Tag {
+        K::port_name(def_of::<K>(&view.content.settings[prop.placed.settings as usize]), port)
+    }
+
+    fn call<'a>(&self, ctx: &mut Ctx<'a>, located: &Located<'a>, call: &Call) -> Called {
         let mut prop = load_from::<K>(ctx, ctx.content(), located);
         let state = prop.state.clone();
         let phase = PropKind::phase(self, &prop);
@@ -125,21 +138,21 @@ impl<K: PropKind> AnyKind for K {
             Call::Timer(code) => self.timer(ctx, &mut prop, *code),
             Call::Destroyed => self.destroyed(ctx, &mut prop),
             Call::Start => self.start(ctx, &mut prop),
-            Call::Loaded => self.loaded(ctx, &mut prop),
+            Call::Edited => self.edited(ctx, &mut prop, &own_memo(ctx, located.id)),
             Call::Enter(thing) => self.enter(ctx, &mut prop, *thing),
             Call::Leave(thing) => self.leave(ctx, &mut prop, *thing),
             Call::Force(state) => self.force(ctx, &mut prop, *state),
         }
-        let phases = [phase, PropKind::phase(self, &prop)];
+        let called = Called { before: phase, after: PropKind::phase(self, &prop), has_changed: prop.state != state };
         // Under `Quirk::NestedCallsRunAtOnce` a spawned prop may have removed itself, and must leave no record.
-        if prop.state != state && locate(ctx, ctx.content, located.id).is_some() {
+        if called.has_changed && locate(ctx, ctx.content, located.id).is_some() {
             if prop.state == K::initial(prop.def) {
                 self.forget(ctx, located.id);
             } else {
                 ctx.set(located.id, prop.state);
             }
         }
-        phases
+        called
     }
 
     fn stored(&self, view: &View) -> Vec<PropId> {

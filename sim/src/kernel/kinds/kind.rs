@@ -6,8 +6,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Prop;
+use super::locks::is_locked;
 use crate::kernel::content::{Action, Check, Content, PropDef, Traits, Wire};
 use crate::kernel::data::{ActorId, NoNames, PropId, Thing, to_sparse_value};
+use crate::kernel::data::{Tag, Value};
 use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal, verbs};
 use crate::kernel::num::Fx;
 use crate::kernel::store::Table;
@@ -24,7 +26,7 @@ impl Table for NoState {
 
 /// A kind of prop: its keys in the level file, its state, and what it does.
 ///
-/// Handlers change [`Prop::state`], and it is stored when they return. Charges, enabling, removal, wires and the
+/// Handlers change [`Prop::state`], and it is stored when they return. Charges, enabling, locking, removal, wires and the
 /// event for a change of state are handled for every kind. A broken or depleted prop's handlers are not called.
 ///
 /// No two handlers run on one prop at once. What a handler asks of its own prop, with [`Ctx::force`], [`Ctx::damage`] or
@@ -86,6 +88,8 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     const NAME: &str;
     /// Other words that a designer may try for it, so that a level's error can suggest it.
     const ALSO_CALLED: &[&str] = &[];
+    /// The finer names that [`phase`](Self::phase) can give, so that a level's conditions can ask for them.
+    const PHASES: &[&str] = &[];
     /// What is true of all its props.
     const TRAITS: Traits = Traits::ACTION;
     /// Its own keys in the level file. Give the type `#[serde(default)]`.
@@ -101,6 +105,11 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     /// The lists of wires among its own keys. [`Prop::fire`] takes a place in this list.
     fn ports(def: &Self::Def) -> Vec<&[Wire]> {
         Vec::new()
+    }
+
+    /// What one of those lists is known by in a saved game. Give a name if an edit to the level could reorder them.
+    fn port_name(def: &Self::Def, port: u16) -> Tag {
+        Tag(port.into())
     }
 
     /// Reports what is wrong with a prop's settings, beyond their shape.
@@ -183,8 +192,14 @@ pub trait PropKind: Sized + Send + Sync + 'static {
     /// The world has started, or the prop has been spawned.
     fn start(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
 
-    /// A saved game that holds state for it has been loaded. The level may have been edited since it was saved.
-    fn loaded(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
+    /// What a saved game should note of it for [`edited`](Self::edited): whatever its state means only together with
+    /// its keys, such as whether a count has been reached.
+    fn memo(&self, view: &View, prop: &Prop<'_, Self>) -> Value {
+        Value::Null
+    }
+
+    /// It has been loaded into a level that has been edited since it was saved. `memo` is nothing if none was saved.
+    fn edited(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, memo: &Value) {}
 
     /// Something entered it, and it is a trigger. By default an actor uses it, and a body actuates it.
     fn enter(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, thing: Thing) {
@@ -194,7 +209,7 @@ pub trait PropKind: Sized + Send + Sync + 'static {
             _ if !prop.is_enabled(ctx) => {}
             Thing::Actor(actor) if usable => {
                 let request = Request::new(actor, verbs::USE, prop.id);
-                if self.gate(ctx, prop, &request).is_ok() {
+                if !is_locked(ctx, prop.id) && self.gate(ctx, prop, &request).is_ok() {
                     self.act(ctx, prop, &request);
                 }
             }

@@ -16,7 +16,6 @@ pub(crate) struct Placement {
 
 impl Table for Placement {
     const NAME: &str = "placement";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -31,7 +30,6 @@ pub(crate) enum Spawned {
 
 impl Table for Spawned {
     const NAME: &str = "spawned";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 

@@ -5,6 +5,7 @@ use alloc::format;
 use core::fmt;
 
 use super::erased::load_from;
+use super::locks::{behind_lock, is_locked};
 use super::{Prop, PropKind, Spawned, Status, locate};
 use crate::kernel::content::{Activation, CompiledProp, Traits};
 use crate::kernel::data::{ActorId, PropId, RoomId};
@@ -145,7 +146,22 @@ impl<'a> PropRef<'a> {
 
     /// Its state, with its kind's finer name for it.
     pub fn phase(&self) -> Phase {
+        behind_lock(self.own_phase(), self.is_locked())
+    }
+
+    fn own_phase(&self) -> Phase {
         self.status.ended.map_or_else(|| self.behaviour().phase(self.view, &self.located), Phase::from)
+    }
+
+    /// Whether it is in a state or a phase of that name. A locked switch is still `on` or `off`.
+    pub fn is(&self, name: &str) -> bool {
+        [self.phase(), self.own_phase()].iter().any(|phase| name == phase.name || name == phase.state.name())
+    }
+
+    /// Whether the rules have locked it. Its kind may have a lock of its own.
+    #[inline]
+    pub(crate) fn is_locked(&self) -> bool {
+        is_locked(self.view, self.located.id)
     }
 
     /// Whether it is open or on. A depleted prop keeps the value that it had, and a broken one counts as on.
@@ -170,7 +186,7 @@ impl<'a> PropRef<'a> {
     }
 
     pub(crate) fn is_working(&self) -> Result<(), Refusal> {
-        match self.state() {
+        match self.own_phase().state {
             PropState::Depleted => Err(Refusal::Depleted),
             PropState::Broken => Err(Refusal::Broken),
             _ => Refusal::Disabled.unless(self.is_enabled()),

@@ -19,7 +19,6 @@ pub(crate) struct Status {
 
 impl Table for Status {
     const NAME: &str = "prop";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 

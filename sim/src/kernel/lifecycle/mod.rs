@@ -5,11 +5,11 @@ mod delivery;
 mod props;
 mod seats;
 
-pub(crate) use self::actors::{leave_world, spawn_actor_with};
+pub(crate) use self::actors::{depart, leave_world, spawn_actor_with};
 pub(crate) use self::delivery::deliver;
 pub(crate) use self::props::spawn_as;
 use self::seats::Seat;
-pub(crate) use self::seats::{LastPlace, Seated, apply_control, seats_in_turn};
+pub(crate) use self::seats::{LastPlace, Seated, apply_control, go_away, seats_in_turn};
 use crate::kernel::store::Role;
 use crate::kernel::tick::Registry;
 

@@ -5,6 +5,7 @@
 
 use crate::kernel::content::Action;
 use crate::kernel::data::{PropId, RoomId, Thing};
+use crate::kernel::kinds::{Lock, clear_box_of};
 use crate::kernel::kinds::{
     Placement, Spawned, Status, box_changed, call_handler, locate_present, notify_followers, replace_spawned,
     run_handler, run_in_turn,
@@ -12,8 +13,10 @@ use crate::kernel::kinds::{
 use crate::kernel::messages::{Happening, Limit, Signal};
 use crate::kernel::num::Vec3;
 use crate::kernel::signals::WireCount;
+use crate::kernel::space::recheck_occupants;
 use crate::kernel::space::replace_placement;
 use crate::kernel::tick::{Call, Ctx, Job, forget_rolls};
+use crate::kernel::versions::Quirk;
 use crate::limits;
 
 impl Ctx<'_> {
@@ -22,7 +25,7 @@ impl Ctx<'_> {
         spawn_drawn(self, origin.into(), Spawned::Template(template), Placement { room, position: at })
     }
 
-    /// Takes a prop out of the world, with anything that it holds. Says whether it was there, and not already on its way
+    /// Takes a prop out of the world. What it holds falls in a pile. Says whether it was there, and not already on its way
     /// out. From inside one of that prop's handlers, it goes when the handler has returned.
     pub fn remove_prop(&mut self, prop: PropId) -> bool {
         let is_there = locate_present(self, prop).is_some() && !self.scratch.removing.contains(&prop);
@@ -56,6 +59,7 @@ pub(crate) fn spawn_as(ctx: &mut Ctx<'_>, prop: PropId, what: Spawned, placement
     if starts {
         call_handler(ctx, prop, Call::Start);
     }
+    clear_box_of(ctx, prop);
 }
 
 fn remove_now(ctx: &mut Ctx<'_>, prop: PropId) {
@@ -70,6 +74,10 @@ fn remove_now(ctx: &mut Ctx<'_>, prop: PropId) {
     forget_rolls(ctx, prop.into());
     for listener in &ctx.rules.on.prop_removed {
         listener(ctx, prop);
+    }
+    ctx.remove::<Lock>(prop);
+    if !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+        recheck_occupants(ctx, prop);
     }
     box_changed(ctx, &located);
     replace_placement(ctx, prop, None);

@@ -7,8 +7,10 @@ use super::leave_world;
 use crate::kernel::data::{ActorId, PlayerId};
 use crate::kernel::messages::{Control, Happening};
 use crate::kernel::space::{Actor, actor_box, replace_actor};
+use crate::kernel::space::{is_buried, put_down};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View, each_system};
+use crate::kernel::versions::Quirk;
 use crate::limits;
 
 pub(crate) type Seated = SmallVec<[(u8, ActorId); limits::SEATS]>;
@@ -20,6 +22,7 @@ pub(super) struct Seat {
 
 impl Table for Seat {
     const NAME: &str = "seat";
+    const SAVED: bool = false;
     type Key = u8;
 }
 
@@ -29,7 +32,6 @@ pub(crate) struct LastPlace(pub(crate) Actor);
 
 impl Table for LastPlace {
     const NAME: &str = "away";
-    const SAVED: bool = true;
     type Key = PlayerId;
 }
 
@@ -56,7 +58,8 @@ pub(crate) fn seats_in_turn(view: &View, seated: &mut Seated) {
     for (seat, player) in view.seats() {
         seated.push((seat, player.into()));
     }
-    let first = view.tick.checked_rem(seated.len() as u64).unwrap_or(0);
+    let turn = if view.has_quirk(Quirk::TurnsGoByTick) { view.tick } else { view.now().0 };
+    let first = turn.checked_rem(seated.len() as u64).unwrap_or(0);
     seated.rotate_left(first as usize);
 }
 
@@ -84,12 +87,11 @@ fn join_seat(ctx: &mut Ctx<'_>, seat: u8, player: PlayerId) -> bool {
     ctx.set(seat, Seat { player });
     // A saved game leaves a player who was present in the world, waiting only for a seat.
     let present = ctx.actor(actor).copied();
-    let before = ctx.remove::<LastPlace>(player).map(|away| away.0).or(present);
-    let is_sheltered = ctx.rules.on.is_sheltered.iter().any(|is_sheltered| is_sheltered(ctx, actor));
-    // Something may have filled the place since, or the level may have been edited.
-    let is_sound = |state: &Actor| is_sheltered || ctx.is_free(state.room, &actor_box(ctx, actor, state));
-    let before = before.filter(is_sound);
-    replace_actor(ctx, actor, present, before.or(Some(Actor::standing(room, position))));
+    let before = ctx.remove::<LastPlace>(player).map(|away| away.0).filter(|state| can_return_to(ctx, actor, state));
+    if present.is_none() {
+        let state = put_down(ctx, actor, before.unwrap_or(Actor::standing(room, position)));
+        replace_actor(ctx, actor, None, Some(state));
+    }
     if before.is_some() && present.is_none() {
         ctx.arrive_on_passages(actor);
     }
@@ -102,12 +104,27 @@ fn join_seat(ctx: &mut Ctx<'_>, seat: u8, player: PlayerId) -> bool {
     true
 }
 
-fn leave_seat(ctx: &mut Ctx<'_>, seat: u8) -> bool {
-    let Some(player) = ctx.player_in(seat) else { return false };
+/// Something may have filled the place since. If it is plain which side of that they were on, they come back beside it.
+fn can_return_to(view: &View, actor: ActorId, state: &Actor) -> bool {
+    let bounds = actor_box(view, actor, state);
+    if view.has_quirk(Quirk::PlacesAreNotChecked) {
+        view.is_free(state.room, &bounds)
+    } else {
+        !is_buried(view, state.room, &bounds)
+    }
+}
+
+/// Takes a player out of the world, and remembers where they were.
+pub(crate) fn go_away(ctx: &mut Ctx<'_>, player: PlayerId) {
     ctx.by = Some(player.into());
     if let Some(state) = leave_world(ctx, player.into()) {
         ctx.set(player, LastPlace(state));
     }
+}
+
+fn leave_seat(ctx: &mut Ctx<'_>, seat: u8) -> bool {
+    let Some(player) = ctx.player_in(seat) else { return false };
+    go_away(ctx, player);
     ctx.remove::<Seat>(seat);
     ctx.emit(Happening::Left { actor: player.into(), seat });
     true

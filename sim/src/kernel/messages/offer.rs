@@ -24,12 +24,23 @@ pub struct Offer<'a> {
     pub listed: bool,
     /// Whether a hold begins again while the button stays down.
     pub repeats: bool,
+    /// Whether doing it again would undo it. Then two actors who do it at once do it once between them.
+    pub toggles: bool,
 }
 
 impl<'a> Offer<'a> {
     /// An offer of normal priority that runs on a press.
     pub const fn new(verb: Tag, label: &'a str) -> Self {
-        Self { verb, label, priority: Priority::Normal, mode: Mode::Press, range: None, listed: true, repeats: false }
+        Self {
+            verb,
+            label,
+            priority: Priority::Normal,
+            mode: Mode::Press,
+            range: None,
+            listed: true,
+            repeats: false,
+            toggles: false,
+        }
     }
 
     /// Sets how it ranks.
@@ -54,6 +65,12 @@ impl<'a> Offer<'a> {
     #[must_use]
     pub const fn repeating(self) -> Self {
         Self { repeats: true, ..self }
+    }
+
+    /// Sets whether it [`toggles`](Self::toggles).
+    #[must_use]
+    pub const fn toggling(self, toggles: bool) -> Self {
+        Self { toggles, ..self }
     }
 }
 

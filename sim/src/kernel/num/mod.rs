@@ -7,6 +7,7 @@ mod fx_serde;
 mod time;
 mod vector;
 
+pub(crate) use self::time::{MOMENT_MARK, TICK_COUNT_MARK, tick_count};
 pub use angle::Angle;
 pub use bounds::Bounds;
 pub use fx::{Fx, ParseFxError};

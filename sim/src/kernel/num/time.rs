@@ -13,11 +13,26 @@ use super::Fx;
 /// The serde name by which a level's canonical form knows to turn a [`Duration`] into ticks.
 pub(crate) const DURATION_MARK: &str = "tickwire::Duration";
 
+/// The serde names by which loading knows to move a [`Moment`] or a [`tick_count`] to another clock.
+pub(crate) const MOMENT_MARK: &str = "tickwire::Moment";
+pub(crate) const TICK_COUNT_MARK: &str = "tickwire::Ticks";
+
+/// For `deserialize_with`: a stored number of ticks that keeps its length in seconds if the tick rate is edited.
+pub(crate) fn tick_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(rename = "tickwire::Ticks")]
+    struct Ticks(u32);
+    Ticks::deserialize(deserializer).map(|ticks| ticks.0)
+}
+
 /// A tick's number. A world starts at tick 0, and the step that applies tick N's inputs produces tick N.
 pub type Tick = u64;
 
 /// A point in play time, in ticks. Unlike a [`Tick`], it runs on across a saved game, so it is what state should hold.
+///
+/// It keeps its distance from the present, in seconds, while its level is left and if the tick rate changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename = "tickwire::Moment")]
 #[doc(alias("Timestamp"))]
 pub struct Moment(pub(crate) u64);
 

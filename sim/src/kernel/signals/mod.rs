@@ -6,8 +6,8 @@ mod timers;
 mod wires;
 
 pub(crate) use self::hooks::{answer_hook, raise_hook};
-use self::queue::DelayedSignal;
-pub(crate) use self::queue::{WaitingSignal, carry_signals_over, next_message, send_message};
+use self::queue::{DelayedSignal, WaitingSignal};
+pub(crate) use self::queue::{carry_signals_over, next_message, send_message};
 pub use self::timers::TimerId;
 use self::timers::check_saved_timer;
 pub(crate) use self::timers::{Timer, next_timer, set_built_in_timer, wake_owner};

@@ -17,18 +17,10 @@ use crate::limits::{PENDING_SIGNALS, SIGNALS_PER_TICK};
 
 /// A signal that the last tick's budget did not reach.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct WaitingSignal(Queued);
-
-impl WaitingSignal {
-    /// The prop that it is for, if it tells of a changed input.
-    pub(crate) fn follower(&self) -> Option<PropId> {
-        if let Message::InputChanged(signal) = self.0.message { Some(signal.to) } else { None }
-    }
-}
+pub(super) struct WaitingSignal(Queued);
 
 impl Table for WaitingSignal {
     const NAME: &str = "waiting signal";
-    const SAVED: bool = true;
     type Key = u64;
 }
 
@@ -40,7 +32,6 @@ pub(super) struct DelayedSignal {
 
 impl Table for DelayedSignal {
     const NAME: &str = "delayed signal";
-    const SAVED: bool = true;
     type Key = TimerId;
 }
 
@@ -129,7 +120,7 @@ pub(crate) fn carry_signals_over(ctx: &mut Ctx<'_>, delivered: usize) {
     while let Some(queued) = ctx.scratch.signals.pop_front() {
         wait(ctx, queued);
     }
-    if ctx.store.count::<WaitingSignal>() > 0 {
+    if delivered >= SIGNALS_PER_TICK && ctx.store.count::<WaitingSignal>() > 0 {
         ctx.emit(Happening::LimitReached { limit: Limit::SignalsPerTick });
     }
 }

@@ -8,7 +8,7 @@ use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value, did_you
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Fx, Moment};
 use crate::kernel::store::{Record, Store, Table};
-use crate::kernel::tick::{Ctx, OnDue, Registry, View, has_quirk};
+use crate::kernel::tick::{Ctx, OnDue, Registry, View};
 use crate::kernel::versions::Quirk;
 
 /// A pending timer. Keep it in state to cancel it, and forget it when it fires: the id may then be used again.
@@ -48,7 +48,6 @@ pub(crate) struct Timer {
 
 impl Table for Timer {
     const NAME: &str = "timer";
-    const SAVED: bool = true;
     type Key = TimerId;
 }
 
@@ -70,7 +69,7 @@ impl Ctx<'_> {
     #[track_caller]
     pub fn wake_system(&mut self, system: &str, owner: impl Into<Thing>, ticks: u32, code: u32) -> TimerId {
         let name = Tag::new(&self.rules.timer_name_of(system));
-        if !has_system(self.rules, name) && !has_quirk(self, Quirk::UnknownSystemsAreIgnored) {
+        if !has_system(self.rules, name) && !self.has_quirk(Quirk::UnknownSystemsAreIgnored) {
             unknown_system(self.rules, system);
         }
         schedule_timer(self, owner.into(), Some(name), ticks, code)
@@ -118,6 +117,7 @@ pub(crate) fn wake_owner(ctx: &mut Ctx<'_>, name: Tag, owner: Thing, code: u32) 
     if let Some(timer) = rules.timers.iter().find(|timer| timer.name == name) {
         match (timer.on_due, owner) {
             (OnDue::Actor(due), Thing::Actor(actor)) => due(ctx, actor),
+            (OnDue::Prop(due), Thing::Prop(prop)) => due(ctx, prop),
             (OnDue::Code(due), Thing::Prop(_)) => due(ctx, code),
             _ => {}
         }

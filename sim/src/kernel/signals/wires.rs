@@ -21,12 +21,11 @@ const ITSELF: u32 = u32::MAX;
 /// How often a wire with `times` has fired. The key counts among its prop's wires.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct WireCount {
-    times: u32,
+    pub(crate) times: u32,
 }
 
 impl Table for WireCount {
     const NAME: &str = "wire";
-    const SAVED: bool = true;
     type Key = (PropId, u32);
 }
 

@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::index::{ActorCell, cell, reindex};
+use super::put_down;
 use crate::kernel::data::{ActorId, RoomId};
 use crate::kernel::messages::{Happening, Hook};
 use crate::kernel::num::{Angle, Bounds, Fx, Vec3};
 use crate::kernel::signals::raise_hook;
 use crate::kernel::store::Table;
+use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, View};
 
 /// No actor is wider, which bounds how far a query must look for one.
@@ -33,7 +35,6 @@ pub struct Actor {
 
 impl Table for Actor {
     const NAME: &str = "actor";
-    const SAVED: bool = true;
     const INDEXED: bool = true;
     type Key = ActorId;
 }
@@ -70,7 +71,6 @@ impl Build {
 
 impl Table for Build {
     const NAME: &str = "build";
-    const SAVED: bool = true;
     const INDEXED: bool = true;
     type Key = ActorId;
 }
@@ -123,34 +123,50 @@ pub(crate) fn eye_in(bounds: &Bounds) -> Vec3 {
 }
 
 impl Ctx<'_> {
-    /// Changes an actor that is in the world, with no check for collisions. Triggers notice later in the tick.
+    /// Changes an actor that is in the world, with no check for collisions. Triggers notice later in the tick,
+    /// and only where it ends up, unless this is called from a [`Movement`](crate::Movement).
     pub fn place_actor(&mut self, actor: ActorId, state: Actor) {
         if let Some(&old) = self.actor(actor) {
             replace_actor(self, actor, Some(old), Some(state));
         }
     }
 
-    /// [`place_actor`](Self::place_actor), with an event that tells a game to snap and not to interpolate.
+    /// Puts an actor down in another place, or as near it as there is room, with an event that tells a game to snap
+    /// and not to interpolate. A body that it holds comes too.
     pub fn teleport(&mut self, actor: ActorId, state: Actor) {
-        if self.actor(actor).is_some() {
-            for listener in &self.rules.on.teleporting {
-                listener(self, actor, state.room, state.position);
-            }
-            self.place_actor(actor, state);
-            self.emit(Happening::Teleported { actor, room: state.room });
-        }
+        teleport_exactly(self, actor, put_down(self, actor, state));
     }
 }
 
-/// [`replace_actor`], made quick for the usual step within one cell.
+pub(crate) fn teleport_exactly(ctx: &mut Ctx<'_>, actor: ActorId, state: Actor) {
+    let Some(from) = ctx.actor(actor).map(|old| old.position) else { return };
+    for listener in &ctx.rules.on.teleporting {
+        listener(ctx, actor, state.room, state.position);
+    }
+    ctx.place_actor(actor, state);
+    ctx.emit(Happening::Teleported { actor, room: state.room });
+    for listener in &ctx.rules.on.teleported {
+        listener(ctx, actor, from);
+    }
+}
+
+/// [`replace_actor`], for a step within one room.
 #[inline]
 pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Actor) {
-    if cell(old.room, old.position) != cell(new.room, new.position) {
-        return replace_actor(ctx, actor, Some(*old), Some(new));
-    }
     ctx.set_alone(actor, new);
     if old.position != new.position || old.crouched != new.crouched {
-        ctx.scratch.moved.push(actor.into());
+        ctx.scratch.note_leg(Leg {
+            thing: actor.into(),
+            room: new.room,
+            from: old.position,
+            to: new.position,
+            height: None,
+        });
+        let from = cell(new.room, old.position);
+        let to = cell(new.room, new.position);
+        if from != to {
+            reindex(&mut ctx.view.store, actor, Some(from), Some((to, ActorCell)));
+        }
     }
 }
 
@@ -163,7 +179,7 @@ pub(crate) fn replace_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: Option<Actor
     if place(old) != place(new) {
         let [from, to] = [old, new].map(|state| state.map(|state| cell(state.room, state.position)));
         reindex(&mut ctx.view.store, actor, from, to.map(|cell| (cell, ActorCell)));
-        ctx.scratch.moved.push(actor.into());
+        ctx.scratch.note_moved(actor.into());
     }
     let entered = new.map(|state| state.room).filter(|&room| Some(room) != old.map(|state| state.room));
     if let (ActorId::Player(_), Some(room)) = (actor, entered) {
@@ -177,6 +193,11 @@ pub(crate) fn is_down(view: &View, actor: ActorId) -> bool {
     view.rules.registry().on.is_down.iter().any(|is_down| is_down(view, actor))
 }
 
+/// Whether an actor is meant to be inside something solid.
+pub(super) fn is_sheltered(view: &View, actor: ActorId) -> bool {
+    view.rules.registry().on.is_sheltered.iter().any(|is_sheltered| is_sheltered(view, actor))
+}
+
 pub(super) fn write_actor(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Actor>) {
     replace_actor(ctx, actor, ctx.actor(actor).copied(), new);
 }
@@ -184,7 +205,7 @@ pub(super) fn write_actor(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Actor>)
 /// A box of another size may touch other triggers.
 pub(super) fn write_build(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Build>) {
     if ctx.get::<Build>(actor) != new.as_ref() {
-        ctx.scratch.moved.push(actor.into());
+        ctx.scratch.note_moved(actor.into());
     }
     match new {
         Some(build) => ctx.set_alone(actor, build),

@@ -6,6 +6,8 @@
 mod actors;
 mod index;
 mod movement;
+mod paths;
+mod placement;
 mod props;
 mod queries;
 mod reach;
@@ -13,19 +15,22 @@ mod route;
 mod triggers;
 
 pub use self::actors::{Actor, Build};
-pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, replace_actor};
+pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, replace_actor, teleport_exactly};
 use self::actors::{write_actor, write_build};
 pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
 use self::index::{ActorCell, PropCell, TRIGGERS};
 pub use self::movement::{Movement, Walking};
-pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings, walk_by_input};
+pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings, walk_by_game, walk_by_input};
+pub(crate) use self::placement::{Avoid, is_buried, is_stuck, put_down, way_out};
 pub(crate) use self::props::replace_placement;
 pub use self::queries::Hit;
-pub(crate) use self::queries::{ShortList, find_props, is_in_sight, offset_to, visit_obstacles, visit_props};
+pub(crate) use self::queries::{ShortList, cast_ray, find_props, is_in_sight, offset_to, visit_obstacles, visit_props};
 pub(crate) use self::reach::{reaches_prop, reaches_thing};
 pub use self::route::{Route, RouteQuery, Waypoint};
 use self::triggers::{Inside, MovedLate, Occupant};
-pub(crate) use self::triggers::{carry_moves_over, run_triggers};
+pub(crate) use self::triggers::{
+    carry_moves_over, note_crossings_of_edit, occupied_triggers, recheck_occupants, run_triggers,
+};
 use crate::kernel::store::Role;
 use crate::kernel::tick::Registry;
 
@@ -39,5 +44,7 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<PropCell<ANY>>(Role::Index);
     rules.add_table::<PropCell<BLOCKERS>>(Role::Index);
     rules.add_table::<PropCell<TRIGGERS>>(Role::Index);
+    rules.add_table::<paths::LateLeg>(Role::Transient);
     rules.part_mut::<PlayerMovement>();
+    rules.on.blocking.push(placement::move_actors_out_of);
 }

@@ -11,7 +11,9 @@ use super::actors::step_actor;
 use super::{Actor, actor_box, visit_obstacles};
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::messages::{Button, Input};
+use crate::kernel::messages::{Event, Happening};
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
+use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, RulesBuilder, View};
 
 /// Turns a player's held controls into motion. Replace it with [`RulesBuilder::movement`](crate::RulesBuilder::movement).
@@ -71,6 +73,34 @@ pub(crate) fn walk_by_input(ctx: &mut Ctx<'_>, actor: ActorId, old: Actor, input
     let speed = if state.crouched { player.crouch_speed } else { player.speed };
     let state = walk_from(ctx, actor, state, input.movement() * speed);
     step_actor(ctx, actor, &old, state);
+}
+
+/// The step of a game's own movement. However it moves the actor, short of a teleport, triggers see the way that it went.
+#[inline(never)]
+pub(crate) fn walk_by_game(ctx: &mut Ctx<'_>, movement: &dyn Movement, actor: ActorId, old: Actor, input: &Input) {
+    let events = ctx.scratch.events.len();
+    let legs = ctx.scratch.legs.len();
+    movement.step(ctx, actor, input);
+    let Some(&new) = ctx.actor(actor).filter(|new| new.room == old.room) else { return };
+    let is_teleport = |event: &Event| matches!(event.what, Happening::Teleported { actor: who, .. } if who == actor);
+    if ctx.scratch.events[events..].iter().any(is_teleport) {
+        return;
+    }
+    let thing = actor.into();
+    let mut reached = old.position;
+    let mut fill_gap = |ctx: &mut Ctx<'_>, to: Vec3, then: Vec3| {
+        if reached != to {
+            ctx.scratch.note_leg(Leg { thing, room: old.room, from: reached, to, height: None });
+        }
+        reached = then;
+    };
+    for at in legs..ctx.scratch.legs.len() {
+        let leg = ctx.scratch.legs[at];
+        if leg.thing == thing {
+            fill_gap(ctx, leg.from, leg.to);
+        }
+    }
+    fill_gap(ctx, new.position, new.position);
 }
 
 /// The game's own movement, if it has replaced [`Walking`].

@@ -3,6 +3,7 @@
 use super::index::reindex_prop;
 use super::triggers::recheck_occupants;
 use crate::kernel::data::{PropId, RoomId};
+use crate::kernel::kinds::clear_box_of;
 use crate::kernel::kinds::{Placement, box_changed, locate_present};
 use crate::kernel::num::Vec3;
 use crate::kernel::tick::Ctx;
@@ -15,6 +16,9 @@ impl Ctx<'_> {
         if let Some(old) = old {
             box_changed(self, &old);
             replace_placement(self, prop, Some(Placement { room, position }));
+            if !old.placed.moves {
+                clear_box_of(self, prop);
+            }
         }
         old.is_some()
     }
@@ -27,7 +31,7 @@ pub(crate) fn replace_placement(ctx: &mut Ctx<'_>, prop: PropId, new: Option<Pla
         None => _ = ctx.remove::<Placement>(prop),
     }
     reindex_prop(ctx.view, prop, old);
-    ctx.scratch.moved.push(prop.into());
+    ctx.scratch.note_moved(prop.into());
     if new.is_some() {
         recheck_occupants(ctx, prop);
     }

@@ -11,6 +11,7 @@ use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
 use crate::kernel::tick::View;
+use crate::kernel::versions::Quirk;
 
 /// A short list that needs no allocation.
 pub(crate) type ShortList<T> = SmallVec<[T; 32]>;
@@ -155,7 +156,7 @@ pub(crate) fn visit_obstacles(view: &View, room: RoomId, area: &Bounds, mut visi
     );
 }
 
-pub(super) fn cast_ray(
+pub(crate) fn cast_ray(
     view: &View,
     room: RoomId,
     from: Vec3,
@@ -192,22 +193,29 @@ fn sees(view: &View, actor: ActorId, room: RoomId, target: &Bounds, itself: Opti
 pub(crate) fn is_in_sight(view: &View, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
     let point = target.nearest(eye);
     let counts = |prop: Option<PropId>, obstacle: &Bounds| {
-        if prop.is_some() { prop != itself } else { !shows(obstacle, target, eye) }
+        if prop.is_some() { prop != itself } else { !shows(view, room, obstacle, target, eye) }
     };
     cast_ray(view, room, eye, point, counts).is_none()
 }
 
-/// Whether a target is set into a solid, and `eye` is above that solid or on the side that the target is nearest to.
-fn shows(solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
+/// Whether a target is set into a solid, and `eye` is on the side that the target is nearest to.
+///
+/// A solid that stands on something has no underside, and what is in it also shows from above, as on a table.
+fn shows(view: &View, room: RoomId, solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
     let middle = target.centre();
-    let sides = [Axis::X, Axis::Y].map(|a| {
+    if solid.nearest(middle) != middle {
+        return false;
+    }
+    let under = Vec3 { z: solid.min.z - Fx::milli(1), ..middle };
+    let mut hangs = under.z > view.content.room(room).floor && !view.has_quirk(Quirk::SolidsHaveNoUnderside);
+    if hangs {
+        visit_obstacles(view, room, &Bounds { min: under, max: under }, |prop, _| hangs &= prop.is_some());
+    }
+    let faces = Axis::ALL.map(|a| {
         [(middle[a] - solid.min[a], eye[a] <= solid.min[a]), (solid.max[a] - middle[a], eye[a] >= solid.max[a])]
     });
-    let shallowest = sides.as_flattened().iter().map(|side| side.0).min();
-    solid.nearest(middle) == middle
-        && (eye.z > solid.max.z
-            || sides
-                .as_flattened()
-                .iter()
-                .any(|&(depth, faces_eye)| faces_eye && Some(depth - Fx::milli(1)) <= shallowest))
+    let faces = faces[..if hangs { 3 } else { 2 }].as_flattened();
+    let shallowest = faces.iter().map(|face| face.0).min();
+    (!hangs && eye.z > solid.max.z)
+        || faces.iter().any(|&(depth, faces_eye)| faces_eye && Some(depth - Fx::milli(1)) <= shallowest)
 }

@@ -1,26 +1,35 @@
 //! Which triggers each thing is in. Only what moved this tick, or had a trigger move onto or off it, is looked at, in
 //! order of id.
 //!
-//! A thing leaves its old triggers before it enters new ones, each in order of id and in a chain of its own.
+//! A thing leaves its old triggers in order of id, and then enters new ones in the order that it met them, each in a chain
+//! of its own. It is inside a trigger that it passed right through until the next tick, so the signals that follow find it
+//! there.
+
+use alloc::collections::BTreeSet;
+use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::index::TRIGGERS;
+use super::paths::{LateLeg, add_triggers_along};
 use super::queries::find_actors;
 use super::{ANY, ShortList, actor_box, find_props, is_down, visit_props};
 use crate::kernel::content::Activation;
+use crate::kernel::data::RoomId;
 use crate::kernel::data::{ActorId, PropId, Thing};
 use crate::kernel::kinds::call_handler;
 use crate::kernel::messages::{Cause, Happening};
+use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::store::Table;
+use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Call, Ctx, View};
+use crate::kernel::versions::Quirk;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Inside;
 
 impl Table for Inside {
     const NAME: &str = "inside";
-    const SAVED: bool = true;
     type Key = (Thing, PropId);
 }
 
@@ -39,7 +48,6 @@ pub(super) struct MovedLate;
 
 impl Table for MovedLate {
     const NAME: &str = "moved late";
-    const SAVED: bool = true;
     type Key = Thing;
 }
 
@@ -50,41 +58,58 @@ impl View {
     }
 }
 
+/// The room, position and box of something that can set triggers off.
+#[inline(always)]
+fn place_of(view: &View, thing: Thing) -> Option<(RoomId, Vec3, Bounds)> {
+    match thing {
+        Thing::Actor(actor) => view.actor(actor).map(|it| (it.room, it.position, actor_box(view, actor, it))),
+        Thing::Prop(prop) => {
+            let body = view.prop(prop).filter(|body| body.placed().moves)?;
+            Some((body.room()?, body.position(), body.bounds()))
+        }
+    }
+}
+
 fn triggers_touching(view: &View, thing: Thing) -> ShortList<PropId> {
     let mut found = ShortList::new();
-    find_triggers(view, thing, &mut found);
+    find_triggers(view, thing, None, &mut found);
     found
 }
 
-/// Fills an empty list with the triggers that a thing touches, in order of id.
+/// Fills an empty list with the triggers that a thing touches, in order of id. Says whether it may have passed others on
+/// its `last` leg.
 #[inline(always)]
-fn find_triggers(view: &View, thing: Thing, found: &mut ShortList<PropId>) {
-    let place = match thing {
-        Thing::Actor(actor) => view.actor(actor).map(|state| (state.room, actor_box(view, actor, state))),
-        Thing::Prop(prop) => {
-            view.prop(prop).filter(|body| body.placed().moves).and_then(|body| Some((body.room()?, body.bounds())))
+fn find_triggers(view: &View, thing: Thing, last: Option<&Leg>, found: &mut ShortList<PropId>) -> bool {
+    let Some((room, position, bounds)) = place_of(view, thing) else { return false };
+    let mut may_have_passed = false;
+    let area = match last {
+        Some(leg) if leg.to == position && leg.room == room && leg.height.is_none() => bounds.swept(leg.from - leg.to),
+        _ => {
+            may_have_passed = last.is_some();
+            bounds
         }
     };
-    let Some((room, bounds)) = place else { return };
     visit_props::<TRIGGERS>(
         view,
         room,
-        &bounds,
+        &area,
         |_| true,
-        |prop, _| {
-            if Thing::Prop(prop.id()) != thing {
+        |prop, trigger| {
+            if !trigger.touches(&bounds) {
+                may_have_passed = true;
+            } else if Thing::Prop(prop.id()) != thing {
                 found.push(prop.id());
             }
         },
     );
-    if found.is_empty() {
-        return;
+    if !found.is_empty() {
+        // Asked last, because it calls every feature and most things touch no trigger.
+        if thing.actor().is_some_and(|actor| is_down(view, actor)) {
+            found.clear();
+        }
+        found.sort_unstable();
     }
-    // Asked last, because it calls every feature and most things touch no trigger.
-    if thing.actor().is_some_and(|actor| is_down(view, actor)) {
-        found.clear();
-    }
-    found.sort_unstable();
+    may_have_passed
 }
 
 #[inline]
@@ -107,42 +132,94 @@ impl Ctx<'_> {
 /// Handles everything that has moved. What moves as a result, through a teleporter say, waits a tick.
 pub(crate) fn run_triggers(ctx: &mut Ctx<'_>, mut also: impl FnMut(&mut Ctx<'_>, Thing)) {
     if ctx.store.count::<MovedLate>() > 0 {
-        ctx.scratch.moved.extend(ctx.view.iter::<MovedLate>().map(|(thing, _)| thing));
-        ctx.remove_range::<MovedLate>(Thing::FIRST..=Thing::LAST);
+        take_up_late_moves(ctx);
     }
     ctx.scratch.moved.sort_unstable();
-    ctx.scratch.moved.dedup();
     let count = ctx.scratch.moved.len();
-    for at in 0..count {
-        let thing = ctx.scratch.moved[at];
+    let mut next = 0;
+    while next < count {
+        let first = next;
+        let (thing, leg) = ctx.scratch.moved[first];
+        let mut has_more_legs = false;
+        next += 1;
+        while next < count && ctx.scratch.moved[next].0 == thing {
+            has_more_legs |= ctx.scratch.moved[next].1 != u32::MAX;
+            next += 1;
+        }
         let mut now = ShortList::new();
-        find_triggers(ctx, thing, &mut now);
+        let may_have_passed = find_triggers(ctx.view, thing, ctx.scratch.legs.get(leg as usize), &mut now);
         let is_as_before = match ctx.store.count::<Inside>() {
             0 => now.is_empty(),
             _ => triggers_holding(ctx, thing).eq(now.iter().copied()),
         };
-        if !is_as_before {
-            cross_triggers(ctx, thing, &now);
+        if !is_as_before || may_have_passed || has_more_legs {
+            cross_triggers(ctx, thing, &now, first..next);
         }
         also(ctx, thing);
     }
     ctx.scratch.moved.drain(..count);
 }
 
-/// Counts what a trigger holds or now covers as having moved, because the trigger has.
-pub(super) fn recheck_occupants(ctx: &mut Ctx<'_>, trigger: PropId) {
-    let found = ctx.view.prop(trigger).filter(|found| found.placed().activation == Activation::Trigger);
-    let Some((room, area)) = found.and_then(|found| Some((found.room()?, found.bounds()))) else { return };
-    let view = &ctx.view;
-    let moved = &mut ctx.scratch.moved;
-    moved.extend(view.occupants(trigger));
-    moved.extend(find_actors(view, room, &area).into_iter().map(Thing::Actor));
-    moved.extend(find_props::<ANY>(view, room, &area, |prop| prop.placed().moves).into_iter().map(Thing::Prop));
+/// The late legs came first, so they go before this tick's.
+#[inline(never)]
+fn take_up_late_moves(ctx: &mut Ctx<'_>) {
+    let Ctx { view, scratch, .. } = ctx;
+    let late = view.store.count::<LateLeg>() as u32;
+    if late > 0 {
+        for (_, leg) in &mut scratch.moved {
+            *leg = leg.saturating_add(late);
+        }
+        scratch.legs.splice(..0, view.iter::<LateLeg>().map(|(_, late)| late.0));
+        scratch.moved.extend(view.iter::<LateLeg>().zip(0..).map(|((_, late), leg)| (late.0.thing, leg)));
+    }
+    for (thing, _) in view.iter::<MovedLate>() {
+        scratch.note_moved(thing);
+    }
+    ctx.remove_range::<LateLeg>(0..=u32::MAX);
+    ctx.remove_range::<MovedLate>(Thing::FIRST..=Thing::LAST);
 }
 
+/// Counts what a trigger holds or now covers as having moved, because the trigger has.
+pub(crate) fn recheck_occupants(ctx: &mut Ctx<'_>, trigger: PropId) {
+    let found = ctx.view.prop(trigger).filter(|found| found.placed().activation == Activation::Trigger);
+    let Some((room, area)) = found.and_then(|found| Some((found.room()?, found.bounds()))) else { return };
+    let Ctx { view, scratch, .. } = ctx;
+    let touching = if view.has_quirk(Quirk::TriggersSeeOnlyEnds) { area } else { area.grown(Fx::from_bits(1)) };
+    let actors = find_actors(view, room, &touching).into_iter().map(Thing::Actor);
+    let bodies = find_props::<ANY>(view, room, &area, |prop| prop.placed().moves).into_iter().map(Thing::Prop);
+    for thing in view.occupants(trigger).chain(actors).chain(bodies) {
+        scratch.note_moved(thing);
+    }
+}
+
+#[inline]
 pub(crate) fn carry_moves_over(ctx: &mut Ctx<'_>) {
-    while let Some(thing) = ctx.scratch.moved.pop() {
+    while let Some((thing, leg)) = ctx.scratch.moved.pop() {
         ctx.set(thing, MovedLate);
+        if let Some(&late) = ctx.scratch.legs.get(leg as usize).filter(|_| !ctx.has_quirk(Quirk::TriggersSeeOnlyEnds)) {
+            ctx.set(leg, LateLeg(late));
+        }
+    }
+    ctx.scratch.legs.clear();
+}
+
+/// The triggers that anything is inside.
+pub(crate) fn occupied_triggers(view: &View) -> impl Iterator<Item = PropId> {
+    view.iter::<Occupant>().map(|((trigger, _), _)| trigger)
+}
+
+/// Counts as having moved whatever an edit has put a trigger under, or taken one from. A new passage sends nobody away.
+pub(crate) fn note_crossings_of_edit(ctx: &mut Ctx<'_>) {
+    let mut things: BTreeSet<Thing> = ctx.iter::<Inside>().map(|((thing, _), _)| thing).collect();
+    things.extend(ctx.actors().map(|(actor, _)| Thing::Actor(actor)));
+    things.extend(ctx.props().filter(|prop| prop.placed().moves).map(|prop| Thing::Prop(prop.id())));
+    for thing in things {
+        if let Some(actor) = thing.actor().filter(|_| ctx.get::<MovedLate>(thing).is_none()) {
+            ctx.arrive_on_passages(actor);
+        }
+        if !triggers_holding(ctx, thing).eq(triggers_touching(ctx, thing)) {
+            ctx.scratch.note_moved(thing);
+        }
     }
 }
 
@@ -151,7 +228,24 @@ fn put_inside(ctx: &mut Ctx<'_>, thing: Thing, trigger: PropId) {
     ctx.view.store.set((trigger, thing), Occupant);
 }
 
-fn cross_triggers(ctx: &mut Ctx<'_>, thing: Thing, now: &[PropId]) {
+/// The triggers that a thing met on the legs among some of the tick's moves.
+fn triggers_met(ctx: &Ctx<'_>, thing: Thing, moves: Range<usize>) -> ShortList<PropId> {
+    let mut met = ShortList::new();
+    let is_in_play = !thing.actor().is_some_and(|actor| is_down(ctx, actor));
+    if let Some((.., bounds)) =
+        place_of(ctx, thing).filter(|_| is_in_play && !ctx.has_quirk(Quirk::TriggersSeeOnlyEnds))
+    {
+        for leg in ctx.scratch.moved[moves].iter().filter_map(|&(_, leg)| ctx.scratch.legs.get(leg as usize)) {
+            add_triggers_along(ctx, leg, bounds.max - bounds.min, &mut met);
+        }
+    }
+    met
+}
+
+#[inline(never)]
+fn cross_triggers(ctx: &mut Ctx<'_>, thing: Thing, now: &[PropId], moves: Range<usize>) {
+    let place = place_of(ctx, thing);
+    let met = triggers_met(ctx, thing, moves);
     let before: ShortList<PropId> = triggers_holding(ctx, thing).collect();
     for &prop in before.iter().filter(|prop| now.binary_search(prop).is_err()) {
         ctx.begin_chain(Cause::Movement, thing.actor());
@@ -160,10 +254,16 @@ fn cross_triggers(ctx: &mut Ctx<'_>, thing: Thing, now: &[PropId]) {
         ctx.emit(Happening::Exited { prop, thing });
         call_handler(ctx, prop, Call::Leave(thing));
     }
-    for &prop in now.iter().filter(|prop| before.binary_search(prop).is_err()) {
+    let entered = met.iter().chain(now.iter().filter(|prop| !met.contains(prop)));
+    for &prop in entered.filter(|prop| before.binary_search(prop).is_err()) {
         // An earlier trigger may have sent it somewhere else.
-        if !triggers_touching(ctx, thing).contains(&prop) || ctx.get::<Inside>((thing, prop)).is_some() {
+        let is_on_it = triggers_touching(ctx, thing).contains(&prop);
+        let has_passed_it = now.binary_search(&prop).is_err() && place_of(ctx, thing) == place;
+        if !(is_on_it || has_passed_it) || ctx.get::<Inside>((thing, prop)).is_some() {
             continue;
+        }
+        if !is_on_it {
+            ctx.scratch.note_moved(thing);
         }
         ctx.begin_chain(Cause::Movement, thing.actor());
         put_inside(ctx, thing, prop);

@@ -30,6 +30,7 @@ pub(crate) enum Scope {
     All,
     Travelling,
     Saved,
+    SavedOrTravelling,
 }
 
 type Change<'a> = &'a mut dyn FnMut(&TableInfo, &mut dyn AnyColumn) -> Result<(), DataError>;
@@ -52,6 +53,11 @@ impl Store {
         Some(self.schema.tables[self.position_named(table)?].role)
     }
 
+    /// Who added a table, if its records travel.
+    pub(crate) fn traveller_of(&self, table: &str) -> Option<Owner> {
+        Some(&self.schema.tables[self.position_named(table)?]).filter(|info| info.travels).map(|info| info.owner)
+    }
+
     pub(super) fn change_named(&mut self, name: &str, change: Change<'_>) -> Result<(), DataError> {
         let position = self.position_named(name);
         let position = position.ok_or_else(|| DataError::Invalid(format!("this game has no table `{name}`")))?;
@@ -70,6 +76,7 @@ impl Store {
                 Scope::All => true,
                 Scope::Travelling => info.travels,
                 Scope::Saved => info.saved,
+                Scope::SavedOrTravelling => info.saved || info.travels,
             };
             if is_wanted {
                 let (index, slots) = column.parts();
@@ -92,7 +99,7 @@ impl Store {
     pub(crate) fn put_new(&mut self, names: &dyn Names, record: &Record) -> Result<bool, DataError> {
         let mut added = false;
         self.change_named(&record.table, &mut |info, column| {
-            if !info.saved {
+            if !info.saved && !info.travels {
                 return Err(DataError::invalid("records are not saved"));
             }
             let before = column.parts().0.count();

@@ -43,8 +43,8 @@ pub trait Table: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync 
     const VERSION: u32 = 1;
     /// Whether the records go with the players to the next level.
     const TRAVELS: bool = false;
-    /// Whether a saved game holds the records.
-    const SAVED: bool = false;
+    /// Whether a saved game holds the records, and a level that is left remembers them.
+    const SAVED: bool = true;
     /// For built-in tables only: other records follow this table's, and must be kept up when a game writes to it.
     #[doc(hidden)]
     const INDEXED: bool = false;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::{Chain, Ctx, View};
 use crate::kernel::content::CompiledProp;
 use crate::kernel::data::{ActorId, PropId, RoomId, Thing};
+use crate::kernel::data::{Tag, Value};
 use crate::kernel::messages::{Cause, MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 
@@ -35,7 +36,7 @@ pub(crate) enum Call {
     InputChanged(Option<PropId>),
     Timer(u32),
     Start,
-    Loaded,
+    Edited,
     Destroyed,
     Enter(Thing),
     Leave(Thing),
@@ -58,6 +59,13 @@ pub(crate) enum Job {
     Other(fn(&mut Ctx<'_>, PropId)),
 }
 
+/// What a handler did to its prop's own record.
+pub(crate) struct Called {
+    pub(crate) before: Phase,
+    pub(crate) after: Phase,
+    pub(crate) has_changed: bool,
+}
+
 pub(crate) trait AnyKind: Send + Sync {
     fn phase(&self, view: &View, prop: &Located<'_>) -> Phase;
     fn blocks(&self, view: &View, prop: &Located<'_>) -> bool;
@@ -68,8 +76,9 @@ pub(crate) trait AnyKind: Send + Sync {
     fn follows_inputs(&self, view: &View, prop: &Located<'_>) -> bool;
     fn offers<'a>(&self, view: &'a View, prop: &Located<'a>, offer: &mut dyn FnMut(Offer<'a>));
     fn gate(&self, view: &View, prop: &Located<'_>, request: &Request) -> Result<(), Refusal>;
-    /// Runs a handler, and gives the kind's own phase before and after it.
-    fn call<'a>(&self, ctx: &mut Ctx<'a>, prop: &Located<'a>, call: &Call) -> [Phase; 2];
+    fn memo(&self, view: &View, prop: &Located<'_>) -> Value;
+    fn port_name(&self, view: &View, prop: &Located<'_>, port: u16) -> Tag;
+    fn call<'a>(&self, ctx: &mut Ctx<'a>, prop: &Located<'a>, call: &Call) -> Called;
     /// The props that have a record in the kind's table, in order of id.
     fn stored(&self, view: &View) -> Vec<PropId>;
     /// Removes a prop's record from that table.

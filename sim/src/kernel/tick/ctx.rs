@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::deeds::DeedLog;
 use super::registry::{IndexedWrite, Write};
-use super::{Deferred, Registry, View, has_quirk};
+use super::{Deferred, Registry, View};
 use crate::kernel::content::Content;
 use crate::kernel::data::{ActorId, PropId, Thing};
+use crate::kernel::data::{RoomId, Tag};
 use crate::kernel::messages::{Cause, Event, Happening, Message};
+use crate::kernel::num::Fx;
 use crate::kernel::num::{Moment, Vec3};
 use crate::kernel::store::{FastHash, Table};
 use crate::kernel::versions::Quirk;
@@ -34,6 +36,20 @@ pub(crate) struct Queued {
     pub(crate) chain: Chain,
 }
 
+/// A straight part of a thing's path.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Leg {
+    pub(crate) thing: Thing,
+    pub(crate) room: RoomId,
+    pub(crate) from: Vec3,
+    pub(crate) to: Vec3,
+    /// Its height meanwhile, if it ducked.
+    pub(crate) height: Option<Fx>,
+}
+
+/// An entry of a menu, as far as it can be told from the others: its verb, its detail and its label.
+pub(crate) type EntryKey = (Tag, u32, Tag);
+
 /// Working memory for one tick. It is kept only for its capacity, and for the events that the tick leaves.
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
@@ -41,7 +57,13 @@ pub(crate) struct Scratch {
     pub(crate) signals: VecDeque<Queued>,
     /// What has already happened once in a chain: a prop, and which of its wires or flips.
     pub(crate) done: HashSet<(Chain, PropId, u32), FastHash>,
-    pub(crate) moved: Vec<Thing>,
+    /// What has moved, each with a place in `legs`, or a number past its end for a jump.
+    pub(crate) moved: Vec<(Thing, u32)>,
+    pub(crate) legs: Vec<Leg>,
+    /// The props whose state a command has changed, and whose command it was.
+    pub(crate) toggled: Vec<(PropId, ActorId)>,
+    /// The menus that actors had open, as they were before another's command changed them.
+    pub(crate) menus_seen: Vec<(ActorId, EntryKey)>,
     /// The props that a phase has yet to move, with their velocities.
     pub(crate) moving: Vec<(PropId, Vec3)>,
     /// The props whose handlers are running, the innermost last.
@@ -50,7 +72,7 @@ pub(crate) struct Scratch {
     pub(crate) removing: Vec<PropId>,
     pub(crate) deferred: VecDeque<Deferred>,
     pub(crate) dropped_signals: bool,
-    /// Set while a saved game is loaded: nothing activates and nothing is sent.
+    /// Set while props settle at the start: nothing activates and nothing is sent.
     pub(crate) silenced: bool,
     /// Set while a step is being explained.
     pub(crate) deeds: Option<Box<DeedLog>>,
@@ -58,6 +80,17 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
+    #[inline]
+    pub(crate) fn note_moved(&mut self, thing: Thing) {
+        self.moved.push((thing, u32::MAX));
+    }
+
+    #[inline]
+    pub(crate) fn note_leg(&mut self, leg: Leg) {
+        self.moved.push((leg.thing, self.legs.len() as u32));
+        self.legs.push(leg);
+    }
+
     pub(crate) fn clear(&mut self) {
         // Clearing a set costs its capacity, so one signal storm must not tax every tick after it.
         if self.done.capacity() > 1024 && self.done.len() < self.done.capacity() / 16 {
@@ -65,6 +98,8 @@ impl Scratch {
         }
         self.done.clear();
         self.events.clear();
+        self.toggled.clear();
+        self.menus_seen.clear();
         // A handler that panicked has left these as they were.
         self.busy.clear();
         self.removing.clear();
@@ -189,7 +224,7 @@ impl<'a> Ctx<'a> {
 
     #[inline]
     fn indexed_write<T: Table>(&self) -> Option<Write<T>> {
-        if T::INDEXED && !has_quirk(self, Quirk::WritesSkipIndexes) {
+        if T::INDEXED && !self.has_quirk(Quirk::WritesSkipIndexes) {
             self.rules.part::<IndexedWrite<T>>().0
         } else {
             None

@@ -5,11 +5,14 @@ use alloc::vec::Vec;
 use super::{Ctx, View};
 use crate::kernel::content::Content;
 use crate::kernel::data::{ActorId, DataError, PlayerId, PropId, RoomId};
+use crate::kernel::messages::Cause;
 use crate::kernel::messages::{ActivityEvent, Command, Hook, Refusal, Signal};
 use crate::kernel::num::{Bounds, Vec3};
 use crate::kernel::store::Record;
 
 type OnActor = fn(&mut Ctx<'_>, ActorId);
+type OnWorld = fn(&mut Ctx<'_>);
+type OnProp = fn(&mut Ctx<'_>, PropId);
 type AskOfActor = fn(&View, ActorId) -> bool;
 type Restraint = fn(&View, ActorId, Doing) -> Result<(), Refusal>;
 type CommandHandler = fn(&mut Ctx<'_>, &Attempt) -> Result<Handled, Refusal>;
@@ -37,6 +40,8 @@ pub(crate) struct Listeners {
     pub(crate) interrupted: Vec<OnActor>,
     /// An actor is about to jump to a room and a point.
     pub(crate) teleporting: Vec<fn(&mut Ctx<'_>, ActorId, RoomId, Vec3)>,
+    /// It has, from the point that is given.
+    pub(crate) teleported: Vec<fn(&mut Ctx<'_>, ActorId, Vec3)>,
     /// An actor has died. It is interrupted next.
     pub(crate) died: Vec<OnActor>,
     /// An actor is leaving the world, perhaps to come back. It is interrupted next.
@@ -51,7 +56,9 @@ pub(crate) struct Listeners {
     /// Sees a signal before its prop does, and says whether it has dealt with it.
     pub(crate) signal: Vec<fn(&mut Ctx<'_>, &Signal) -> bool>,
     /// A prop has had its last call. No record of it may remain.
-    pub(crate) prop_removed: Vec<fn(&mut Ctx<'_>, PropId)>,
+    pub(crate) prop_removed: Vec<OnProp>,
+    /// A prop that is no body blocks where it may not have before, and what is in its box must make way.
+    pub(crate) blocking: Vec<OnProp>,
     /// The prop that filled a box has moved, changed or gone.
     pub(crate) box_changed: Vec<fn(&mut Ctx<'_>, RoomId, &Bounds)>,
 
@@ -62,14 +69,23 @@ pub(crate) struct Listeners {
     /// Answers an event from the signal queue.
     pub(crate) event: Vec<fn(&mut Ctx<'_>, &ActivityEvent)>,
 
-    /// The level's props have started, in a new world or a loaded one. Players join next.
-    pub(crate) started: Vec<fn(&mut Ctx<'_>)>,
+    /// The level's props have started, in a new world or in one whose level has been edited. Players join next.
+    pub(crate) started: Vec<OnWorld>,
+    /// A player has left this level to go on to another.
+    pub(crate) departed: Vec<OnActor>,
+    /// This copy of a world is about to be saved. State that depends on how the level is written must be restated so
+    /// that it does not.
+    pub(crate) saving: Vec<OnWorld>,
     /// Refuses a saved record that these rules have no use for, so that it waits.
     pub(crate) check_saved: Vec<SavedRecordCheck>,
-    /// A saved game has put an actor back, before anyone joins.
-    pub(crate) actor_loaded: Vec<OnActor>,
-    /// A saved game has been put back, and its players have joined.
-    pub(crate) loaded: Vec<fn(&mut Ctx<'_>)>,
+    /// Gives another form for a record that has waited and finds its key taken.
+    pub(crate) displaced: Vec<fn(&View, &Record) -> Option<Record>>,
+    /// Saved or travelling records have been put back. It undoes what [`saving`](Self::saving) did.
+    pub(crate) restored: Vec<OnWorld>,
+    /// The level is not the one that they were saved in, and they must be brought into line with it. Players join next.
+    pub(crate) edited: Vec<OnWorld>,
+    /// Those players have joined.
+    pub(crate) resumed: Vec<OnWorld>,
 }
 
 /// What a [restraint](Listeners::restraint) is asked about.
@@ -111,5 +127,13 @@ pub(crate) enum Handled {
 pub(crate) fn notify(ctx: &mut Ctx<'_>, listeners: &[OnActor], actor: ActorId) {
     for listener in listeners {
         listener(ctx, actor);
+    }
+}
+
+/// Calls each of a list of listeners about the world, in a chain of its own.
+pub(crate) fn notify_all(ctx: &mut Ctx<'_>, listeners: &[OnWorld]) {
+    for listener in listeners {
+        ctx.begin_chain(Cause::Start, None);
+        listener(ctx);
     }
 }

@@ -15,19 +15,19 @@ mod shapes;
 mod system;
 mod view;
 
-pub(crate) use self::any_kind::{AnyKind, Call, Deferred, Job, Located};
+pub(crate) use self::any_kind::{AnyKind, Call, Called, Deferred, Job, Located};
 pub use self::builder::{RulesBuilder, RulesError};
 pub use self::ctx::Ctx;
-pub(crate) use self::ctx::{Chain, Queued, Scratch};
+pub(crate) use self::ctx::{Chain, EntryKey, Leg, Queued, Scratch};
 pub use self::deeds::{Deed, Link};
-pub(crate) use self::listeners::{Attempt, Doing, Handled, Origin, notify};
+pub(crate) use self::listeners::{Attempt, Doing, Handled, Origin, notify, notify_all};
 pub(crate) use self::registry::{OnDue, Registry};
-pub(crate) use self::rolls::{Attempts, dice_stream, forget_rolls, recipe_dice};
+pub(crate) use self::rolls::{Attempts, dice_stream, foresee_dice, forget_rolls, recipe_dice};
 pub use self::rules::Rules;
 pub use self::system::System;
 pub(crate) use self::system::each_system;
+pub(crate) use self::view::Clock;
 pub use self::view::View;
-pub(crate) use self::view::{Clock, has_quirk};
 use crate::kernel::store::Role;
 
 pub(crate) fn register(rules: &mut Registry) {

@@ -10,7 +10,7 @@ use core::any::{Any, TypeId};
 use super::listeners::Listeners;
 use super::{AnyKind, Ctx, System};
 use crate::kernel::content::{LevelSchema, Section, SectionSchema};
-use crate::kernel::data::{ActorId, Tag};
+use crate::kernel::data::{ActorId, PropId, Tag};
 use crate::kernel::store::{GAME_PREFIX, Owner, Role, Schema, Table};
 use crate::kernel::versions::Versions;
 
@@ -36,6 +36,7 @@ pub(crate) struct BuiltInTimer {
 #[derive(Clone, Copy)]
 pub(crate) enum OnDue {
     Actor(fn(&mut Ctx<'_>, ActorId)),
+    Prop(fn(&mut Ctx<'_>, PropId)),
     Code(fn(&mut Ctx<'_>, u32)),
 }
 

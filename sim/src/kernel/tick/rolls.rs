@@ -22,7 +22,6 @@ pub(crate) struct Attempts {
 impl Table for Attempts {
     const NAME: &str = "attempts";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = (Thing, Purpose);
 }
 
@@ -43,6 +42,13 @@ impl Ctx<'_> {
         let tag = Tag::new(purpose);
         next_attempt(self, roller.into(), Purpose::Named(tag), &[b"named", &tag.0.to_le_bytes()])
     }
+}
+
+/// What [`Ctx::dice`] would give, without counting the attempt.
+pub(crate) fn foresee_dice(view: &View, roller: Thing, purpose: &str) -> Dice {
+    let tag = Tag::new(purpose);
+    let Attempts { made } = view.read((roller, Purpose::Named(tag)));
+    dice_stream(view, roller, &[b"named", &tag.0.to_le_bytes()]).dice(made)
 }
 
 pub(crate) fn recipe_dice(ctx: &mut Ctx<'_>, roller: Thing, recipe: RecipeId) -> Dice {

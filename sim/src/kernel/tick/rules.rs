@@ -44,6 +44,12 @@ impl Rules {
         self.0.level.kinds.get(usize::from(content.placed(prop)?.kind)).map(|words| words.name)
     }
 
+    /// The finer names for a state that a kind's props can have, or with no kind those of every kind.
+    pub fn phases(&self, kind: Option<&str>) -> impl Iterator<Item = &'static str> {
+        let kinds = self.0.level.kinds.iter().filter(move |known| kind.is_none_or(|kind| known.name == kind));
+        kinds.flat_map(|known| known.phases.iter().copied())
+    }
+
     /// The names of the tables.
     pub fn tables(&self) -> impl Iterator<Item = &'static str> {
         self.0.schema.names()

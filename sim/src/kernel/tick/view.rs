@@ -20,6 +20,7 @@ pub(crate) struct Clock {
 
 impl Table for Clock {
     const NAME: &str = "clock";
+    const SAVED: bool = false;
     type Key = ();
 }
 
@@ -33,7 +34,7 @@ pub struct View {
     pub(crate) seed: u64,
     /// A copy of [`Clock`], which never changes in a running world.
     pub(crate) earlier_ticks: u64,
-    /// Only [`has_quirk`] decides anything by it.
+    /// Only [`has_quirk`](Self::has_quirk) decides anything by it.
     pub(crate) rules_version: u32,
 }
 
@@ -59,6 +60,12 @@ impl View {
     /// snapshot of older built-in rules.
     pub fn versions(&self) -> Versions {
         Versions { rules: self.rules_version, ..self.rules.versions().clone() }
+    }
+
+    /// Whether this world runs older rules that had a quirk. Only one restored from an old replay or snapshot can.
+    #[inline]
+    pub fn has_quirk(&self, quirk: Quirk) -> bool {
+        quirk.is_in(self.rules_version)
     }
 
     /// The last tick that was run, or inside a step the tick that it produces.
@@ -104,10 +111,4 @@ impl View {
     pub fn range<T: Table>(&self, keys: RangeInclusive<T::Key>) -> impl Iterator<Item = (T::Key, &T)> {
         self.store.range(keys)
     }
-}
-
-/// Whether this world runs older rules that had a quirk.
-#[inline]
-pub(crate) fn has_quirk(view: &View, quirk: Quirk) -> bool {
-    quirk.is_in(view.rules_version)
 }

@@ -7,7 +7,7 @@ use alloc::string::String;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::quirks::Quirk;
+pub use self::quirks::Quirk;
 
 /// The newest version of the built-in rules, which every new world runs.
 ///

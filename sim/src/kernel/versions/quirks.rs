@@ -4,8 +4,11 @@
 //! a tick does, add the old behaviour here.
 
 /// Something that older rules did, and that their replays, snapshots and reports still need.
-#[derive(Clone, Copy)]
-pub(crate) enum Quirk {
+///
+/// A game that copies a built-in kind has no old files of it, and can delete the branches that ask for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quirk {
     /// Each of a recipe's rows kept the first of its alternatives of which there was enough, even if that left too little
     /// for a later row or no room for the outputs.
     FirstAlternativeIsFinal,
@@ -15,17 +18,50 @@ pub(crate) enum Quirk {
     NestedCallsRunAtOnce,
     /// A timer for a system that the game does not have was set, and did nothing when it came due.
     UnknownSystemsAreIgnored,
+    /// A trigger was tested only where a thing ended its tick, and not for what only touched a trigger that moved.
+    TriggersSeeOnlyEnds,
+    /// Actors and bodies were put down wherever they were sent, even inside something solid.
+    PlacesAreNotChecked,
+    /// A prop that was set into a solid showed from above it, and never from below.
+    SolidsHaveNoUnderside,
+    /// A station served through walls.
+    StationsNeedNoSight,
+    /// Each of a list's effects ran or failed on its own, and with no actor fell on every player.
+    EffectsRunOneByOne,
+    /// Effects, entries and pickups passed over a player who had left, and items that did not fit them were lost.
+    AbsentPlayersMissOut,
+    /// An equipped item did not count for recipes, conditions, payments or keys that are spent.
+    EquippedIsNotCarried,
+    /// A command's count could draw only on the slot that it named.
+    CountsStopAtOneStack,
+    /// Each owner had one pile in a room, which came to wherever it last dropped something, even in the air.
+    OnePileInARoom,
+    /// What a prop held was discarded when the prop was removed.
+    ContentsGoWithTheirProp,
+    /// A held body stayed where it was when its holder was teleported.
+    HeldBodiesStayBehind,
+    /// A menu's selection was a place in its list, whatever came to be there.
+    MenusSelectByPlace,
+    /// A player's use undid what another had just done, or shut a lid that another was looking under.
+    EveryUseToggles,
+    /// Removing a prop did not release it if it was a plate, nor end the dialogues, holds and crafts that needed it.
+    RemovalEndsNothing,
+    /// Only doors and containers could be locked.
+    OnlySomeKindsLock,
+    /// A vendor had nothing to sell until it had been opened.
+    VendorsStockWhenOpened,
+    /// A dialogue at its first node did not note that node's id.
+    FirstNodeHasNoId,
+    /// Whose turn it was to go first went by the tick, which begins again in a loaded game.
+    TurnsGoByTick,
+    /// A change of level kept only the tables that travel, lost what the next level lacked, and healed the players.
+    TravelForgets,
 }
 
 impl Quirk {
-    /// The last version that has it.
+    /// The last version that has it. So far there is one older version, and it has them all.
     const fn last_version(self) -> u32 {
-        match self {
-            Self::FirstAlternativeIsFinal
-            | Self::WritesSkipIndexes
-            | Self::NestedCallsRunAtOnce
-            | Self::UnknownSystemsAreIgnored => 1,
-        }
+        1
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use self::pose::runs_north;
 pub use self::pose::{DoorPose, DoorStyle};
 use crate::{
     Action, ActorId, Check, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal,
-    Request, Signal, Table, TimerId, Traits, Vec3, View, Wire, verbs,
+    Request, Signal, Table, TimerId, Traits, Value, Vec3, View, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -55,7 +55,6 @@ pub struct DoorState {
 
 impl Table for DoorState {
     const NAME: &str = "door";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -171,7 +170,9 @@ fn jump_to(door: &mut This<'_>, ctx: &mut Ctx<'_>, phase: Stage) {
 
 impl PropKind for Door {
     const NAME: &str = "door";
-    const TRAITS: Traits = Traits::ACTION.blocking().openable().sized(Vec3::new(Fx::ONE, Fx::ONE, Fx::int(3)));
+    const PHASES: &[&str] = &["opening", "closing", "barricaded"];
+    const TRAITS: Traits =
+        Traits::ACTION.blocking().openable().with_own_lock().sized(Vec3::new(Fx::ONE, Fx::ONE, Fx::int(3)));
     type Def = DoorDef;
     type State = DoorState;
 
@@ -195,6 +196,13 @@ impl PropKind for Door {
 
     fn start(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>) {
         come_to_rest(door, ctx);
+    }
+
+    /// It may have been given an `auto_close` while it stood open.
+    fn edited(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, _: &Value) {
+        if door.state.phase == Stage::Open && door.state.timer.is_none() {
+            come_to_rest(door, ctx);
+        }
     }
 
     fn phase(&self, door: &This<'_>) -> Phase {
@@ -240,7 +248,7 @@ impl PropKind for Door {
             Stage::Opening | Stage::Open => "Close",
             _ => "Open",
         };
-        offer(Offer::new(verbs::USE, label));
+        offer(Offer::new(verbs::USE, label).toggling(true));
         offer(Offer::new(verbs::OPEN, "Open").unlisted());
     }
 

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 pub use self::def::PuzzleDef;
 use crate::{
     Action, Check, Ctx, Duration, Fx, Moment, Offer, Phase, Priority, Prop, PropId, PropKind, PropState, Ref, Refusal,
-    Request, Signal, Stack, Table, TimerId, View, Wire, verbs,
+    Request, Signal, Stack, Table, TimerId, Value, View, Wire, verbs,
 };
 
 const ON_FAIL: u16 = 0;
@@ -47,7 +47,6 @@ pub struct PuzzleState {
 
 impl Table for PuzzleState {
     const NAME: &str = "puzzle";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -133,6 +132,7 @@ fn take_step(puzzle: &mut This<'_>, ctx: &mut Ctx<'_>, from: Option<PropId>) {
 
 impl PropKind for Puzzle {
     const NAME: &str = "puzzle";
+    const PHASES: &[&str] = &["idle", "active", "solved", "failed"];
     type Def = PuzzleDef;
     type State = PuzzleState;
 
@@ -224,6 +224,36 @@ impl PropKind for Puzzle {
     fn timer(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, _: u32) {
         puzzle.state.timer = None;
         if puzzle.state.phase == Stage::Active { fail(puzzle, ctx) } else { puzzle.state.phase = Stage::Idle }
+    }
+
+    /// The face that each wheel shows, or the steps that have been taken.
+    fn memo(&self, view: &View, puzzle: &This<'_>) -> Value {
+        let PuzzleDef { faces, sequence, .. } = puzzle.def;
+        let shown = puzzle.state.entries.iter().filter_map(|&turns| faces.get(usize::from(turns))).map(|face| &**face);
+        let taken = sequence.iter().take(puzzle.state.entries.len()).filter_map(|it| view.content().prop_id(it.get()));
+        Value::List(
+            shown.filter(|_| !puzzle.def.symbols.is_empty()).chain(taken).map(|id| Value::Text(id.into())).collect(),
+        )
+    }
+
+    /// Wheels keep their faces and a sequence its right steps, and that may solve it.
+    fn edited(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, memo: &Value) {
+        let def = puzzle.def;
+        if puzzle.state.phase != Stage::Active || def.takes_numbers() {
+            return;
+        }
+        let noted = memo.items().iter().map(Value::as_text);
+        if !def.symbols.is_empty() {
+            for (turns, shown) in puzzle.state.entries.iter_mut().zip(noted) {
+                *turns = def.faces.iter().position(|face| Some(&**face) == shown).unwrap_or(0) as u8;
+            }
+        } else if !def.sequence.is_empty() && *memo != Value::Null {
+            let steps = def.sequence.iter().map(|step| ctx.content().prop_id(step.get()));
+            puzzle.state.entries.truncate(steps.zip(noted).take_while(|(step, taken)| step == taken).count());
+        }
+        if !puzzle.state.entries.is_empty() {
+            judge(puzzle, ctx);
+        }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, state: PropState) {

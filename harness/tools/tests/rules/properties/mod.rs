@@ -1,8 +1,10 @@
 //! What must hold on any level, whatever the players do.
 
+mod interruptions;
 mod mutations;
 mod queries;
 pub mod random;
+mod saving;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,6 +17,11 @@ use self::random::{Players, Random, Turn, level, level_text};
 use crate::scenario::{P0, compile};
 
 const TICKS: usize = 120;
+
+/// How many levels a property is tried on. `TICKWIRE_SEEDS` asks for a longer search.
+fn seeds(usual: u64) -> u64 {
+    std::env::var("TICKWIRE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
 
 fn start(seed: u64) -> World {
     World::with_seats(level(seed), seed, 3)
@@ -37,6 +44,9 @@ fn totals(world: &World) -> BTreeMap<ItemId, i64> {
     let mut totals = BTreeMap::new();
     for record in world.records().unwrap().iter().filter(|record| ["slot", "contents"].contains(&&*record.table)) {
         let stack: Stack = world.content().read(&record.value).unwrap();
+        *totals.entry(stack.item).or_default() += i64::from(stack.count);
+    }
+    for stack in (0..5).flat_map(|player| world.owed(PlayerId(player))) {
         *totals.entry(stack.item).or_default() += i64::from(stack.count);
     }
     for record in world.records().unwrap().iter().filter(|record| record.table == "equipment") {

@@ -89,7 +89,14 @@ impl Random {
         let prop = format!("'p{}'", self.below(PROPS));
         let on =
             self.pick(&["every = '1#t'", "after = T", "enter = 'b'", "change = @", "trigger = 'go'", "timer = 't'"]);
-        let test = self.pick(&["", "", "{ fact = 'f', not = ? }", "{ item = I }", "{ prop = @, not = ? }"]);
+        let test = self.pick(&[
+            "",
+            "",
+            "{ fact = 'f', not = ? }",
+            "{ item = I }",
+            "{ prop = @, not = ? }",
+            "{ prop = @, is = 'locked' }",
+        ]);
         let effects = [
             "signal = @, delay = T",
             "fact = 'f', add = #",
@@ -97,6 +104,8 @@ impl Random {
             "take = I",
             "spawn = 'seed', at = P",
             "remove = 'seed'",
+            "spawn = 'rock', at = P",
+            "remove = 'rock'",
             "start_timer = 't', time = '#t'",
             "damage = #0",
             "inflict = 'poison'",
@@ -188,7 +197,8 @@ pub fn level_text(seed: u64) -> String {
     );
     let props: String = (0..PROPS)
         .map(|n| r.prop(n))
-        .chain(["{ id = 'seed', kind = 'pickup', template = true, item = 'i2' },".into()])
+        .chain(["{ id = 'seed', kind = 'pickup', template = true, item = 'i2' },\n".into()])
+        .chain(["{ id = 'rock', kind = 'breakable', template = true, health = 1 },".into()])
         .collect();
     let recipes: String = (0..RECIPES).map(|n| r.recipe(n)).collect();
     let player = r.fill("{ slots = 4, speed = 1#, respawn = '#t', traverse_time = '#t', lift_time = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");

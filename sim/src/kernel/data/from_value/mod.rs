@@ -204,8 +204,8 @@ impl<'a> Reading<'a> {
         let id = Id::fold(text);
         let numbered = id.strip_prefix('#').and_then(|digits| u64::from_str_radix(digits, 16).ok());
         let found = match (space, numbered) {
-            (Space::Tag, Some(tag)) => Some(tag),
-            (Space::Tag, None) => Some(Tag::new(&id).0.into()),
+            (Space::Tag, Some(tag)) => Some(u32::try_from(tag).map_or(tag, |tag| self.names.tag(tag).into())),
+            (Space::Tag, None) => Some(self.names.tag(Tag::new(&id).0).into()),
             _ => self.names.index(space, &id),
         };
         found.unwrap_or_else(|| {

@@ -12,6 +12,7 @@ use super::access::{Entries, Fields, Items, Variant};
 use crate::kernel::data::id::ID_MARK;
 use crate::kernel::data::{DataError, Id, Space, Value, did_you_mean};
 use crate::kernel::num::{DURATION_MARK, FX_MARK, Fx, ParseFxError};
+use crate::kernel::num::{MOMENT_MARK, TICK_COUNT_MARK};
 
 type Words = &'static [&'static str];
 
@@ -130,6 +131,14 @@ impl<'r> Node<'r> {
                 Value::Int(_) | Value::Number(_) => Newtype::Duration(self.number()?.to_string().into()),
                 _ => return Err(self.expected("a duration such as \"1.5s\", \"250ms\" or \"30t\"")),
             },
+            (MOMENT_MARK, _) => {
+                let moment = self.reading.names.moment(self.whole(0, u64::MAX.into())?);
+                Newtype::Inner(Cow::Owned(Value::Int(moment.into())))
+            }
+            (TICK_COUNT_MARK, _) => {
+                let ticks = self.reading.names.tick_count(self.whole(0, u32::MAX.into())?);
+                Newtype::Inner(Cow::Owned(Value::Int(ticks.into())))
+            }
             (ID_MARK, _) => {
                 let word = self.text("an id in quotes")?;
                 if word.trim_ascii().is_empty() {

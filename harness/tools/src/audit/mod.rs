@@ -1,11 +1,18 @@
 //! What must hold after every tick: items are conserved, and a game's own checks pass.
 //!
 //! Items are counted where they are, in inventories, equipment and props. The count may change only by what the tick's
-//! events say was made or used up.
+//! events say was made or used up. What a container holds must outlive it, and a pile must lie where it was dropped.
+
+mod arrival;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwire_sim::{ActorId, Bookmark, Changed, Happening, ItemId, PlayerId, Thing, Tick, World};
+use tickwire_sim::props::{Container, Pile};
+use tickwire_sim::{
+    ActorId, Bookmark, Changed, Event, Happening, ItemId, PlayerId, PropId, PropKind, RoomId, Thing, Tick, Vec3, World,
+};
+
+pub use self::arrival::check_arrival;
 
 /// Something of a game's own that must hold after every tick. An error says what is wrong.
 pub type Check = fn(&World) -> Result<(), String>;
@@ -27,6 +34,10 @@ pub struct Audit<'a> {
     /// Players who have had their starting items. They keep their inventory while they are away.
     outfitted: BTreeSet<ActorId>,
     holdings: BTreeMap<Thing, Vec<(ItemId, i64)>>,
+    containers: BTreeSet<PropId>,
+    piles: BTreeMap<PropId, (Option<RoomId>, Vec3)>,
+    /// The first pile that the last count found somewhere else.
+    strayed: Option<PropId>,
     first_tick: Tick,
 }
 
@@ -39,8 +50,30 @@ fn held_by(world: &World, holder: Thing) -> Vec<(ItemId, i64)> {
                 let ammo = world.content().item(worn.stack.item).ammo.as_ref();
                 ammo.map(|ammo| (ammo.get(), worn.loaded.into())).into_iter().chain([(worn.stack.item, 1)])
             });
-            carried.chain(worn).collect()
+            let owed = world.owed(actor).map(|stack| (stack.item, stack.count.into()));
+            carried.chain(worn).chain(owed).collect()
         }
+    }
+}
+
+/// Visits what an event says was made, or with a negative count used up.
+fn visit_changes(what: &Happening, visit: &mut dyn FnMut(ItemId, i64)) {
+    match *what {
+        Happening::Crafted { ref consumed, ref produced, .. } => {
+            for &(item, count) in consumed.iter() {
+                visit(item, -i64::from(count));
+            }
+            for &(item, count) in produced.iter() {
+                visit(item, count.into());
+            }
+        }
+        Happening::ItemsMade { item, count, .. } | Happening::ItemsGranted { item, count, .. } => {
+            visit(item, count.into())
+        }
+        Happening::ItemsDiscarded { item, count, .. } | Happening::ItemsSpent { item, count, .. } => {
+            visit(item, -i64::from(count));
+        }
+        _ => {}
     }
 }
 
@@ -55,6 +88,9 @@ impl<'a> Audit<'a> {
             bookmark: Bookmark::default(),
             outfitted,
             holdings: BTreeMap::new(),
+            containers: BTreeSet::new(),
+            piles: BTreeMap::new(),
+            strayed: None,
             first_tick: world.tick(),
         };
         audit.recount(world, &mut BTreeMap::new());
@@ -82,7 +118,43 @@ impl<'a> Audit<'a> {
             if !now.is_empty() {
                 self.holdings.insert(holder, now);
             }
+            if let Some(prop) = holder.prop() {
+                self.follow_prop(world, prop);
+            }
         }
+    }
+
+    fn follow_prop(&mut self, world: &World, id: PropId) {
+        let Some(prop) = world.prop(id) else {
+            self.piles.remove(&id);
+            return;
+        };
+        if prop.kind() == Container::NAME {
+            self.containers.insert(id);
+        } else if prop.kind() == Pile::NAME {
+            let old = self.piles.insert(id, (prop.room(), prop.position()));
+            let is_added_to = |event: &Event| matches!(event.what, Happening::ItemsDropped { pile, .. } if pile == id);
+            if old.is_some_and(|old| old.0 != prop.room() || Vec3 { z: old.1.z, ..prop.position() } != old.1)
+                && world.events().iter().any(is_added_to)
+            {
+                self.strayed.get_or_insert(id);
+            }
+        }
+    }
+
+    /// What the tick did to items that it accounts for, and still should not have.
+    fn misplaced(&mut self, world: &World) -> Option<String> {
+        let name = |prop: PropId| world.content().prop_id(prop).unwrap_or("a spawned container");
+        let lost = world.events().iter().find_map(|event| match event.what {
+            Happening::ItemsDiscarded { holder: Thing::Prop(prop), item, count, .. }
+                if self.containers.contains(&prop) && world.prop(prop).is_none() =>
+            {
+                Some(format!("{count} {} vanished with {}", world.content().item(item).id, name(prop)))
+            }
+            _ => None,
+        });
+        let strayed = self.strayed.take().and_then(|pile| world.prop(pile));
+        lost.or(strayed.map(|pile| format!("what had been dropped earlier was moved to {:.3}", pile.position())))
     }
 
     /// The first item whose count has changed by more than the tick's events account for, and by how much.
@@ -91,26 +163,12 @@ impl<'a> Audit<'a> {
         let mut allow = |item: ItemId, change: i64| *surplus.entry(item).or_default() -= change;
         for event in world.events().iter().filter(|event| event.tick > self.first_tick) {
             match event.what {
-                Happening::Crafted { ref consumed, ref produced, .. } => {
-                    for &(item, count) in consumed.iter() {
-                        allow(item, -i64::from(count));
-                    }
-                    for &(item, count) in produced.iter() {
-                        allow(item, count.into());
-                    }
-                }
                 Happening::Joined { actor, .. } if self.outfitted.insert(actor) => {
                     for (item, &count) in world.content().player().items.iter() {
                         allow(item.get(), count.into());
                     }
                 }
-                Happening::ItemsMade { item, count, .. } | Happening::ItemsGranted { item, count, .. } => {
-                    allow(item, count.into());
-                }
-                Happening::ItemsDiscarded { item, count, .. } | Happening::ItemsSpent { item, count, .. } => {
-                    allow(item, -i64::from(count));
-                }
-                _ => {}
+                _ => visit_changes(&event.what, &mut allow),
             }
         }
         self.recount(world, &mut surplus);
@@ -123,6 +181,9 @@ impl<'a> Audit<'a> {
             let (what, method) = if count > 0 { ("came from nowhere", "grant") } else { ("vanished", "spend") };
             let id = &world.content().item(item).id;
             let message = format!("{} {id} {what}; a rule that means to do that calls `Ctx::{method}`", count.abs());
+            return Err(Violation { check: None, message });
+        }
+        if let Some(message) = self.misplaced(world) {
             return Err(Violation { check: None, message });
         }
         for (at, check) in self.checks.iter().enumerate() {

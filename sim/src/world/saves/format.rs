@@ -6,12 +6,14 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::Origin;
 use crate::kernel::data::{DataError, Id, Value};
 use crate::kernel::store::Record;
 use crate::kernel::versions::{VersionMismatch, Versions};
 
 const MAGIC: [u8; 8] = *b"TWSAVE\r\n";
-const FORMAT: u32 = 1;
+/// Format 1 has no `origin`.
+const FORMAT: u32 = 2;
 
 /// What a world keeps from one session to the next. [`World::save`](crate::World::save) makes one.
 ///
@@ -33,9 +35,10 @@ pub struct SavedGame {
     pub kinds: BTreeMap<String, String>,
     /// The records.
     pub records: Vec<Record>,
+    pub(crate) origin: Option<Origin>,
     /// Old ids and their new ones, for items, props, rooms and recipes alike. See [`rename`](Self::rename).
     #[serde(skip)]
-    pub(super) renames: BTreeMap<Id, Id>,
+    pub(crate) renames: BTreeMap<Id, Id>,
 }
 
 /// Why a saved game cannot be loaded.
@@ -88,7 +91,7 @@ impl SavedGame {
             .filter(|_| blake3::hash(body) == *checksum)
             .ok_or(SaveError::Damaged)?;
         match u32::from_le_bytes(*format) {
-            FORMAT => Ok(Value::from_bytes(value)?.read()?),
+            1..=FORMAT => Ok(Value::from_bytes(value)?.read()?),
             found => Err(SaveError::FormatTooNew { found }),
         }
     }

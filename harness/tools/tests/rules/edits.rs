@@ -1,0 +1,144 @@
+//! After an edit, state follows what a thing is, and whatever the edit has pressed, released or satisfied fires.
+
+use tickwire_sim::*;
+
+use crate::saves::{across, resume};
+use crate::scenario::*;
+
+fn hall(props: &str) -> String {
+    format!(
+        "item = [{{ id = 'gem' }}]\nprop = [{{ id = 'bell', kind = 'relay' }}, {{ id = 'horn', kind = 'relay' }}, {props}]"
+    )
+}
+
+/// How often the bell rings once some commands' save has been loaded with a part of the props replaced.
+fn rings(props: &str, commands: &[&str], (old, new): (&str, &str)) -> usize {
+    assert!(props.contains(old));
+    across(&hall(props), commands, &[&hall(&props.replace(old, new))]).wait(3).activated("bell")
+}
+
+const LEVER: &str = "{ id = 'lever', kind = 'switch', at = [1, 0], outputs = 'it' },";
+const PULL: &str = "p0 use lever";
+
+#[test]
+fn a_counter_fires_if_it_has_been_lowered_to_its_value_and_had_not_fired() {
+    let props = format!("{LEVER} {{ id = 'it', kind = 'counter', count = 3, outputs = 'bell' }}");
+    assert_eq!([1, 2, 3].map(|pulls| rings(&props, &vec![PULL; pulls], ("count = 3", "count = 2"))), [0, 1, 0]);
+}
+
+#[test]
+fn a_dial_fires_a_threshold_that_has_been_moved_below_it_once() {
+    let props = format!(
+        "{LEVER} {{ id = 'it', kind = 'dial', at = [1, 0], thresholds = [{{ at = 1, outputs = 'horn' }}, {{ at = 3, outputs = 'bell' }}] }}"
+    );
+    assert_eq!([1, 2, 3].map(|pulls| rings(&props, &vec![PULL; pulls], ("at = 3", "at = 2"))), [0, 1, 0]);
+}
+
+#[test]
+fn a_new_gate_fires_for_what_the_players_did_and_not_for_how_the_level_starts() {
+    let gate = "{ id = 'it', kind = 'gate', live = true, on_open = 'bell' }";
+    let props = format!("{LEVER} {{ id = 'it', kind = 'relay' }}");
+    let edit = ("{ id = 'it', kind = 'relay' }", gate);
+    assert_eq!([rings(&props, &[PULL], edit), rings(&props.replace("at =", "on = true, at ="), &[], edit)], [1, 0]);
+}
+
+#[test]
+fn a_plate_fires_as_an_edit_presses_or_releases_it() {
+    let plate = "{ id = 'it', kind = 'plate', at = [0, 0], enabled = true, on_enter = 'bell' }";
+    assert_eq!(rings(&plate.replace("[0, 0]", "[9, 0]"), &[], ("[9, 0]", "[0, 0]")), 1);
+    assert_eq!(rings(&plate.replace("true", "false"), &[], ("false", "true")), 1);
+    assert_eq!(rings(&plate.replace("on_enter", "on_leave"), &[], ("true", "false")), 1);
+    assert_eq!(rings(plate, &[], ("[0, 0]", "[0.1, 0]")), 0);
+}
+
+#[test]
+fn charges_that_an_edit_has_used_up_fire_on_empty() {
+    let lever = "{ id = 'lever', kind = 'switch', at = [1, 0], charges = 5, on_empty = 'bell' }";
+    assert_eq!([1, 2, 5].map(|pulls| rings(lever, &vec![PULL; pulls], ("5", "2"))), [0, 1, 0]);
+}
+
+#[test]
+fn wheels_keep_their_faces() {
+    let puzzle =
+        "{ id = 'it', kind = 'puzzle', at = [1, 0], faces = ['a', 'b', 'c'], symbols = ['c'], outputs = 'bell' }";
+    assert_eq!(rings(puzzle, &["p0 turn it 0"], ("'b', 'c'", "'c', 'b'")), 0);
+    assert_eq!(rings(puzzle, &["p0 turn it 0"], ("['c']", "['b']")), 1);
+}
+
+#[test]
+fn a_wires_count_goes_with_its_verb() {
+    let verb = |name| format!("{{ verb = '{name}', outputs = [{{ to = 'bell', times = 1 }}] }},");
+    let level = |first, second| {
+        hall(&format!("{{ id = 'it', kind = 'plain', at = [1, 0], verbs = [{}{}] }}", verb(first), verb(second)))
+    };
+    let mut game = across(&level("talk", "kick"), &["p0 talk it"], &["name = ''", &level("kick", "talk")]);
+    assert_eq!([game.does("p0 talk it").activated("bell"), game.does("p0 kick it").activated("bell")], [0, 1]);
+}
+
+#[test]
+fn a_dialogue_stays_at_its_node_and_a_stopped_script_stays_stopped() {
+    let level = |nodes: [&str; 2]| {
+        let nodes = nodes.map(|id| format!("{{ id = '{id}', text = '{id}' }},")).concat();
+        format!(
+            "entry = [{{ id = 'e', activity = 'd' }}]\ndialogue = [{{ id = 'd', nodes = [{nodes}] }}]
+             script = [{{ id = 'drip', on = {{ every = '9t' }}, then = [{{ fact = 'wet' }}] }}, {{ id = 's', on = {{ trigger = 's' }}, then = [{{ raise = 'e' }}, {{ stop_timer = 'drip' }}] }}]"
+        )
+    };
+    let mut game = across(&level(["a", "b"]), &["trigger s"], &[&level(["b", "a"])]);
+    assert_eq!(game.wait(20).expect("fact wet 0").world.dialogue(P0).unwrap().node.text, "a");
+}
+
+#[test]
+fn timers_keep_their_seconds_and_their_order_at_any_tick_rate() {
+    let wires = (0..4)
+        .map(|n| format!("{{ to = '{}', delay = '{}t' }},", ["horn", "bell"][n % 2], 122 + n))
+        .collect::<String>();
+    let level = hall(&format!("{{ id = 'lever', kind = 'switch', at = [1, 0], outputs = [{wires}] }}"));
+    for rate in [5, 240] {
+        let mut game = across(&level, &[PULL], &[&format!("tick_rate = {rate}\n{level}")]);
+        assert_eq!(game.wait(2 * rate - 1).activations(), [""; 0]);
+        assert_eq!(game.wait(rate / 5).activations(), ["horn", "bell", "horn", "bell"]);
+    }
+}
+
+#[test]
+fn a_level_can_say_that_its_ids_were_renamed() {
+    let level = |[chest, gem, seen, clock]: [&str; 4]| {
+        format!(
+            "item = [{{ id = '{gem}' }}]\nprop = [{{ id = '{chest}', kind = 'container', at = [1, 0], items = {{ {gem} = 3 }} }}]
+             script = [{{ id = '{clock}', on = {{ after = '30t' }}, then = [{{ fact = '{seen}', add = 1 }}] }}, {{ id = 's', on = {{ trigger = 's' }}, then = [{{ fact = '{seen}', add = 1 }}] }}]"
+        )
+    };
+    let renamed = "\nrenamed = { Chest = 'box', box = 'trunk', gem = 'ruby', seen = 'met', clock = 'watch' }";
+    let mut game = Scenario::new(&level(["chest", "gem", "seen", "clock"]), 1);
+    let save = game.does("p0 loot chest gem 1").does("trigger s").wait(18).world.save().unwrap();
+    let (mut game, waiting) =
+        resume(&Rules::standard(), &(level(["trunk", "ruby", "met", "watch"]) + renamed), &save, &[0]);
+    assert_eq!(waiting, 0);
+    game.expect("trunk is open; p0 has ruby 1").wait(10).expect("fact met 2").wait(40).expect("fact met 2");
+    assert_eq!(
+        problems(&(hall("") + "\nrenamed.gong = 'bel'")),
+        ["3: nothing in the level has the id `bel`; did you mean `bell`?"]
+    );
+    assert!(problems(&(hall("") + "\nrenamed.horn = 'bell'"))[0].contains("still has `horn`"));
+}
+
+#[test]
+fn what_was_stored_in_a_container_that_has_become_something_else_falls_in_a_pile() {
+    let level = |kind| {
+        format!("player.items = {{ gem = 2 }}\n{}", hall(&format!("{{ id = 'it', kind = '{kind}', at = [1, 0] }}")))
+    };
+    let mut game = across(&level("container"), &["p0 deposit it gem"], &[&level("switch")]);
+    let save = game.does("p0 use it").world.save().unwrap();
+    resume(&Rules::standard(), &level("switch"), &save, &[0]).0.does("p0 loot pile").expect("p0 has gem 2");
+}
+
+#[test]
+fn a_save_says_so_when_it_is_loaded_into_a_level_of_another_name() {
+    let save = Scenario::new("name = 'Hub'", 1).world.save().unwrap();
+    let saved_in = |level| World::load(compile(&Rules::standard(), level), &save, []).unwrap().saved_in;
+    assert_eq!(
+        ["name = 'Hub'", "name = 'Cave'", "name = 'Town'\ncampaign.id = 'hub'"].map(saved_in),
+        [None, Some("Hub".into()), None]
+    );
+}

@@ -1,0 +1,79 @@
+//! Reads a save's ids as the level that it is loaded into has them.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::sync::Arc;
+use core::cell::RefCell;
+
+use super::retiming::Retiming;
+use super::{Renamed, SavedGame};
+use crate::kernel::content::Content;
+use crate::kernel::data::{Id, Names, PropId, Space, Tag};
+use crate::kernel::tick::{Rules, View};
+
+pub(super) struct SavedNames<'a> {
+    content: Arc<Content>,
+    rules: Rules,
+    save: &'a SavedGame,
+    retiming: Retiming,
+    /// Names that the level no longer uses, with those that it says have replaced them.
+    tags: BTreeMap<Tag, Tag>,
+    asked_about: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> SavedNames<'a> {
+    pub(super) fn new(view: &View, save: &'a SavedGame, retiming: Retiming) -> Self {
+        let content = view.content.clone();
+        let renamed = content.section::<Renamed>();
+        let is_used = |word: &str| content.word(Tag::new(word)).is_some();
+        let replaced = |old: &str| Some((Tag::new(old), Tag::new(renamed.later_ids(old).find(|new| is_used(new))?)));
+        let tags = renamed.old_ids().filter(|old| !is_used(old)).filter_map(replaced).collect();
+        Self { content, rules: view.rules.clone(), save, retiming, tags, asked_about: RefCell::default() }
+    }
+
+    /// The kinds that the props had which have been asked about since the last call.
+    pub(super) fn take_kinds_asked_about(&self) -> BTreeMap<String, String> {
+        let ids = self.asked_about.take().into_iter();
+        ids.filter_map(|id| Some((id.clone(), self.save.kinds.get(&id)?.clone()))).collect()
+    }
+
+    /// The props that the save knows of, and so has started.
+    pub(super) fn known_props(&self) -> BTreeSet<PropId> {
+        self.save.kinds.keys().filter_map(|id| self.index(Space::Prop, id)).map(PropId).collect()
+    }
+}
+
+impl Names for SavedNames<'_> {
+    fn name(&self, space: Space, index: u64) -> Option<&str> {
+        Names::name(&*self.content, space, index)
+    }
+
+    /// A prop that has changed its kind is another prop.
+    fn index(&self, space: Space, id: &str) -> Option<u64> {
+        let content = &*self.content;
+        let find = |id: &str| {
+            content
+                .index(space, id)
+                .or_else(|| content.section::<Renamed>().later_ids(id).find_map(|new| content.index(space, new)))
+        };
+        let index = find(id).or_else(|| find(self.save.renames.get(&Id::from(id))?));
+        if space != Space::Prop {
+            return index;
+        }
+        self.asked_about.borrow_mut().insert(id.into());
+        let kind_now = |index: u64| self.rules.kind_of(content, PropId(index));
+        index.filter(|&index| self.save.kinds.get(id).is_none_or(|kind| kind_now(index) == Some(kind)))
+    }
+
+    fn tag(&self, stored: u32) -> u32 {
+        self.tags.get(&Tag(stored)).map_or(stored, |new| new.0)
+    }
+
+    fn moment(&self, stored: u64) -> u64 {
+        self.retiming.moment(stored)
+    }
+
+    fn tick_count(&self, stored: u32) -> u32 {
+        u32::try_from(self.retiming.scale(stored.into())).unwrap_or(u32::MAX)
+    }
+}
