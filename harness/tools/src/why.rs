@@ -60,6 +60,9 @@ pub struct Explanation {
     /// What it is then.
     pub phase: Phase,
     /// Its last change and all that led to it, oldest first. It is empty if nothing has changed it.
+    ///
+    /// It has at most 10,000 steps, and two more for each prop of the level. A longer one, as a loop of wires makes, keeps
+    /// both ends and the players' steps, and [`Step::omitted`] marks the gaps.
     pub chain: Vec<Step>,
     /// How far back a chain can go: the tick on which the level or the replay begins.
     pub first_tick: Tick,
@@ -84,14 +87,14 @@ pub fn explain(rules: &Rules, mut replay: impl Read, prop: &str, tick: Option<Ti
 
 fn explain_from(rules: &Rules, replay: &mut dyn Read, name: &str, tick: Option<Tick>) -> Result<Explanation, WhyError> {
     let mut playback = Playback::open(rules, replay)?;
-    let graph = trace(&mut playback, tick)?;
+    let graph = trace(&mut playback, name, tick)?;
     let world = playback.world();
     let prop = find(world, &graph.formatter, name)?;
     Ok(Explanation {
         prop: graph.formatter.name(world, prop),
         tick: world.tick(),
         phase: world.prop(prop).map_or(PropState::Depleted.called("removed"), |prop| prop.phase()),
-        chain: graph.last_change(prop).map(|node| graph.chain(node)).unwrap_or_default(),
+        chain: graph.last_change(prop).map(|node| graph.chain(node, graph.most_steps)).unwrap_or_default(),
         first_tick: graph.first_tick,
         is_cut_short: tick.is_none() && !playback.is_complete(),
         rules_version: world.versions().rules,
@@ -99,7 +102,7 @@ fn explain_from(rules: &Rules, replay: &mut dyn Read, name: &str, tick: Option<T
 }
 
 /// Plays to a tick or to the end, and gives the graph of the level that it is then on.
-fn trace(playback: &mut Playback<&mut dyn Read>, tick: Option<Tick>) -> Result<CausalGraph, ReplayError> {
+fn trace(playback: &mut Playback<&mut dyn Read>, name: &str, tick: Option<Tick>) -> Result<CausalGraph, ReplayError> {
     let first = playback.world().tick();
     let mut graph = CausalGraph::new(playback.world());
     let mut level = playback.world().content().clone();
@@ -110,6 +113,7 @@ fn trace(playback: &mut Playback<&mut dyn Read>, tick: Option<Tick>) -> Result<C
                 level = world.content().clone();
             }
             graph.run(world, frame, &mut |_, _| false);
+            graph.prune(world, &[], Some(name));
         })?;
         match (stepped, tick) {
             (Some(_), _) => {}
@@ -122,11 +126,9 @@ fn trace(playback: &mut Playback<&mut dyn Read>, tick: Option<Tick>) -> Result<C
     Ok(graph)
 }
 
-/// An authored prop by its id, or a spawned one by the name that chains give it.
 fn find(world: &World, formatter: &EventFormatter, name: &str) -> Result<PropId, WhyError> {
     let content = world.content();
-    let copy = formatter.spawned().find(|(_, own)| own.eq_ignore_ascii_case(name.trim())).map(|(copy, _)| copy);
-    match content.find_prop(name).or(copy) {
+    match formatter.find_prop(world, name) {
         Some(prop) if content.is_template(prop) => Err(WhyError::Template { name: name.into() }),
         Some(prop) => Ok(prop),
         None => {

@@ -6,7 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwire_sim::{Action, ActorId, Cause, Deed, Happening, ItemId, PropId, PropState, Scripts, Tag, Value, World};
+use tickwire_sim::{
+    Action, ActorId, Cause, Deed, Happening, ItemId, PropId, PropState, Scripts, Tag, Thing, Value, World,
+};
 
 use super::NodeId;
 
@@ -97,6 +99,21 @@ pub(super) struct Dependencies {
 impl Dependencies {
     pub(super) fn last_change(&self, prop: PropId) -> Option<NodeId> {
         self.last_changes.get(&prop).copied()
+    }
+
+    /// Every node that a later one may need.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        let histories = self.histories.values();
+        let of_props = histories.flat_map(|it| it.progress.iter().chain(&it.unlocked_by).chain(&it.enabled_by));
+        let latest = self.last_changes.values().chain(self.facts.values()).chain(self.gains.values());
+        of_props.chain(latest).chain(self.latches.values()).copied()
+    }
+
+    pub(super) fn forget(&mut self, things: &BTreeSet<Thing>) {
+        self.latches.retain(|&(gate, input), _| !things.contains(&gate.into()) && !things.contains(&input.into()));
+        self.histories.retain(|&prop, _| !things.contains(&prop.into()));
+        self.last_changes.retain(|&prop, _| !things.contains(&prop.into()));
+        self.gains.retain(|&(_, actor), _| !things.contains(&actor.into()));
     }
 
     /// Notes what a deed, which is node `this`, leaves for later ones. Gives the nodes that it needed.

@@ -1,10 +1,13 @@
 //! Events in words. It remembers names, since a tick can remove the thing that its events are about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use tickwire_levels::internal::command_words;
 use tickwire_sim::{ActorId, Command, Happening, Input, ItemId, PropId, Tag, Thing, Value, World};
+
+/// How many spawned things that have gone keep their names in a chain.
+const MOST_GONE: usize = 4096;
 
 /// A count with its noun: "1 tick", "1,800 ticks".
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
@@ -21,6 +24,8 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 pub struct EventFormatter {
     /// The names of actors and spawned props.
     names: BTreeMap<Thing, String>,
+    /// The spawned things among those, oldest first.
+    spawn_order: Vec<Thing>,
     /// How many spawned things have had each name.
     name_counts: BTreeMap<String, u32>,
     /// This tick's commands, in the words that they had before it ran.
@@ -61,6 +66,26 @@ impl EventFormatter {
         };
         let number = self.name_counts.entry(family.into()).and_modify(|count| *count += 1).or_insert(1);
         self.names.insert(thing, format!("{family}#{number}"));
+        self.spawn_order.push(thing);
+    }
+
+    /// How many names it holds.
+    pub(crate) fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Forgets all but the newest of the spawned things that have gone, and gives them. It keeps the one called `spared`.
+    pub(crate) fn forget_long_gone(&mut self, world: &World, spared: Option<&str>) -> BTreeSet<Thing> {
+        let is_gone = |thing: &Thing| match *thing {
+            Thing::Actor(actor) => world.actor(actor).is_none(),
+            Thing::Prop(prop) => world.prop(prop).is_none(),
+        };
+        let spared = spared.and_then(|name| self.find_prop(world, name)).map(Thing::from);
+        let gone = self.spawn_order.iter().rev().copied().filter(is_gone);
+        let forgotten: BTreeSet<Thing> = gone.skip(MOST_GONE).filter(|&thing| Some(thing) != spared).collect();
+        self.spawn_order.retain(|thing| !forgotten.contains(thing));
+        self.names.retain(|thing, _| !forgotten.contains(thing));
+        forgotten
     }
 
     /// Spells out the commands while what they name is still there.
@@ -90,6 +115,12 @@ impl EventFormatter {
             (None, Thing::Actor(ActorId::Player(player))) => format!("player {}", player.0),
             (None, _) => "something".into(),
         }
+    }
+
+    /// A prop by its id, or a spawned one by the name that chains give it.
+    pub(crate) fn find_prop(&self, world: &World, name: &str) -> Option<PropId> {
+        let copy = || self.spawned().find(|(_, own)| own.eq_ignore_ascii_case(name.trim())).map(|(copy, _)| copy);
+        world.content().find_prop(name).or_else(copy)
     }
 
     /// The spawned props that it knows of, with their names.

@@ -1,32 +1,41 @@
 //! What led to what. Ticks are run as deeds, and each deed that matters becomes a node of a graph, with edges to the
 //! nodes behind it.
 //!
-//! A node follows from the one that sent its signal or set its timer, and from its [`Dependencies`].
+//! A node follows from the one that sent its signal or set its timer, and from its [`Dependencies`]. Between ticks the
+//! graph is pruned to what later nodes can still follow from, so its size follows the world's and not the replay's.
 
 mod dependencies;
 pub(crate) mod formatter;
+mod nodes;
+mod pending;
 pub(crate) mod step;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_replay::Frame;
-use tickwire_sim::{Cause, Deed, Link, PropId, Record, Tick, World};
+use tickwire_sim::{Cause, Deed, PropId, Record, Tick, World};
 
 use self::dependencies::{DeedEffects, Dependencies};
 use self::formatter::EventFormatter;
+pub(crate) use self::nodes::NodeId;
+use self::nodes::Nodes;
+use self::pending::Pending;
 use self::step::Step;
 
-/// A node's place in the graph. Earlier nodes have lower ones.
-pub(crate) type NodeId = usize;
+/// How many steps a chain can have besides those that the level's size allows it.
+const BASE_STEPS: usize = 10_000;
+/// A graph smaller than this is not worth pruning.
+const LEAST_PRUNED: usize = 4096;
 
 pub(crate) struct CausalGraph {
     pub(crate) formatter: EventFormatter,
     pub(crate) first_tick: Tick,
-    /// Here a step's `because` holds nodes.
-    nodes: Vec<Step>,
-    /// Who began each signal and timer that is still to come.
-    pending: BTreeMap<Link, VecDeque<NodeId>>,
+    /// How long a chain can be and still be whole. One that goes round no loop has about a step for each prop.
+    pub(crate) most_steps: usize,
+    nodes: Nodes,
+    pending: Pending,
     dependencies: Dependencies,
+    size_after_pruning: usize,
 }
 
 /// Whether scripts were asked and none ran, as happens on most turns of one that repeats.
@@ -39,9 +48,11 @@ impl CausalGraph {
         Self {
             formatter: EventFormatter::new(world),
             first_tick: world.tick(),
-            nodes: Vec::new(),
-            pending: BTreeMap::new(),
+            most_steps: BASE_STEPS + 2 * world.content().props().len(),
+            nodes: Nodes::default(),
+            pending: Pending::default(),
             dependencies: Dependencies::default(),
+            size_after_pruning: 0,
         }
     }
 
@@ -58,17 +69,17 @@ impl CausalGraph {
         let parents: BTreeSet<usize> = deeds.iter().filter_map(|deed| deed.within).collect();
         let mut node_of_deed = BTreeMap::new();
         for (place, deed) in deeds.iter().enumerate() {
-            let this = self.nodes.len();
+            let this = self.nodes.next_id();
             let effects = DeedEffects::of(deed, world);
-            let starter = deed.answers.and_then(|link| self.take_starter(link));
+            let starter = self.pending.take(deed);
             let mut matters = effects.matter() || parents.contains(&place);
             for write in &deed.writes {
                 matters |= wants(write, this);
             }
             if !matters && is_idle_hook(deed) {
                 // The timer that it sets again is put down to whatever first set it.
-                if let Some(&origin) = starter.and_then(|timer| self.nodes[timer].because.first()) {
-                    self.note_starts(deed, origin);
+                if let Some(origin) = starter.and_then(|timer| self.nodes.first_cause(timer)) {
+                    self.pending.add(deed, origin);
                 }
             } else if matters || !deed.starts.is_empty() {
                 let untraced = (deed.answers.is_some() && starter.is_none()).then_some(self.first_tick);
@@ -76,41 +87,32 @@ impl CausalGraph {
                 because.extend(starter);
                 because.extend(deed.within.and_then(|parent| node_of_deed.get(&parent)));
                 because.remove(&this);
-                self.note_starts(deed, this);
+                self.pending.add(deed, this);
                 node_of_deed.insert(place, this);
-                self.nodes.push(Step::of(deed, world, &self.formatter, untraced, because.into_iter().collect()));
+                self.nodes.push(Step::of(deed, world, &self.formatter, untraced), because);
             }
         }
     }
 
-    fn note_starts(&mut self, deed: &Deed, node: NodeId) {
-        for &link in &deed.starts {
-            self.pending.entry(link).or_default().push_back(node);
-        }
+    fn size(&self) -> usize {
+        self.nodes.len() + self.pending.len() + self.formatter.len()
     }
 
-    fn take_starter(&mut self, link: Link) -> Option<NodeId> {
-        let starters = self.pending.get_mut(&link)?;
-        let first = starters.pop_front();
-        if starters.is_empty() {
-            self.pending.remove(&link);
+    /// Call it between ticks. `held` are nodes that the caller has kept, and `subject` names a spawned prop that is to be
+    /// remembered however long ago it went.
+    pub(crate) fn prune(&mut self, world: &World, held: &[NodeId], subject: Option<&str>) {
+        if self.size() < LEAST_PRUNED.max(2 * self.size_after_pruning) {
+            return;
         }
-        first
+        self.pending.forget_cancelled(world);
+        self.dependencies.forget(&self.formatter.forget_long_gone(world, subject));
+        let roots: Vec<NodeId> = self.pending.nodes().chain(self.dependencies.nodes()).chain(held.to_vec()).collect();
+        self.nodes.retain(&roots, 2 * (self.most_steps + roots.len()));
+        self.size_after_pruning = self.size();
     }
 
-    /// A node and all that it follows from, oldest first.
-    pub(crate) fn chain(&self, last: NodeId) -> Vec<Step> {
-        let mut found = BTreeSet::from([last]);
-        let mut open = vec![last];
-        while let Some(node) = open.pop() {
-            open.extend(self.nodes[node].because.iter().filter(|&&earlier| found.insert(earlier)));
-        }
-        let chain: Vec<NodeId> = found.into_iter().collect();
-        let renumbered = |&node: &NodeId| {
-            let step = &self.nodes[node];
-            let because = step.because.iter().filter_map(|earlier| chain.binary_search(earlier).ok()).collect();
-            Step { because, ..step.clone() }
-        };
-        chain.iter().map(renumbered).collect()
+    /// A node and what it follows from, oldest first. Of more than `most_steps`, some are left out.
+    pub(crate) fn chain(&self, last: NodeId, most_steps: usize) -> Vec<Step> {
+        self.nodes.chain(last, most_steps - 1)
     }
 }

@@ -34,6 +34,11 @@ impl StepKind {
             Self::System => "system",
         }
     }
+
+    /// Whether it is something that a player did, which is what a chain leads back to.
+    pub fn is_a_players(self) -> bool {
+        matches!(self, Self::Command | Self::Control | Self::Movement)
+    }
 }
 
 /// One link of a chain of causes. Things are named as scripts name them: `p1` for a seat, or a prop's id.
@@ -56,17 +61,13 @@ pub struct Step {
     pub effects: Vec<String>,
     /// The earlier steps that it follows from, by their places in the chain.
     pub because: Vec<usize>,
+    /// How many steps in a row are left out between it and one of those. It is 0 unless the chain was too long to keep.
+    pub omitted: u64,
 }
 
 impl Step {
     /// `untraced` is the tick that the graph begins on, if what set this deed going is not in it.
-    pub(super) fn of(
-        deed: &Deed,
-        world: &World,
-        formatter: &EventFormatter,
-        untraced: Option<Tick>,
-        because: Vec<usize>,
-    ) -> Self {
+    pub(super) fn of(deed: &Deed, world: &World, formatter: &EventFormatter, untraced: Option<Tick>) -> Self {
         let by = deed.by.map(|actor| formatter.name(world, actor));
         let who = by.as_deref().unwrap_or("something");
         let heading = deed.events.iter().position(|event| match event.what {
@@ -115,6 +116,6 @@ impl Step {
         }
         let others = deed.events.iter().enumerate().filter(|(at, _)| Some(*at) != heading);
         let effects = others.map(|(_, event)| formatter.event(world, &event.what)).collect();
-        Self { tick: world.tick(), kind, by, from, waited_ticks, text, effects, because }
+        Self { tick: world.tick(), kind, by, from, waited_ticks, text, effects, because: Vec::new(), omitted: 0 }
     }
 }

@@ -19,6 +19,7 @@ pub struct Writer {
     /// Those fields, by their places among the differences.
     pub differences: Vec<usize>,
     /// The write and all that led to it, oldest first. It is empty if nothing has written them since `first_tick`.
+    /// The traced fields share the limit of [one chain](crate::why::Explanation::chain) evenly.
     pub chain: Vec<Step>,
     /// The tick that the clean run began from.
     pub first_tick: Tick,
@@ -62,6 +63,8 @@ impl<'a> WriteTracer<'a> {
             }
             is_wanted
         });
+        let writers: Vec<NodeId> = self.fields.iter().filter_map(|field| field.writer).collect();
+        self.graph.prune(world, &writers, None);
     }
 
     pub(super) fn finish(self) -> Vec<Writer> {
@@ -69,9 +72,10 @@ impl<'a> WriteTracer<'a> {
         for (at, field) in self.fields.iter().enumerate() {
             by_writer.entry(field.writer).or_default().push(at);
         }
+        let most_steps = self.graph.most_steps / self.fields.len().max(1);
         let writer = |(node, differences): (Option<NodeId>, _)| Writer {
             differences,
-            chain: node.map(|node| self.graph.chain(node)).unwrap_or_default(),
+            chain: node.map(|node| self.graph.chain(node, most_steps)).unwrap_or_default(),
             first_tick: self.graph.first_tick,
         };
         by_writer.into_iter().map(writer).collect()

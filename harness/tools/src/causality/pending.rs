@@ -1,0 +1,79 @@
+//! Which node began each signal and timer that is still to come.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
+
+use tickwire_sim::{Cause, Deed, Link, Value, World};
+
+use super::NodeId;
+
+const TIMER_TABLE: &str = "timer";
+
+/// The timers that one deed set. A timer can be cancelled, and its link is then never answered.
+struct Timers {
+    /// Their keys in the store, as bytes.
+    keys: Vec<Vec<u8>>,
+    /// How many of the deed's other links are still to come. A link does not say which sort it is.
+    signals_left: Cell<usize>,
+}
+
+struct Starter {
+    node: NodeId,
+    timers: Option<Rc<Timers>>,
+}
+
+#[derive(Default)]
+pub(super) struct Pending {
+    starters: BTreeMap<Link, VecDeque<Starter>>,
+}
+
+impl Pending {
+    pub(super) fn len(&self) -> usize {
+        self.starters.len()
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.starters.values().flatten().map(|starter| starter.node)
+    }
+
+    /// Puts all that a deed set going down to a node.
+    pub(super) fn add(&mut self, deed: &Deed, node: NodeId) {
+        let set = deed.writes.iter().filter(|write| write.table == TIMER_TABLE && write.value != Value::Null);
+        let keys: Vec<Vec<u8>> = set.map(|write| write.key.to_bytes()).collect();
+        let signals_left = Cell::new(deed.starts.len().saturating_sub(keys.len()));
+        let timers = (!keys.is_empty()).then(|| Rc::new(Timers { keys, signals_left }));
+        for &link in &deed.starts {
+            self.starters.entry(link).or_default().push_back(Starter { node, timers: timers.clone() });
+        }
+    }
+
+    /// The node that began what a deed answers.
+    pub(super) fn take(&mut self, deed: &Deed) -> Option<NodeId> {
+        let link = deed.answers?;
+        let starters = self.starters.get_mut(&link)?;
+        let first = starters.pop_front()?;
+        if starters.is_empty() {
+            self.starters.remove(&link);
+        }
+        if let Some(timers) = first.timers.filter(|_| matches!(deed.cause, Cause::Signal { .. })) {
+            timers.signals_left.update(|left| left.saturating_sub(1));
+        }
+        Some(first.node)
+    }
+
+    pub(super) fn forget_cancelled(&mut self, world: &World) {
+        if self.starters.values().flatten().all(|starter| starter.timers.is_none()) {
+            return;
+        }
+        let Ok(records) = world.records() else { return };
+        let running: BTreeSet<Vec<u8>> =
+            records.iter().filter(|record| record.table == TIMER_TABLE).map(|record| record.key.to_bytes()).collect();
+        let can_come =
+            |timers: &Rc<Timers>| timers.signals_left.get() > 0 || timers.keys.iter().any(|key| running.contains(key));
+        self.starters.retain(|_, starters| {
+            starters.retain(|starter| starter.timers.as_ref().is_none_or(can_come));
+            !starters.is_empty()
+        });
+    }
+}
