@@ -4,10 +4,12 @@
 
 pub use crate::files::diagnostic::{error_about, warning_about};
 pub use crate::files::generated::compile_generated;
+pub use crate::files::kind::{FileKind, GUESS_MARK};
 pub use crate::files::lint::with_lints;
+pub use crate::files::printable::{is_terminal_control, printable};
 pub use crate::files::schema::{Kind, LevelSchema};
 #[cfg(feature = "import")]
-pub use crate::import::write::MARK;
+pub use crate::import::stamp::{Authorship, authorship};
 pub use crate::script::expect::refusals;
 pub use crate::script::write::{ScriptWriter, command_words, move_words, read_move, rounded};
 

@@ -12,9 +12,10 @@
 
 mod authoring;
 mod demo;
-mod desync_files;
 mod explaining;
+mod input;
 mod inspect;
+mod interruption;
 mod online;
 mod output;
 mod play;
@@ -22,6 +23,7 @@ mod progress;
 mod report;
 mod run;
 mod saves;
+mod shell;
 mod soak;
 mod state;
 mod verify;
@@ -36,11 +38,11 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
-use tickwire_levels::internal::compile_generated;
+use tickwire_levels::internal::{compile_generated, printable};
 use tickwire_sim::{Content, Level, Rules, World};
 use tickwire_tools::internal::Check;
 
-use self::report::{Failure, Report, Status, note};
+use self::report::{Failure, Report, Status, note, note_problems};
 use crate::files::{self, Diagnostics, Loaded, Source};
 
 /// The name that stands for the embedded level.
@@ -147,7 +149,12 @@ impl Game {
             words.retain(|word| word != "--json");
         }
         let parser = Arguments::command().name(self.program().to_owned()).bin_name(self.program());
-        Arguments::from_arg_matches(&parser.try_get_matches_from(words)?)
+        // An error quotes what was typed, so it is made again from words that are safe to show.
+        let shown = words.iter().map(|word| printable(&word.to_string_lossy()));
+        let matches = parser.clone().try_get_matches_from(&words);
+        Arguments::from_arg_matches(
+            &matches.map_err(|error| parser.try_get_matches_from(shown).err().unwrap_or(error))?,
+        )
     }
 
     /// In a soak's worker, a seed's level, made as its parent made it.
@@ -200,9 +207,7 @@ impl Game {
     /// Loads a level to play, printing its warnings.
     fn load(&self, level: &Path, seed: u64) -> Result<Arc<Content>, Failure> {
         let Loaded { content, warnings, .. } = self.try_load(level, seed)?;
-        if !warnings.is_empty() {
-            note(format_args!("{warnings}\n"));
-        }
+        note_problems(&warnings);
         Ok(content)
     }
 }

@@ -1,12 +1,14 @@
 //! What a command has to say, as text and as JSON. Results go to standard output and diagnostics to standard error.
 
-use std::fmt::{Display, Write as _};
+use std::ffi::c_int;
+use std::fmt::Display;
 use std::io::{self, Write as _};
 use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
-use tickwire_levels::internal::error_about;
+use tickwire_levels::internal::{error_about, is_terminal_control, printable};
+use tickwire_sim::Tick;
 
 pub(super) use tickwire_tools::internal::counted;
 
@@ -21,6 +23,8 @@ pub(super) enum Status {
     Unusable = 2,
     /// What Rust itself exits with.
     Panicked = 101,
+    /// What a shell shows for Ctrl-C. It is used only if the signal itself cannot be raised again.
+    Interrupted = 130,
 }
 
 /// Why a command could not do its work.
@@ -37,7 +41,7 @@ impl Failure {
         let message = message.to_string();
         Self {
             status: Status::Unusable,
-            printed: format!("error: {message}"),
+            printed: format!("error: {}", printable(&message)),
             message,
             problems: Diagnostics::default(),
         }
@@ -82,11 +86,13 @@ pub(super) struct Report {
     pub(super) status: Status,
     pub(super) json: Json,
     text: String,
+    /// The signal that cut the command short, which ends the process once this is printed.
+    signal: Option<c_int>,
 }
 
 impl Report {
     pub(super) fn new(status: Status, json: Json) -> Self {
-        Self { status, json, text: String::new() }
+        Self { status, json, text: String::new(), signal: None }
     }
 
     /// Adds one line. Whatever a level or a replay put in it stays on that line.
@@ -95,7 +101,7 @@ impl Report {
     }
 
     fn push_line(&mut self, line: &dyn Display) {
-        self.text += &line.to_string().replace('\n', "\\n");
+        self.text += &printable(&line.to_string());
         self.text.push('\n');
     }
 
@@ -113,6 +119,15 @@ impl Report {
         self.status = failed.status;
     }
 
+    /// What was done, by a command that a signal may have stopped.
+    pub(super) fn interrupted_by(mut self, signal: Option<c_int>, tick: Tick) -> Self {
+        if signal.is_some() {
+            self.fail(Failure::new(format_args!("a signal stopped it after tick {tick}")));
+            self.status = Status::Interrupted;
+        }
+        Self { signal, ..self }
+    }
+
     pub(super) fn usage(usage: &clap::Error) -> Self {
         let text = usage.render().to_string();
         if !usage.use_stderr() {
@@ -120,7 +135,7 @@ impl Report {
                 clap::error::ErrorKind::DisplayVersion => json!({ "version": text.split_whitespace().last() }),
                 _ => json!({ "help": text }),
             };
-            return Self { status: Status::Fine, json, text };
+            return Self { text, ..Self::new(Status::Fine, json) };
         }
         let message = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ");
         Failure { printed: text.trim_end().into(), ..Failure::new(message.trim_start_matches("error: ")) }.into()
@@ -131,9 +146,13 @@ impl Report {
         if self.json.get("error").is_some() && self.json.get("problems").is_none() {
             self.json["problems"] = json!([]);
         }
-        let text =
-            if as_json { format!("{}\n", escaped(&self.json.to_string(), true)) } else { escaped(&self.text, false) };
-        match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        let text = if as_json { printable_json(&self.json) } else { self.text };
+        let printed = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+        if let Some(signal) = self.signal {
+            // A shell stops a loop or a script only for a command that the signal itself ended.
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+        match printed {
             // A reader that has seen enough, such as `head`, is no failure of ours.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 note(format_args!("error: cannot write the result: {cause}"));
@@ -146,39 +165,38 @@ impl Report {
 
 impl From<Failure> for Report {
     fn from(failure: Failure) -> Self {
-        note(&failure.printed);
+        note_lines(&failure.printed);
         Self::new(failure.status, json!({ "error": failure.message, "problems": problems_json(&failure.problems) }))
     }
 }
 
-/// Prints progress or a diagnostic.
+/// Prints one line of progress or a diagnostic. Whatever a file or its name put in it stays on that line.
 pub(super) fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", escaped(&message.to_string(), false));
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
-/// Whether a character could move a terminal's cursor, change its settings or reorder its text.
-pub(super) fn is_terminal_control(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Spells out whatever could steer a terminal, so that text from a file stays text.
-fn escaped(text: &str, as_json: bool) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        let _ = match is_terminal_control(letter) && letter != '\n' {
-            false => safe.write_char(letter),
-            true if as_json => write!(safe, "\\u{:04x}", u32::from(letter)),
-            true => write!(safe, "{}", letter.escape_default()),
-        };
+fn note_lines(text: &str) {
+    for line in text.split('\n') {
+        note(line);
     }
-    safe
 }
 
-/// A path as it would be typed in a command.
-pub(super) fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let is_plain = text
-        .chars()
-        .all(|letter| letter.is_alphanumeric() || "._-".contains(letter) || std::path::is_separator(letter));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+/// Prints a file's problems, if it has any, and an empty line.
+pub(super) fn note_problems(problems: &Diagnostics) {
+    if !problems.is_empty() {
+        note_lines(&format!("{problems}\n"));
+    }
+}
+
+/// JSON that cannot steer a terminal. Its writer escapes only the characters that the format asks it to.
+fn printable_json(json: &Json) -> String {
+    let mut safe = String::new();
+    for letter in json.to_string().chars() {
+        if is_terminal_control(letter) {
+            safe += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            safe.push(letter);
+        }
+    }
+    safe + "\n"
 }

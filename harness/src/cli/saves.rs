@@ -5,9 +5,11 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use tickwire_levels::internal::FileKind;
 use tickwire_sim::{Arrival, Content, PlayerId, SavedGame, World};
 
-use super::output::Output;
+use super::input::expect_kind;
+use super::output::{Output, Overwrite};
 use super::report::counted;
 use super::{Failure, note};
 use crate::files::MAX_FILE_BYTES;
@@ -41,7 +43,13 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arri
     Ok(loaded)
 }
 
-pub(super) fn save(path: &Path, world: &World) -> Result<(), Failure> {
+/// Finds before a run what would stop it from loading one file or saving another.
+pub(super) fn check(load: Option<&Path>, save: Option<&Path>, overwrite: Overwrite) -> Result<(), Failure> {
+    load.map_or(Ok(()), |path| expect_kind(path, &[FileKind::SavedGame]))?;
+    save.map_or(Ok(()), |path| Output::probe(path, overwrite.only(FileKind::SavedGame)))
+}
+
+pub(super) fn save(path: &Path, world: &World, overwrite: Overwrite) -> Result<(), Failure> {
     let bytes = world.save().map_err(|cause| Failure::about(path, cause))?.to_bytes();
-    Output::write(path, &bytes)
+    Output::holding(path, overwrite.only(FileKind::SavedGame), &bytes)?.keep().map(drop)
 }

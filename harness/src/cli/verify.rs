@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use serde_json::json;
-use tickwire_levels::internal::error_about;
+use tickwire_levels::internal::{FileKind, error_about};
 use tickwire_replay::{ReplayError, Verification};
 use tickwire_sim::RULES_VERSION;
 
+use super::input::wrong_kind;
 use super::progress::Progress;
 use super::report::problems_json;
 use super::{Failure, Game, Report, Status, note};
@@ -31,9 +32,16 @@ pub(super) fn status_of(error: &ReplayError) -> Status {
     if matches!(error, ReplayError::Mismatch { .. }) { Status::Failed } else { Status::Unusable }
 }
 
+/// An error in words. A file that is no replay at all is called what it is.
+fn describe(path: &Path, error: &ReplayError) -> String {
+    let is_no_replay =
+        matches!(error, ReplayError::NotAReplay { .. } | ReplayError::IsAReport | ReplayError::IsASavedGame);
+    is_no_replay.then(|| wrong_kind(path, &[FileKind::Replay])).flatten().unwrap_or_else(|| error.to_string())
+}
+
 pub(super) fn failure(path: &Path, error: impl Into<ReplayError>) -> Failure {
     let error = error.into();
-    let mut failure = Failure::about(path, &error);
+    let mut failure = Failure::about(path, describe(path, &error));
     failure.status = status_of(&error);
     failure
 }
@@ -114,18 +122,19 @@ pub(super) fn verify(game: &Game, Options { replays }: &Options) -> Report {
             (_, Some(reached)) => format!("{name}: FAILED after {reached}"),
             (_, None) => format!("{name}: FAILED"),
         });
-        if let Some(error) = &result.error {
-            note(format_args!("error: {name}: {error}"));
+        let message = result.error.as_ref().map(|error| describe(path, error));
+        if let Some((error, message)) = result.error.as_ref().zip(message.as_ref()) {
+            note(format_args!("error: {name}: {message}"));
             report.status = report.status.max(status_of(error));
             if status_of(error) == Status::Unusable {
-                unusable.push(error_about(path, error));
+                unusable.push(error_about(path, message));
             }
         }
         let (tick, hash) = result.reached.map(|(tick, hash)| (tick, hash.to_string())).unzip();
         listed.push(json!({
             "file": name.to_string(), "ok": result.error.is_none(), "tick": tick, "hash": hash,
             "truncated": result.truncated, "first_bad_tick": result.first_bad_tick(),
-            "error": result.error.as_ref().map(ToString::to_string), "rules_version": rules_version,
+            "error": message, "rules_version": rules_version,
         }));
     }
     if let Some(first) = unusable.first() {

@@ -108,6 +108,11 @@ impl ProcessLauncher {
         let mut command = this_program()?;
         command.args(env::args_os().skip(1)).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.envs(ROLES.iter().filter(|(own, _)| *own == role).map(|(_, name)| (VARIABLE, name)));
+        // Ctrl-C goes to a whole group, and a run that stops for it must not take its joiner's end for a fault.
+        #[cfg(unix)]
+        if role == Role::Joiner {
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        }
         let mut child = KillOnDrop(command.spawn()?);
         let requests = child.0.stdin.take().expect("it was piped");
         let mut answers = BufReader::new(child.0.stdout.take().expect("it was piped"));

@@ -1,7 +1,7 @@
 //! The binary, as a user runs it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
@@ -24,14 +24,26 @@ impl Sandbox {
         sandbox
     }
 
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The names in one of its folders, in order.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let files = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<String> = files.map(|file| file.unwrap().file_name().to_string_lossy().into()).collect();
+        names.sort();
+        names
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, bytes)).unwrap();
         path
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
+        fs::read(self.path(name)).unwrap()
     }
 
     /// Standard output and standard error.
@@ -135,6 +147,7 @@ fn an_unusable_file_is_named_with_its_place_and_exits_with_2() {
     replay[2000] ^= 4;
     sandbox.write("damaged.twr", replay);
     sandbox.write("empty", "");
+    sandbox.write("notes", "buy milk");
     sandbox.write("binary", b"name = 'a'\n\xff\x00");
     sandbox.write("cut.toml", &VAULT[..VAULT.len() - 20]);
     sandbox.write("cut.script", &VAULT_SCRIPT[..VAULT_SCRIPT.len() - 4]);
@@ -151,7 +164,8 @@ fn an_unusable_file_is_named_with_its_place_and_exits_with_2() {
         (script, "cut.script", "cut.script:25"),
         ("verify", "missing", "missing: cannot read it"),
         ("verify", "empty", "empty: the file is empty"),
-        ("verify", "vault.toml", "vault.toml: this is not a Tickwire replay"),
+        ("verify", "vault.toml", "vault.toml: this is a level and not a replay"),
+        ("verify", "notes", "notes: this is not a Tickwire replay"),
         ("verify", "stub.twr", "stub.twr: the replay is cut short at byte"),
         ("verify good.twr", "damaged.twr", "damaged.twr: the block at byte"),
         ("inspect", "damaged.twr", "are intact"),

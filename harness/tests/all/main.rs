@@ -3,6 +3,7 @@
 mod authoring;
 mod cli;
 mod explaining;
+mod files;
 mod library;
 mod limits;
 mod manual;

@@ -114,12 +114,12 @@ fn the_demo_drops_joins_and_plays_in_lockstep() {
 fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_keeps_its_result() {
     let sandbox = Sandbox::new();
     let level = sandbox.write("gems.toml", LEVEL);
-    let replay = sandbox.write("old.twr", "an old replay");
+    let replay = sandbox.write("old.twr", "TWREPLAY, an old one");
     let host = Process::start("host --bot --listen 127.0.0.1:0", &[&level]);
     let address = host.says("Listening on").rsplit(" join ").next().unwrap().split(' ').next().unwrap().to_owned();
     let twin = Process::start(&format!("join {address} --bot --player 0 --record"), &[&replay]).result();
     assert!(twin["error"].as_str().unwrap().contains("already playing"), "{twin}");
-    assert_eq!(sandbox.read("old.twr"), b"an old replay");
+    assert_eq!(sandbox.read("old.twr"), b"TWREPLAY, an old one");
 
     let spectator = Process::start(&format!("join {address} --watch --record"), &[&replay]);
     spectator.says("took the match's state");
@@ -136,7 +136,7 @@ fn a_refused_joiner_keeps_its_old_replay_and_a_spectator_that_loses_the_match_ke
 fn a_host_whose_disk_fills_plays_on_and_says_so_and_keeps_what_was_written() {
     let sandbox = Sandbox::new();
     let level = sandbox.write("l.toml", "name = 'bare'");
-    let replay = sandbox.write("r.twr", "old");
+    let replay = sandbox.write("r.twr", "TWREPLAY, an old one");
     let limited = "trap '' XFSZ; ulimit -f 1; exec \"$0\" host \"$1\" --record \"$2\" --bot --listen 127.0.0.1:0 --ticks 250 --json";
     let output =
         Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tickwire")]).args([&level, &replay]).output();
@@ -145,5 +145,5 @@ fn a_host_whose_disk_fills_plays_on_and_says_so_and_keeps_what_was_written() {
     assert!(result["error"].as_str().unwrap().contains("cannot write it"), "{result}");
     let (_, cut) = result["problems"][1]["message"].as_str().unwrap().split_once("the cut replay is ").unwrap();
     assert_eq!(sandbox.json(&["verify", cut], 0)["replays"][0]["truncated"], true);
-    assert_eq!(std::fs::read_to_string(replay).unwrap(), "old");
+    assert_eq!(std::fs::read_to_string(replay).unwrap(), "TWREPLAY, an old one");
 }

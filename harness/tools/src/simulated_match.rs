@@ -149,6 +149,16 @@ impl MatchPlan {
         level: &Arc<Content>,
         replay: Box<dyn Write + Send + Sync>,
     ) -> Result<MatchOutcome, DriverError> {
+        self.play_until(level, replay, &|| false)
+    }
+
+    /// As [`play`](Self::play), but the match and its replay end early once `must_stop` says so.
+    pub fn play_until(
+        &self,
+        level: &Arc<Content>,
+        replay: Box<dyn Write + Send + Sync>,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<MatchOutcome, DriverError> {
         let mut game = Match::begin(self, level)?;
         let was_planted = Arc::new(AtomicBool::new(false));
         if let Some(PlantedDesync { tick, table }) = self.planted.clone()
@@ -158,7 +168,7 @@ impl MatchPlan {
             last.driver.plant_fault(tick, move |world| was_planted.store(plant(world, &table), Ordering::Relaxed));
         }
         game.outcome.recording_error = game.peers[game.recorder].driver.record(replay).err();
-        game.run()?;
+        game.run(must_stop)?;
         Ok(MatchOutcome { was_planted: was_planted.load(Ordering::Relaxed), ..game.finish() })
     }
 }
@@ -216,7 +226,7 @@ impl<'a> Match<'a> {
         Ok(())
     }
 
-    fn run(&mut self) -> Result<(), DriverError> {
+    fn run(&mut self, must_stop: &dyn Fn() -> bool) -> Result<(), DriverError> {
         let mut joins = self.plan.joins.clone();
         let mut confirmed = 0;
         let mut waited = Duration::ZERO;
@@ -232,6 +242,9 @@ impl<'a> Match<'a> {
             }
             waited = if now == confirmed { waited + self.tick_time } else { Duration::ZERO };
             confirmed = now;
+            if must_stop() {
+                break;
+            }
         }
         Ok(())
     }

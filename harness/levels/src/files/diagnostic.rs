@@ -7,6 +7,8 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use tickwire_sim::Severity;
 
+use super::printable::printable;
+
 /// More than this many are counted and not printed.
 const MAX_PRINTED: usize = 100;
 
@@ -47,13 +49,15 @@ pub fn warning_about(file: &Path, message: &dyn fmt::Display) -> Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = printable(&self.file);
+        let message = printable(&self.message);
         let Some(((text, span), line)) = self.excerpt.as_ref().zip(self.line) else {
-            return write!(f, "{}: {}: {}", self.severity, self.file, self.message);
+            return write!(f, "{}: {file}: {message}", self.severity);
         };
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mark = AnnotationKind::Primary.span(span.clone());
-        let snippet = Snippet::source(text).line_start(line).path(&self.file).annotation(mark);
-        f.write_str(&Renderer::plain().render(&[level.primary_title(&self.message).element(snippet)]))
+        let snippet = Snippet::source(text).line_start(line).path(&file).annotation(mark);
+        f.write_str(&Renderer::plain().render(&[level.primary_title(&message).element(snippet)]))
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tickwire_sim::{Problem, Severity, Value};
 
+use super::kind::FileKind;
 use super::parse::{Location, parse};
 use super::source::resolve_path;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
@@ -40,13 +41,19 @@ impl MergedLevel {
         &self.level.0
     }
 
+    /// An error about the first of its files that parses but is no level, such as a mapping.
+    pub(super) fn wrong_kind(&self) -> Option<Diagnostic> {
+        self.sources.iter().find_map(|source| source.wrong_kind(FileKind::Level))
+    }
+
     fn error(&self, location: &Location, message: impl std::fmt::Display) -> Diagnostic {
         self.sources[location.file as usize].error(location.span(), message)
     }
 
     /// `open` is the chain of files that led here.
     fn add(&mut self, source: Source, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
-        let (value, location) = parse(&source, self.sources.len() as u32)?;
+        let parsed = parse(&source, self.sources.len() as u32);
+        let (value, location) = parsed.map_err(|fault| source.wrong_kind(FileKind::Level).unwrap_or(fault))?;
         let Value::Table(entries) = value else {
             return Err(source.error(location.span(), "a level is a table of keys"));
         };

@@ -3,8 +3,10 @@
 pub(crate) mod diagnostic;
 pub(crate) mod generated;
 mod include;
+pub(crate) mod kind;
 pub(crate) mod lint;
 pub(crate) mod parse;
+pub(crate) mod printable;
 pub(crate) mod schema;
 pub(crate) mod source;
 pub(crate) mod unicode;
@@ -68,6 +70,6 @@ fn compile(rules: &Rules, merged: &MergedLevel) -> Result<Loaded, Diagnostics> {
     let locate = |problems: &[Problem]| problems.iter().map(|problem| merged.locate(problem)).collect();
     match rules.compile_value(merged.value()) {
         Ok(content) => Ok(Loaded { warnings: locate(content.warnings()), content }),
-        Err(error) => Err(locate(&error.problems)),
+        Err(error) => Err(merged.wrong_kind().map_or_else(|| locate(&error.problems), Diagnostics::from)),
     }
 }

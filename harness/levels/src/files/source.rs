@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use tickwire_sim::Severity;
 
+use super::kind::FileKind;
 use super::unicode::nfc;
 use super::{Diagnostic, MAX_FILE_BYTES};
 
@@ -41,10 +42,8 @@ impl Source {
         if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        if bytes.starts_with(b"TWSAVE") {
-            return Err(whole(&"this is a saved game; use it with `run --load`"));
-        } else if bytes.starts_with(b"TWREPLAY") {
-            return Err(whole(&"this is a replay; use it with `verify` or `inspect`"));
+        if let Some(kind) = FileKind::of_magic(&bytes) {
+            return Err(whole(&format_args!("this is {}; {}", kind.noun(), kind.takers())));
         }
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         if !is_malformed {
@@ -58,6 +57,12 @@ impl Source {
     /// The text, with `\n` for every line ending.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// For text that could not be used as the kind that was wanted: an error that names what it is, if it is another.
+    pub(crate) fn wrong_kind(&self, wanted: FileKind) -> Option<Diagnostic> {
+        let kind = FileKind::of_text(&self.text).filter(|&kind| kind != wanted)?;
+        Some(Diagnostic::about(&self.path, &kind.in_place_of(&[wanted])))
     }
 
     /// The line that a byte is on, counting from 1.

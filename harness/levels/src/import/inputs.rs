@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::model::{Project, SkipLog};
 use super::{MAX_CELLS, ldtk, tiled};
+use crate::files::kind::FileKind;
 use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, MAX_FILE_BYTES, Source};
 
@@ -45,7 +46,7 @@ impl Inputs {
         for path in paths {
             let source = self.read(path)?;
             let keys = match source.text().trim_start().bytes().next() {
-                Some(b'<') => {
+                Some(b'<') if FileKind::of_text(source.text()) != Some(FileKind::Page) => {
                     FormatKeys { layers: Some(IgnoredAny), tilewidth: Some(IgnoredAny), ..FormatKeys::default() }
                 }
                 Some(b'{') => json(&source)?,
@@ -62,7 +63,7 @@ impl Inputs {
                 FormatKeys { maps: Some(_), .. } | FormatKeys { patterns: Some(_), .. } => {
                     rooms.extend(tiled::world(self, &source)?)
                 }
-                _ => return Err(Diagnostic::about(path, &"this is not an LDtk project, a Tiled map or a Tiled world")),
+                _ => return Err(not_an_editors(&source)),
             }
         }
         if rooms.is_empty() {
@@ -89,6 +90,11 @@ impl Inputs {
         self.cells += cells;
         Ok(cells)
     }
+}
+
+fn not_an_editors(source: &Source) -> Diagnostic {
+    let unknown = || Diagnostic::about(&source.path, &"this is not an LDtk project, a Tiled map or a Tiled world");
+    source.wrong_kind(FileKind::EditorFile).unwrap_or_else(unknown)
 }
 
 pub(super) fn json<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {

@@ -11,9 +11,10 @@ mod inputs;
 mod ldtk;
 mod mapping;
 mod model;
+pub(crate) mod stamp;
 mod template;
 mod tiled;
-pub(crate) mod write;
+mod write;
 
 use std::path::{Path, PathBuf};
 
@@ -76,7 +77,7 @@ pub fn import(
     let (level, mut skip_log) = convert::convert(rules, &schema, &project, &mapping)?;
     skip_log.extend(inputs.skip_log);
     let skipped = skip_log.into_list();
-    let text = write::level(&level, &skipped);
+    let text = stamp::stamped(&write::level(&level, &skipped));
     let Loaded { content, warnings } = check_level(rules, Source::new(output, &text))?;
     let warnings = mapping.unused(&project).into_iter().chain(warnings.iter().cloned()).collect();
     Ok(Imported { text, loaded: Loaded { content, warnings }, guess, skipped, files: inputs.files })

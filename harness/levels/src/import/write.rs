@@ -6,6 +6,8 @@ use std::fmt;
 use tickwire_sim::Value;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder, TomlWrite, WriteTomlValue};
 
+use crate::files::printable::is_terminal_control;
+
 const WIDTH: usize = 120;
 
 /// A level, with a comment for each prop.
@@ -24,7 +26,7 @@ pub(super) fn text(text: impl Into<String>) -> Value {
 
 /// Whether a letter could end a line, or change how one is shown.
 fn is_unsafe(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    is_terminal_control(letter) || letter == '\u{feff}'
 }
 
 pub(super) fn comment(line: &str) -> String {
@@ -99,12 +101,9 @@ fn key_value(name: &str, value: &Value) -> String {
     format!("{} = [\n{}]\n", key(name), items.collect::<String>())
 }
 
-/// How an imported level's first comment begins.
-pub const MARK: &str = "Written by `import`";
-
+/// All of a level but its first line.
 pub(super) fn level(document: &Document, skipped: &[(String, usize)]) -> String {
-    let mut out =
-        comment(&format!("{MARK}, which will write over it. Edit the source or the mapping, or include this file."));
+    let mut out = String::new();
     if !skipped.is_empty() {
         out += "#\n# Left out or approximated:\n";
         out.extend(skipped.iter().map(|(what, count)| comment(&format!("{count:>6}  {what}"))));

@@ -8,7 +8,7 @@ use tickwire_levels::internal::{warning_about, with_lints};
 use tickwire_sim::{Content, Severity};
 
 use crate::cli::report::{counted, problems_json};
-use crate::cli::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
+use crate::cli::{BUILTIN, Builtin, Failure, Game, Report, Status, note_problems};
 use crate::files::{Diagnostics, Loaded, Source, check_level};
 
 #[derive(clap::Args)]
@@ -33,9 +33,7 @@ pub(super) fn check(game: &Game, Options { level }: &Options) -> Report {
         Ok(Loaded { content, warnings, .. }) => (Some(content), warnings),
         Err(problems) => (None, problems),
     };
-    if !problems.is_empty() {
-        note(format_args!("{problems}\n"));
-    }
+    note_problems(&problems);
     let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
     let tally = format!("{}, {}", counted(errors, "error"), counted(problems.len() - errors, "warning"));
     let status = if content.is_some() { Status::Fine } else { Status::Unusable };

@@ -8,7 +8,7 @@ mod schema;
 
 use std::path::Path;
 
-use super::output::Output;
+use super::output::{Output, Replaces};
 use super::{Failure, Game, Report};
 
 #[derive(clap::Subcommand)]
@@ -37,9 +37,9 @@ impl Command {
     }
 }
 
-/// Writes all of a file or none of it, making its folder if need be.
-fn write_whole(path: &Path, text: &str) -> Result<(), Failure> {
+/// Writes a text that takes its name when it is kept, making its folder if need be.
+fn prepare(path: &Path, replaces: Replaces, text: &str) -> Result<Output, Failure> {
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     made.map_err(|cause| Failure::about(path, format_args!("cannot make its folder: {cause}")))?;
-    Output::write(path, text.as_bytes())
+    Output::holding(path, replaces, text.as_bytes())
 }

@@ -1,12 +1,13 @@
-//! `new`: a starter level and the script that tests it. It never writes over a file.
+//! `new`: a starter level and the script that tests it. It writes over no file unless it is forced to.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tickwire_levels::internal::{STARTER_LEVEL, STARTER_SCRIPT};
 
-use super::write_whole;
-use crate::cli::report::quoted;
+use super::prepare;
+use crate::cli::output::{Overwrite, Replaces};
+use crate::cli::shell::quoted;
 use crate::cli::{Failure, Game, Report, Status};
 
 #[derive(clap::Args)]
@@ -14,6 +15,8 @@ pub(in crate::cli) struct Options {
     /// The level file to make; `.toml` is added if it is missing. The script goes beside it.
     #[arg(default_value = "level.toml")]
     level: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 fn level_path(given: &Path) -> Result<PathBuf, Failure> {
@@ -32,11 +35,10 @@ fn level_path(given: &Path) -> Result<PathBuf, Failure> {
 pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
     let level = level_path(&options.level)?;
     let script = level.with_extension("script");
-    if let Some(taken) = [&level, &script].into_iter().find(|path| path.symlink_metadata().is_ok()) {
-        return Err(Failure::about(taken, "this file already exists; choose another name, or remove it"));
+    let replaces = options.overwrite.unless_forced(Replaces::Nothing);
+    for output in [prepare(&level, replaces, STARTER_LEVEL)?, prepare(&script, replaces, STARTER_SCRIPT)?] {
+        output.keep()?;
     }
-    write_whole(&level, STARTER_LEVEL)?;
-    write_whole(&script, STARTER_SCRIPT)?;
 
     let mut report =
         Report::new(Status::Fine, json!({ "level": level.to_string_lossy(), "script": script.to_string_lossy() }));

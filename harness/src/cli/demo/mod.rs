@@ -5,19 +5,22 @@
 mod options;
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::json;
+use tickwire_levels::internal::FileKind;
 use tickwire_replay::{Playback, Verification};
 use tickwire_sim::{Content, Digest, Tick};
 use tickwire_tools::internal::{Joiners, MatchOutcome, MembershipChange, PeerAtTick, Tally, report_differences};
 
 pub(super) use self::options::Options;
-use super::output::Output;
-use super::report::{counted, quoted};
+use super::interruption::Interruption;
+use super::output::{Output, refuse_clashes};
+use super::report::counted;
+use super::shell::quoted;
 use super::verify::{open, verify_file};
-use super::{BUILTIN, Failure, Game, Report, Status, desync_files, workers};
+use super::{BUILTIN, Failure, Game, Report, Status, workers};
 
 /// A match that has been played.
 struct Demo<'a> {
@@ -25,37 +28,51 @@ struct Demo<'a> {
     options: &'a Options,
     outcome: MatchOutcome,
     replay: &'a Path,
+    /// Where each of the outcome's reports was written.
+    reports: Vec<PathBuf>,
 }
 
 pub(super) fn demo(game: &Game, options: &Options) -> Result<Report, Failure> {
     options.check()?;
     let content = game.load(&options.level, options.seed)?;
-    desync_files::make_folder(&options.out)?;
-    let replay = options.out.join("demo.twr");
-    let (output, file) = Output::create(&replay)?;
+    options.folder().make()?;
+    let usual = options.out.join("demo.twr");
+    refuse_clashes(&[Some(&options.level)], &[Some(&usual)])?;
+    let interruption = Interruption::catch()?;
+    let (output, file) = Output::create(&usual, options.overwrite.usual(&usual, FileKind::Replay))?;
 
     let began = Instant::now();
-    let outcome = options.plan().play(&content, Box::new(file)).map_err(Failure::new)?;
+    let must_stop = || interruption.signal().is_some();
+    let outcome = options.plan().play_until(&content, Box::new(file), &must_stop).map_err(Failure::new)?;
     if let Some(cause) = &outcome.recording_error {
         return Err(output.failure(cause));
     }
     let seconds = began.elapsed().as_secs_f64();
-    output.keep()?;
-    if options.plant_desync.is_some() && !outcome.was_planted {
+    let replay = output.keep()?;
+    let reports = outcome.reports.iter().map(|found| options.folder().write_report(found)).collect::<Result<_, _>>()?;
+    let signal = interruption.release();
+    if options.plant_desync.is_some() && !outcome.was_planted && signal.is_none() {
         return Err(Failure::new(format_args!(
             "on that tick no table `{}` has a record with a whole number to change; `inspect --tick` lists the records",
             options.plant_in
         )));
     }
 
-    let demo = Demo { game, options, outcome, replay: &replay };
+    let demo = Demo { game, options, outcome, replay: &replay, reports };
     let mut report = demo.summary(&content, seconds);
+    if signal.is_some() {
+        if let Some(desync) = &demo.outcome.desync {
+            demo.add_desync(&mut report, desync.tick, &desync.odd_peers);
+        }
+        report.line(format_args!("The match so far is in {}.", replay.display()));
+        return Ok(report.interrupted_by(signal, demo.outcome.confirmed_tick));
+    }
     demo.add_membership(&mut report);
     let verification = verify_file(game, &replay);
     match (&demo.outcome.desync, verification.first_bad_tick()) {
-        (Some(desync), _) => demo.add_desync(&mut report, desync.tick, &desync.odd_peers)?,
+        (Some(desync), _) => demo.add_desync(&mut report, desync.tick, &desync.odd_peers),
         // A lone peer has nobody to disagree with but its own replay.
-        (None, Some(tick)) => demo.add_desync(&mut report, tick, &[0])?,
+        (None, Some(tick)) => demo.add_desync(&mut report, tick, &[0]),
         (None, None) => demo.conclude(&mut report, &verification),
     }
     Ok(report)
@@ -113,12 +130,9 @@ impl Demo<'_> {
         }
     }
 
-    fn add_desync(&self, report: &mut Report, tick: Tick, odd_peers: &[u8]) -> Result<(), Failure> {
-        let folder = &self.options.out;
-        let reports = &self.outcome.reports;
-        let paths = reports.iter().map(|found| desync_files::write(folder, found)).collect::<Result<Vec<_>, _>>()?;
-        let (first, path) =
-            reports.iter().zip(&paths).min_by_key(|(found, _)| (found.tick, found.sides[0].seat)).unzip();
+    fn add_desync(&self, report: &mut Report, tick: Tick, odd_peers: &[u8]) {
+        let written = self.outcome.reports.iter().zip(&self.reports);
+        let (first, path) = written.min_by_key(|(found, _)| (found.tick, found.sides[0].seat)).unzip();
         let difference = first.and_then(|found| report_differences(found).into_iter().next());
         report.status = Status::Failed;
         report.json["desync"] = json!({
@@ -135,12 +149,11 @@ impl Demo<'_> {
         if let Some(path) = path.map(|path| quoted(path)) {
             report.line("Each peer wrote a report. See what wrote that field, and both sides on a map:");
             report.line(format_args!("  {program} diff {path}"));
-            report.line(format_args!("  {program} view {path} -o {}", quoted(&folder.join("desync.html"))));
+            report.line(format_args!("  {program} view {path}"));
         } else {
             report.line("See the last good state:");
             report.line(format_args!("  {program} inspect {} --tick {}", quoted(self.replay), tick - 1));
         }
-        Ok(())
     }
 
     /// The tick and hash that the peers, the replay and the joiners all come to, or why there are none.
@@ -190,6 +203,6 @@ impl Demo<'_> {
         report.line("Try next:");
         let planted_tick = if tick >= 777 { 777 } else { tick.div_ceil(2) };
         report.line(format_args!("  {program} demo{level} --plant-desync {planted_tick}"));
-        report.line(format_args!("  {program} view {path} -o {}", quoted(&self.replay.with_extension("html"))));
+        report.line(format_args!("  {program} view {path}"));
     }
 }

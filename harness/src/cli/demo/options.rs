@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use tickwire_sim::{Tick, limits};
 use tickwire_tools::internal::{MatchPlan, PeerAtTick, PlantedDesync};
 
+use crate::cli::output::{DEFAULT_FOLDER, OutFolder, Overwrite};
 use crate::cli::{BUILTIN, Failure};
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub(in crate::cli) struct Options {
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(..=5000))]
     pub(super) latency_ms: u32,
     /// The folder for the replay and any desync reports
-    #[arg(long, value_name = "DIR", default_value = "tickwire-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     pub(super) out: PathBuf,
     /// Have the last peer write one wrong field on every run of this tick
     #[arg(long, value_name = "TICK")]
@@ -45,6 +46,8 @@ pub(in crate::cli) struct Options {
     /// Never predict: wait for every input, with a delay that covers the latency
     #[arg(long)]
     pub(super) lockstep: bool,
+    #[command(flatten)]
+    pub(super) overwrite: Overwrite,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -60,6 +63,10 @@ fn peer_at_tick(text: &str) -> Result<PeerAtTick, &'static str> {
 }
 
 impl Options {
+    pub(super) fn folder(&self) -> OutFolder<'_> {
+        OutFolder { path: &self.out, overwrite: self.overwrite }
+    }
+
     pub(super) fn plan(&self) -> MatchPlan {
         MatchPlan {
             seed: self.seed,

@@ -5,10 +5,9 @@ mod diff;
 mod view;
 mod why;
 
-use std::io::Read;
 use std::path::Path;
 
-use tickwire_replay::{ReplayError, ReportError};
+use tickwire_levels::internal::FileKind;
 
 use super::verify::{failure, open};
 use super::{Failure, Game, Report};
@@ -33,23 +32,29 @@ impl Command {
     }
 }
 
-/// What a file is, by how it begins.
-enum FileKind {
+/// A file that is to be explained.
+enum Given {
     Report(Box<tickwire_replay::Report>),
     Replay,
+    /// A hash log, or something that cannot be told.
     Other,
 }
 
-impl FileKind {
-    fn of(path: &Path) -> Result<Self, Failure> {
-        let source = || open(path).map_err(|cause| failure(path, cause));
-        match tickwire_replay::Report::read(source()?) {
-            Ok(report) => Ok(Self::Report(Box::new(report))),
-            Err(ReportError::NotAReport) => Ok(match tickwire_replay::summarise(source()?.take(16)) {
-                Err(ReplayError::NotAReplay { offset: 0, .. } | ReplayError::Empty) => Self::Other,
-                _ => Self::Replay,
-            }),
-            Err(cause) => Err(Failure::about(path, cause)),
+impl Given {
+    fn read(path: &Path, wanted: &[FileKind]) -> Result<Self, Failure> {
+        let unreadable = |cause| failure(path, cause);
+        // Opening a pipe only to close it would stop its writer.
+        if path.metadata().map_err(unreadable)?.is_file() {
+            open(path).map_err(unreadable)?;
+        }
+        match FileKind::of_file(path) {
+            Some(kind) if !wanted.contains(&kind) => Err(Failure::about(path, kind.in_place_of(wanted))),
+            Some(FileKind::Report) => match tickwire_replay::Report::read(open(path).map_err(unreadable)?) {
+                Ok(report) => Ok(Self::Report(Box::new(report))),
+                Err(cause) => Err(Failure::about(path, cause)),
+            },
+            Some(FileKind::Replay) => Ok(Self::Replay),
+            _ => Ok(Self::Other),
         }
     }
 }

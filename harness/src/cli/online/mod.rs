@@ -11,7 +11,7 @@ use tickwire_sim::{Tick, limits};
 pub(super) use self::options::PeerOptions;
 pub(super) use self::peer::{Hosting, Joining, Peer};
 pub(super) use self::session::Session;
-use super::output::refuse_clashes;
+use super::output::{Overwrite, refuse_clashes};
 use super::play::Tty;
 use super::{BUILTIN, Failure, Game, Report};
 
@@ -29,6 +29,8 @@ struct Common {
     /// Show the players and the props at the end
     #[arg(long)]
     state: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
     #[command(flatten)]
     peer: PeerOptions,
 }
@@ -89,6 +91,7 @@ impl Common {
             tty,
             bots: if self.bot { limits::SEATS } else { 0 },
             record: self.record.as_deref(),
+            overwrite: self.overwrite,
             state: self.state,
         })
     }

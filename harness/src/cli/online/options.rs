@@ -8,6 +8,7 @@ use std::time::Duration;
 use tickwire_sim::PlayerId;
 
 use crate::cli::Failure;
+use crate::cli::output::DEFAULT_FOLDER;
 use crate::net::{MatchKey, Settings};
 
 /// Where a host listens unless it is told otherwise.
@@ -34,7 +35,7 @@ pub(in crate::cli) struct PeerOptions {
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Duration,
     /// The folder for desync reports
-    #[arg(long, value_name = "DIR", default_value = "tickwire-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     pub(in crate::cli) out: PathBuf,
     /// How many more local players there are, for bots.
     #[arg(skip)]

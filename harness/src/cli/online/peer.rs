@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use tickwire_levels::internal::FileKind;
 use tickwire_sim::{Content, PlayerId, World};
 use tickwire_tools::internal::{AnyDriver, AnyTransport};
 
 use super::options::{DEFAULT_ADDRESS, PeerOptions, local_address_for, random, resolve};
-use crate::cli::output::Output;
-use crate::cli::{Failure, Game, desync_files};
+use crate::cli::output::{OutFolder, Output, Overwrite};
+use crate::cli::{Failure, Game, shell};
 use crate::net::{Departure, DriverError, JoinRefusal, Notice, Settings, Stage, Udp};
 
 pub(in crate::cli) struct Peer {
@@ -24,6 +25,7 @@ pub(in crate::cli) struct Peer {
     /// The desync reports that it has written.
     pub(in crate::cli) reports: Vec<PathBuf>,
     out: PathBuf,
+    overwrite: Overwrite,
     replay: Option<Output>,
     /// Why the replay could not be written to its end.
     write_error: Option<Failure>,
@@ -72,6 +74,7 @@ impl Peer {
             greeting,
             reports: Vec::new(),
             out: out.into(),
+            overwrite: Overwrite::default(),
             replay: None,
             write_error: None,
             is_admitted: false,
@@ -103,7 +106,7 @@ impl Peer {
         let place = if address.ip().is_unspecified() {
             format!("THIS-MACHINE:{}", address.port())
         } else {
-            address.to_string()
+            shell::word(address.to_string())
         };
         let key = options.key.as_ref().map(|_| format!(" --key {}", generated_key.as_deref().unwrap_or("KEY")));
         let greeting = format!(
@@ -134,8 +137,18 @@ impl Peer {
         Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
     }
 
-    pub(in crate::cli) fn record(&mut self, path: &Path) -> Result<(), Failure> {
-        let (output, file) = Output::create(path)?;
+    fn folder(&self) -> OutFolder<'_> {
+        OutFolder { path: &self.out, overwrite: self.overwrite }
+    }
+
+    /// Begins the replay, and makes sure that a match's desync reports would have somewhere to go.
+    pub(super) fn open_outputs(&mut self, replay: Option<&Path>, overwrite: Overwrite) -> Result<(), Failure> {
+        self.overwrite = overwrite;
+        if self.address.is_some() {
+            self.folder().probe()?;
+        }
+        let Some(path) = replay else { return Ok(()) };
+        let (output, file) = Output::create(path, overwrite.only(FileKind::Replay))?;
         self.driver.record(file).map_err(|cause| output.failure(&cause))?;
         self.replay = Some(output);
         Ok(())
@@ -174,7 +187,7 @@ impl Peer {
                     if desync.is_local { "this peer" } else { "another peer" }
                 )
             }
-            Notice::Report(report) => match desync_files::write(&self.out, report) {
+            Notice::Report(report) => match self.folder().write_report(report) {
                 Ok(path) => {
                     let line = format!("tick {}: wrote {}; `diff` explains it", report.tick, path.display());
                     self.reports.push(path);

@@ -2,17 +2,16 @@
 //! others are told, and then the recording is completed.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
-use signal_hook::consts::TERM_SIGNALS;
 use tickwire_sim::Tick;
 
 use super::Peer;
 use super::options::random;
 use crate::bots::Crew;
+use crate::cli::interruption::Interruption;
+use crate::cli::output::Overwrite;
 use crate::cli::play::{Client, Tty};
 use crate::cli::report::counted;
 use crate::cli::{Failure, Report, Status, note, state};
@@ -27,6 +26,7 @@ pub(in crate::cli) struct Session<'a> {
     /// How many of the peer's players are bots, counting from the last.
     pub(in crate::cli) bots: usize,
     pub(in crate::cli) record: Option<&'a Path>,
+    pub(in crate::cli) overwrite: Overwrite,
     pub(in crate::cli) state: bool,
 }
 
@@ -40,15 +40,13 @@ struct Outcome {
 
 impl Session<'_> {
     pub(in crate::cli) fn run(&self, peer: &mut Peer) -> Result<Report, Failure> {
-        let must_stop = self.catch_signals()?;
-        if let Some(path) = self.record {
-            peer.record(path)?;
-        }
+        let interruption = Interruption::catch_all()?;
+        peer.open_outputs(self.record, self.overwrite)?;
         if peer.address.is_some() {
             note(&peer.greeting);
         }
         let mut outcome = Outcome::default();
-        let played = self.play(peer, &must_stop, &mut outcome);
+        let played = self.play(peer, &interruption, &mut outcome);
         let finished = peer.finish();
         for line in &outcome.lines {
             note(line);
@@ -60,24 +58,11 @@ impl Session<'_> {
         }
     }
 
-    fn catch_signals(&self) -> Result<Arc<AtomicBool>, Failure> {
-        let flag = Arc::new(AtomicBool::new(false));
-        let signals = TERM_SIGNALS.iter().copied();
-        // A server that was started under `nohup` must go on ignoring a hang-up.
-        #[cfg(unix)]
-        let signals = signals.chain(self.tty.map(|_| signal_hook::consts::SIGHUP));
-        for signal in signals {
-            signal_hook::flag::register(signal, flag.clone())
-                .map_err(|cause| Failure::new(format_args!("cannot catch signal {signal}: {cause}")))?;
-        }
-        Ok(flag)
-    }
-
-    fn play(&self, peer: &mut Peer, must_stop: &AtomicBool, outcome: &mut Outcome) -> Result<(), Failure> {
+    fn play(&self, peer: &mut Peer, interruption: &Interruption, outcome: &mut Outcome) -> Result<(), Failure> {
         let (people, bots) = peer.players.split_at(peer.players.len().saturating_sub(self.bots));
         let mut crew = Crew::new(random(), bots.iter().copied());
         let mut client = self.tty.map(|tty| Client::open(tty, people, &peer.greeting)).transpose()?;
-        while !matches!(peer.driver.stage(), Stage::Finished | Stage::Left) && !must_stop.load(Ordering::SeqCst) {
+        while !matches!(peer.driver.stage(), Stage::Finished | Stage::Left) {
             let pause = peer.driver.until_next_tick().clamp(POLL_INTERVAL / 4, POLL_INTERVAL);
             match &mut client {
                 Some(client) => {
@@ -101,6 +86,10 @@ impl Session<'_> {
                         note(line);
                     }
                 }
+            }
+            // After a turn and not before one, so that even the earliest signal leaves a replay.
+            if interruption.signal().is_some() {
+                break;
             }
         }
         // A driver that has had to leave gives its last notices first, and only then the cause.

@@ -21,7 +21,7 @@ use tickwire_sim::{World, limits};
 pub(super) use self::client::Client;
 pub(super) use self::terminal::Tty;
 use super::online::{Hosting, Joining, Peer, PeerOptions, Session};
-use super::output::{Output, refuse_clashes};
+use super::output::{Overwrite, refuse_clashes};
 use super::{BUILTIN, Failure, Game, Report, saves};
 
 #[derive(clap::Args)]
@@ -54,6 +54,8 @@ pub(super) struct Options {
     /// Show the players and the props at the end
     #[arg(long)]
     state: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Begin a match over UDP that others can join
     #[arg(long, help_heading = "In a match")]
     host: bool,
@@ -65,7 +67,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
-    let Options { level, bots, watch, seed, record, load, save, .. } = options;
+    let Options { level, bots, watch, seed, record, load, save, overwrite, .. } = options;
     refuse_clashes(&[level.as_deref()], &[record.as_deref(), save.as_deref()])?;
     refuse_clashes(&[load.as_deref()], &[record.as_deref()])?;
     let people = if *watch { 0 } else { options.seats };
@@ -75,10 +77,8 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
     if seats == 0 && !options.host && options.join.is_none() {
         return Err(Failure::new("there is nobody to watch; add --bots, --host or --join"));
     }
+    saves::check(load.as_deref(), save.as_deref(), *overwrite)?;
     let tty = Tty::find("`run` plays without one")?;
-    if let Some(path) = save {
-        Output::create(path)?;
-    }
 
     let content = || game.load(level.as_deref().unwrap_or(BUILTIN.as_ref()), *seed);
     let mut peer = if let Some(address) = &options.join {
@@ -97,11 +97,17 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
         };
         Peer::alone(world, &options.peer.out)?
     };
-    let session = Session { tty: Some(tty), bots: (*bots).into(), record: record.as_deref(), state: options.state };
+    let session = Session {
+        tty: Some(tty),
+        bots: (*bots).into(),
+        record: record.as_deref(),
+        overwrite: *overwrite,
+        state: options.state,
+    };
     let report = session.run(&mut peer);
-    // However it ended, the progress is worth keeping.
-    if let Some((path, world)) = save.as_ref().zip(peer.driver.world()) {
-        saves::save(path, world)?;
+    // However it ended once it had begun, the progress is worth keeping.
+    if let Some((path, world)) = save.as_ref().zip(peer.driver.world()).filter(|_| report.is_ok()) {
+        saves::save(path, world, *overwrite)?;
     }
     report
 }

@@ -13,9 +13,9 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, Event, KeyEvent, KeyEventKind};
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute, style};
+use tickwire_levels::internal::is_terminal_control;
 
 use crate::cli::Failure;
-use crate::cli::report::is_terminal_control;
 
 /// Which stream leads to the terminal. Standard error serves when the result is being piped.
 #[derive(Clone, Copy)]

@@ -1,23 +1,21 @@
 //! What a soak says and writes when it has found a failure. It suggests only a command that it has seen fail.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::{Failure, Game, Options, Report, Status};
-use crate::cli::desync_files;
-use crate::cli::output::{Output, refuse_clashes};
-use crate::cli::report::{counted, quoted};
+use crate::cli::report::counted;
+use crate::cli::shell::{as_argument, quoted, word};
 use crate::cli::workers::{ProcessLauncher, this_program};
 use crate::soak::{Case, Finding, REWIND_TICKS, Repeats};
 
 /// How many of a script's lines are printed.
 const MOST_SHOWN: usize = 30;
 
-/// A path as an argument that cannot be taken for an option.
-fn argument(path: &Path) -> Option<String> {
-    let text = path.to_str()?;
-    Some(if text.starts_with('-') { format!("./{text}") } else { text.into() })
+fn argument(path: &Path) -> OsString {
+    as_argument(path).into()
 }
 
 pub(super) struct Writeup<'a> {
@@ -49,11 +47,8 @@ impl Writeup<'_> {
     }
 
     fn write(&self, extension: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
-        let Options { level, script, out, .. } = self.options;
-        desync_files::make_folder(out)?;
-        let path = out.join(format!("soak-{}.{extension}", self.found.case.seed));
-        refuse_clashes(&[Some(level), script.as_deref()], &[Some(&path)])?;
-        Output::write(&path, bytes).map(|()| path)
+        let name = format!("soak-{}.{extension}", self.found.case.seed);
+        self.options.folder().write(&name, bytes, &[Some(&self.options.level), self.options.script_path().as_deref()])
     }
 
     fn write_script(&self, report: &mut Report) -> Result<PathBuf, Failure> {
@@ -82,9 +77,11 @@ impl Writeup<'_> {
     fn suggest(&self, report: &mut Report, script: &Path) {
         let arguments = match self.found.repeats {
             _ if !self.options.is_rereadable() => None,
-            Repeats::WithLevelScript | Repeats::WithCase => self.run_arguments(script).filter(|it| self.fails(it)),
+            Repeats::WithLevelScript | Repeats::WithCase => {
+                Some(self.run_arguments(script)).filter(|it| self.fails(it))
+            }
             // The soak has just played that seed again from nothing, which is all that this command does.
-            Repeats::WithSeed => self.soak_arguments(),
+            Repeats::WithSeed => Some(self.soak_arguments()),
             _ => None,
         };
         let Some(arguments) = arguments else {
@@ -92,34 +89,34 @@ impl Writeup<'_> {
                 "No command was found that fails again. It may depend on a clock, a hash map's order, an address or a file.",
             );
         };
-        let typed: Vec<String> = arguments.iter().map(|argument| quoted(Path::new(argument))).collect();
+        let typed: Vec<String> = arguments.iter().map(word).collect();
         report.line("See it again with:");
         report.line(format_args!("  {} {}", self.game.invocation(), typed.join(" ")));
-        report.json["failure"]["run"] = arguments.into();
+        report.json["failure"]["run"] = json!(arguments.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>());
     }
 
-    fn run_arguments(&self, script: &Path) -> Option<Vec<String>> {
+    fn run_arguments(&self, script: &Path) -> Vec<OsString> {
         let Case { seed, players, ticks, .. } = self.found.case;
-        let mut arguments = vec!["run".into(), argument(&self.options.level)?, "--script".into(), argument(script)?];
+        let mut arguments = vec!["run".into(), argument(&self.options.level), "--script".into(), argument(script)];
         let rest = format!("--players {players} --seed {seed} --ticks {ticks} --synctest {REWIND_TICKS} --audit");
-        arguments.extend(rest.split(' ').map(String::from));
-        Some(arguments)
+        arguments.extend(rest.split(' ').map(OsString::from));
+        arguments
     }
 
-    fn soak_arguments(&self) -> Option<Vec<String>> {
+    fn soak_arguments(&self) -> Vec<OsString> {
         let Options { level, script, ticks, bots, out, .. } = self.options;
-        let mut arguments = vec!["soak".into(), argument(level)?];
+        let mut arguments = vec!["soak".into(), argument(level)];
         if let Some(script) = script {
-            arguments.extend(["--script".into(), argument(script)?]);
+            arguments.extend(["--script".into(), argument(script)]);
         }
         let rest = format!("--seed {} --seeds 1 --ticks {ticks} --bots {bots} --out", self.found.case.seed);
-        arguments.extend(rest.split(' ').map(String::from));
-        arguments.push(argument(out)?);
-        Some(arguments)
+        arguments.extend(rest.split(' ').map(OsString::from));
+        arguments.push(argument(out));
+        arguments
     }
 
     /// A program that cannot be run twice has only the soak's own run of the script to go by.
-    fn fails(&self, arguments: &[String]) -> bool {
+    fn fails(&self, arguments: &[OsString]) -> bool {
         let passes_or_cannot_start = [Status::Fine, Status::Unusable].map(|status| Some(status as i32));
         let run = || this_program()?.args(arguments).status();
         self.launcher.has_failed() || run().is_ok_and(|status| !passes_or_cannot_start.contains(&status.code()))
@@ -132,7 +129,7 @@ impl Writeup<'_> {
             report.line(format_args!("It was found over the network. The match's replay is {}.", path.display()));
         }
         if let Some(desync) = &self.found.report {
-            let path = desync_files::write(&self.options.out, desync)?;
+            let path = self.options.folder().write_report(desync)?;
             report.json["failure"]["report"] = path.display().to_string().into();
             report.line(format_args!("  {} diff {}", self.game.invocation(), quoted(&path)));
         }

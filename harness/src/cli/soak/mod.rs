@@ -10,11 +10,11 @@ use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, Tick};
 use tickwire_tools::internal::Isolation;
 
+use super::output::{DEFAULT_FOLDER, OutFolder, Overwrite};
 use super::progress::Progress;
 use super::report::counted;
 use super::workers::ProcessLauncher;
-use super::{BUILTIN, Builtin, Failure, Game, Report, Status, note};
-use crate::files::Source;
+use super::{BUILTIN, Builtin, Failure, Game, Report, Status, input, note};
 use crate::soak::{self, Coverage, Soak, SoakError};
 
 /// How many ids of each list are printed. JSON has them all.
@@ -41,11 +41,17 @@ pub(super) struct Options {
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=SEATS as i64))]
     bots: u8,
     /// The folder for a failure's script
-    #[arg(long, value_name = "DIR", default_value = "tickwire-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Options {
+    fn folder(&self) -> OutFolder<'_> {
+        OutFolder { path: &self.out, overwrite: self.overwrite }
+    }
+
     fn is_builtin(&self) -> bool {
         self.level.as_os_str().eq_ignore_ascii_case(BUILTIN)
     }
@@ -70,7 +76,7 @@ fn configure(game: &Game, options: &Options, script: Option<&Path>) -> Result<So
     let level = game.load(&options.level, options.seed)?;
     let mut soak = Soak::new(&game.rules, level).with_bots(options.bots).with_ticks(options.ticks);
     if let Some(path) = script {
-        soak = soak.with_script(Source::read(path)?);
+        soak = soak.with_script(input::script(path)?);
     }
     if let Builtin::Generated(generate) = game.builtin
         && options.is_builtin()
@@ -84,6 +90,7 @@ pub(super) fn soak(game: &Game, options: &Options) -> Result<Report, Failure> {
     let script = options.script_path();
     let launcher = ProcessLauncher::new(game);
     let soak = configure(game, options, script.as_deref())?.with_isolation(Isolation::by_processes(launcher.clone()));
+    options.folder().probe()?;
     let progress = Progress::new("soaking", options.seeds);
     let outcome = soak.run_with_progress(options.seed, options.seeds, &|step| match step {
         soak::Progress::Played => progress.add(1),

@@ -1,7 +1,7 @@
 //! Making levels: files, the checker, importers and the terminal client.
 
 mod checker;
-mod importing;
+pub mod importing;
 mod ldtk;
 mod level_files;
 mod mappings;

@@ -6,6 +6,7 @@ mod logs;
 mod page;
 mod reports;
 mod soak;
+mod storms;
 mod unseen;
 mod versions;
 mod why;

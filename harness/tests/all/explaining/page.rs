@@ -92,7 +92,7 @@ fn a_cut_or_damaged_replay_is_shown_as_far_as_it_is_good_and_only_damage_fails()
         assert!(String::from_utf8(sandbox.read(&format!("{name}.html"))).unwrap().contains(note));
     }
     assert!(sandbox.run(&words("view r.twr -o r.twr"), 2).1.contains("would destroy it"));
-    assert!(sandbox.run(&words("view vault.toml"), 2).1.contains("neither a replay nor a desync report"));
+    assert!(sandbox.run(&words("view vault.toml"), 2).1.contains("a level and not a replay or a desync report"));
 }
 
 #[test]
@@ -184,4 +184,25 @@ fn an_hours_replay_makes_a_small_page_with_few_elements_that_ends_where_the_matc
         (0..2)
             .all(|axis| (end["players"][0]["position"][axis].as_f64().unwrap() - number(place[1 + axis])).abs() < 0.06)
     );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_map_of_4000_by_4000_tiles_is_drawn_whole_and_each_tile_is_in_its_place() {
+    let sandbox = Sandbox::new();
+    let row = |y: usize| format!("'{}',", if y < 2000 { ["#...", ".#.."][y % 2] } else { "#..." }.repeat(1000));
+    let rows: String = (0..4000).map(row).collect();
+    sandbox.write("l.toml", format!("room = [{{ id = 'r', spawn = [[2.5, 2.5]], tiles = [{{ rows = [{rows}] }}] }}]"));
+    sandbox.run(&words("run l.toml --ticks 2 --record r.twr"), 0);
+    assert!(sandbox.json(&words("view r.twr -o p.html"), 0)["bytes"].as_u64() < Some(3_000_000));
+    let script = r##"
+        const [map] = maps(), quarterWall = pixels(map, [51, 61, 75]);
+        const isWall = (x, y) => {
+            const [dx, dy] = viewer.timeline.rooms[0].shift;
+            Object.assign(viewer.camera, { x: x * 100 + 50 + dx, y: y * 100 + 50 + dy, scale: 0.2 });
+            viewer.draw();
+            return map.getContext("2d").getImageData(map.width / 2, map.height / 2, 1, 1).data[0] === 0x46;
+        };
+        return [quarterWall > 200000, [[0, 3999], [1, 3999], [3997, 3998], [3996, 3998], [3996, 0], [3997, 0]].map(at => isWall(...at))];"##;
+    assert_eq!(in_browser(&sandbox, script), json!([true, [true, false, true, false, true, false]]));
 }

@@ -10,6 +10,7 @@ use tickwire_sim::{Fx, Path, Severity, Value};
 pub(super) use self::matching::names_of;
 use super::model::{Field, Fields, is_same};
 use super::template::each;
+use crate::files::kind::FileKind;
 use crate::files::parse::{Location, parse};
 use crate::files::schema::{LevelSchema, id_at, key_named};
 use crate::files::{Diagnostic, Diagnostics, Source};
@@ -122,6 +123,12 @@ fn refuse_repeats(table: &Value, place: &Path, problems: &mut Problems) {
 
 impl Mapping {
     pub(super) fn read(source: Source, schema: &LevelSchema, is_guess: bool) -> Result<Self, Diagnostics> {
+        // A mapping can hold most of a level's keys, so one that looks like a level is read on.
+        if FileKind::of_text(source.text()) != Some(FileKind::Level)
+            && let Some(error) = source.wrong_kind(FileKind::Mapping)
+        {
+            return Err(error.into());
+        }
         let written = parse(&source, 0)?;
         let table = written.0.clone();
         if table.entries().is_empty() {
@@ -193,6 +200,10 @@ impl Mapping {
                         each_at(tables, &place).filter_map(|(table, place)| rule(name, table, place, schema, problems)),
                     );
                 }
+            }
+            "room" | "include" if FileKind::of_text(self.source.text()) == Some(FileKind::Level) => {
+                let kind = FileKind::Level.in_place_of(&[FileKind::Mapping]);
+                return Err(format!("unknown key `{key}`: {kind}").into());
             }
             _ if copied.clone().any(|name| name == key) => self.level.push((key.into(), value.clone())),
             _ => return Err(format!("unknown key `{key}`{}", did_you_mean(key, KEYS.into_iter().chain(copied))).into()),

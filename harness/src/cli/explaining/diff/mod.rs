@@ -7,11 +7,12 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tickwire_levels::internal::FileKind;
 use tickwire_replay::Fault;
 use tickwire_sim::Tick;
 
 pub(super) use self::wording::{meaning, shown, side_names, verdict};
-use super::{Failure, FileKind, Game, Report, failure, open};
+use super::{Failure, Game, Given, Report, failure, open};
 use crate::cli::report::counted;
 use crate::cli::verify::older_rules;
 use crate::cli::{Status, note};
@@ -26,14 +27,18 @@ pub(in crate::cli) struct Options {
 }
 
 pub(super) fn diff(game: &Game, Options { a, b }: &Options) -> Result<Report, Failure> {
+    let read = |path: &Path| Given::read(path, &[FileKind::Replay, FileKind::Report, FileKind::HashLog]);
     let alone = "a desync report holds both sides, so `diff` takes it alone";
-    match (FileKind::of(a)?, b.as_ref().map(|b| FileKind::of(b).map(|kind| (b, kind))).transpose()?) {
-        (FileKind::Report(desync), None) => Ok(of_report(game, &desync)),
-        (FileKind::Report(_), Some(_)) => Err(Failure::about(a, alone)),
-        (_, Some((b, FileKind::Report(_)))) => Err(Failure::about(b, alone)),
-        (FileKind::Replay, None) => Err(Failure::about(a, "this is a replay; give a second one to compare it with")),
-        (FileKind::Other, None) => Err(Failure::about(a, "this is not a desync report; a hash log needs a second one")),
-        (first, Some((b, second))) => of_runs(game, [a, b], [first, second].map(|it| matches!(it, FileKind::Replay))),
+    match (read(a)?, b.as_ref().map(|b| read(b).map(|kind| (b, kind))).transpose()?) {
+        (Given::Report(desync), None) => Ok(of_report(game, &desync)),
+        (Given::Report(_), Some(_)) => Err(Failure::about(a, alone)),
+        (_, Some((b, Given::Report(_)))) => Err(Failure::about(b, alone)),
+        (Given::Replay, None) => Err(Failure::about(a, "this is a replay; give a second one to compare it with")),
+        (Given::Other, None) if FileKind::of_file(a) == Some(FileKind::HashLog) => {
+            Err(Failure::about(a, "this is a hash log; `diff` needs a second one, or a replay, to compare it with"))
+        }
+        (Given::Other, None) => Err(Failure::about(a, "this is not a desync report, a replay or a hash log")),
+        (first, Some((b, second))) => of_runs(game, [a, b], [first, second].map(|it| matches!(it, Given::Replay))),
     }
 }
 

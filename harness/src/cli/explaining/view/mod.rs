@@ -1,35 +1,29 @@
 //! `view`: a replay or a desync report as one page that needs no other file and no network.
-//!
-//! All that comes from a level is in one block of JSON with no `<` in it. The page's script puts it in text nodes and
-//! on a canvas, never in markup.
 
+mod allowance;
+mod html;
+mod packed;
+mod rooms;
 mod timeline;
 mod track;
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::{Value as Json, json};
+use tickwire_levels::internal::FileKind;
 use tickwire_replay::{Playback, ReplayError};
-use tickwire_sim::World;
+use tickwire_sim::{Tick, World};
 
-use self::timeline::Timeline;
+use self::timeline::{Recorded, Timeline};
 use super::diff::{meaning, shown, side_names, verdict};
-use super::{Failure, FileKind, Game, Report, failure, open};
-use crate::cli::output::{Output, refuse_clashes};
+use super::{Failure, Game, Given, Report, failure, open};
+use crate::cli::output::{Output, Overwrite, refuse_clashes};
 use crate::cli::report::counted;
 use crate::cli::verify::{add_rules_version, older_rules, status_of};
 use crate::cli::{Status, note};
-
-const PAGE: &str = include_str!("page/page.html");
-const STYLE: &str = include_str!("page/page.css");
-const SCRIPTS: [&str; 4] = [
-    include_str!("page/timeline.js"),
-    include_str!("page/map.js"),
-    include_str!("page/events.js"),
-    include_str!("page/main.js"),
-];
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -38,12 +32,14 @@ pub(in crate::cli) struct Options {
     /// The page to write [default: FILE with .html]
     #[arg(short, long = "output", alias = "out", value_name = "OUT.html")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 /// A replay, taken down as far as it plays.
 struct Capture {
     /// The timelines of its earlier levels.
-    finished: Vec<Json>,
+    finished: Vec<Recorded>,
     timeline: Timeline,
     world: World,
     is_complete: bool,
@@ -72,9 +68,26 @@ fn capture(game: &Game, source: &mut dyn Read) -> Result<Capture, ReplayError> {
 }
 
 /// What the page shows.
-struct Contents {
-    data: Json,
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Data {
+    title: String,
     notes: Vec<String>,
+    /// One for a replay, and two for a report.
+    sides: Vec<Side>,
+    differences: Vec<Json>,
+    bad_tick: Option<Tick>,
+}
+
+#[derive(Serialize)]
+struct Side {
+    name: String,
+    /// One for each level.
+    timelines: Vec<Recorded>,
+}
+
+struct Contents {
+    data: Data,
     rules_version: u32,
     status: Status,
 }
@@ -91,9 +104,9 @@ fn of_replay(game: &Game, path: &Path) -> Result<Contents, Failure> {
     if let Some(warning) = &warning {
         note(format_args!("warning: {}: {warning}", path.display()));
     }
+    let sides = vec![Side { name: String::new(), timelines: finished }];
     Ok(Contents {
-        data: json!({ "sides": [{ "name": "", "timelines": finished }], "differences": [] }),
-        notes: Vec::from_iter(warning),
+        data: Data { notes: Vec::from_iter(warning), sides, ..Data::default() },
         rules_version: world.versions().rules,
         status: error.as_ref().map_or(Status::Fine, status_of),
     })
@@ -122,42 +135,42 @@ fn of_report(game: &Game, desync: &tickwire_replay::Report) -> Contents {
             }
             timelines.push(timeline.finish());
         }
-        sides.push(json!({ "name": name, "timelines": timelines }));
+        sides.push(Side { name: name.clone(), timelines });
     }
     let differences = found.differences.iter().map(|it| {
         let entity = captured.as_ref().ok().and_then(|captured| captured.timeline.owner(&captured.world, &it.key));
         json!({ "record": it.record(), "field": it.field, "a": shown(it, &it.a), "b": shown(it, &it.b), "entity": entity })
     });
-    let data = json!({ "sides": sides, "differences": differences.collect::<Json>(), "badTick": found.tick });
-    Contents { data, notes, rules_version: desync.sides[0].versions.rules, status: Status::Fine }
+    let data = Data { notes, sides, differences: differences.collect(), bad_tick: Some(found.tick), ..Data::default() };
+    Contents { data, rules_version: desync.sides[0].versions.rules, status: Status::Fine }
 }
 
-fn page(data: &Json) -> String {
-    let data = data.to_string().replace('<', "\\u003c");
-    // The data goes in last, so that nothing in it is taken for one of these marks.
-    PAGE.replace("/*style*/", STYLE).replace("/*script*/", &SCRIPTS.join("\n")).replacen("/*data*/", &data, 1)
-}
-
-pub(super) fn view(game: &Game, Options { file, out }: &Options) -> Result<Report, Failure> {
-    let out = out.clone().unwrap_or_else(|| file.with_extension("html"));
-    refuse_clashes(&[Some(file)], &[Some(&out)])?;
-    let kind = FileKind::of(file)?;
-    let (output, mut sink) = Output::create(&out)?;
-    let Contents { mut data, mut notes, rules_version, status } = match kind {
-        FileKind::Report(desync) => of_report(game, &desync),
-        FileKind::Replay => of_replay(game, file)?,
-        FileKind::Other => return Err(Failure::about(file, "this is neither a replay nor a desync report")),
+pub(super) fn view(game: &Game, Options { file, out, overwrite }: &Options) -> Result<Report, Failure> {
+    let given = Given::read(file, &[FileKind::Replay, FileKind::Report])?;
+    if matches!(given, Given::Other) {
+        return Err(Failure::about(file, "this is neither a replay nor a desync report"));
+    }
+    let path = out.clone().unwrap_or_else(|| file.with_extension("html"));
+    let replaces = if out.is_some() { overwrite.only(FileKind::Page) } else { overwrite.usual(&path, FileKind::Page) };
+    refuse_clashes(&[Some(file)], &[Some(&path)])?;
+    let (output, sink) = Output::create(&path, replaces)?;
+    let Contents { mut data, rules_version, status } = match given {
+        Given::Report(desync) => of_report(game, &desync),
+        _ => of_replay(game, file)?,
     };
     if let Some(rules) = older_rules(rules_version) {
-        notes.push(format!("It ran under {rules}."));
+        data.notes.push(format!("It ran under {rules}."));
     }
-    data["notes"] = notes.into();
-    data["title"] = file.file_name().unwrap_or_default().to_string_lossy().into();
-    let page = page(&data);
-    sink.write_all(page.as_bytes()).map_err(|cause| output.failure(&cause))?;
-    output.keep()?;
-    let mut report = Report::new(status, json!({ "page": out.display().to_string(), "bytes": page.len() }));
-    report.line(format_args!("Wrote {}, {}. Open it in a browser.", out.display(), counted(page.len(), "byte")));
+    let unlisted: u64 = data.sides[0].timelines.iter().map(|timeline| timeline.unlisted).sum();
+    if unlisted > 0 {
+        let events = counted(unlisted, "event");
+        data.notes.push(format!("The list leaves out {events} of the busiest ticks. The map has every change."));
+    }
+    data.title = file.file_name().unwrap_or_default().to_string_lossy().into();
+    let bytes = html::write(sink, &data).map_err(|cause| output.failure(&cause))?;
+    let path = output.keep()?;
+    let mut report = Report::new(status, json!({ "page": path.display().to_string(), "bytes": bytes }));
+    report.line(format_args!("Wrote {}, {}. Open it in a browser.", path.display(), counted(bytes, "byte")));
     add_rules_version(&mut report, rules_version);
     Ok(report)
 }

@@ -4,27 +4,29 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value as Json, json};
-use tickwire_sim::{
-    ActorId, Bookmark, Cause, Changed, Event, Fx, Happening, Input, PropId, Thing, Tick, Value, Vec3, World,
-};
+use serde::{Serialize, Serializer};
+use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Event, Happening, Input, PropId, Thing, Tick, Value, World};
 use tickwire_tools::internal::EventFormatter;
 
+use super::allowance::Allowance;
+use super::packed::Packed;
+use super::rooms::{Room, centimetres};
 use super::track::{Location, Track};
+use crate::cli::report::counted;
 use crate::cli::state;
 
 /// The state of what is not in the world.
 const GONE: &str = "gone";
 
 /// An actor or a prop.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 struct Entity {
     name: String,
     kind: &'static str,
     size: [i64; 2],
     track: Track,
     /// From each tick on: its state, for its colour, and more about it in words.
-    states: Vec<[u64; 3]>,
+    states: Packed<3>,
 }
 
 /// An entity on one tick.
@@ -34,24 +36,43 @@ struct Sample {
     detail: String,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Timeline {
-    /// The keys that never change.
-    level: Json,
+/// What the page gets of a level.
+#[derive(Clone, Default, Serialize)]
+pub(super) struct Recorded {
+    name: String,
+    rate: u32,
+    first: Tick,
     last: Tick,
-    formatter: EventFormatter,
-    bookmark: Bookmark,
-    strings: BTreeMap<String, u64>,
-    entity_of: BTreeMap<Thing, usize>,
+    rooms: Vec<Room>,
+    /// The entities at each one's ends.
+    wires: Packed<2>,
+    #[serde(serialize_with = "in_order_of_place")]
+    strings: BTreeMap<String, i64>,
     entities: Vec<Entity>,
     /// Each one's tick, kind, text, who began it, and its subject's entity or -1.
-    events: Vec<[i64; 5]>,
+    events: Packed<5>,
     /// Each one's ticks of arriving and of being sent, its sender and its target.
-    signals: Vec<[u64; 4]>,
+    signals: Packed<4>,
+    /// How many events are not among those.
+    #[serde(skip)]
+    pub(super) unlisted: u64,
 }
 
-fn centimetres(at: Vec3) -> [i64; 2] {
-    [at.x, at.y].map(|metres: Fx| metres.round_scaled(100))
+fn in_order_of_place<S: Serializer>(strings: &BTreeMap<String, i64>, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut list = vec![""; strings.len()];
+    for (text, &place) in strings {
+        list[place as usize] = text;
+    }
+    list.serialize(serializer)
+}
+
+#[derive(Clone)]
+pub(super) struct Timeline {
+    recorded: Recorded,
+    formatter: EventFormatter,
+    bookmark: Bookmark,
+    allowance: Allowance,
+    entity_of: BTreeMap<Thing, usize>,
 }
 
 impl Sample {
@@ -81,34 +102,38 @@ impl Sample {
 
 impl Timeline {
     pub(super) fn new(world: &World) -> Self {
-        let mut timeline = Self { formatter: EventFormatter::new(world), ..Self::default() };
         let content = world.content();
+        let recorded = Recorded {
+            name: content.name().into(),
+            rate: content.tick_rate(),
+            first: world.tick(),
+            rooms: content.rooms().map(|(_, room)| Room::of(room)).collect(),
+            ..Recorded::default()
+        };
+        let mut timeline = Self {
+            recorded,
+            formatter: EventFormatter::new(world),
+            bookmark: Bookmark::default(),
+            allowance: Allowance::default(),
+            entity_of: BTreeMap::new(),
+        };
         for prop in content.props() {
             timeline.entity(world, prop.into());
         }
-        let mut solids = vec![Vec::new(); content.rooms().len()];
-        for (room, bounds) in content.solids() {
-            let height = (bounds.max.z - content.room(*room).floor).round_scaled(100);
-            solids[room.index()].extend([&centimetres(bounds.min)[..], &centimetres(bounds.max), &[height]].concat());
-        }
-        let rooms = content.rooms().zip(solids).map(|((_, room), solids)| json!({ "id": room.id, "solids": solids }));
-        let mut wires = Vec::new();
         for from in content.props() {
             for wire in content.wires(from) {
-                wires.extend([from, wire.to.get()].map(|end| timeline.entity(world, end.into())));
+                let ends = [from, wire.to.get()].map(|end| timeline.entity(world, end.into()) as i64);
+                timeline.recorded.wires.push(ends);
             }
         }
-        timeline.level = json!({
-            "name": content.name(), "rate": content.tick_rate(), "first": world.tick(),
-            "rooms": rooms.collect::<Json>(), "wires": wires,
-        });
         timeline.after_step(world);
         timeline
     }
 
-    fn intern(&mut self, text: &str) -> u64 {
-        let next = self.strings.len() as u64;
-        self.strings.get(text).copied().unwrap_or_else(|| *self.strings.entry(text.into()).or_insert(next))
+    fn intern(&mut self, text: &str) -> i64 {
+        let strings = &mut self.recorded.strings;
+        let next = strings.len() as i64;
+        strings.get(text).copied().unwrap_or_else(|| *strings.entry(text.into()).or_insert(next))
     }
 
     fn entity(&mut self, world: &World, thing: Thing) -> usize {
@@ -123,8 +148,14 @@ impl Timeline {
             };
             let size = bounds.map_or([50; 2], |bounds| centimetres(bounds.max - bounds.min));
             let name = self.formatter.name(world, thing);
-            self.entities.push(Entity { name, kind, size, track: Track::default(), states: Vec::new() });
-            self.entities.len() - 1
+            self.recorded.entities.push(Entity {
+                name,
+                kind,
+                size,
+                track: Track::default(),
+                states: Packed::default(),
+            });
+            self.recorded.entities.len() - 1
         })
     }
 
@@ -145,9 +176,9 @@ impl Timeline {
             }
             None => return,
         };
-        let row = [world.tick(), self.intern(state), self.intern(&detail)];
+        let row = [world.tick() as i64, self.intern(state), self.intern(&detail)];
         let entity = self.entity(world, thing);
-        let Entity { track, states, .. } = &mut self.entities[entity];
+        let Entity { track, states, .. } = &mut self.recorded.entities[entity];
         track.add(world.tick(), location);
         if states.last().is_none_or(|old| old[1..] != row[1..]) {
             states.push(row);
@@ -170,7 +201,7 @@ impl Timeline {
     }
 
     pub(super) fn after_step(&mut self, world: &World) {
-        self.last = world.tick();
+        self.recorded.last = world.tick();
         self.formatter.after_step(world);
         match world.changed_since(&mut self.bookmark) {
             Changed::Everything => self.resample(world),
@@ -180,44 +211,46 @@ impl Timeline {
                 }
             }
         }
+        self.add_events(world);
+    }
+
+    fn add_events(&mut self, world: &World) {
+        self.allowance.begin_tick();
+        let mut listed: Vec<&Event> = world.events().iter().filter(|event| self.allowance.admits(event)).collect();
+        let unlisted = world.events().len() - listed.len();
         // A command's own event follows its effects, and reads better before them.
-        for run in world.events().chunk_by(|a, b| (a.cause, a.by) == (b.cause, b.by)) {
-            let is_command = |event: &&Event| matches!(event.what, Happening::Succeeded { .. });
-            for event in run.iter().filter(is_command).chain(run.iter().filter(|event| !is_command(event))) {
-                self.add_event(world, event);
-            }
+        for run in listed.chunk_by_mut(|a, b| (a.cause, a.by) == (b.cause, b.by)) {
+            run.sort_by_key(|event| !matches!(event.what, Happening::Succeeded { .. }));
         }
+        for event in listed {
+            self.add_event(world, event);
+        }
+        if unlisted > 0 {
+            self.add_row(world.tick(), ["unlisted", &format!("and {}", counted(unlisted, "more event")), ""], None);
+            self.recorded.unlisted += unlisted as u64;
+        }
+    }
+
+    /// `words` are its kind, its text and who began it.
+    fn add_row(&mut self, tick: Tick, words: [&str; 3], subject: Option<usize>) {
+        let [kind, text, by] = words.map(|word| self.intern(word));
+        self.recorded.events.push([tick as i64, kind, text, by, subject.map_or(-1, |entity| entity as i64)]);
     }
 
     fn add_event(&mut self, world: &World, event: &Event) {
         let by = event.by.map(|actor| self.formatter.name(world, actor)).unwrap_or_default();
         let kind = if let Happening::Game { name, .. } = event.what { name } else { event.what.name() };
-        let [kind, text, by] = [kind, &self.formatter.event(world, &event.what), &by].map(|it| self.intern(it) as i64);
-        let subject = event.what.subject().and_then(|thing| self.entity_of.get(&thing));
-        self.events.push([event.tick as i64, kind, text, by, subject.map_or(-1, |&entity| entity as i64)]);
+        let subject = event.what.subject().and_then(|thing| self.entity_of.get(&thing)).copied();
+        self.add_row(event.tick, [kind, &self.formatter.event(world, &event.what), &by], subject);
         if let Cause::Signal { from: Some(from), waited, .. } = event.cause
             && let Happening::Signalled { prop, .. } = event.what
         {
-            let [from, to] = [from, prop].map(|end| self.entity(world, end.into()) as u64);
-            self.signals.push([event.tick, event.tick.saturating_sub(waited.into()), from, to]);
+            let [from, to] = [from, prop].map(|end| self.entity(world, end.into()) as i64);
+            self.recorded.signals.push([event.tick as i64, event.tick.saturating_sub(waited.into()) as i64, from, to]);
         }
     }
 
-    pub(super) fn finish(self) -> Json {
-        let mut strings = vec![String::new(); self.strings.len()];
-        for (text, place) in self.strings {
-            strings[place as usize] = text;
-        }
-        let entity = |Entity { name, kind, size, track, states }: Entity| {
-            let states = states.as_flattened();
-            json!({ "name": name, "kind": kind, "size": size, "track": track.finish(), "states": states })
-        };
-        let mut json = self.level;
-        json["last"] = self.last.into();
-        json["strings"] = strings.into();
-        json["entities"] = self.entities.into_iter().map(entity).collect();
-        json["events"] = self.events.as_flattened().into();
-        json["signals"] = self.signals.as_flattened().into();
-        json
+    pub(super) fn finish(self) -> Recorded {
+        self.recorded
     }
 }

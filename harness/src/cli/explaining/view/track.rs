@@ -1,6 +1,9 @@
 //! Where something has been, as few keyframes as keep a straight line between them close to the truth.
 
+use serde::{Serialize, Serializer};
 use tickwire_sim::Tick;
+
+use super::packed::Packed;
 
 /// How far, in centimetres, a line may pass from a sample. The page's error is at most twice this.
 const TOLERANCE: f64 = 1.5;
@@ -31,14 +34,16 @@ const ANY_SPEED: [[f64; 2]; 2] = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
 
 #[derive(Clone, Default)]
 pub(super) struct Track {
-    keyframes: Vec<Keyframe>,
+    /// Each keyframe's tick, room or -1, x and y.
+    keyframes: Packed<4>,
+    last: Option<Keyframe>,
     candidate: Option<Candidate>,
 }
 
 impl Track {
     /// Notes where it is. It has stood still since the last call, up to the tick before.
     pub(super) fn add(&mut self, tick: Tick, location: Option<Location>) {
-        match self.candidate.map(|candidate| candidate.keyframe).or(self.keyframes.last().copied()) {
+        match self.candidate.map(|candidate| candidate.keyframe).or(self.last) {
             Some(last) if last.location == location => return,
             None if location.is_none() => return,
             Some(last) if last.location.is_some() && last.tick + 1 < tick => {
@@ -55,13 +60,13 @@ impl Track {
         }
         self.end_line();
         if !self.extend_line(sample) {
-            self.keyframes.push(sample);
+            self.push(sample);
         }
     }
 
     /// Says whether a line from the last keyframe can reach the sample.
     fn extend_line(&mut self, sample: Keyframe) -> bool {
-        let Some(&Keyframe { tick: since, location: Some(from) }) = self.keyframes.last() else { return false };
+        let Some(Keyframe { tick: since, location: Some(from) }) = self.last else { return false };
         let Some(to) = sample.location.filter(|to| to.room == from.room && sample.tick > since) else { return false };
         let ticks = (sample.tick - since) as f64;
         let mut speeds = self.candidate.map_or(ANY_SPEED, |candidate| candidate.speeds);
@@ -79,18 +84,24 @@ impl Track {
 
     fn end_line(&mut self) {
         if let Some(candidate) = self.candidate.take() {
-            self.keyframes.push(candidate.keyframe);
+            self.push(candidate.keyframe);
         }
     }
 
-    /// Four numbers a keyframe: tick, room or -1, x and y.
-    pub(super) fn finish(mut self) -> Vec<i64> {
-        self.end_line();
-        let numbers = |Keyframe { tick, location }| match location {
-            Some(Location { room, at: [x, y] }) => [tick as i64, room as i64, x, y],
-            None => [tick as i64, -1, 0, 0],
-        };
-        self.keyframes.into_iter().flat_map(numbers).collect()
+    fn push(&mut self, keyframe: Keyframe) {
+        self.last = Some(keyframe);
+        self.keyframes.push(match keyframe.location {
+            Some(Location { room, at: [x, y] }) => [keyframe.tick as i64, room as i64, x, y],
+            None => [keyframe.tick as i64, -1, 0, 0],
+        });
+    }
+}
+
+impl Serialize for Track {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut ended = self.clone();
+        ended.end_line();
+        ended.keyframes.serialize(serializer)
     }
 }
 
@@ -102,11 +113,14 @@ mod tests {
     fn a_line_through_the_points_stays_near_every_sample_with_few_of_them() {
         let truth = |tick: i64| [(tick.min(300) * 667) / 100, (tick - 500).max(0).pow(2) / 90];
         let mut track = Track::default();
+        let mut points = Vec::new();
         for tick in 0..600 {
             track.add(tick as Tick, Some(Location { room: 0, at: truth(tick) }));
+            points.extend(track.keyframes.last());
         }
-        let numbers = track.finish();
-        let points = numbers.as_chunks::<4>().0;
+        track.end_line();
+        points.extend(track.keyframes.last());
+        points.dedup();
         assert!(points.len() < 12, "{points:?}");
         for [a, b] in points.array_windows() {
             for (tick, axis) in (a[0]..=b[0]).flat_map(|tick| [(tick, 0), (tick, 1)]) {

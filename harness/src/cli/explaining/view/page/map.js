@@ -15,7 +15,7 @@ function colourOf(entity, state) {
 class MapView {
   /** `camera` is a centre on the atlas and pixels to a centimetre. */
   constructor(canvas, camera, { redraw, pick }) {
-    Object.assign(this, { canvas, camera, context: canvas.getContext("2d"), drawn: [] });
+    Object.assign(this, { canvas, camera, context: canvas.getContext("2d"), walls: new Walls(), drawn: [] });
     let travelled = null;
     canvas.onpointerdown = event => { travelled = 0; canvas.setPointerCapture(event.pointerId); };
     canvas.onpointerup = event => { if (travelled < 4) pick(this.under(event)?.entity); travelled = null; };
@@ -56,26 +56,16 @@ class MapView {
     [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
     [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
     context.scale(devicePixelRatio, devicePixelRatio);
-    timeline.rooms.forEach(room => this.drawRoom(room));
+    this.walls.draw(context, timeline, this.camera);
+    timeline.rooms.forEach(room => this.nameRoom(room));
     this.drawWires(timeline, tick);
     this.drawn = [];
     for (const entity of timeline.entities) this.drawEntity(timeline, entity, tick, marks.get(entity));
     this.drawLabels(hasLabels && this.drawn.length <= MOST_LABELS);
   }
 
-  fillBox(left, bottom, right, top) {
-    const { scale } = this.camera;
-    this.context.fillRect(...this.onScreen([left, top]), Math.max(1, (right - left) * scale), Math.max(1, (top - bottom) * scale));
-  }
-
-  drawRoom({ id, solids, shift: [dx, dy], atlasBox }) {
+  nameRoom({ id, atlasBox }) {
     const { context } = this;
-    context.fillStyle = "#1b222c";
-    this.fillBox(...atlasBox);
-    for (let at = 0; at < solids.length; at += 5) {
-      context.fillStyle = solids[at + 4] < 180 ? "#2c3644" : "#465365";
-      this.fillBox(solids[at] + dx, solids[at + 1] + dy, solids[at + 2] + dx, solids[at + 3] + dy);
-    }
     const [x, y] = this.onScreen([atlasBox[0], atlasBox[3]]);
     Object.assign(context, { fillStyle: "#aab6c6", font: "600 12px system-ui, sans-serif", textAlign: "left" });
     context.fillText(id, x, y - 5, Math.max(20, (atlasBox[2] - atlasBox[0]) * this.camera.scale));

@@ -16,7 +16,9 @@ function countUpTo(list, stride, tick) {
 
 class Timeline {
   constructor(data) {
-    Object.assign(this, data);
+    Object.assign(this, data, { events: unpack(data.events, 5), signals: unpack(data.signals, 4), wires: unpack(data.wires, 2) });
+    for (const room of this.rooms) room.solids = unpack(room.solids, 5);
+    for (const entity of this.entities) Object.assign(entity, { track: unpack(entity.track, 4), states: unpack(entity.states, 3) });
     this.longestWait = 0;
     for (let at = 0; at < this.signals.length; at += 4) {
       this.longestWait = Math.max(this.longestWait, this.signals[at] - this.signals[at + 1]);
@@ -33,6 +35,10 @@ class Timeline {
         Timeline.grow(room, room.solids[at], room.solids[at + 1], 0);
         Timeline.grow(room, room.solids[at + 2], room.solids[at + 3], 0);
       }
+      for (const [left, bottom, right, top] of room.grids.map(Timeline.boxOf)) {
+        Timeline.grow(room, left, bottom, 0);
+        Timeline.grow(room, right, top, 0);
+      }
     }
     for (const { track } of this.entities) {
       for (let at = 0; at < track.length; at += 4) {
@@ -40,6 +46,10 @@ class Timeline {
       }
     }
     for (const room of this.rooms) if (room.box[0] === Infinity) Timeline.grow(room, 0, 0, ROOM_MARGIN);
+  }
+
+  static boxOf({ left, top, size, columns, rows }) {
+    return [left, top - rows * size, left + columns * size, top];
   }
 
   static grow({ box }, x, y, margin) {

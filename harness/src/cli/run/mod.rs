@@ -1,22 +1,23 @@
 //! `run`: a level offline, from a script, with bots, or both.
 
+mod logs;
+
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tickwire_levels::internal::refusals;
-use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Content, Control, Input, Refusal, Tick, World};
+use tickwire_sim::{Content, Input, Refusal, Tick, World};
 use tickwire_tools::internal::Audit;
 
-use super::output::{Output, refuse_clashes};
+use self::logs::Logs;
+use super::interruption::Interruption;
+use super::output::{Overwrite, refuse_clashes};
 use super::report::{counted, problems_json};
-use super::{Failure, Game, Report, Status, note, saves, state, workers};
+use super::{Failure, Game, Report, Status, input, note, note_problems, saves, state, workers};
 use crate::bots::Bot;
-use crate::files::{Diagnostic, Diagnostics, Source};
+use crate::files::{Diagnostic, Diagnostics};
 use crate::script::Script;
 use crate::synctest::SyncTest;
 
@@ -64,56 +65,23 @@ pub(super) struct Options {
     /// On each tick, check that no item comes from nowhere or vanishes, and run the game's own checks
     #[arg(long)]
     audit: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
-/// The files that a run writes as it goes.
-struct Logs {
-    replay: Option<(Output, Recorder<File>)>,
-    hashes: Option<(Output, BufWriter<File>)>,
-}
-
-fn written<T>(log: &mut Option<(Output, T)>, write: impl FnOnce(&mut T) -> io::Result<()>) -> Result<(), Failure> {
-    log.as_mut().map_or(Ok(()), |(output, sink)| write(sink).map_err(|cause| output.failure(&cause)))
-}
-
-impl Logs {
-    fn open(options: &Options, world: &World) -> Result<Self, Failure> {
-        let [replay, hashes] = [&options.record, &options.hashes].map(Option::as_deref);
-        let [script, load, save] = [&options.script, &options.load, &options.save].map(Option::as_deref);
-        refuse_clashes(&[Some(&options.level), script], &[replay, hashes, save])?;
+impl Options {
+    fn check_files(&self) -> Result<(), Failure> {
+        let [replay, hashes] = [&self.record, &self.hashes].map(Option::as_deref);
+        let [script, load, save] = [&self.script, &self.load, &self.save].map(Option::as_deref);
+        refuse_clashes(&[Some(&self.level), script], &[replay, hashes, save])?;
         refuse_clashes(&[load], &[replay, hashes])?;
-        let recorder = |(output, file): (Output, File)| match Recorder::new(file, world) {
-            Ok(recorder) => Ok((output, recorder)),
-            Err(cause) => Err(output.failure(&cause)),
-        };
-        let replay = replay.map(|path| Output::create(path).and_then(recorder)).transpose()?;
-        let hashes = hashes.map(Output::create).transpose()?.map(|(output, file)| (output, BufWriter::new(file)));
-        Ok(Self { replay, hashes })
-    }
-
-    fn add(&mut self, world: &World, inputs: &[Input], controls: &[Control]) -> Result<(), Failure> {
-        written(&mut self.hashes, |log| writeln!(log, "{} {}", world.tick(), world.hash()))?;
-        written(&mut self.replay, |recorder| {
-            recorder.record(&Frame::new(world, inputs, controls))?;
-            if recorder.wants_keyframe() { recorder.keyframe(world) } else { Ok(()) }
-        })
-    }
-
-    fn finish(mut self) -> Result<(), Failure> {
-        written(&mut self.hashes, BufWriter::flush)?;
-        if let Some((output, recorder)) = self.replay {
-            recorder.finish().map_err(|cause| output.failure(&cause))?;
-            output.keep()?;
-        }
-        self.hashes.map_or(Ok(()), |(output, _)| output.keep())
+        saves::check(load, save, self.overwrite)
     }
 }
 
 fn read_script(game: &Game, path: &Path, content: &Content, players: u8) -> Result<Script, Failure> {
-    let script = Script::parse(Source::read(path)?, &game.rules, content, players)?;
-    if !script.warnings().is_empty() {
-        note(format_args!("{}\n", script.warnings()));
-    }
+    let script = Script::parse(input::script(path)?, &game.rules, content, players)?;
+    note_problems(script.warnings());
     Ok(script)
 }
 
@@ -182,21 +150,26 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     {
         return Err(Failure::new("the script has no line after tick 0 to stop at; say how long to run with --ticks"));
     }
+    options.check_files()?;
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
     let (left_behind, mut world) = match &options.load {
         Some(path) => saves::load(path, content, seats).map(|it| (Some(it.left_behind.len()), it.world))?,
         None => (None, World::with_seats(content, options.seed, seats)),
     };
+    let interruption = (options.record.is_some() || options.hashes.is_some()).then(Interruption::catch).transpose()?;
+    let is_interrupted = || interruption.as_ref().and_then(Interruption::signal).is_some();
     let mut logs = Logs::open(options, &world)?;
     let mut synctest =
         options.synctest.map(|depth| SyncTest::new(depth.into()).with_isolation(workers::isolation(game)));
     let mut audit = options.audit.then(|| Audit::new(&game.checks, &world));
     let mut findings = Findings::default();
 
-    loop {
+    let is_cut_short = loop {
         findings.check_tick(options, &world, script.as_ref(), audit.as_mut());
         if world.tick() >= options.ticks.unwrap_or(script_end) || findings.fault.is_some() {
-            break;
+            break false;
+        } else if is_interrupted() {
+            break true;
         }
         let (mut inputs, controls) = script.as_mut().map(|script| script.next(&world)).unwrap_or_default();
         inputs.resize(inputs.len().max(seats.into()), Input::default());
@@ -213,16 +186,17 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         if findings.fault.is_none() {
             logs.add(&world, &inputs, &controls)?;
         }
-    }
+    };
     logs.finish()?;
-    if let Some(path) = &options.save {
-        saves::save(path, &world)?;
+    // A save of half a run would replace a good one.
+    if let Some(path) = options.save.as_ref().filter(|_| !is_cut_short) {
+        saves::save(path, &world, options.overwrite)?;
     }
     let mut report = summarise(options, &world, script.as_ref(), findings);
     if let Some(count) = left_behind {
         report.json["left_behind"] = count.into();
     }
-    Ok(report)
+    Ok(report.interrupted_by(interruption.and_then(Interruption::release), world.tick()))
 }
 
 fn summarise(options: &Options, world: &World, script: Option<&Script>, findings: Findings) -> Report {
@@ -266,9 +240,7 @@ fn tally(report: &mut Report, script: &Script, tick: Tick, failures: &Diagnostic
     let checked = script.expectations_until(tick);
     let all = script.expectations_until(Tick::MAX);
     report.json["unchecked"] = (all - checked).into();
-    if !failures.is_empty() {
-        note(format_args!("{failures}\n"));
-    }
+    note_problems(failures);
     if script.last_tick() > tick {
         let end = script.last_tick();
         let unchecked = counted(all - checked, "expectation");
