@@ -39,7 +39,6 @@ struct Wager {
 impl Table for Wager {
     const NAME: &str = "wager";
     const VERSION: u32 = 2;
-    const SAVED: bool = true;
     type Key = (ActorId, u64);
 }
 
@@ -144,7 +143,6 @@ struct Tips(u64);
 
 impl Table for Tips {
     const NAME: &str = "tips";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 

@@ -226,3 +226,13 @@ fn a_snapshot_names_only_tables_that_hold_records() {
     let names = |name: &str| snapshot.windows(name.len()).any(|bytes| bytes == name.as_bytes());
     assert_eq!(["cell a", "cell b", "index"].map(names), [true, false, false]);
 }
+
+#[test]
+fn a_number_one_step_from_a_short_decimal_is_kept_and_shown_exactly() {
+    let near = "-1.6".parse::<Fx>().unwrap().to_bits();
+    let numbers = [near - 1, near, near + 1].map(|bits| Value::Number(Fx::from_bits(bits)));
+    for number in &numbers {
+        assert_eq!(number.read::<Value>().as_ref(), Ok(number));
+        assert_eq!(&Value::Number(number.to_string().parse().unwrap()), number);
+    }
+}

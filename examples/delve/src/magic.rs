@@ -19,7 +19,6 @@ pub struct Mana {
 impl Table for Mana {
     const NAME: &str = "mana";
     const TRAVELS: bool = true;
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 
@@ -135,7 +134,6 @@ pub struct Entranced {
 
 impl Table for Entranced {
     const NAME: &str = "trance";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 

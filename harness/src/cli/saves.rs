@@ -17,7 +17,7 @@ use crate::files::MAX_FILE_BYTES;
 /// How many of the records that wait are spelled out.
 const LISTED: usize = 10;
 
-pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arrival, Failure> {
+pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<(SavedGame, Arrival), Failure> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Failure::about(path, format_args!("cannot read it: {cause}")))? > MAX_FILE_BYTES {
@@ -40,7 +40,7 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<Arri
     for (record, _) in loaded.left_behind.iter().take(LISTED) {
         note(format_args!("  {} {} = {}", record.table, record.key, record.value));
     }
-    Ok(loaded)
+    Ok((save, loaded))
 }
 
 /// Finds before a run what would stop it from loading one file or saving another.

@@ -92,7 +92,7 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
         )?
     } else {
         let world = match load {
-            Some(path) => saves::load(path, content()?, seats)?.world,
+            Some(path) => saves::load(path, content()?, seats).map(|(_, arrival)| arrival.world)?,
             None => World::with_seats(content()?, *seed, seats),
         };
         Peer::alone(world, &options.peer.out)?

@@ -9,7 +9,7 @@ use serde_json::json;
 use tickwire_levels::internal::refusals;
 use tickwire_sim::limits::SEATS;
 use tickwire_sim::{Content, Input, Refusal, Tick, World};
-use tickwire_tools::internal::Audit;
+use tickwire_tools::internal::{Audit, check_arrival};
 
 use self::logs::Logs;
 use super::interruption::Interruption;
@@ -152,8 +152,17 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     }
     options.check_files()?;
     let mut bots: Vec<(u8, Bot)> = (players..seats).map(|seat| (seat, Bot::new(options.seed, seat))).collect();
-    let (left_behind, mut world) = match &options.load {
-        Some(path) => saves::load(path, content, seats).map(|it| (Some(it.left_behind.len()), it.world))?,
+    let mut findings = Findings::default();
+    let (loading, mut world) = match &options.load {
+        Some(path) => {
+            let (save, arrival) = saves::load(path, content, seats)?;
+            if options.audit
+                && let Err(violation) = check_arrival(&save, &arrival.world)
+            {
+                findings.fault = Some(Fault { test: "audit", message: violation.message });
+            }
+            (Some((arrival.left_behind.len(), arrival.saved_in)), arrival.world)
+        }
         None => (None, World::with_seats(content, options.seed, seats)),
     };
     let interruption = (options.record.is_some() || options.hashes.is_some()).then(Interruption::catch).transpose()?;
@@ -162,7 +171,6 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
     let mut synctest =
         options.synctest.map(|depth| SyncTest::new(depth.into()).with_isolation(workers::isolation(game)));
     let mut audit = options.audit.then(|| Audit::new(&game.checks, &world));
-    let mut findings = Findings::default();
 
     let is_cut_short = loop {
         findings.check_tick(options, &world, script.as_ref(), audit.as_mut());
@@ -193,8 +201,9 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
         saves::save(path, &world, options.overwrite)?;
     }
     let mut report = summarise(options, &world, script.as_ref(), findings);
-    if let Some(count) = left_behind {
-        report.json["left_behind"] = count.into();
+    if let Some((left_behind, saved_in)) = loading {
+        report.json["left_behind"] = left_behind.into();
+        report.json["saved_in"] = saved_in.into();
     }
     Ok(report.interrupted_by(interruption.and_then(Interruption::release), world.tick()))
 }

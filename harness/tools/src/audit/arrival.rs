@@ -54,7 +54,7 @@ fn allow_for_events(before: &SavedGame, world: &World, surplus: &mut Counts) {
     }
 }
 
-/// Checks a world that has just been loaded, or has just travelled, against the saved game of where it came from.
+/// Checks a world that has just been loaded against the saved game that it came from.
 pub fn check_arrival(before: &SavedGame, world: &World) -> Result<(), Violation> {
     let violation = |message: String| Violation { check: None, message };
     // A migration may mean to change what the players have.

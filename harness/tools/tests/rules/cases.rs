@@ -126,6 +126,6 @@ fn phase_in_condition() {
         .expect("fact safe 1");
     assert_eq!(
         problems(&level.replace("cleared", "claered")),
-        ["10: a spawner is never `claered`; did you mean `cleared`?"]
+        ["9: a spawner is never `claered`; did you mean `cleared`?"]
     );
 }

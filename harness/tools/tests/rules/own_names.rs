@@ -12,7 +12,6 @@ struct Knocks {
 
 impl Table for Knocks {
     const NAME: &str = "door";
-    const SAVED: bool = true;
     type Key = PropId;
 }
 
@@ -75,7 +74,6 @@ struct Hearts(u32);
 
 impl Table for Hearts {
     const NAME: &str = "health";
-    const SAVED: bool = true;
     type Key = ActorId;
 }
 

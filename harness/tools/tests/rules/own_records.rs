@@ -90,7 +90,6 @@ struct Memo {
 
 impl Table for Memo {
     const NAME: &str = "memo";
-    const SAVED: bool = true;
     const TRAVELS: bool = true;
     type Key = RecipeId;
 }

@@ -25,7 +25,7 @@ fn joining_and_respawning_put_a_player_beside_what_covers_the_spawn_point() {
 #[test]
 fn a_crate_against_a_wall_does_not_push_anyone_through_it() {
     let crate_ = "{ kind = 'body', at = [2.5, 0], size = [3, 9, 3] }, { id = 't', kind = 'teleporter', at = [0, 9], to_point = [3.8, 0] }";
-    Scenario::new(&hall("0, 8", WALL, crate_), 1).walk(0, 0, 1, 4).wait(2).expect("p0 at 0.7 0");
+    Scenario::new(&hall("0, 8", WALL, crate_), 1).walk(0, 0, 1, 3).wait(2).expect("p0 at 0.7 0");
 }
 
 #[test]

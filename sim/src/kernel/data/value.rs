@@ -1,6 +1,6 @@
 //! The self-describing form: a tree of tables, lists and plain values, with no floats.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -81,6 +81,8 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("none"),
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(whole) => write!(f, "{whole}"),
+            // Numbers that differ must not read alike.
+            Self::Number(number) if number.to_string().parse() != Ok(*number) => write!(f, "{number:.10}"),
             Self::Number(number) => write!(f, "{number}"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => {

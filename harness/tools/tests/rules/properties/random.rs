@@ -106,6 +106,7 @@ impl Random {
             "remove = 'seed'",
             "spawn = 'rock', at = P",
             "remove = 'rock'",
+            "signal = 'p19' }, { signal = 'p19', action = 'reset'",
             "start_timer = 't', time = '#t'",
             "damage = #0",
             "inflict = 'poison'",

@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
 use alloc::vec;
 
-use serde::de::value::StrDeserializer;
+use serde::de::value::BytesDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Visitor};
 
 use super::Reading;
@@ -209,7 +209,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
                 Value::Bool(flag) => visitor.visit_bool(flag),
                 Value::Int(whole) if whole < 0 => node.deserialize_i64(visitor),
                 Value::Int(_) => node.deserialize_u64(visitor),
-                Value::Number(number) => visitor.visit_newtype_struct(StrDeserializer::new(&number.to_string())),
+                Value::Number(number) => visitor.visit_newtype_struct(BytesDeserializer::new(&number.to_bits().to_le_bytes())),
                 Value::Text(ref text) => visitor.visit_str(text),
                 Value::List(ref items) => node.list(items, visitor),
                 Value::Table(_) => node.deserialize_map(visitor),
