@@ -74,7 +74,7 @@ impl Difference {
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let field = if self.field == WHOLE_RECORD { String::new() } else { format!(" {}", self.field) };
-        write!(f, "{}{field}: {} or {}", self.record(), self.a, self.b)
+        write!(f, "{}{field}: {:#} or {:#}", self.record(), self.a, self.b)
     }
 }
 

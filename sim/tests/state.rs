@@ -156,7 +156,7 @@ fn each_table_is_saved_and_travels_as_it_says() {
     assert_eq!(counts(&World::load(content.clone(), &save, []).unwrap().world), [20, 0]);
     assert_eq!(counts(&world.travel(world.rules().compile(&Level::new("elsewhere")).unwrap()).unwrap().world), [0, 20]);
 
-    save.records[0].table = "cell b".into();
+    save.records[0].table = "seat".into();
     save.records[1] = Record { value: save.records[3].value.clone(), ..save.records[2].clone() };
     let arrival = World::load(content, &save, []).unwrap();
     let causes = Vec::from_iter(arrival.left_behind.iter().map(|left| left.1.to_string()));
@@ -233,6 +233,6 @@ fn a_number_one_step_from_a_short_decimal_is_kept_and_shown_exactly() {
     let numbers = [near - 1, near, near + 1].map(|bits| Value::Number(Fx::from_bits(bits)));
     for number in &numbers {
         assert_eq!(number.read::<Value>().as_ref(), Ok(number));
-        assert_eq!(&Value::Number(number.to_string().parse().unwrap()), number);
+        assert_eq!(&Value::Number(format!("{number:#}").parse().unwrap()), number);
     }
 }

@@ -21,5 +21,5 @@ fn the_tutorials_code_is_its_program_and_ends_in_sync() {
 
 #[test]
 fn a_plain_ggrs_loop_runs_each_command_once_and_ends_in_sync() {
-    assert!(agreed_line(env!("CARGO_BIN_EXE_plain_ggrs")).contains(": 100 pulls"));
+    assert!(agreed_line(env!("CARGO_BIN_EXE_plain_ggrs")).contains(": 100 presses"));
 }

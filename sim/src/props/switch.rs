@@ -107,7 +107,9 @@ impl PropKind for Switch {
 
     fn offers<'a>(&self, _: &'a View, switch: &This<'a>, offer: &mut dyn FnMut(Offer<'a>)) {
         let turn = if switch.state.on { "Switch off" } else { "Switch on" };
-        offer(Offer::new(verbs::USE, if switch.def.momentary { "Press" } else { turn }).toggling(true));
+        offer(
+            Offer::new(verbs::USE, if switch.def.momentary { "Press" } else { turn }).toggling(!switch.def.momentary),
+        );
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, _: &Request) {

@@ -22,10 +22,10 @@ impl NonBlockingSocket<()> for Pipe {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut level = Level::new("lever");
-    level.props.push(PropDef::of::<Switch>("lever", |_| {}).at(1, 0).charges(1000));
+    let mut level = Level::new("button");
+    level.props.push(PropDef::of::<Switch>("button", |button| button.momentary = true).at(1, 0).charges(1000));
     let content = Rules::standard().compile(&level)?;
-    let lever = content.find_prop("lever").ok_or("no lever")?;
+    let button = content.find_prop("button").ok_or("no button")?;
 
     let (to_second, from_first) = channel();
     let (to_first, from_second) = channel();
@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let builder = session_builder(&world, 2)?.with_desync_detection_mode(DesyncDetection::On { interval: 1 });
         let builder = builder.add_player(PlayerType::Local, me)?.add_player(PlayerType::Remote(()), 1 - me)?;
         for _ in 0..50 {
-            inputs.push(Input::default().with(Command::verb(verbs::USE, lever)));
+            inputs.push(Input::default().with(Command::verb(verbs::USE, button)));
         }
         peers.push((me, builder.start_p2p_session(pipe)?, world, inputs));
     }
@@ -56,8 +56,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let settled = peers.iter().map(|peer| confirmed_frames(&peer.1)).min().unwrap_or(0);
     for (_, _, world, _) in &mut peers {
         world.rewind_to(settled)?;
-        let pulls = 1000 - world.prop(lever).and_then(|lever| lever.charges_left()).unwrap_or(0);
-        println!("tick {settled}: {pulls} pulls, hash {:.16}", world.hash());
+        let presses = 1000 - world.prop(button).and_then(|button| button.charges_left()).unwrap_or(0);
+        println!("tick {settled}: {presses} presses, hash {:.16}", world.hash());
     }
     Ok(())
 }

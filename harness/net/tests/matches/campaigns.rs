@@ -28,7 +28,8 @@ fn give(game: &mut Match, player: u64, verb: Tag, prop: &str) {
 fn go_to(game: &mut Match, level: &str) {
     let content = compile(&game.rules, level);
     game.run(60, &mut idle);
-    game.peers[0].driver.change_level(content.clone(), 0).unwrap();
+    let tick = game.peers[0].driver.confirmed_tick();
+    game.peers[0].driver.change_level(content.clone(), tick).unwrap();
     let has_arrived =
         |peer: &Peer| peer.driver.stage() == Stage::Playing && peer.world().content().hash() == content.hash();
     game.run_until(&mut idle, |game| game.peers.iter().all(has_arrived));

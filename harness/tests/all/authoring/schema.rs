@@ -85,7 +85,9 @@ impl Schema {
                 [least.clone()].into_iter().chain(all).chain(is_new.then(|| with(&"z".repeat(40), json!(1)))).collect()
             }
             (Some("object"), _) => vec![json!({ "a": self.samples(&part["additionalProperties"], stray)[0] })],
-            (Some("array"), _) if part["items"].is_array() => vec![json!(["a", 1])],
+            (Some("array"), _) if part["items"].is_array() => {
+                vec![list(&part["items"]).iter().map(|item| self.samples(item, stray).remove(0)).collect()]
+            }
             (Some("array"), _) => {
                 let length = part["minItems"].as_u64().unwrap_or(1) as usize;
                 self.samples(&part["items"], stray).into_iter().map(|item| json!(vec![item; length])).collect()

@@ -36,7 +36,25 @@ fn rare_worlds() -> Vec<World> {
     let value = Value::Table(vec![("level".into(), Value::Int(3))]);
     saved.plant_fault(&Record { table: "skill".into(), key, value }).unwrap();
     let loaded = World::load(level(""), &saved.save().unwrap(), [PlayerId(0)]).unwrap().world;
-    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded]
+    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded, travelled_world()]
+}
+
+/// One that remembers a level, owes a player who has left, and has been given what only a saved game holds.
+fn travelled_world() -> World {
+    let level = "player = { slots = 0 }\nitem = [{ id = 'i0' }]
+        prop = [{ id = 'p0', kind = 'switch', at = [1, 0], outputs = [{ to = 'p1', delay = '2t', times = 1 }] }, { id = 'p1', kind = 'counter' }]
+        script = [{ id = 'a', on = { change = 'p1' }, then = [{ give = 'i0' }, { damage = 1 }, { stop_timer = 'b' }] },
+                  { id = 'b', on = { every = '9s' }, then = [] }]";
+    let rules = Rules::standard();
+    let mut world = World::with_seats(compile(&rules, ""), 0, 1).travel(compile(&rules, level)).unwrap().world;
+    world.step(&[Input::default().with(Command::verb(verbs::USE, PropId::FIRST))], &[]);
+    for _ in 0..2 {
+        world.step(&[], &[Control::Leave { seat: 0 }]);
+    }
+    for record in world.save().unwrap().records {
+        world.plant_fault(&record).unwrap();
+    }
+    world
 }
 
 #[test]
@@ -73,10 +91,10 @@ fn diff_names_the_tick_the_record_and_the_field_of_a_fault_in_any_field_of_any_t
     let is_planted = |table: &str, field: &str| {
         plants.keys().any(|(own, path)| own == table && (field.is_empty() || path.split('.').next() == Some(field)))
     };
-    // Kinds that have no state name a table that stays empty.
+    // Kinds that have no state name a table that stays empty, and only a game's own code moves anything late.
     let missed_tables: Vec<_> = Rules::standard()
         .tables()
-        .filter(|&table| table != NoState::NAME)
+        .filter(|&table| ![NoState::NAME, "tickwire:late leg"].contains(&table))
         .filter(|table| !is_planted(table, ""))
         .collect();
     let missed_fields: Vec<_> = fields.iter().filter(|(table, field)| !is_planted(table, field)).collect();

@@ -25,6 +25,7 @@ fn two_players_who_toggle_one_thing_at_once_toggle_it_once() {
         assert_eq!(game.does("p0 use it; p1 use it").wait(40).expect("it is open").activated("it"), 1);
         game.does("p0 use it; p1 use it").wait(40).expect("it is closed");
     }
+    assert_eq!(hall("kind = 'switch', momentary = true").does("p0 use it; p1 use it").activated("it"), 2);
     hall("kind = 'dial', max = 2").does("p0 use it; p1 use it").expect("it is on");
 }
 

@@ -5,7 +5,7 @@ use super::check::offer_for;
 use super::lasting::{InteractionState, Stage};
 use super::menu::{anchor_selection, note_menus_seen};
 use crate::kernel::data::ActorId;
-use crate::kernel::messages::{PropState, Request};
+use crate::kernel::messages::Request;
 use crate::kernel::space::ShortList;
 use crate::kernel::tick::{Ctx, View};
 use crate::kernel::versions::Quirk;
@@ -16,7 +16,7 @@ pub(super) fn act_among_others(ctx: &mut Ctx<'_>, handler: &dyn Verb, request: &
     if toggles && ctx.scratch.toggled.iter().any(|&(prop, by)| prop == target && by != actor) {
         return;
     }
-    let is_on = |view: &View| view.prop(target).map(|prop| prop.state() == PropState::Open);
+    let is_on = |view: &View| view.prop(target).map(|prop| prop.is_on());
     let was_on = is_on(ctx);
     note_menus_seen(ctx, target, actor);
     handler.act(ctx, request);

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Stack;
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag, Thing};
+use crate::kernel::dice::philox;
 use crate::kernel::kinds::{Placement, PropRef, Spawned};
 use crate::kernel::lifecycle::spawn_as;
 use crate::kernel::messages::Happening;
 use crate::kernel::num::{Bounds, Fx, Moment, Vec3};
 use crate::kernel::signals::set_built_in_timer;
-use crate::kernel::space::{ANY, Actor, Avoid, find_props, visit_obstacles, way_out};
+use crate::kernel::space::{ANY, Actor, Avoid, find_props, is_sheltered, visit_obstacles, way_out};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View, dice_stream};
 use crate::kernel::versions::Quirk;
@@ -50,12 +51,30 @@ fn latest_pile(view: &View, owner: Thing, room: RoomId) -> Option<PropId> {
     let is_here = |pile: PropId| view.prop(pile).is_some_and(|found| found.room() == Some(room));
     let own = view.iter::<PileOwner>().filter(|&(pile, it)| it.owner == owner && is_here(pile));
     let latest = own.max_by_key(|&(pile, it)| (it.since, pile)).map(|(pile, _)| pile);
-    latest.or_else(|| Some(pile_handle(view, owner, room, 0)).filter(|&pile| view.prop(pile).is_some()))
+    latest.or_else(|| Some(only_handle(view, owner, room)).filter(|&pile| view.prop(pile).is_some()))
 }
 
-fn pile_handle(view: &View, owner: Thing, room: RoomId, attempt: u32) -> PropId {
-    let mut dice = dice_stream(view, owner, &[b"pile", view.content.room(room).id.as_bytes()]).dice(attempt);
+fn only_handle(view: &View, owner: Thing, room: RoomId) -> PropId {
+    let mut dice = dice_stream(view, owner, &[b"pile", view.content.room(room).id.as_bytes()]).dice(0);
     PropId(dice.bits() | PropId::SPAWNED_BIT)
+}
+
+/// It follows from the owner and the time alone, so what others drop does not shift it.
+fn new_handle(view: &View, owner: Thing) -> PropId {
+    let (family, number) = match owner {
+        Thing::Actor(ActorId::Player(player)) => (0, player.0),
+        Thing::Actor(ActorId::Npc(number)) => (1, number),
+        Thing::Prop(prop) => (2, prop.0),
+    };
+    let mut attempt = 0;
+    loop {
+        let [low, high, ..] = philox([number as u32, (number >> 32) as u32, family, attempt], [view.now().0 as u32, 0]);
+        let handle = PropId(u64::from(high) << 32 | u64::from(low) | PropId::SPAWNED_BIT);
+        if view.get::<Spawned>(handle).is_none() {
+            return handle;
+        }
+        attempt += 1;
+    }
 }
 
 pub(super) fn is_pile(view: &View, prop: PropId) -> bool {
@@ -106,7 +125,7 @@ impl Ctx<'_> {
     /// Lets items fall from a place. They go on a pile that the same thing has dropped there, or else make a new one.
     pub fn heap(&mut self, from: Thing, room: RoomId, position: Vec3, stack: Stack) -> PropId {
         let pile = if self.has_quirk(Quirk::OnePileInARoom) {
-            let pile = pile_handle(self, from, room, 0);
+            let pile = only_handle(self, from, room);
             if !self.move_prop(pile, room, position) {
                 spawn_as(self, pile, Spawned::Kind(PILE), Placement { room, position });
             }
@@ -122,19 +141,18 @@ impl Ctx<'_> {
 
 /// With as many spawned props as there can be, an owner's last pile in the room serves, wherever it is.
 fn pile_for(ctx: &mut Ctx<'_>, owner: Thing, room: RoomId, from: Vec3) -> PropId {
-    let feet = owner
-        .actor()
-        .and_then(|actor| ctx.actor_bounds(actor))
-        .filter(|(_, bounds)| bounds.touches(&Bounds { min: from, max: from }));
-    let position = landing(ctx, room, from, feet.map_or(Fx::ZERO, |(_, bounds)| bounds.max.x - bounds.min.x));
+    let feet = owner.actor().filter(|&actor| ctx.actor(actor).is_some_and(|it| it.position == from));
+    let position = match feet {
+        Some(actor) if from.z == ctx.content.room(room).floor && !is_sheltered(ctx, actor) => from,
+        _ => {
+            let width = feet.and_then(|actor| ctx.actor_bounds(actor)).map(|(_, bounds)| bounds.max.x - bounds.min.x);
+            landing(ctx, room, from, width.unwrap_or_default())
+        }
+    };
     let is_full = ctx.store.count::<Spawned>() >= limits::SPAWNED;
     let old = pile_beside(ctx, owner, room, position).or_else(|| is_full.then(|| latest_pile(ctx, owner, room))?);
     let pile = old.unwrap_or_else(|| {
-        let mut attempt = ctx.now().0 as u32;
-        while ctx.get::<Spawned>(pile_handle(ctx, owner, room, attempt)).is_some() {
-            attempt = attempt.wrapping_add(1);
-        }
-        let pile = pile_handle(ctx, owner, room, attempt);
+        let pile = new_handle(ctx, owner);
         spawn_as(ctx, pile, Spawned::Kind(PILE), Placement { room, position });
         pile
     });

@@ -41,6 +41,14 @@ impl Inventory for Slots {
     }
 
     fn fits(&self, view: &View, actor: ActorId, removals: &[(ItemId, u32)], additions: &[Stack]) -> bool {
+        // There is usually a slot for each addition past the last that is filled.
+        let last = view.store.last_key::<Slot>((actor, 0)..=(actor, u16::MAX));
+        let past_last =
+            usize::from(view.content().player().slots).saturating_sub(last.map_or(0, |last| usize::from(last.1) + 1));
+        if additions.len() <= past_last && additions.iter().all(|new| new.count <= view.content().item(new.item).stack)
+        {
+            return true;
+        }
         let mut after: SmallVec<[(&Stack, u32); 64]> =
             filled(view, actor).map(|(_, held)| (held, held.count)).collect();
         for &(item, mut wanted) in removals {

@@ -83,7 +83,19 @@ const REMOVED: &str = "removed";
 
 impl Condition {
     /// Whether a compiled condition holds for an actor. With none, a test of an actor holds if it does for any player.
+    #[inline]
     pub fn holds(&self, view: &View, actor: Option<ActorId>) -> bool {
+        // Audiences ask this of every player on every tick.
+        if let Self { room: Some(room), equals: None, at_least: None, at_most: None, .. } = self
+            && let Some(state) = actor.and_then(|actor| view.actor(actor))
+        {
+            return (state.room == room.get()) != self.not;
+        }
+        self.measures_up(view, actor)
+    }
+
+    #[inline(never)]
+    fn measures_up(&self, view: &View, actor: Option<ActorId>) -> bool {
         let passes = |number: i64| match (self.equals, self.at_least, self.at_most) {
             (None, None, None) => number >= 1,
             (equals, least, most) => {

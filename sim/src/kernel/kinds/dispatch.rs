@@ -98,6 +98,8 @@ pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
     }
     if from != to && placed.size.z > Fx::ZERO {
         box_changed(ctx, &located);
+    }
+    if called.has_come_to_block || (before == Some(PropState::Broken) && after != before) {
         clear_box_of(ctx, id);
     }
     if from.state != to.state {
@@ -119,8 +121,12 @@ pub(crate) fn notify_followers(ctx: &mut Ctx<'_>, prop: PropId, placed: &Compile
     }
 }
 
-/// Tells the features that a prop's box is not as it was.
+/// Tells the features that a prop's box is not as it was, if anything can rest on it.
 pub(crate) fn box_changed(ctx: &mut Ctx<'_>, prop: &Located<'_>) {
+    let may_block = ctx.rules.level.kinds[usize::from(prop.placed.kind)].traits.may_block;
+    if !may_block && !ctx.has_quirk(Quirk::AnyPropWakesBodies) {
+        return;
+    }
     let bounds = prop.bounds();
     for listener in &ctx.rules.on.box_changed {
         listener(ctx, prop.room, &bounds);

@@ -131,6 +131,7 @@ impl<K: PropKind> AnyKind for K {
         let mut prop = load_from::<K>(ctx, ctx.content(), located);
         let state = prop.state.clone();
         let phase = PropKind::phase(self, &prop);
+        let could_come_to_block = K::TRAITS.may_block && !PropKind::blocks(self, &prop);
         match call {
             Call::Act(request) => self.act(ctx, &mut prop, request),
             Call::Signal(signal) => self.signal(ctx, &mut prop, signal),
@@ -143,7 +144,12 @@ impl<K: PropKind> AnyKind for K {
             Call::Leave(thing) => self.leave(ctx, &mut prop, *thing),
             Call::Force(state) => self.force(ctx, &mut prop, *state),
         }
-        let called = Called { before: phase, after: PropKind::phase(self, &prop), has_changed: prop.state != state };
+        let called = Called {
+            before: phase,
+            after: PropKind::phase(self, &prop),
+            has_changed: prop.state != state,
+            has_come_to_block: could_come_to_block && PropKind::blocks(self, &prop),
+        };
         // Under `Quirk::NestedCallsRunAtOnce` a spawned prop may have removed itself, and must leave no record.
         if called.has_changed && locate(ctx, ctx.content, located.id).is_some() {
             if prop.state == K::initial(prop.def) {

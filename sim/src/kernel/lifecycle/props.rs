@@ -3,7 +3,7 @@
 //! A spawned prop's handle is a draw of its origin's dice, so what others spawn does not shift it. If the handle is
 //! taken, its first holder keeps it and the next draw is used.
 
-use crate::kernel::content::Action;
+use crate::kernel::content::{Action, Activation};
 use crate::kernel::data::{PropId, RoomId, Thing};
 use crate::kernel::kinds::{Lock, clear_box_of};
 use crate::kernel::kinds::{
@@ -11,7 +11,7 @@ use crate::kernel::kinds::{
     run_handler, run_in_turn,
 };
 use crate::kernel::messages::{Happening, Limit, Signal};
-use crate::kernel::num::Vec3;
+use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::signals::WireCount;
 use crate::kernel::space::recheck_occupants;
 use crate::kernel::space::replace_placement;
@@ -59,7 +59,9 @@ pub(crate) fn spawn_as(ctx: &mut Ctx<'_>, prop: PropId, what: Spawned, placement
     if starts {
         call_handler(ctx, prop, Call::Start);
     }
-    clear_box_of(ctx, prop);
+    if what.pattern(ctx.content).is_some_and(|placed| placed.size.z > Fx::ZERO) {
+        clear_box_of(ctx, prop);
+    }
 }
 
 fn remove_now(ctx: &mut Ctx<'_>, prop: PropId) {
@@ -76,7 +78,7 @@ fn remove_now(ctx: &mut Ctx<'_>, prop: PropId) {
         listener(ctx, prop);
     }
     ctx.remove::<Lock>(prop);
-    if !ctx.has_quirk(Quirk::RemovalEndsNothing) {
+    if placed.activation == Activation::Trigger && !ctx.has_quirk(Quirk::RemovalEndsNothing) {
         recheck_occupants(ctx, prop);
     }
     box_changed(ctx, &located);

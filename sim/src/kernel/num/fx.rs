@@ -208,7 +208,7 @@ impl FromStr for Fx {
     }
 }
 
-/// The shortest decimal that is within a step of it. Ten places always parse back to the same number.
+/// The shortest decimal that is within a step of it.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.0, f)

@@ -194,7 +194,7 @@ pub(crate) fn is_down(view: &View, actor: ActorId) -> bool {
 }
 
 /// Whether an actor is meant to be inside something solid.
-pub(super) fn is_sheltered(view: &View, actor: ActorId) -> bool {
+pub(crate) fn is_sheltered(view: &View, actor: ActorId) -> bool {
     view.rules.registry().on.is_sheltered.iter().any(|is_sheltered| is_sheltered(view, actor))
 }
 

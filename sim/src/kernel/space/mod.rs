@@ -15,7 +15,7 @@ mod route;
 mod triggers;
 
 pub use self::actors::{Actor, Build};
-pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, replace_actor, teleport_exactly};
+pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, is_sheltered, replace_actor, teleport_exactly};
 use self::actors::{write_actor, write_build};
 pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
 use self::index::{ActorCell, PropCell, TRIGGERS};

@@ -22,8 +22,9 @@ pub(super) struct Directory {
     line_at: Vec<Option<u16>>,
 }
 
+/// The shift is one under which no two built-in tables pick the same line.
 const fn line_of(name: &str) -> usize {
-    Tag::new(name).0 as usize % LINES
+    (Tag::new(name).0 >> 1) as usize % LINES
 }
 
 impl Directory {

@@ -64,6 +64,7 @@ pub(crate) struct Called {
     pub(crate) before: Phase,
     pub(crate) after: Phase,
     pub(crate) has_changed: bool,
+    pub(crate) has_come_to_block: bool,
 }
 
 pub(crate) trait AnyKind: Send + Sync {

@@ -38,6 +38,8 @@ pub enum Quirk {
     OnePileInARoom,
     /// What a prop held was discarded when the prop was removed.
     ContentsGoWithTheirProp,
+    /// A change to a prop that holds nothing up, such as a pile, woke a body that lay level with its top.
+    AnyPropWakesBodies,
     /// A held body stayed where it was when its holder was teleported.
     HeldBodiesStayBehind,
     /// A menu's selection was a place in its list, whatever came to be there.

@@ -34,6 +34,10 @@ fn saving_loading_and_playing_on_gives_the_events_and_states_of_playing_on() {
         for _ in 0..8 {
             for _ in 0..game.random.below(12) {
                 game.step();
+                // These are over too soon to be caught by chance.
+                if game.world.actors().any(|(actor, _)| game.world.traversal(actor).is_some()) {
+                    break;
+                }
             }
             // Loading fills the seats from 0.
             let players = Vec::from_iter(
