@@ -4,7 +4,8 @@
 
 use crate::props::{BodyDef, BodyState};
 use crate::{
-    Action, Check, Ctx, Fx, Offer, Prop, PropId, PropKind, Refusal, Request, Signal, Traits, Vec3, View, verbs,
+    Action, Check, Ctx, Fx, Offer, Prop, PropId, PropKind, Refusal, Request, RoomId, Signal, Traits, Value, Vec3, View,
+    verbs,
 };
 
 /// The `body` kind.
@@ -32,6 +33,24 @@ impl PropKind for Body {
 
     fn start(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>) {
         ctx.start_body(body.id);
+    }
+
+    /// The level's place for it, if it has only fallen from there.
+    fn memo(&self, view: &View, body: &This<'_>) -> Value {
+        let has_only_fallen = |&(room, home): &(RoomId, Vec3)| {
+            room == body.room() && home != body.position() && Vec3 { z: home.z, ..body.position() } == home
+        };
+        let home = view.content().place_of(body.id).filter(has_only_fallen).filter(|_| body.state.holder.is_none());
+        home.and_then(|home| view.content().describe(&home).ok()).unwrap_or_default()
+    }
+
+    fn edited(&self, ctx: &mut Ctx<'_>, body: &mut This<'_>, memo: &Value) {
+        if let Some((room, home)) = ctx.content().place_of(body.id)
+            && *memo != Value::Null
+            && ctx.content().read(memo) != Ok((room, home))
+        {
+            ctx.put_body(body.id, room, home);
+        }
     }
 
     fn blocks(&self, body: &This<'_>) -> bool {

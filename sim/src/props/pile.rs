@@ -1,6 +1,6 @@
 //! Piles hold what an actor dropped or had no room for. Anyone can loot one.
 
-use crate::{Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, View, verbs};
+use crate::{Check, Ctx, NoState, Offer, Prop, PropId, PropKind, Refusal, Request, Traits, View, verbs};
 
 /// The `pile` kind. Only the rules make them.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,7 @@ type This<'a> = Prop<'a, Pile>;
 
 impl PropKind for Pile {
     const NAME: &str = "pile";
+    const TRAITS: Traits = Traits::ACTION.never_covered();
     type Def = NoState;
     type State = NoState;
 

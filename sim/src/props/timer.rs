@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Ctx, Duration, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, TimerId, Traits, View,
+    Action, Ctx, Duration, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table, TimerId, Traits, Value, View,
 };
 
 /// The `timer` kind.
@@ -89,6 +89,29 @@ impl PropKind for Timer {
         timer.state.running = None;
         timer.activate(ctx);
         set_running(timer, ctx, timer.def.repeat);
+    }
+
+    /// Whether it ran from the start, and for how many milliseconds it has run.
+    fn memo(&self, view: &View, timer: &This<'_>) -> Value {
+        let Some(running) = timer.state.running else { return Value::Null };
+        let ticks = view.content().ticks(timer.def.time).saturating_sub(running.due().since(view.now()));
+        Value::of(&(timer.def.running, u64::from(ticks) * 1000 / u64::from(view.content().tick_rate())))
+            .unwrap_or_default()
+    }
+
+    /// It stops if only the level could have started it and no longer does, and never outlasts its `time`.
+    fn edited(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, memo: &Value) {
+        let Some((running, (ran_from_start, millis))) = timer.state.running.zip(memo.read::<(bool, u32)>().ok()) else {
+            return;
+        };
+        let content = ctx.content();
+        let left = content.ticks(timer.def.time).saturating_sub(content.ticks(Duration::millis(millis)));
+        if ran_from_start && !timer.def.running && content.inputs(timer.id).len() == 0 {
+            set_running(timer, ctx, false);
+        } else if left.saturating_add(1) < running.due().since(ctx.now()) {
+            ctx.cancel(&mut timer.state.running);
+            timer.state.running = Some(ctx.wake_prop(timer.id, left, 0));
+        }
     }
 
     fn force(&self, ctx: &mut Ctx<'_>, timer: &mut This<'_>, state: PropState) {

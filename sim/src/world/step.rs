@@ -1,6 +1,6 @@
 //! The order of a tick.
 
-use crate::features::activities::{advance_activity, run_audiences};
+use crate::features::activities::{advance_activity, note_first_replies, run_audiences};
 use crate::features::bodies::run_bodies;
 use crate::features::crafting::check_station;
 use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
@@ -26,6 +26,7 @@ pub(super) fn run_tick(ctx: &mut Ctx<'_>, inputs: &[Input], controls: &[Control]
     }
     let mut seated = Seated::new();
     seats_in_turn(ctx, &mut seated);
+    note_first_replies(ctx);
     run_commands(ctx, &seated, inputs);
     run_movement(ctx, &seated, inputs);
     run_bodies(ctx);

@@ -130,7 +130,7 @@ fn respell(value: &mut Value, key: &str, random: &mut Random) {
             for item in items.iter_mut() {
                 respell(item, "", random);
             }
-            if SORTED.contains(&key) {
+            if SORTED.contains(&key) && matches!(items.first(), Some(Value::Table(_))) {
                 shuffle(items, random);
             }
         }

@@ -126,3 +126,16 @@ fn the_audit_sees_rounds_that_loading_turns_into_something_else() {
     other.wait(1);
     assert_eq!(check_arrival(&save, &other.world).unwrap_err().message, "6 round vanished on loading");
 }
+
+#[test]
+fn a_pile_can_be_looted_from_under_a_door_that_has_shut_on_it() {
+    let mut game = Scenario::new(&kit("gem = 1", "prop = [{ id = 'd', kind = 'door', at = [0, 0], open = true }]"), 1);
+    game.does("p0 drop gem").walk(0, 1, 0, 20).does("p0 use d").wait(40).does("p0 loot pile");
+}
+
+#[test]
+fn what_a_floor_safe_held_stays_on_that_floor() {
+    let level = kit("gem = 1", "room = [{ id = 'a', spawn = [[0, 0, 3.4]], solids = [{ from = [-5, -5], to = [5, 5], floor = 3, top = 3.4 }] }]
+        prop = [{ id = 'c', kind = 'container', at = [1, 0, 3.05], size = [0.5, 0.5, 0.35] }, { id = 'go', kind = 'switch', at = [0, 1, 4], outputs = [{ to = 'c', action = 'remove' }] }]");
+    assert_eq!(piles(Scenario::new(&level, 1).does("p0 deposit c gem").does("p0 use go")), ["[1.0, 0.0, 3.4]"]);
+}

@@ -142,3 +142,41 @@ fn a_save_says_so_when_it_is_loaded_into_a_level_of_another_name() {
         [None, Some("Hub".into()), None]
     );
 }
+
+#[test]
+fn a_combination_that_is_shortened_to_what_was_entered_is_solved() {
+    let puzzle =
+        "{ id = 'it', kind = 'puzzle', at = [1, 0], combination = [1, 2, 3], outputs = 'bell', on_fail = 'bell' }";
+    assert_eq!(
+        ["[1, 2]", "[2, 1]"].map(|new| rings(puzzle, &["p0 enter it 1", "p0 enter it 2"], ("[1, 2, 3]", new))),
+        [1, 0]
+    );
+}
+
+#[test]
+fn a_wait_that_is_shortened_ends_by_its_new_time_and_a_timer_can_be_stopped() {
+    let timer = "{ id = 'it', kind = 'timer', running = true, time = '9s', outputs = 'bell' }";
+    assert_eq!(["2t", "9t"].map(|time| rings(timer, &[], ("9s", time))), [1, 0]);
+    assert_eq!(rings(&timer.replace("9s", "4t"), &[], ("true", "false")), 0);
+    let script = |time| format!("script = [{{ id = 's', on = {{ after = '{time}' }}, then = [{{ fact = 'due' }}] }}]");
+    across(&script("9s"), &[], &[&script("6t")]).wait(3).expect("fact due 0").wait(1).expect("fact due 1");
+}
+
+#[test]
+fn a_body_that_has_only_fallen_follows_the_level() {
+    let level = |x| hall(&format!("{{ id = 'it', kind = 'body', at = [{x}, 0, 1] }}"));
+    assert_eq!(across(&level(3), &[], &[&level(7)]).prop("it").position().x, Fx::int(7));
+}
+
+#[test]
+fn a_name_is_renamed_even_if_it_is_a_word_of_the_rules_but_not_if_the_level_still_uses_it() {
+    let level = |fact| {
+        format!("script = [{{ id = 's', on = {{ trigger = 't' }}, then = [{{ fact = '{fact}', set = 4 }}] }}]\n")
+    };
+    across(&level("gate"), &["trigger t"], &[&(level("portcullis") + "renamed.gate = 'portcullis'")])
+        .expect("fact portcullis 4");
+    assert_eq!(
+        problems(&(level("f") + "renamed.t = 's'")),
+        ["2: the level still uses the name `t`; rename every use of it"]
+    );
+}

@@ -78,3 +78,17 @@ fn leaving_dodges_no_cost_and_loses_no_reward() {
     assert!(game.does("p0 join 0").expect("p0 health 70; p0 has coin 4").world.has_condition(P0, "cursed"));
     game.does("p0 give p1 junk").does("p0 loot pile").expect("p0 has sword 1");
 }
+
+#[test]
+fn room_that_earlier_effects_make_or_use_counts() {
+    let level = |slots: u8, items: &str, effects: &str| {
+        format!(
+            "player = {{ slots = {slots}, items = {{ {items} }} }}
+             item = [{{ id = 'token' }}, {{ id = 'junk' }}, {{ id = 'round' }}, {{ id = 'gun', equip = 'hand', ammo = 'round' }}]
+             script = [{{ id = 's', on = {{ trigger = 't' }}, then = [{effects}, {{ give = 'token' }}, {{ take = 'token' }}, {{ fact = 'paid' }}] }}]"
+        )
+    };
+    Scenario::new(&level(1, "junk = 1", "{ take = 'junk' }"), 1).does("trigger t").expect("fact paid 1");
+    let mut game = Scenario::new(&level(2, "gun = 1, round = 1", "{ give = 'junk' }, { take = 'gun' }"), 1);
+    game.does("p0 equip gun").does("p0 reload").does("trigger t").expect("fact paid 0; p0 wields gun");
+}

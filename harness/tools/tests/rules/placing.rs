@@ -100,3 +100,27 @@ fn a_prop_in_a_slab_shows_on_its_nearer_face_and_one_in_an_upstairs_wall_on_its_
     let mut above = Scenario::new(&hall("0, 0, 2.6", slab, props), 1);
     above.is_refused("p0 use lamp", Refusal::OutOfSight).does("p0 use hatch").does("p0 use bell");
 }
+
+#[test]
+fn what_is_inside_a_crate_is_not_pushed_through_the_wall_behind_it() {
+    let props = "{ id = 'rock', kind = 'breakable', at = [3.5, 0] }";
+    Scenario::new(
+        &hall(
+            "3.9, 0",
+            &format!("{WALL}, {{ from = [0, 0.5], to = [4, 0.6] }}, {{ from = [0, -0.6], to = [4, -0.5] }}"),
+            props,
+        ),
+        1,
+    )
+    .expect("p0 at 2.7 0");
+}
+
+#[test]
+fn nobody_gets_into_a_hiding_spot_or_to_its_entry_through_a_shut_door() {
+    let door = "{ id = 'd', kind = 'door', at = [1, 0], size = [0.2, 1], open = true }, ";
+    let mut game =
+        Scenario::new(&hall("0, 0", "", &format!("{door}{{ id = 'h', kind = 'hiding_spot', at = [2, 0] }}")), 2);
+    assert!(game.does("p0 use h").does("p1 use d").wait(40).expect("p0 at 0 0").world.hiding(P0).is_none());
+    let props = door.replace("true", "false") + "{ id = 'h', kind = 'hiding_spot', at = [0, 1], entry = [2, -1] }";
+    Scenario::new(&hall("0, 0", "", &props), 1).does("p0 use h").expect("p0 at 0.6 0");
+}

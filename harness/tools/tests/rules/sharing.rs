@@ -76,3 +76,20 @@ fn a_dialogue_that_sends_its_speaker_away_goes_on_and_the_others_end() {
     let mut game = hall("kind = 'plain', verbs = [{ verb = 'talk', raise = 'e' }]");
     game.does("p0 talk it; p1 talk it").does("p0 choose 0").expect("it is removed; p0 doing d; p1 doing nothing");
 }
+
+#[test]
+fn a_hold_ends_when_a_wire_does_what_it_was_for() {
+    let mut game =
+        hall("kind = 'door', input = { hold = '9t' } }, { id = 'lever', kind = 'switch', at = [0, 1], outputs = 'it'");
+    game.does("p0 use it").does("p1 use lever").wait(60).expect("it is open");
+}
+
+#[test]
+fn a_press_never_gives_the_next_reply_because_another_player_took_the_first() {
+    let level = "entry = [{ id = 'e', activity = 'd' }]\nprop = [{ id = 'it', kind = 'plain', at = [1, 0], verbs = [{ verb = 'talk', raise = 'e' }] }]
+        dialogue = [{ id = 'd', nodes = [{ text = 'a', choices = [{ text = 'Gem', if = [{ fact = 'gone', not = true }], then = [{ fact = 'gone' }] }, { text = 'Fight', then = [{ damage = 50 }] }] }] }]";
+    let mut game = Scenario::new(level, 2);
+    game.does("p0 talk it; p1 talk it")
+        .is_refused("p0 choose; p1 choose", Refusal::Disabled)
+        .expect("p0 health 100; p1 health 100");
+}

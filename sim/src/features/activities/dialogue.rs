@@ -116,6 +116,25 @@ impl View {
     }
 }
 
+/// Notes what a bare `choose` would answer, before another player's command can change that.
+#[inline]
+pub(crate) fn note_first_replies(ctx: &mut Ctx<'_>) {
+    if ctx.store.count::<DialogueState>() > 0 && !ctx.has_quirk(Quirk::MenusSelectByPlace) {
+        note_each_first_reply(ctx);
+    }
+}
+
+#[inline(never)]
+fn note_each_first_reply(Ctx { view, scratch, .. }: &mut Ctx<'_>) {
+    for (actor, state) in view.iter::<DialogueState>() {
+        let def = view.activity(actor).and_then(|running| view.content.activity::<Dialogue>(running.activity));
+        let replies = def.and_then(|def| def.node(state.node)).map_or(&[][..], |node| &node.choices);
+        if let Some((_, first)) = replies.iter().zip(0..=u16::MAX).find(|(reply, _)| reply.is_open_to(view, actor)) {
+            scratch.answers_seen.push((actor, state.node, first));
+        }
+    }
+}
+
 /// Marks, among what a chain has done, a step of a dialogue with a speaker.
 const SPOKE: u32 = u32::MAX - 1;
 
@@ -192,7 +211,7 @@ impl Activity for Dialogue {
         Flow::Continue
     }
 
-    /// With no index it takes the first reply that is enabled, or if none is, goes on to the node's own `next`.
+    /// With no index it takes the first reply that was enabled before the tick, or if none is, goes on to the node's own `next`.
     fn choose(
         &self,
         ctx: &mut Ctx<'_>,
@@ -202,7 +221,8 @@ impl Activity for Dialogue {
         index: Option<u16>,
     ) -> Result<Flow, Refusal> {
         let node = def.node(state.node).ok_or(Refusal::NoTarget)?;
-        let reply = match index {
+        let seen = ctx.scratch.answers_seen.iter().position(|seen| (seen.0, seen.1) == (actor, state.node));
+        let reply = match index.or(seen.map(|at| ctx.scratch.answers_seen.remove(at).2)) {
             Some(index) => Some(node.choices.get(usize::from(index)).ok_or(Refusal::Empty)?),
             None => node.choices.iter().find(|reply| reply.is_open_to(ctx, actor)),
         };

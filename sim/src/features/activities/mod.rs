@@ -14,6 +14,7 @@ use self::audience::AudienceMember;
 pub(crate) use self::audience::run_audiences;
 pub use self::audience::{AudienceDef, Audiences};
 pub use self::cinematic::{Cinematic, CinematicDef, CinematicState, Cue};
+pub(crate) use self::dialogue::note_first_replies;
 pub use self::dialogue::{Dialogue, DialogueDef, DialogueLine, DialogueState, Node, Reply};
 pub use self::entry::{ActivityHandler, Answer, Entries, EntryDef};
 use self::entry::{ActivityHandlers, answer_event};

@@ -5,6 +5,7 @@ mod stages;
 pub use self::stages::Hiding;
 use self::stages::{HIDING, hiding_due};
 use crate::kernel::data::{ActorId, RoomId};
+use crate::kernel::messages::HidingStage;
 use crate::kernel::messages::Refusal;
 use crate::kernel::num::Vec3;
 use crate::kernel::store::Role;
@@ -17,7 +18,7 @@ pub(crate) fn register(rules: &mut Registry) {
     let on = &mut rules.on;
     on.restraint.push(|view, actor, _| Refusal::Hidden.unless(view.hiding(actor).is_none()));
     on.is_concealed.push(|view, actor| view.hiding(actor).is_some_and(|hiding| !hiding.is_exposed()));
-    on.is_sheltered.push(|view, actor| view.hiding(actor).is_some());
+    on.is_sheltered.push(|view, actor| view.hiding(actor).is_some_and(|it| it.stage != HidingStage::Entering));
     on.interrupted.push(|ctx, actor| _ = ctx.unhide(actor));
     on.prop_removed.push(stages::empty_removed_spot);
     on.edited.push(stages::follow_edit);

@@ -84,7 +84,12 @@ impl View {
 
 impl Ctx<'_> {
     /// Puts an actor at a point, and has it take so many ticks to enter or to leave, whichever `hiding`'s stage says.
-    pub fn begin_hiding_stage(&mut self, actor: ActorId, mut hiding: Hiding, from: Vec3, ticks: u32) {
+    pub fn begin_hiding_stage(&mut self, actor: ActorId, mut hiding: Hiding, mut from: Vec3, ticks: u32) {
+        if let Some(&state) =
+            self.actor(actor).filter(|state| hiding.stage == HidingStage::Entering && state.position != from)
+        {
+            from = reach_toward(self, actor, state, state.position, from);
+        }
         teleport_to(self, actor, from);
         hiding.timer = (ticks > 0).then(|| (set_built_in_timer(self, HIDING, actor.into(), ticks, 0), ticks));
         set_hiding(self, actor, hiding);
@@ -98,7 +103,9 @@ impl Ctx<'_> {
         let Some(hiding @ Hiding { spot, timer, .. }) = self.remove(actor) else { return false };
         self.cancel(&mut timer.map(|(timer, _)| timer));
         if let Some(&state) = self.actor(actor) {
-            teleport_to(self, actor, way_to_exit(self, actor, state, &hiding));
+            // One that has yet to get in is still where it entered.
+            let start = if hiding.stage == HidingStage::Entering { state.position } else { hiding.inside };
+            teleport_to(self, actor, reach_toward(self, actor, state, start, hiding.exit));
         }
         self.emit(Happening::HidingChanged { actor, prop: spot, stage: None });
         true
@@ -117,23 +124,23 @@ impl Ctx<'_> {
     }
 }
 
-/// A door may have shut between the spot and its exit. Walls do not count, since a level can put an exit beyond one.
-fn way_to_exit(view: &View, actor: ActorId, state: Actor, hiding: &Hiding) -> Vec3 {
-    if view.has_quirk(Quirk::PlacesAreNotChecked) {
-        return hiding.exit;
-    }
-    // One that has yet to get in is still where it entered.
-    let start = if hiding.stage == HidingStage::Entering { state.position } else { hiding.inside };
-    let up = actor_box(view, actor, &state).centre() - state.position;
+/// Where a door that has shut stops an actor on the way between two points. Walls do not count, since a level can put a
+/// spot, an entry or an exit beyond one.
+fn stop_between(view: &View, actor: ActorId, state: &Actor, start: Vec3, end: Vec3) -> Option<Vec3> {
+    let up = actor_box(view, actor, state).centre() - state.position;
     let from = start + up;
     let is_shut = |prop: Option<PropId>, obstacle: &Bounds| {
         obstacle.nearest(from) != from && prop.and_then(|prop| view.prop(prop)).is_some_and(|prop| !prop.placed().moves)
     };
-    let position = match cast_ray(view, state.room, from, hiding.exit + up, is_shut) {
-        Some(hit) => hit.point + (from - hit.point).clamp_length(Fx::milli(10)) - up,
-        None => hiding.exit,
-    };
-    put_down(view, actor, Actor { position, ..state }).position
+    let hit =
+        cast_ray(view, state.room, from, end + up, is_shut).filter(|_| !view.has_quirk(Quirk::PlacesAreNotChecked))?;
+    Some(hit.point + (from - hit.point).clamp_length(Fx::milli(10)) - up)
+}
+
+/// The free place that is nearest to the end of that way.
+fn reach_toward(view: &View, actor: ActorId, state: Actor, start: Vec3, end: Vec3) -> Vec3 {
+    put_down(view, actor, Actor { position: stop_between(view, actor, &state, start, end).unwrap_or(end), ..state })
+        .position
 }
 
 /// Whoever an edit has moved a spot away from comes out, and whoever it has taken out of the world is hiding no more.
@@ -171,8 +178,11 @@ fn set_hiding(ctx: &mut Ctx<'_>, actor: ActorId, hiding: Hiding) {
 }
 
 pub(super) fn hiding_due(ctx: &mut Ctx<'_>, actor: ActorId) {
+    let can_get_in = |hiding: &Hiding| {
+        ctx.actor(actor).is_none_or(|state| stop_between(ctx, actor, state, state.position, hiding.inside).is_none())
+    };
     match ctx.hiding(actor) {
-        Some(&hiding) if hiding.stage == HidingStage::Entering => {
+        Some(&hiding) if hiding.stage == HidingStage::Entering && can_get_in(&hiding) => {
             teleport_to(ctx, actor, hiding.inside);
             set_hiding(ctx, actor, Hiding { stage: HidingStage::Hidden, timer: None, ..hiding });
         }

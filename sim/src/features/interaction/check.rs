@@ -128,9 +128,12 @@ pub(super) fn top_choice(view: &View, actor: ActorId, target: PropId, in_reach: 
 }
 
 fn offer_of<'a>(view: &'a View, target: &PropRef<'a>, request: &Request) -> Option<Offer<'a>> {
-    if target.activation() != Activation::Action {
-        None
-    } else if VerbHandlers::of(view).kind_decides(request.verb) {
+    if target.activation() == Activation::Action { offer_of_prop(view, target, request) } else { None }
+}
+
+/// [`offer_for`], for a caller who has found the target.
+pub(super) fn offer_of_prop<'a>(view: &'a View, target: &PropRef<'a>, request: &Request) -> Option<Offer<'a>> {
+    if VerbHandlers::of(view).kind_decides(request.verb) {
         kind_offer(target, request.verb)
     } else {
         offer_for(view, request)

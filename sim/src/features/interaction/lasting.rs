@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 use super::button::ButtonState;
 use super::check::is_usable;
 use super::check::offer_for;
+use super::check::offer_of_prop;
 use super::menu::Selected;
 use crate::kernel::commands::{authorise, run_command};
 use crate::kernel::content::Mode;
 use crate::kernel::data::{ActorId, PropId, Tag};
+use crate::kernel::kinds::PropRef;
 use crate::kernel::messages::{Command, Happening, Request, verbs};
 use crate::kernel::num::Fx;
 use crate::kernel::num::tick_count;
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::space::ShortList;
+use crate::kernel::space::reaches_prop;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Origin, View};
 use crate::kernel::versions::Quirk;
@@ -181,11 +184,13 @@ pub(crate) fn check_interaction(ctx: &mut Ctx<'_>, actor: ActorId) {
 #[inline(never)]
 fn check_target(ctx: &mut Ctx<'_>, actor: ActorId, target: PropId, stage: Stage) {
     let (verb, detail) = if let Stage::Holding { verb, detail, .. } = stage { (verb, detail) } else { (verbs::USE, 0) };
-    let range = offer_for(ctx, &Request { actor, verb, target, detail }).and_then(|offer| offer.range);
+    let request = Request { actor, verb, target, detail };
     let allowed = authorise(ctx, actor, &Command::Verb { verb, target, detail }) == Ok(true);
-    if ctx.prop(target).is_none_or(|prop| is_usable(&prop).is_err())
-        || (!allowed && ctx.reaches(actor, target, range).is_err())
-    {
+    let serves = |prop: PropRef<'_>| {
+        let range = || offer_of_prop(ctx, &prop, &request).and_then(|offer| offer.range);
+        is_usable(&prop).is_ok() && (allowed || reaches_prop(ctx, actor, &prop, range()).is_ok())
+    };
+    if !ctx.prop(target).is_some_and(serves) {
         ctx.disengage(actor);
     }
 }

@@ -46,6 +46,7 @@ pub(crate) fn register(rules: &mut Registry) {
         clear_scan(ctx, actor);
         ctx.remove::<ButtonState>(actor);
     });
+    on.turned.push(sharing::follow_turn);
     on.prop_removed.push(lasting::end_all_with);
     on.edited.push(lasting::release_buttons);
 }

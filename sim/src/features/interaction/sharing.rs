@@ -4,9 +4,8 @@ use super::Verb;
 use super::check::offer_for;
 use super::lasting::{InteractionState, Stage};
 use super::menu::{anchor_selection, note_menus_seen};
-use crate::kernel::data::ActorId;
-use crate::kernel::messages::Request;
-use crate::kernel::space::ShortList;
+use crate::kernel::data::{ActorId, PropId};
+use crate::kernel::messages::{Cause, Request};
 use crate::kernel::tick::{Ctx, View};
 use crate::kernel::versions::Quirk;
 
@@ -16,27 +15,28 @@ pub(super) fn act_among_others(ctx: &mut Ctx<'_>, handler: &dyn Verb, request: &
     if toggles && ctx.scratch.toggled.iter().any(|&(prop, by)| prop == target && by != actor) {
         return;
     }
-    let is_on = |view: &View| view.prop(target).map(|prop| prop.is_on());
-    let was_on = is_on(ctx);
     note_menus_seen(ctx, target, actor);
     handler.act(ctx, request);
     anchor_selection(ctx, actor);
-    if is_on(ctx) != was_on && !ctx.has_quirk(Quirk::EveryUseToggles) {
-        ctx.scratch.toggled.push((target, actor));
-        end_overtaken_holds(ctx, request);
-    }
 }
 
-/// What those holds were begun for has been done, and finishing them would undo it.
-fn end_overtaken_holds(ctx: &mut Ctx<'_>, done: &Request) {
-    let would_undo = |actor: ActorId, engaged: &InteractionState| match engaged.stage {
-        Stage::Holding { verb, detail, .. } if engaged.target == done.target && actor != done.actor => {
-            offer_for(ctx, &Request { actor, verb, target: done.target, detail }).is_some_and(|offer| offer.toggles)
+/// Notes who has just turned a prop on or off, and ends the holds that were begun to do that and would now undo it.
+pub(super) fn follow_turn(ctx: &mut Ctx<'_>, prop: PropId) {
+    if ctx.has_quirk(Quirk::EveryUseToggles) {
+        return;
+    }
+    if let (Cause::Command, Some(actor)) = (ctx.cause, ctx.by) {
+        ctx.scratch.toggled.push((prop, actor));
+    }
+    let would_undo = |view: &View, actor: ActorId, engaged: &InteractionState| match engaged.stage {
+        Stage::Holding { verb, detail, .. } if engaged.target == prop => {
+            offer_for(view, &Request { actor, verb, target: prop, detail }).is_some_and(|offer| offer.toggles)
         }
         _ => false,
     };
-    let holders = ctx.iter::<InteractionState>().filter(|&(actor, engaged)| would_undo(actor, engaged));
-    for actor in holders.map(|(actor, _)| actor).collect::<ShortList<_>>() {
+    while let Some((actor, _)) =
+        { ctx.iter::<InteractionState>().find(|&(actor, engaged)| would_undo(ctx, actor, engaged)) }
+    {
         ctx.disengage(actor);
     }
 }

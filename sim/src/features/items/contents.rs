@@ -125,7 +125,9 @@ fn spill(ctx: &mut Ctx<'_>, prop: PropId) {
     if stacks.is_empty() {
         return;
     }
-    let own = locate(ctx, ctx.content, prop).filter(|it| it.is_loose || it.placed.has_place).map(|it| (it.room, it.at));
+    let own = locate(ctx, ctx.content, prop)
+        .filter(|it| it.is_loose || it.placed.has_place)
+        .map(|it| (it.room, it.bounds().centre()));
     let players = || ctx.seats().find_map(|(_, player)| ctx.actor(player)).map(|it| (it.room, it.position));
     let (room, position) = own.or_else(players).unwrap_or(ctx.content.spawn(0));
     ctx.remove_range::<ContentsSlot>((prop, 0)..=(prop, u32::MAX));

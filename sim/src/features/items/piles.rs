@@ -85,7 +85,7 @@ pub(super) fn is_pile(view: &View, prop: PropId) -> bool {
 fn landing(view: &View, room: RoomId, from: Vec3, width: Fx) -> Vec3 {
     let ground = view.content.room(room).floor;
     let speck = Bounds::standing(from, Vec3::new(CLEARANCE, CLEARANCE, CLEARANCE));
-    let from = from + way_out(view, room, &speck, Avoid::AllButBodies, from);
+    let from = from + way_out(view, room, &speck, Avoid::Solids, from + Vec3 { z: Fx::ONE, ..Vec3::ZERO });
     let below = Bounds::standing(Vec3 { z: ground, ..from }, Vec3::new(width, width, from.z - ground));
     let rank = |point: Vec3| (point.z, -(point - from).length(), point);
     let mut best = rank(Vec3 { z: ground, ..from });

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Condition, Effect};
 use crate::features::items::Stack;
-use crate::kernel::data::ActorId;
+use crate::kernel::data::{ActorId, ItemId, Ref};
 use crate::kernel::space::ShortList;
 use crate::kernel::tick::{Ctx, View};
 use crate::kernel::versions::Quirk;
@@ -36,21 +36,43 @@ pub(crate) fn subjects_of(
     (!subjects.is_empty()).then_some(subjects)
 }
 
-/// Whether every `take` would find enough. What the list has given by then counts, unless some of that would have dropped.
+/// Whether every `take` would find enough. What the list has given by then counts, unless it would have dropped.
 fn can_pay(view: &View, actor: ActorId, effects: &[Effect]) -> bool {
-    let counted = |effect: &Effect| effect.count.unwrap_or(1);
-    for (at, effect) in effects.iter().enumerate() {
-        let Some(item) = effect.take.as_ref().filter(|_| !view.has_quirk(Quirk::EffectsRunOneByOne)) else { continue };
-        let takes = effects[..=at].iter().filter(|it| it.take.as_ref() == Some(item));
-        let short = takes.map(|it| u64::from(counted(it))).sum::<u64>().saturating_sub(view.carried(actor, item.get()));
-        if short == 0 {
-            continue;
+    let last_take = effects.iter().rposition(|effect| effect.take.is_some());
+    let Some(last) = last_take.filter(|_| !view.has_quirk(Quirk::EffectsRunOneByOne)) else { return true };
+    let mut taken = SmallVec::<[(ItemId, u32); 8]>::new();
+    let mut added = SmallVec::<[Stack; 8]>::new();
+    let add = |added: &mut SmallVec<[Stack; 8]>, taken: &[(ItemId, u32)], stack: Stack| {
+        added.push(stack);
+        if !view.fits(actor, taken, added) {
+            added.pop();
         }
-        let given = effects[..at].iter().filter_map(|it| Some(Stack::new(it.give.as_ref()?.get(), counted(it))));
-        let given: SmallVec<[Stack; 8]> = given.collect();
-        let gained: u64 = given.iter().filter(|it| it.item == item.get()).map(|it| u64::from(it.count)).sum();
-        if gained < short || !view.fits(actor, &[], &given) {
+    };
+    for effect in &effects[..=last] {
+        let mut count = effect.count.unwrap_or(1);
+        if let Some(item) = &effect.give {
+            add(&mut added, &taken, Stack::new(item.get(), count));
+        }
+        let Some(item) = effect.take.as_ref().map(Ref::get) else { continue };
+        for stack in added.iter_mut().filter(|stack| stack.item == item) {
+            let part = count.min(stack.count);
+            stack.count -= part;
+            count -= part;
+        }
+        added.retain(|stack| stack.count > 0);
+        let before: u64 = taken.iter().filter(|it| it.0 == item).map(|it| u64::from(it.1)).sum();
+        let after = before + u64::from(count);
+        if after > view.carried(actor, item) {
             return false;
+        }
+        taken.push((item, count));
+        // An equipped weapon that is taken leaves its rounds.
+        let [before, after] = [before, after].map(|total| total.saturating_sub(view.count(actor, item)) as usize);
+        if let Some(ammo) = view.content.item(item).ammo.as_ref().filter(|_| after > before) {
+            let weapons = view.equipment(actor).into_iter().filter(|(_, worn)| worn.stack.item == item);
+            for (_, worn) in weapons.take(after).skip(before).filter(|(_, worn)| worn.loaded > 0) {
+                add(&mut added, &taken, Stack::new(ammo.get(), worn.loaded));
+            }
         }
     }
     true

@@ -33,6 +33,7 @@ pub(crate) fn register(rules: &mut Registry) {
     on.started.push(start_scripts);
     on.saving.push(script::note_stopped);
     on.edited.push(timers::follow_renames);
+    on.edited.push(script::shorten_waits);
     on.resumed.push(script::forget_stopped);
     on.answers_hook.push(|content, hook| content.section::<Scripts>().answering(hook).next().is_some());
     on.hook

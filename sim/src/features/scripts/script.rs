@@ -1,5 +1,6 @@
 //! The level's `[[script]]` entries. Those that answer one hook run in order of id.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -11,6 +12,7 @@ use crate::kernel::content::{Check, Section, by_id};
 use crate::kernel::data::{Id, PropId, Ref, RoomId, Tag};
 use crate::kernel::messages::{Happening, Hook};
 use crate::kernel::num::Duration;
+use crate::kernel::signals::Timer;
 use crate::kernel::store::Table;
 use crate::kernel::tick::Ctx;
 
@@ -158,6 +160,21 @@ pub(super) fn note_stopped(ctx: &mut Ctx<'_>) {
 pub(super) fn forget_stopped(ctx: &mut Ctx<'_>) {
     for script in &ctx.content.section::<Scripts>().written {
         ctx.remove::<Stopped>(script.id.tag());
+    }
+}
+
+/// A script whose `after` or `every` an edit has shortened waits no longer than that, unless an effect sets its timer.
+pub(super) fn shorten_waits(ctx: &mut Ctx<'_>) {
+    let scripts = &ctx.content.section::<Scripts>().written;
+    let restarted: BTreeSet<Tag> =
+        scripts.iter().flat_map(|it| &it.effects).filter_map(|it| Some(it.start_timer.as_ref()?.tag())).collect();
+    for script in scripts.iter().filter(|script| !restarted.contains(&script.id.tag())) {
+        let (On::After(time) | On::Every(time)) = script.on else { continue };
+        let Some(&NamedTimer(id)) = ctx.get(script.id.tag()) else { continue };
+        let cut = ctx.get::<Timer>(id).map_or(0, |timer| timer.ticks.saturating_sub(ctx.content.ticks(time)));
+        if cut > 0 {
+            ctx.start_timer(script.id.tag(), id.due().since(ctx.now()).saturating_sub(cut));
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::kernel::tick::Ctx;
 pub(super) const SCRIPT_TIMERS: &str = "script";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct NamedTimer(TimerId);
+pub(super) struct NamedTimer(pub(super) TimerId);
 
 impl Table for NamedTimer {
     const NAME: &str = "named timer";

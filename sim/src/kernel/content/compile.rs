@@ -303,6 +303,7 @@ fn read(
         player,
         ids: Ids::default(),
         words: BTreeMap::new(),
+        own_words: Default::default(),
         rooms,
         items,
         recipes,
@@ -326,9 +327,10 @@ fn read(
             content.places.entry((section.type_id, id)).or_insert(place);
         }
     }
-    let (found, words) = reading.finish();
+    let (found, words, own_words) = reading.finish();
     problems.extend(found);
     content.words = words;
+    content.own_words = own_words;
     (content, readable)
 }
 

@@ -16,7 +16,7 @@ mod recipe;
 mod room;
 mod schema;
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
@@ -88,6 +88,8 @@ pub struct Content {
     pub(crate) aim_edge: Fx,
     ids: Ids,
     words: BTreeMap<Tag, Id>,
+    /// Those that the level itself uses, and not only the rules.
+    pub(crate) own_words: BTreeSet<Tag>,
     rooms: Vec<RoomDef>,
     items: Vec<ItemDef>,
     recipes: Vec<RecipeDef>,

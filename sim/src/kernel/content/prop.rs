@@ -113,6 +113,7 @@ pub struct Traits {
     pub(crate) opens: bool,
     pub(crate) is_passage: bool,
     pub(crate) has_own_lock: bool,
+    pub(crate) is_never_covered: bool,
 }
 
 impl Traits {
@@ -127,6 +128,7 @@ impl Traits {
         opens: false,
         is_passage: false,
         has_own_lock: false,
+        is_never_covered: false,
     };
     /// A zone, one metre each way, that actors enter.
     pub const TRIGGER: Self =
@@ -174,6 +176,12 @@ impl Traits {
     #[must_use]
     pub const fn with_own_lock(self) -> Self {
         Self { has_own_lock: true, ..self }
+    }
+
+    /// Its props stay in sight when a door shuts on one, or a body lands on it.
+    #[must_use]
+    pub const fn never_covered(self) -> Self {
+        Self { is_never_covered: true, ..self }
     }
 
     /// Its props send actors elsewhere. A player who comes back to one has not entered it; see

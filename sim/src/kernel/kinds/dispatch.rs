@@ -107,6 +107,9 @@ pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
     }
     if is_on(called.before, before) != is_on(called.after, after) {
         notify_followers(ctx, id, placed);
+        for listener in &ctx.rules.on.turned {
+            listener(ctx, id);
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value, did_you_mean};
 use crate::kernel::messages::Cause;
+use crate::kernel::num::tick_count;
 use crate::kernel::num::{Fx, Moment};
 use crate::kernel::store::{Record, Store, Table};
 use crate::kernel::tick::{Ctx, OnDue, Registry, View};
@@ -43,7 +44,8 @@ pub(crate) struct Timer {
     pub(crate) system: Option<Tag>,
     pub(crate) code: u32,
     by: Option<ActorId>,
-    ticks: u32,
+    #[serde(deserialize_with = "tick_count")]
+    pub(crate) ticks: u32,
 }
 
 impl Table for Timer {

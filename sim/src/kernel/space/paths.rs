@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::index::TRIGGERS;
+use super::index::{PropCell, TRIGGERS};
 use super::{ShortList, visit_props};
-use crate::kernel::data::{PropId, Thing};
+use crate::kernel::data::{ActorId, PropId, Thing};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Leg, View};
@@ -16,6 +16,21 @@ pub(super) struct LateLeg(pub(super) Leg);
 impl Table for LateLeg {
     const NAME: &str = "tickwire:late leg";
     type Key = u32;
+}
+
+/// A quick test for the usual case of a player's step in the open. It needs no record, and may say no when it could say yes.
+#[inline(always)]
+pub(super) fn is_far_from_triggers(view: &View, leg: &Leg) -> bool {
+    if !matches!(leg.thing, Thing::Actor(ActorId::Player(_))) || view.store.count::<PropCell<TRIGGERS>>() > 0 {
+        return false;
+    }
+    let half = view.content.player().width.half();
+    let mut area = Bounds::between(leg.from, leg.to);
+    area.min = Vec3::flat(area.min.x - half, area.min.y - half);
+    area.max = Vec3::flat(area.max.x + half, area.max.y + half);
+    let mut is_far = true;
+    view.content.grids.triggers.visit(leg.room, &area, |_| is_far = false);
+    is_far
 }
 
 /// Adds the triggers that a box of some size touches along a leg, in the order that it meets them and then of id.

@@ -1,7 +1,7 @@
 //! Puts things down where there is room, so that nothing is ever inside something solid.
 //!
 //! A box that is in the way of something is pushed out through each face in turn, nearest result first. It is not put on
-//! the far side of a wall or a door that its middle was clear of.
+//! the far side of a wall or a door that its middle was not in.
 
 use alloc::collections::BTreeSet;
 
@@ -23,10 +23,15 @@ const CLIMB_COST: Fx = Fx::int(4);
 pub(crate) enum Avoid {
     Everything,
     AllButBodies,
+    Solids,
 }
 
 fn counts(view: &View, avoid: Avoid, prop: Option<PropId>) -> bool {
-    avoid == Avoid::Everything || prop.and_then(|prop| view.prop(prop)).is_none_or(|prop| !prop.placed().moves)
+    match (avoid, prop) {
+        (Avoid::Everything, _) | (_, None) => true,
+        (Avoid::AllButBodies, Some(prop)) => view.prop(prop).is_none_or(|prop| !prop.placed().moves),
+        (Avoid::Solids, Some(_)) => false,
+    }
 }
 
 /// The lowest of the obstacles that a box overlaps, in an order that does not depend on how they are indexed.
@@ -66,10 +71,9 @@ pub(crate) fn way_out(view: &View, room: RoomId, wanted: &Bounds, avoid: Avoid, 
 fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3) -> Vec3 {
     let ground = view.content.room(room).floor;
     let middle = start.centre();
-    let has_a_side = !is_buried(view, room, start);
     let is_walled_off = |offset: Vec3| {
-        let is_fixed = |prop, _: &Bounds| counts(view, Avoid::AllButBodies, prop);
-        has_a_side && cast_ray(view, room, middle, middle + offset, is_fixed).is_some()
+        let is_fixed = |prop, it: &Bounds| it.nearest(middle) != middle && counts(view, Avoid::AllButBodies, prop);
+        cast_ray(view, room, middle, middle + offset, is_fixed).is_some()
     };
     let rank = |offset: Vec3| {
         let cost = Vec3 { z: offset.z * CLIMB_COST, ..offset }.length();
@@ -77,11 +81,13 @@ fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3)
     };
     let mut open = BTreeSet::from([rank(Vec3::ZERO)]);
     let mut seen = BTreeSet::from([Vec3::ZERO]);
+    let mut beyond_a_wall = None;
     for _ in 0..MAX_TRIES {
         let Some((.., offset)) = open.pop_first() else { break };
         let here = start.shifted(offset);
         let Some(obstacle) = obstacle_in(view, room, &here, avoid) else {
             if is_walled_off(offset) {
+                beyond_a_wall.get_or_insert(offset);
                 continue;
             }
             return offset;
@@ -95,6 +101,10 @@ fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3)
                 }
             }
         }
+    }
+    // Deep in a wall that is made of many boxes, every way out is through another.
+    if let Some(offset) = beyond_a_wall.filter(|_| is_buried(view, room, start)) {
+        return offset;
     }
     // Rooms have no ceiling, so there is always room on top.
     let mut offset = Vec3::ZERO;

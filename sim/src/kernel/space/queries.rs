@@ -193,9 +193,19 @@ fn sees(view: &View, actor: ActorId, room: RoomId, target: &Bounds, itself: Opti
 pub(crate) fn is_in_sight(view: &View, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
     let point = target.nearest(eye);
     let counts = |prop: Option<PropId>, obstacle: &Bounds| {
-        if prop.is_some() { prop != itself } else { !shows(view, room, obstacle, target, eye) }
+        if prop.is_some() {
+            prop != itself && !(obstacle.nearest(point) == point && is_never_covered(view, itself))
+        } else {
+            !shows(view, room, obstacle, target, eye)
+        }
     };
     cast_ray(view, room, eye, point, counts).is_none()
+}
+
+#[cold]
+fn is_never_covered(view: &View, prop: Option<PropId>) -> bool {
+    prop.and_then(|prop| view.prop(prop)).is_some_and(|prop| prop.traits().is_never_covered)
+        && !view.has_quirk(Quirk::PilesCanBeCovered)
 }
 
 /// Whether a target is set into a solid, and `eye` is on the side that the target is nearest to.

@@ -11,7 +11,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::index::TRIGGERS;
-use super::paths::{LateLeg, add_triggers_along};
+use super::paths::{LateLeg, add_triggers_along, is_far_from_triggers};
 use super::queries::find_actors;
 use super::{ANY, ShortList, actor_box, find_props, is_down, visit_props};
 use crate::kernel::content::Activation;
@@ -147,7 +147,11 @@ pub(crate) fn run_triggers(ctx: &mut Ctx<'_>, mut also: impl FnMut(&mut Ctx<'_>,
             next += 1;
         }
         let mut now = ShortList::new();
-        let may_have_passed = find_triggers(ctx.view, thing, ctx.scratch.legs.get(leg as usize), &mut now);
+        let leg = ctx.scratch.legs.get(leg as usize);
+        // Unless a trigger has just moved something, a thing's only leg ends where it is.
+        let only_leg = leg.filter(|_| next == first + 1 && ctx.scratch.moved.len() == count);
+        let may_have_passed =
+            !only_leg.is_some_and(|leg| is_far_from_triggers(ctx, leg)) && find_triggers(ctx, thing, leg, &mut now);
         let is_as_before = match ctx.store.count::<Inside>() {
             0 => now.is_empty(),
             _ => triggers_holding(ctx, thing).eq(now.iter().copied()),

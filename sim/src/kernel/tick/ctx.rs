@@ -60,10 +60,12 @@ pub(crate) struct Scratch {
     /// What has moved, each with a place in `legs`, or a number past its end for a jump.
     pub(crate) moved: Vec<(Thing, u32)>,
     pub(crate) legs: Vec<Leg>,
-    /// The props whose state a command has changed, and whose command it was.
+    /// The props that a command has turned on or off, and whose command it was.
     pub(crate) toggled: Vec<(PropId, ActorId)>,
     /// The menus that actors had open, as they were before another's command changed them.
     pub(crate) menus_seen: Vec<(ActorId, EntryKey)>,
+    /// For each actor who had something to answer before the commands: what, and the first answer that was enabled.
+    pub(crate) answers_seen: Vec<(ActorId, Option<Tag>, u16)>,
     /// The props that a phase has yet to move, with their velocities.
     pub(crate) moving: Vec<(PropId, Vec3)>,
     /// The props whose handlers are running, the innermost last.
@@ -100,6 +102,7 @@ impl Scratch {
         self.events.clear();
         self.toggled.clear();
         self.menus_seen.clear();
+        self.answers_seen.clear();
         // A handler that panicked has left these as they were.
         self.busy.clear();
         self.removing.clear();

@@ -55,6 +55,8 @@ pub(crate) struct Listeners {
 
     /// Sees a signal before its prop does, and says whether it has dealt with it.
     pub(crate) signal: Vec<fn(&mut Ctx<'_>, &Signal) -> bool>,
+    /// A prop has gone on or off.
+    pub(crate) turned: Vec<OnProp>,
     /// A prop has had its last call. No record of it may remain.
     pub(crate) prop_removed: Vec<OnProp>,
     /// A prop that is no body blocks where it may not have before, and what is in its box must make way.

@@ -36,13 +36,15 @@ pub enum Quirk {
     CountsStopAtOneStack,
     /// Each owner had one pile in a room, which came to wherever it last dropped something, even in the air.
     OnePileInARoom,
+    /// A pile that a door had shut on, or that a body lay on, was out of sight.
+    PilesCanBeCovered,
     /// What a prop held was discarded when the prop was removed.
     ContentsGoWithTheirProp,
     /// A change to a prop that holds nothing up, such as a pile, woke a body that lay level with its top.
     AnyPropWakesBodies,
     /// A held body stayed where it was when its holder was teleported.
     HeldBodiesStayBehind,
-    /// A menu's selection was a place in its list, whatever came to be there.
+    /// A menu's selection, or a dialogue's first enabled reply, was whatever had come to be in that place.
     MenusSelectByPlace,
     /// A player's use undid what another had just done, or shut a lid that another was looking under.
     EveryUseToggles,

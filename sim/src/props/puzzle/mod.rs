@@ -239,11 +239,15 @@ impl PropKind for Puzzle {
     /// Wheels keep their faces and a sequence its right steps, and that may solve it.
     fn edited(&self, ctx: &mut Ctx<'_>, puzzle: &mut This<'_>, memo: &Value) {
         let def = puzzle.def;
-        if puzzle.state.phase != Stage::Active || def.takes_numbers() {
+        if puzzle.state.phase != Stage::Active || def.check.is_some() {
             return;
         }
         let noted = memo.items().iter().map(Value::as_text);
-        if !def.symbols.is_empty() {
+        if !def.combination.is_empty() && puzzle.state.entries.len() >= def.combination.len() {
+            // The players are not failed for what they entered under another combination.
+            let kept = if puzzle.state.entries.starts_with(&def.combination) { def.combination.len() } else { 0 };
+            puzzle.state.entries.truncate(kept);
+        } else if !def.symbols.is_empty() {
             for (turns, shown) in puzzle.state.entries.iter_mut().zip(noted) {
                 *turns = def.faces.iter().position(|face| Some(&**face) == shown).unwrap_or(0) as u8;
             }

@@ -112,6 +112,7 @@ pub(crate) fn put_records(view: &mut View, save: &SavedGame) -> Result<LeftBehin
     let names = SavedNames::new(view, save, retiming);
     let mut left_behind = Vec::new();
     for record in retiming.keep_timers_apart(&save.records).iter() {
+        names.begin_record(&record.table);
         let placed = place(view, &names, record);
         let kinds = names.take_kinds_asked_about();
         if let Some(cause) = placed.err().filter(|_| view.store.role_of(&record.table) != Some(Role::Transient)) {

@@ -3,13 +3,16 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::sync::Arc;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use super::retiming::Retiming;
 use super::{Renamed, SavedGame};
 use crate::kernel::content::Content;
 use crate::kernel::data::{Id, Names, PropId, Space, Tag};
 use crate::kernel::tick::{Rules, View};
+
+/// The tables in which a name is always the level's, even if it is also a word of the rules.
+const OF_LEVEL_NAMES: [&str; 7] = ["ability", "audience", "condition", "fact", "named timer", "script", "skill"];
 
 pub(super) struct SavedNames<'a> {
     content: Arc<Content>,
@@ -18,6 +21,7 @@ pub(super) struct SavedNames<'a> {
     retiming: Retiming,
     /// Names that the level no longer uses, with those that it says have replaced them.
     tags: BTreeMap<Tag, Tag>,
+    reads_level_names: Cell<bool>,
     asked_about: RefCell<BTreeSet<String>>,
 }
 
@@ -25,10 +29,23 @@ impl<'a> SavedNames<'a> {
     pub(super) fn new(view: &View, save: &'a SavedGame, retiming: Retiming) -> Self {
         let content = view.content.clone();
         let renamed = content.section::<Renamed>();
-        let is_used = |word: &str| content.word(Tag::new(word)).is_some();
-        let replaced = |old: &str| Some((Tag::new(old), Tag::new(renamed.later_ids(old).find(|new| is_used(new))?)));
-        let tags = renamed.old_ids().filter(|old| !is_used(old)).filter_map(replaced).collect();
-        Self { content, rules: view.rules.clone(), save, retiming, tags, asked_about: RefCell::default() }
+        let is_word = |word: &str| content.word(Tag::new(word)).is_some();
+        let replaced = |old: &str| Some((Tag::new(old), Tag::new(renamed.later_ids(old).find(|new| is_word(new))?)));
+        let tags =
+            renamed.old_ids().filter(|old| !content.own_words.contains(&Tag::new(old))).filter_map(replaced).collect();
+        Self {
+            content,
+            rules: view.rules.clone(),
+            save,
+            retiming,
+            tags,
+            reads_level_names: Cell::new(false),
+            asked_about: RefCell::default(),
+        }
+    }
+
+    pub(super) fn begin_record(&self, table: &str) {
+        self.reads_level_names.set(OF_LEVEL_NAMES.contains(&table));
     }
 
     /// The kinds that the props had which have been asked about since the last call.
@@ -66,7 +83,8 @@ impl Names for SavedNames<'_> {
     }
 
     fn tag(&self, stored: u32) -> u32 {
-        self.tags.get(&Tag(stored)).map_or(stored, |new| new.0)
+        let is_the_levels = self.reads_level_names.get() || self.content.word(Tag(stored)).is_none();
+        self.tags.get(&Tag(stored)).filter(|_| is_the_levels).map_or(stored, |new| new.0)
     }
 
     fn moment(&self, stored: u64) -> u64 {

@@ -103,7 +103,8 @@ pub fn assert_nothing_is_in_a_wall(world: &World, context: &str) {
     let place = |prop: PropRef<'_>| (prop.room().unwrap(), prop.bounds());
     let mut walls = world.content().solids().to_vec();
     walls.extend(world.props().filter(|prop| prop.blocks() && !is_body(prop)).map(place));
-    let actors = world.actors().filter(|&(actor, _)| world.hiding(actor).is_none());
+    let actors =
+        world.actors().filter(|&(actor, _)| world.hiding(actor).is_none_or(|it| it.stage == HidingStage::Entering));
     let actors = actors.map(|(actor, _)| (Thing::Actor(actor), world.actor_bounds(actor).unwrap()));
     for (thing, (room, bounds)) in actors.chain(world.props().filter(is_body).map(|it| (it.id().into(), place(it)))) {
         let wall = walls.iter().find(|wall| wall.0 == room && wall.1.overlaps(&bounds));

@@ -169,7 +169,7 @@ pub const KINDS: &[(&str, &str)] = &[
     ),
     ("puzzle", "pipes = ['|-'], facts = { f = # }"),
     ("puzzle", "faces = ['a', 'b'], symbols = ['b']"),
-    ("hiding_spot", "slots = #, enter_time = T, exit_time = T, exit = P"),
+    ("hiding_spot", "slots = #, enter_time = T, exit_time = T, entry = P, exit = P"),
     ("display", "type = 'wristwatch'"),
     ("plain", "menu = true, verbs = ['talk', 'inspect']"),
     ("body", "weight = #5"),

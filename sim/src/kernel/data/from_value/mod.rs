@@ -34,6 +34,8 @@ pub(crate) struct Reading<'a> {
     problems: RefCell<Vec<Problem>>,
     /// Every [`Id`] met, so that its tag can be spelled out later.
     words: RefCell<BTreeMap<Tag, Id>>,
+    /// Those of them that the value itself holds.
+    own_words: RefCell<BTreeSet<Tag>>,
     /// Keys that another reader takes from the outermost table.
     shared_keys: Cell<&'static [&'static str]>,
     read_an_id: Cell<bool>,
@@ -50,6 +52,7 @@ impl<'a> Reading<'a> {
             path: RefCell::default(),
             problems: RefCell::default(),
             words: RefCell::default(),
+            own_words: RefCell::default(),
             shared_keys: Cell::new(&[]),
             read_an_id: Cell::new(false),
             suggestions: Cell::new(0),
@@ -168,8 +171,8 @@ impl<'a> Reading<'a> {
         self.problems.borrow_mut().push(problem);
     }
 
-    pub(crate) fn finish(self) -> (Vec<Problem>, BTreeMap<Tag, Id>) {
-        (self.problems.into_inner(), self.words.into_inner())
+    pub(crate) fn finish(self) -> (Vec<Problem>, BTreeMap<Tag, Id>, BTreeSet<Tag>) {
+        (self.problems.into_inner(), self.words.into_inner(), self.own_words.into_inner())
     }
 
     /// Remembers a name for its tag, and refuses a second name with the same tag.

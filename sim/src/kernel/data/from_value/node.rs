@@ -9,6 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Visitor};
 
 use super::Reading;
 use super::access::{Entries, Fields, Items, Variant};
+use crate::kernel::data::Tag;
 use crate::kernel::data::id::ID_MARK;
 use crate::kernel::data::{DataError, Id, Space, Value, did_you_mean};
 use crate::kernel::num::{DURATION_MARK, FX_MARK, Fx, ParseFxError};
@@ -147,6 +148,7 @@ impl<'r> Node<'r> {
                 Id::check_length(word)?;
                 self.reading.read_an_id.set(true);
                 self.reading.learn(word);
+                self.reading.own_words.borrow_mut().insert(Tag::new(word));
                 Newtype::Inner(Cow::Borrowed(self.value))
             }
             (_, Some(space)) => {
