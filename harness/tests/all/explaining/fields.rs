@@ -46,7 +46,8 @@ fn travelled_world() -> World {
         script = [{ id = 'a', on = { change = 'p1' }, then = [{ give = 'i0' }, { damage = 1 }, { stop_timer = 'b' }] },
                   { id = 'b', on = { every = '9s' }, then = [] }]";
     let rules = Rules::standard();
-    let mut world = World::with_seats(compile(&rules, ""), 0, 1).travel(compile(&rules, level)).unwrap().world;
+    let hub = World::with_seats(compile(&rules, "name = 'Hub'"), 0, 1);
+    let mut world = hub.travel(compile(&rules, level)).unwrap().world;
     world.step(&[Input::default().with(Command::verb(verbs::USE, PropId::FIRST))], &[]);
     for _ in 0..2 {
         world.step(&[], &[Control::Leave { seat: 0 }]);

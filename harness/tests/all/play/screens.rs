@@ -145,8 +145,10 @@ fn text_from_a_level_cannot_steer_the_terminal() {
 fn every_page_fits_any_window() {
     let sandbox = Sandbox::new();
     let mut person = TestTerminal::runs(&sandbox, "play --bots 3");
-    person.sees("q leave").resizes(20, 5).sees("Make the window");
+    person.sees("q leave");
     for (columns, rows) in [(50, 16), (200, 60)] {
+        // Each new size is seen before a key is typed: crossterm holds back a key that comes with a resize.
+        person.resizes(20, 5).sees("Make the window");
         person.resizes(columns, rows).no_longer_sees("Make the window");
         person.types("c").sees("┌ Crafting").types("i").sees("┌ Inventory").types("?").sees("┌ Keys");
     }
