@@ -1,6 +1,7 @@
 //! Fixed point, angles, durations and dice.
 #![allow(clippy::disallowed_types)]
 
+use fixed::types::I32F32;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tickwire_sim::internal::philox;
@@ -26,6 +27,46 @@ proptest! {
     #[test]
     fn a_number_prints_as_text_that_parses_back(a in number()) {
         prop_assert_eq!(a.to_string().parse(), Ok(a));
+    }
+
+    #[test]
+    fn the_neighbours_of_a_short_decimal_do_not_print_as_it(n in any::<i32>()) {
+        let short = Fx::milli(n);
+        prop_assert!(short.to_string().split('.').nth(1).is_none_or(|places| places.len() <= 3));
+        for near in [-1, 1].map(|step| Fx::from_bits(short.to_bits() + step)) {
+            prop_assert_eq!(near.to_string().parse(), Ok(near));
+        }
+    }
+
+    #[test]
+    fn decimals_are_read_as_the_fixed_crate_reads_them(
+        plain in "[+-]?[0-9]{0,11}(\\.[0-9]{0,40})?([eE][+-]?[0-9]{1,2})?",
+        junk in "[-+.eE@_ 0159]{0,6}",
+        a in number(),
+        tail in "0{0,9}1?",
+    ) {
+        // Half a step is 2^-33, which has 33 places.
+        let tie = format!("{:.33}{tail}", fixed::types::I64F64::from_bits((i128::from(a.to_bits()) << 32) + (1 << 31)));
+        for text in [plain, junk, tie, "-2147483648".into(), "2147483648".into(), "1e-2000000000".into()] {
+            let theirs = text.parse::<I32F32>().ok().map(|number| Fx::from_bits(number.to_bits()));
+            prop_assert_eq!(text.parse().ok(), theirs, "{}", text);
+        }
+    }
+
+    #[test]
+    fn places_and_floats_round_as_in_the_fixed_crate(a in number(), places in 0..40_usize, float in any::<f64>()) {
+        let theirs = I32F32::from_bits(a.to_bits());
+        prop_assert_eq!(a.to_f64(), theirs.to_num::<f64>());
+        for a in [a, Fx::from_bits(a.to_bits() >> 29 << 29)] {
+            // A float holds it exactly, and the standard library prints floats exactly.
+            let small = Fx::from_bits(a.to_bits() % (1 << 50));
+            for places in [0, 2, places] {
+                prop_assert_eq!(format!("{small:>+20.places$}"), format!("{:>+20.places$}", small.to_f64()));
+            }
+        }
+        for float in [float, a.to_f64() / 2.0, a.to_f64() / 3.0] {
+            prop_assert_eq!(Fx::from_f64(float), Fx::from_bits(I32F32::saturating_from_num(float).to_bits()));
+        }
     }
 
     #[test]

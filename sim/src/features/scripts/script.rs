@@ -9,7 +9,7 @@ use super::lists::{apply_for, subjects_of};
 use super::timers::NamedTimer;
 use super::{Condition, Effect};
 use crate::kernel::content::{Check, Section, by_id};
-use crate::kernel::data::{Id, PropId, Ref, RoomId, Tag};
+use crate::kernel::data::{Id, PropId, Ref, RoomId, Tag, sort_by};
 use crate::kernel::messages::{Happening, Hook};
 use crate::kernel::num::Duration;
 use crate::kernel::signals::Timer;
@@ -108,7 +108,7 @@ impl<'de> Deserialize<'de> for Scripts {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let written = Vec::<ScriptDef>::deserialize(deserializer)?;
         let mut by_hook: Vec<(Hook, usize)> = written.iter().map(ScriptDef::hook).zip(0..).collect();
-        by_hook.sort_unstable();
+        sort_by(&mut by_hook, Ord::cmp);
         Ok(Self { written, by_hook })
     }
 }

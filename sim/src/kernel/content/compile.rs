@@ -25,7 +25,8 @@ use super::{
     Check, Content, Digest, Grid, Grids, ItemDef, LevelSchema, PlayerDef, RecipeDef, RoomDef, SectionSchema, Settings,
 };
 use crate::kernel::data::{
-    Id, Path, Problem, Reading, Ref, RoomId, Severity, Space, Value, did_you_mean, to_sparse_value,
+    Id, Path, Problem, Reading, Ref, RoomId, Severity, Space, Value, did_you_mean, sort_by, sort_by_key,
+    to_sparse_value,
 };
 use crate::kernel::num::{Angle, Vec3};
 use crate::limits;
@@ -218,7 +219,7 @@ fn build(
     content.ids = ids;
     check(&content, schema, &lists, &mut problems);
     check_props(&content, schema, &lists.props, &readable, &mut problems);
-    problems.sort_by(|a, b| a.path.cmp(&b.path));
+    sort_by(&mut problems, |a, b| a.path.cmp(&b.path));
     if problems.iter().any(|problem| problem.severity == Severity::Error) {
         return Err(LevelError { problems });
     }
@@ -344,7 +345,7 @@ fn settle_spawns(player: &mut PlayerDef, rooms: &[RoomDef], places: &[usize]) ->
     let mut order: Vec<RoomId> = player.start.iter().map(Ref::get).collect();
     if order.is_empty() {
         order = if by_id.is_empty() { (0..rooms.len() as u32).map(RoomId).collect() } else { by_id.clone() };
-        order.sort_by_key(|room| places[room.index()]);
+        sort_by_key(&mut order, |room| places[room.index()]);
         order.truncate(by_id.len().max(1));
     }
     let implied = if by_id.is_empty() { order == [RoomId(0)] } else { order == by_id };

@@ -13,7 +13,9 @@ use super::ids::Ids;
 use super::{
     Activation, Check, CompiledProp, Content, Grid, KindSchema, LevelSchema, Prompt, PropDef, Settings, Traits, Wire,
 };
-use crate::kernel::data::{Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, to_sparse_value};
+use crate::kernel::data::{
+    Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, sort_by, sort_by_key, to_sparse_value,
+};
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::store::Owner;
 
@@ -204,7 +206,7 @@ impl<'a> PropReader<'a> {
             .zip(0..)
             .map(|(kind, at)| (Tag::new(kind.name), CompiledProp::bare(at, &kind.traits)))
             .collect();
-        content.bare_props.sort_by_key(|bare| bare.0);
+        sort_by_key(&mut content.bare_props, |bare| bare.0);
         let kind = |prop: &CompiledProp| &kinds[usize::from(prop.kind)];
         let grid = |wanted: &dyn Fn(&CompiledProp) -> bool| {
             let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));
@@ -224,7 +226,7 @@ impl<'a> PropReader<'a> {
                 content.starters.push(id);
             }
         }
-        content.sources.sort_unstable();
+        sort_by(&mut content.sources, Ord::cmp);
         content.sources.dedup();
         props.shrink_to_fit();
         wires.shrink_to_fit();

@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::kernel::data::RoomId;
+use crate::kernel::data::{RoomId, sort_by_key};
 use crate::kernel::num::{Bounds, Fx};
 
 /// The finest cells are 4 m wide, and each layer's are 8 times wider.
@@ -93,7 +93,7 @@ impl Grid {
             let first = grid.layers.len() as u32;
             let is_small = entries.len() <= FEW;
             let shift = |entry: &Entry| if is_small { COARSEST_SHIFT } else { entry.footprint.finest_shift() };
-            entries.sort_by_cached_key(shift);
+            sort_by_key(&mut entries, shift);
             entries.chunk_by(|a, b| shift(a) == shift(b)).for_each(|run| grid.add_layer(shift(&run[0]), run));
             grid.rooms.push(first..grid.layers.len() as u32);
         }

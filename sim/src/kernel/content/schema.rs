@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 use super::{Check, Content, PlayerDef, PropDef, RecipeDef, Traits, Wire};
-use crate::kernel::data::{AnyValue, DataError, Id, Names, Path, PropId, Reading, Shape, Tag, Value, shape_of};
+use crate::kernel::data::{
+    AnyValue, DataError, Id, Names, Path, PropId, Reading, Shape, Tag, Value, shape_of, sort_by,
+};
 use crate::kernel::store::Owner;
 
 /// A kind's settings or a section, with its type erased.
@@ -175,6 +177,6 @@ impl SectionSchema {
 /// Writes a list in order of id, so that the order in the file does not change the content hash.
 pub(crate) fn by_id<T: Serialize, S: Serializer>(list: &[T], id: fn(&T) -> &Id, out: S) -> Result<S::Ok, S::Error> {
     let mut order: Vec<(&Id, usize)> = list.iter().map(id).zip(0..).collect();
-    order.sort_unstable();
+    sort_by(&mut order, Ord::cmp);
     out.collect_seq(order.into_iter().map(|(_, at)| &list[at]))
 }

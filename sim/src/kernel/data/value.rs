@@ -1,6 +1,6 @@
 //! The self-describing form: a tree of tables, lists and plain values, with no floats.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -74,8 +74,6 @@ impl Value {
 }
 
 /// One line, much like an inline TOML value. Control characters in text are escaped.
-///
-/// With `{:#}`, a number that would read like its neighbour has ten places, which tell any two apart.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let comma = |at: usize| if at == 0 { "" } else { ", " };
@@ -83,11 +81,6 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("none"),
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(whole) => write!(f, "{whole}"),
-            Self::Number(number) if f.alternate() && number.to_string().parse() != Ok(*number) => {
-                let bits = number.to_bits().unsigned_abs();
-                let places = (u128::from(bits as u32) * 10_000_000_000 + (1 << 31)) >> 32;
-                write!(f, "{}{}.{places:010}", if *number < Fx::ZERO { "-" } else { "" }, bits >> 32)
-            }
             Self::Number(number) => write!(f, "{number}"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => {

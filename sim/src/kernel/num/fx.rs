@@ -3,11 +3,7 @@
 //! Nothing here panics or wraps. Results saturate at `±Fx::MAX` and round toward zero, so negating an operand negates
 //! the result exactly and mirrored motion stays mirrored.
 
-use core::fmt;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
-use core::str::FromStr;
-
-use fixed::types::I32F32;
 
 /// A fixed-point number. Arithmetic saturates, rounds toward zero and is defined for every operand.
 ///
@@ -20,7 +16,7 @@ use fixed::types::I32F32;
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias("Fixed", "FixedPoint"))]
-pub struct Fx(I32F32);
+pub struct Fx(i64);
 
 impl Fx {
     /// Zero.
@@ -34,13 +30,13 @@ impl Fx {
     #[inline]
     pub const fn from_bits(bits: i64) -> Self {
         // i64::MIN has no negation, so it is left out of the range.
-        Self(I32F32::from_bits(if bits == i64::MIN { -i64::MAX } else { bits }))
+        Self(if bits == i64::MIN { -i64::MAX } else { bits })
     }
 
     /// The number times 2<sup>32</sup>.
     #[inline]
     pub const fn to_bits(self) -> i64 {
-        self.0.to_bits()
+        self.0
     }
 
     /// A whole number.
@@ -67,7 +63,7 @@ impl Fx {
     #[inline]
     const fn saturate(bits: i128) -> Self {
         if bits as i64 as i128 == bits && bits as i64 != i64::MIN {
-            return Self(I32F32::from_bits(bits as i64));
+            return Self(bits as i64);
         }
         core::hint::cold_path();
         Self::from_bits(if bits < 0 { -i64::MAX } else { i64::MAX })
@@ -77,10 +73,10 @@ impl Fx {
     #[inline]
     fn unless_too_large(self, bits: Option<i64>) -> Self {
         match bits {
-            Some(bits) if bits != i64::MIN => Self(I32F32::from_bits(bits)),
+            Some(bits) if bits != i64::MIN => Self(bits),
             _ => {
                 core::hint::cold_path();
-                Self(I32F32::from_bits(if self.to_bits() < 0 { -i64::MAX } else { i64::MAX }))
+                Self(if self.to_bits() < 0 { -i64::MAX } else { i64::MAX })
             }
         }
     }
@@ -123,13 +119,17 @@ impl Fx {
     /// The nearest float, for drawing. Never feed it back into the rules.
     #[allow(clippy::disallowed_types)]
     pub fn to_f64(self) -> f64 {
-        self.0.to_num()
+        self.0 as f64 / Self::ONE.0 as f64
     }
 
-    /// The nearest number to a float, for loading. Saturates; not-a-number gives zero.
+    /// The nearest number to a float, for loading, with ties to even. Saturates; not-a-number gives zero.
     #[allow(clippy::disallowed_types)]
     pub fn from_f64(value: f64) -> Self {
-        if value.is_nan() { Self::ZERO } else { Self::from_bits(I32F32::saturating_from_num(value).to_bits()) }
+        let scaled = value * Self::ONE.0 as f64;
+        let bits = scaled as i64;
+        let rest = (scaled - bits as f64).abs();
+        let away = i64::from(rest > 0.5 || (rest == 0.5 && bits % 2 != 0));
+        Self::from_bits(bits.saturating_add(if value < 0.0 { -away } else { away }))
     }
 }
 
@@ -191,32 +191,5 @@ impl SubAssign for Fx {
     #[inline]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
-    }
-}
-
-/// Text that is not a decimal number in the range of [`Fx`].
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("expected a decimal number between -2147483647 and 2147483647")]
-#[non_exhaustive]
-pub struct ParseFxError;
-
-/// Exact decimal parsing: the nearest number, with ties to even.
-impl FromStr for Fx {
-    type Err = ParseFxError;
-    fn from_str(text: &str) -> Result<Self, ParseFxError> {
-        I32F32::from_str(text).map(|number| Self::from_bits(number.to_bits())).map_err(|_| ParseFxError)
-    }
-}
-
-/// The shortest decimal that is within a step of it.
-impl fmt::Display for Fx {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
-    }
-}
-
-impl fmt::Debug for Fx {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

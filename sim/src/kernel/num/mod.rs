@@ -2,6 +2,7 @@
 
 mod angle;
 mod bounds;
+mod decimal;
 mod fx;
 mod fx_serde;
 mod time;
@@ -10,7 +11,8 @@ mod vector;
 pub(crate) use self::time::{MOMENT_MARK, TICK_COUNT_MARK, tick_count};
 pub use angle::Angle;
 pub use bounds::Bounds;
-pub use fx::{Fx, ParseFxError};
+pub use decimal::ParseFxError;
+pub use fx::Fx;
 pub(crate) use fx_serde::FX_MARK;
 pub(crate) use time::DURATION_MARK;
 pub use time::{Duration, Moment, Tick};

@@ -79,8 +79,9 @@ fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3)
         let cost = Vec3 { z: offset.z * CLIMB_COST, ..offset }.length();
         (cost, (start.base() + offset - toward).length(), offset)
     };
-    let mut open = BTreeSet::from([rank(Vec3::ZERO)]);
-    let mut seen = BTreeSet::from([Vec3::ZERO]);
+    let (mut open, mut seen) = (BTreeSet::new(), BTreeSet::new());
+    open.insert(rank(Vec3::ZERO));
+    seen.insert(Vec3::ZERO);
     let mut beyond_a_wall = None;
     for _ in 0..MAX_TRIES {
         let Some((.., offset)) = open.pop_first() else { break };

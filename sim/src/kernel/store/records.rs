@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::column::AnyColumn;
 use super::schema::{Owner, Role, TableInfo};
 use super::{Store, list_as_open};
-use crate::kernel::data::{DataError, Names, OrByNumber, Reading, Value};
+use crate::kernel::data::{DataError, Names, OrByNumber, Reading, Value, sort_by_key};
 
 /// One record, in the self-describing form: with field names, and ids spelled out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl Store {
         let all = self.schema.tables.iter().zip(self.columns.iter().map(|column| &**column));
         let mut filled: Vec<_> =
             all.filter(|(info, column)| info.role != Role::Index && column.parts().0.count() > 0).collect();
-        filled.sort_unstable_by_key(|(info, _)| info.name);
+        sort_by_key(&mut filled, |(info, _)| info.name);
         filled
     }
 

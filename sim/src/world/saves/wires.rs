@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::content::{Action, Wire};
-use crate::kernel::data::{PropId, Tag};
+use crate::kernel::data::{PropId, Tag, sort_by_key};
 use crate::kernel::kinds::locate;
 use crate::kernel::signals::{OWN_PORTS, WireCount};
 use crate::kernel::store::Table;
@@ -79,7 +79,7 @@ pub(super) fn count_wires_again(ctx: &mut Ctx<'_>) {
         let from = tallies[0].0.0;
         let mut wires: Vec<_> =
             wires_of(ctx, from).into_iter().zip(0..).filter(|(wire, _)| wire.1.times.is_some()).collect();
-        wires.sort_by_key(|(wire, _)| wire.0);
+        sort_by_key(&mut wires, |(wire, _)| wire.0);
         for wanted in (0..=DETAILS).rev() {
             for (key @ (_, to, _), tally) in tallies {
                 let to_target = wires[wires.partition_point(|(wire, _)| wire.0 < *to)..]
