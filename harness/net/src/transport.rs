@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Carries datagrams between peers. They may be lost, repeated or reordered, and are at most 1,400 bytes.
+/// Carries datagrams between peers. They may be lost, repeated or reordered, and are at most 1,100 bytes.
 ///
 /// ```
 /// # use std::sync::mpsc::{Receiver, Sender};
@@ -55,5 +55,15 @@ pub trait Transport {
     /// has no randomness and this falls back on the clock.
     fn nonce(&mut self) -> u64 {
         RandomState::new().hash_one(self.now())
+    }
+
+    /// Why datagrams cannot be sent to an address just now, if that is known. It is named when nobody answers.
+    fn send_error(&self, _to: &Self::Address) -> Option<String> {
+        None
+    }
+
+    /// Whether strangers on other machines can send to it. A host on such a transport needs a key, or an open match.
+    fn is_exposed(&self) -> bool {
+        false
     }
 }
