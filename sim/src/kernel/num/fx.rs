@@ -117,13 +117,13 @@ impl Fx {
     }
 
     /// The nearest float, for drawing. Never feed it back into the rules.
-    #[allow(clippy::disallowed_types)]
+    #[allow(clippy::disallowed_types, clippy::float_arithmetic)]
     pub fn to_f64(self) -> f64 {
         self.0 as f64 / Self::ONE.0 as f64
     }
 
     /// The nearest number to a float, for loading, with ties to even. Saturates; not-a-number gives zero.
-    #[allow(clippy::disallowed_types)]
+    #[allow(clippy::disallowed_types, clippy::float_arithmetic)]
     pub fn from_f64(value: f64) -> Self {
         let scaled = value * Self::ONE.0 as f64;
         let bits = scaled as i64;
