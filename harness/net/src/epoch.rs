@@ -39,7 +39,7 @@ struct RemoteMember {
 pub(crate) struct Epoch {
     start: Tick,
     ggrs: GgrsBridge,
-    /// Our turns after the first `base`, kept until they are confirmed and every member has them.
+    /// Our turns after the first `base`, kept until they are complete and every member has them.
     own: VecDeque<Turn>,
     base: usize,
     remotes: BTreeMap<PeerId, RemoteMember>,
@@ -85,7 +85,7 @@ impl Epoch {
         self.remotes.keys().copied().filter(|&id| !self.removes(id)).collect()
     }
 
-    /// Our turns for the ticks after one that is confirmed.
+    /// Our turns for the ticks after one that is complete.
     pub(crate) fn into_turns_after(mut self, tick: Tick) -> VecDeque<Turn> {
         self.own.split_off((((tick - self.start) as usize).saturating_sub(self.base)).min(self.own.len()))
     }
@@ -95,7 +95,7 @@ impl Epoch {
         self.remotes.values().map(|remote| (remote.local_advantage - remote.remote_advantage) / 2).max().unwrap_or(0)
     }
 
-    pub(crate) fn confirmed_tick(&self) -> Tick {
+    pub(crate) fn complete_tick(&self) -> Tick {
         self.start + self.ggrs.confirmed_frames()
     }
 
@@ -137,11 +137,11 @@ impl Epoch {
         roster: &Roster,
         timeline: &mut Timeline,
         delay: usize,
-        next_turn: &mut dyn FnMut() -> Turn,
+        next_turn: &mut dyn FnMut(Tick) -> Turn,
     ) -> Result<bool, DriverError> {
         let frame = self.ggrs.frame();
         while self.base + self.own.len() <= frame + delay {
-            self.own.push_back(next_turn());
+            self.own.push_back(next_turn(self.start + (self.base + self.own.len()) as Tick + 1));
         }
         for remote in self.remotes.values_mut() {
             while let Some(turn) = remote.waiting.pop_front_if(|_| self.ggrs.wants_turn(remote.index)) {
@@ -149,9 +149,9 @@ impl Epoch {
             }
         }
         self.ggrs.advance(&self.own[frame - self.base], &mut RollbackTimeline { roster, timeline })?;
-        let confirmed = (self.confirmed_tick().min(roster.last_tick).saturating_sub(self.start)) as usize;
-        // Past the last tick nothing is confirmed, and nothing will be carried either.
-        let settled = if self.confirmed_tick() > roster.last_tick { frame } else { confirmed };
+        let complete = (self.complete_tick().min(roster.last_tick).saturating_sub(self.start)) as usize;
+        // Past the last tick nothing is complete, and nothing will be carried either.
+        let settled = if self.complete_tick() > roster.last_tick { frame } else { complete };
         let droppable = self.remotes.values().map(|remote| remote.acked).fold(settled, usize::min).max(self.base);
         self.own.drain(..droppable - self.base);
         self.base = droppable;

@@ -36,6 +36,32 @@ pub enum DriverError {
     /// A level was given that this peer's rules cannot run.
     #[error("the level was compiled with other rules: {0}")]
     OtherRules(String),
+    /// No peer answered, and the transport knows why.
+    #[error("cannot reach the match: {0}")]
+    Unreachable(String),
+    /// A peer is heard, but the level, the state or a vote does not get across.
+    #[error("a peer answers, but longer datagrams do not get through; the path must carry 500 bytes")]
+    Blocked,
+    /// Each time that this peer took the match's state, it soon differed again.
+    #[error("this peer went out of sync {0} times in a row, so it has given up")]
+    KeepsDesyncing(u32),
+    /// A player kicked this peer.
+    #[error("this peer was kicked from the match")]
+    Kicked,
+    /// A player was named who is not in the match, or is at this peer.
+    #[error("player {} does not play on another peer", .0.0)]
+    NotRemote(PlayerId),
+    /// A number is past its limit.
+    #[error("{what} can be up to {most}, and this is {given}")]
+    #[non_exhaustive]
+    #[allow(missing_docs)]
+    TooLarge { what: &'static str, most: usize, given: usize },
+}
+
+impl DriverError {
+    pub(crate) fn check_limit(what: &'static str, most: usize, given: usize) -> Result<(), Self> {
+        if given <= most { Ok(()) } else { Err(Self::TooLarge { what, most, given }) }
+    }
 }
 
 impl From<ggrs::GgrsError> for DriverError {
@@ -65,7 +91,7 @@ pub enum JoinRefusal {
     #[non_exhaustive]
     Level { differences: Vec<Difference> },
     /// The match has too few free seats.
-    #[error("it has too few free seats")]
+    #[error("it is full: it has too few free seats")]
     Full,
     /// One of this peer's players is at another peer, which is still there.
     #[error("player {} is already playing in it", .0.0)]
@@ -73,6 +99,12 @@ pub enum JoinRefusal {
     /// The match has reached its last tick.
     #[error("it is over")]
     Over,
+    /// The match takes nobody new.
+    #[error("it is locked")]
+    Locked,
+    /// One of this peer's players was kicked from the match.
+    #[error("player {} was kicked from it", .0.0)]
+    Kicked(PlayerId),
 }
 
 fn listed(differences: &[Difference]) -> String {

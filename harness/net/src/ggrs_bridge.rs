@@ -13,7 +13,7 @@ use tickwire_sim::{Input, Tick, World};
 use crate::DriverError;
 use crate::session::{GgrsConfig, Rollback, apply_requests, confirmed_frames, session_builder};
 use crate::turns::Turn;
-use crate::wire::encode;
+use crate::wire::{decode, encode};
 
 /// More than ggrs needs for its handshake.
 const HANDSHAKE_ROUNDS: usize = 16;
@@ -56,7 +56,8 @@ impl LocalSocket {
     }
 
     fn deliver(&self, from: usize, body: Body) {
-        if let Ok(message) = compact::decode(&encode(&MirroredMessage { magic: 1, body })) {
+        // One that ggrs cannot read shows as a handshake that fails or a turn that it lacks.
+        if let Some(message) = decode(&encode(&MirroredMessage { magic: 1, body })) {
             self.lock().inbox.push((from, message));
         }
     }
@@ -66,7 +67,7 @@ impl NonBlockingSocket<usize> for LocalSocket {
     fn send_to(&mut self, message: &Message, to: &usize) {
         let is_handshaking = self.lock().is_handshaking;
         if is_handshaking
-            && let Ok(MirroredMessage { body: Body::SyncRequest(number), .. }) = compact::decode(&encode(message))
+            && let Some(MirroredMessage { body: Body::SyncRequest(number), .. }) = decode(&encode(message))
         {
             self.deliver(*to, Body::SyncReply(number));
         }
@@ -110,7 +111,7 @@ impl GgrsBridge {
         }
         socket.lock().is_handshaking = false;
         if session.current_state() != SessionState::Running {
-            return Err(DriverError::Session("its messages are not those of version 0.13".into()));
+            return Err(DriverError::Session("its messages are not those of version 0.13.0".into()));
         }
         let delivered =
             widths.iter().map(|width| Delivered { count: 0, last: vec![0; width * Input::BYTES] }).collect();
@@ -162,6 +163,36 @@ impl GgrsBridge {
         }
         let requests = self.session.advance_frame()?;
         self.session.events().for_each(drop);
-        Ok(apply_requests(target, requests)?)
+        apply_requests(target, requests)?;
+        // ggrs drops a message that it rejects without a word, and would then wait for that turn for ever.
+        let others = self.delivered.iter().enumerate().filter(|&(member, _)| member != self.me);
+        let expected = others.map(|(_, delivered)| delivered.count).fold(self.frame(), usize::min);
+        if self.confirmed_frames() < expected as Tick {
+            return Err(DriverError::Session(format!("it rejected an input for frame {}", self.confirmed_frames())));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwire_sim::{Level, Rules};
+
+    use super::*;
+
+    #[test]
+    fn a_turn_that_ggrs_rejects_is_an_error_and_not_a_stall() {
+        let mut world = World::with_seats(Rules::standard().compile(&Level::new("empty")).unwrap(), 0, 2);
+        let mut bridge = GgrsBridge::new(&world, &[1, 1], 0, 8).unwrap();
+        let turn = vec![Input::default()];
+        bridge.add_remote_turn(1, &turn);
+        bridge.advance(&turn, &mut world).unwrap();
+
+        bridge.add_remote_turn(1, &turn);
+        let (from, message) = bridge.socket.lock().inbox.pop().unwrap();
+        let mirrored = MirroredMessage { magic: 2, ..decode(&encode(&message)).unwrap() };
+        bridge.socket.lock().inbox.push((from, decode(&encode(&mirrored)).unwrap()));
+        let error = bridge.advance(&turn, &mut world).unwrap_err();
+        assert_eq!(error.to_string(), "ggrs: it rejected an input for frame 1");
     }
 }

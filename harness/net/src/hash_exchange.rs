@@ -1,4 +1,4 @@
-//! Compares the hash of every confirmed tick of an epoch with every other member's.
+//! Compares the hash of every complete tick of an epoch with every other member's.
 //!
 //! Each datagram carries the hashes that its receiver has not acknowledged, so none is lost. A predicted tick is
 //! never compared, so a misprediction raises no alarm.
@@ -64,7 +64,13 @@ impl HashExchange {
         self.start + self.agreed as Tick
     }
 
-    pub(crate) fn confirm(&mut self, hash: Digest) {
+    /// The last tick that every peer has completed, alike or not.
+    pub(crate) fn common_tick(&self) -> Tick {
+        let own = self.base + self.own.len() - self.agreed;
+        self.agreed_tick() + self.peers.values().map(|peer| peer.theirs.len()).fold(own, usize::min) as Tick
+    }
+
+    pub(crate) fn push(&mut self, hash: Digest) {
         self.own.push_back(short_hash(hash));
     }
 

@@ -1,4 +1,4 @@
-//! The last minute or so of a match: its confirmed frames by epoch, and two keyframes.
+//! The last minute or so of a match: its complete frames by epoch, and two keyframes.
 //!
 //! It is what is streamed to a peer that is behind, and what leads up to a desync in a report.
 
@@ -10,7 +10,7 @@ use tickwire_replay::{Frame, Recorder};
 use tickwire_sim::{Content, Digest, Tick, World};
 
 use crate::roster::{Roster, Vote};
-use crate::timeline::ConfirmedFrame;
+use crate::timeline::CompleteFrame;
 use crate::wire::{Checkpoint, Position};
 
 /// How much play lies between keyframes.
@@ -24,7 +24,7 @@ pub(crate) struct EpochLog {
     pub(crate) level: Arc<Content>,
     /// The tick before the first of `frames`.
     base: Checkpoint,
-    frames: VecDeque<ConfirmedFrame>,
+    frames: VecDeque<CompleteFrame>,
     pub(crate) ended_by: Option<Vote>,
 }
 
@@ -41,10 +41,10 @@ impl EpochLog {
     /// The frames after a tick, unless that is out of its reach.
     pub(crate) fn frames_after(&self, tick: Tick) -> Option<impl Iterator<Item = &Frame>> {
         let skipped = tick.checked_sub(self.base.tick).filter(|_| tick <= self.last_tick())?;
-        Some(self.frames.range(skipped as usize..).map(|confirmed| &confirmed.frame))
+        Some(self.frames.range(skipped as usize..).map(|complete| &complete.frame))
     }
 
-    pub(crate) fn frame_at(&self, tick: Tick) -> Option<&ConfirmedFrame> {
+    pub(crate) fn frame_at(&self, tick: Tick) -> Option<&CompleteFrame> {
         self.frames.get(tick.checked_sub(self.base.tick + 1)?.try_into().ok()?)
     }
 
@@ -101,8 +101,19 @@ impl History {
         self.earlier.iter().chain([&self.current])
     }
 
-    pub(crate) fn push(&mut self, confirmed: ConfirmedFrame) {
-        self.current.frames.push_back(confirmed);
+    pub(crate) fn push(&mut self, complete: CompleteFrame) {
+        self.current.frames.push_back(complete);
+    }
+
+    /// Forgets what came after a confirmed tick, which is on this level.
+    pub(crate) fn truncate(&mut self, tick: Tick) {
+        while self.current.roster.is_provisional()
+            && self.current.roster.start >= tick
+            && let Some(earlier) = self.earlier.pop_back()
+        {
+            self.current = EpochLog { ended_by: None, ..earlier };
+        }
+        self.current.frames.truncate(tick.saturating_sub(self.current.base.tick) as usize);
     }
 
     pub(crate) fn change_level(&mut self, from: &World, to: &World) {
@@ -133,7 +144,7 @@ impl History {
         let from = self.older.tick.min(needed.max(horizon));
         self.earlier.retain(|log| log.last_tick() >= from);
         let oldest = self.earlier.front_mut().unwrap_or(&mut self.current);
-        while let Some(ConfirmedFrame { frame, .. }) = oldest.frames.pop_front_if(|it| it.frame.tick <= from) {
+        while let Some(CompleteFrame { frame, .. }) = oldest.frames.pop_front_if(|it| it.frame.tick <= from) {
             oldest.base = Checkpoint { tick: frame.tick, hash: frame.hash().unwrap_or_default() };
         }
     }
@@ -150,7 +161,7 @@ impl History {
             return recorder.finish();
         }
         let mut recorder = Recorder::new(Vec::new(), &start)?;
-        for ConfirmedFrame { frame, .. } in self.epochs().flat_map(|log| &log.frames) {
+        for CompleteFrame { frame, .. } in self.epochs().flat_map(|log| &log.frames) {
             if (start.tick() + 1..=tick).contains(&frame.tick) {
                 recorder.record(frame)?;
             }

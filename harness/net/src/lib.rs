@@ -1,7 +1,7 @@
 //! Plays a world in step with other peers, behind a ggrs `P2PSession`.
 //!
 //! A [`Driver`] is polled: it never blocks or spawns a thread. One peer hosts and the others join, at any time. After
-//! that no peer is special, and any may leave.
+//! that no peer is special, and any may leave. It wraps a [`Core`], which has no socket or clock, round a [`Transport`].
 //!
 //! ```
 //! use std::time::Duration;
@@ -26,12 +26,14 @@
 
 #![warn(missing_debug_implementations)]
 
+mod core;
 mod driver;
 mod epoch;
 mod error;
 mod ggrs_bridge;
 mod hash_exchange;
 mod history;
+mod input_queue;
 mod notice;
 mod pacer;
 mod replica;
@@ -46,14 +48,18 @@ mod turns;
 mod udp;
 mod wire;
 
-pub use driver::{Driver, Stage, UNAGREED_TICKS};
+pub use driver::Driver;
 pub use error::{DriverError, JoinRefusal};
 /// The release of ggrs that [`session_builder`] and [`handle_requests`] work with.
 pub use ggrs;
+pub use input_queue::InputQueue;
 pub use notice::{Departure, Desync, Notice};
-pub use session::{GgrsConfig, HeldControls, InputQueue, Token, confirmed_frames, handle_requests, session_builder};
+pub use session::{GgrsConfig, HeldControls, Token, confirmed_frames, handle_requests, session_builder};
 pub use settings::{MatchKey, Settings};
 pub use simulated::{Conditions, Endpoint, Network};
-pub use stats::{Dropped, PeerStats, Stats};
+pub use stats::{Dropped, Lobby, PeerStats, Stats};
 pub use transport::Transport;
 pub use udp::Udp;
+pub use wire::{MAX_DATAGRAM_BYTES, Transmit};
+
+pub use self::core::{Core, MAX_MESSAGE_BYTES, Stage, UNAGREED_TICKS};

@@ -29,8 +29,10 @@ pub enum Departure {
     Quit,
     /// Its state differed, and it did not leave by itself.
     Desynced,
-    /// It went silent, or went on without this peer.
+    /// It went silent, or went on without this peer, and was not back by the timeout.
     Lost,
+    /// A player [kicked](crate::Driver::kick) it.
+    Kicked,
 }
 
 /// Something that the game should know of. Each predicted event is later confirmed or cancelled, exactly once.
@@ -88,6 +90,8 @@ pub enum Notice {
     Arrived {
         /// The snapshot's tick.
         tick: Tick,
+        /// How many local commands were for the old world and may not have run. They never will.
+        commands_dropped: usize,
     },
     /// A peer came into the match, this one perhaps. Its players take their seats on the next tick.
     #[non_exhaustive]
@@ -123,6 +127,55 @@ pub enum Notice {
     Report(Box<Report>),
     /// A record in this table changed without going through a tick. This is said once.
     AuditFailed(&'static str),
-    /// The replay cannot go on: its sink failed, or this peer skipped ticks by rejoining. The match goes on.
+    /// The replay cannot go on, though the match does. Either its sink failed, or the error's kind is `Interrupted`: this
+    /// peer took a snapshot, and the replay is complete up to there. [Record](crate::Driver::record) again now, and the
+    /// next replay starts from that snapshot.
     RecordingStopped(io::Error),
+    /// A peer has gone silent. The match goes on, and its players stand idle until it returns or the timeout ends.
+    #[non_exhaustive]
+    #[doc(alias("NetworkInterrupted"))]
+    PeerIdle {
+        /// Its players.
+        players: Vec<PlayerId>,
+        /// The last tick with its inputs.
+        tick: Tick,
+    },
+    /// An idle peer is back, this one perhaps. Its players never left their seats.
+    #[non_exhaustive]
+    #[doc(alias("NetworkResumed"))]
+    PeerReturned {
+        /// Its players.
+        players: Vec<PlayerId>,
+        /// The last tick without its inputs.
+        tick: Tick,
+    },
+    /// The match went on without this peer, and the driver is taking it back there. What it played meanwhile is given up.
+    #[non_exhaustive]
+    Merging {
+        /// The players of the part that goes on.
+        winners: Vec<PlayerId>,
+    },
+    /// That part no longer answers. This peer plays on [apart](crate::Driver::is_apart), and keeps looking for it.
+    MergeFailed,
+    /// The match stands still for all.
+    #[non_exhaustive]
+    Paused {
+        /// The last tick before the pause.
+        tick: Tick,
+    },
+    /// The pause is over.
+    #[non_exhaustive]
+    Resumed {
+        /// The last tick before the pause.
+        tick: Tick,
+    },
+    /// A peer [sent a message](crate::Driver::send_message), this one perhaps.
+    #[non_exhaustive]
+    #[doc(alias("Chat"))]
+    Message {
+        /// The players at that peer. A spectator has none.
+        players: Vec<PlayerId>,
+        /// As it was sent.
+        bytes: Vec<u8>,
+    },
 }

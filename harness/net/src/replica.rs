@@ -45,39 +45,61 @@ impl Replica {
         &self.history.current.roster
     }
 
-    /// Makes the ticks up to one final, telling `on_hash` the hash of each.
-    pub(crate) fn confirm_up_to(&mut self, up_to: Tick, output: &mut Output, on_hash: &mut dyn FnMut(Digest)) {
-        while let Some(confirmed) = self.timeline.confirm_next(up_to, &mut output.notices) {
-            let frame = &confirmed.frame;
+    /// Counts the ticks up to one as complete, telling `on_hash` the hash of each.
+    pub(crate) fn complete_up_to(&mut self, up_to: Tick, on_hash: &mut dyn FnMut(Digest)) {
+        while let Some(complete) = self.timeline.complete_next(up_to) {
+            on_hash(complete.frame.hash().unwrap_or_default());
+            self.history.push(complete);
+        }
+    }
+
+    /// Makes the complete ticks up to one final.
+    pub(crate) fn confirm_up_to(&mut self, up_to: Tick, output: &mut Output) {
+        while let Some(frame) = self.timeline.confirm_next(up_to, &mut output.notices) {
             output.record(|recorder| {
-                recorder.record(frame)?;
+                recorder.record(&frame)?;
                 if recorder.wants_keyframe() {
                     recorder.keyframe(&self.timeline.world_at(frame.tick).map_err(io::Error::other)?)?;
                 }
                 Ok(())
             });
-            on_hash(frame.hash().unwrap_or_default());
-            self.history.push(confirmed);
         }
     }
 
-    /// Runs a frame from another peer as the tick after the confirmed one, and says whether the state matches its.
+    /// Takes back all that is not confirmed.
+    pub(crate) fn rewind_to_confirmed(&mut self, output: &mut Output) {
+        self.timeline.rewind_to_confirmed(&mut output.notices);
+        self.history.truncate(self.timeline.confirmed);
+        self.agreed = self.agreed.min(self.timeline.confirmed);
+    }
+
+    /// The last tick that is both agreed and confirmed.
+    pub(crate) fn settled_tick(&self) -> Tick {
+        self.agreed.min(self.timeline.confirmed)
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.settled_tick() >= self.roster().last_tick
+    }
+
+    /// Runs a frame from another peer as the tick after the complete one, and says whether the state matches its.
     pub(crate) fn run_streamed(&mut self, frame: &Frame) -> Result<bool, RewindError> {
-        self.timeline.rewind_to(self.timeline.confirmed)?;
+        self.timeline.rewind_to(self.timeline.complete)?;
         self.timeline.run(&frame.inputs, &frame.controls);
         Ok(frame.matches(&self.timeline.world))
     }
 
-    /// Lets go of what agreed ticks no longer need. Frames after `needed` are kept for a peer that is catching up.
+    /// Lets go of what settled ticks no longer need. Frames after `needed` are kept for a peer that is catching up.
     pub(crate) fn prune(&mut self, needed: Tick) -> Result<(), RewindError> {
-        if self.history.wants_keyframe(self.agreed) {
-            self.history.add_keyframe(&self.timeline.world_at(self.agreed)?, needed);
+        let settled = self.settled_tick();
+        if self.history.wants_keyframe(settled) {
+            self.history.add_keyframe(&self.timeline.world_at(settled)?, needed);
         }
-        self.timeline.keep_from(self.agreed);
+        self.timeline.keep_from(settled);
         Ok(())
     }
 
-    /// Ends the epoch at the confirmed tick, which is the vote's, and leaves the world at the next one's start.
+    /// Ends the epoch at the complete tick, which is the vote's, and leaves the world at the next one's start.
     pub(crate) fn end_epoch(
         &mut self,
         vote: Vote,
@@ -85,19 +107,15 @@ impl Replica {
         commands_dropped: usize,
         output: &mut Output,
     ) -> Result<(), DriverError> {
-        let before = self.roster().clone();
         let tick = vote.tick;
-        let roster = before.after(&vote);
+        let roster = self.roster().after(&vote);
         self.timeline.rewind_to(tick)?;
         self.timeline.cancel_after(roster.last_tick, &mut output.notices);
         self.agreed = tick;
-        for member in &before.members {
-            if let Some(&why) = vote.removed.get(&member.id) {
-                output.notices.push(Notice::PeerLeft { players: member.players(), tick, why });
-            }
+        if !roster.is_provisional() {
+            self.confirm_up_to(tick, output);
         }
-        let newcomers = roster.members.iter().filter(|member| before.member(member.id).is_none());
-        output.notices.extend(newcomers.map(|member| Notice::PeerJoined { players: member.players(), tick }));
+        self.roster().announce_changes(&vote, &roster, &mut output.notices);
         if let Some(level) = level {
             let arrival =
                 self.timeline.world.travel(level).map_err(|cause| DriverError::BadTransfer(cause.to_string()))?;

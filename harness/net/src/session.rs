@@ -1,13 +1,12 @@
 //! What ggrs needs to drive a world: its input, its predictor, and the token that stands for a saved state.
 
-use std::collections::VecDeque;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 use std::time::Duration;
 
 use ggrs::{GgrsError, GgrsRequest, InputPredictor, P2PSession, SessionBuilder};
-use tickwire_sim::{Command, Input, RewindError, Tick, World};
+use tickwire_sim::{Input, RewindError, Tick, World};
 
 /// The `ggrs::Config` for a Tickwire world whose peers have addresses of type `A`.
 #[derive(Debug)]
@@ -54,40 +53,6 @@ where
 /// ggrs's own confirmed frame can pass its current one, and moves before the rollback has run.
 pub fn confirmed_frames<C: ggrs::Config>(session: &P2PSession<C>) -> Tick {
     session.confirmed_frame().saturating_add(1).min(session.current_frame()).try_into().unwrap_or(0)
-}
-
-/// One local seat's held controls and waiting commands.
-///
-/// In a stall ggrs asks again for the same frame, and keeps only the first answer. Taking one command for each new
-/// frame makes each run exactly once.
-#[derive(Clone, Debug, Default)]
-pub struct InputQueue {
-    held: Input,
-    commands: VecDeque<Command>,
-    offered: Option<ggrs::Frame>,
-}
-
-impl InputQueue {
-    /// Sets the held controls, and queues the input's command if it has one.
-    pub fn push(&mut self, input: Input) {
-        self.held = input.held();
-        self.commands.extend(input.command().and_then(Result::ok));
-    }
-
-    /// The input for a new frame: the held controls, with the next command if there is one.
-    pub(crate) fn next_input(&mut self) -> Input {
-        self.commands.pop_front().map_or(self.held, |command| self.held.with(command))
-    }
-
-    /// Drops the waiting commands, and says how many there were.
-    pub(crate) fn drop_commands(&mut self) -> usize {
-        self.commands.drain(..).count()
-    }
-
-    /// The input to give ggrs when its `current_frame` is this.
-    pub fn for_frame(&mut self, frame: ggrs::Frame) -> Input {
-        if self.offered.replace(frame) == Some(frame) { self.held } else { self.next_input() }
-    }
 }
 
 /// Something that ggrs's requests can be carried out on.

@@ -40,6 +40,8 @@ struct NetworkState {
     sent: u64,
     /// Senders and receivers between which nothing gets through.
     cuts: BTreeSet<(usize, usize)>,
+    /// The longest datagram that gets from a sender to a receiver, where there is a limit.
+    size_limits: BTreeMap<(usize, usize), usize>,
     /// By receiver, arrival time and order of sending: the sender and the bytes.
     in_flight: BTreeMap<(usize, Duration, u64), (usize, Vec<u8>)>,
 }
@@ -66,6 +68,7 @@ impl Network {
             now: Duration::ZERO,
             sent: 0,
             cuts: BTreeSet::new(),
+            size_limits: BTreeMap::new(),
             in_flight: BTreeMap::new(),
         };
         Self(Arc::new(Mutex::new(state)))
@@ -102,6 +105,12 @@ impl Network {
         }
     }
 
+    /// Drops datagrams of more than so many bytes from one address to another.
+    #[doc(alias("mtu"))]
+    pub fn set_size_limit(&self, from: usize, to: usize, bytes: usize) {
+        self.state().size_limits.insert((from, to), bytes);
+    }
+
     /// Changes how it treats datagrams from now on.
     pub fn set_conditions(&self, conditions: Conditions) {
         self.state().conditions = conditions;
@@ -127,7 +136,9 @@ impl Transport for Endpoint {
     fn send(&mut self, to: &usize, datagram: &[u8]) {
         let state = &mut *self.network.state();
         let Conditions { loss, duplicates, latency, jitter } = state.conditions;
-        let is_lost = state.dice.hits(loss) || state.cuts.contains(&(self.address, *to));
+        let path = (self.address, *to);
+        let is_too_long = state.size_limits.get(&path).is_some_and(|&limit| datagram.len() > limit);
+        let is_lost = state.dice.hits(loss) || state.cuts.contains(&path) || is_too_long;
         let copies = if is_lost { 0 } else { 1 + u8::from(state.dice.hits(duplicates)) };
         for _ in 0..copies {
             let delay = latency.saturating_sub(jitter) + jitter * state.dice.below(2001) / 1000;

@@ -1,6 +1,7 @@
 //! The world, and what each of its unconfirmed ticks last did.
 //!
-//! A tick is published, as a frame for the replay and as final events, only once every seat's input for it is known.
+//! A tick is *complete* once every seat's input for it is known here. A split can still undo it, if the others lack one of
+//! ours. It is *confirmed*, as a frame for the replay and as final events, once every member has completed it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,8 +18,7 @@ pub(crate) struct PlantedFault {
     pub(crate) apply: Arc<dyn Fn(&mut World) + Send + Sync>,
 }
 
-/// A tick that is final.
-pub(crate) struct ConfirmedFrame {
+pub(crate) struct CompleteFrame {
     pub(crate) frame: Frame,
     /// It differs from the frame's if the state was changed outside the step.
     pub(crate) hash_after_step: Digest,
@@ -39,7 +39,10 @@ pub(crate) struct Timeline {
     pub(crate) world: World,
     /// The tick that the session is at. It passes the world's only after the match's last tick.
     pub(crate) position: Tick,
+    pub(crate) complete: Tick,
     pub(crate) confirmed: Tick,
+    /// The inputs of the confirmed tick, if it ran here.
+    pub(crate) confirmed_inputs: Vec<Input>,
     /// The ticks after `confirmed`.
     runs: VecDeque<SimulatedTick>,
     pub(crate) hash: Digest,
@@ -57,7 +60,9 @@ impl Timeline {
         Self {
             world,
             position: tick,
+            complete: tick,
             confirmed: tick,
+            confirmed_inputs: Vec::new(),
             runs: VecDeque::new(),
             hash,
             fault,
@@ -73,9 +78,17 @@ impl Timeline {
 
     /// Goes on from another world at the confirmed tick.
     pub(crate) fn replace(&mut self, world: World, notices: &mut Vec<Notice>) {
-        self.cancel_predictions(notices);
-        *self =
-            Self { rollbacks: self.rollbacks, ticks_rerun: self.ticks_rerun, ..Self::new(world, self.fault.take()) };
+        self.cancel_after(self.confirmed, notices);
+        let mut next = Self::new(world, self.fault.take());
+        next.continue_from(self);
+        *self = next;
+    }
+
+    /// Takes over the running totals of the timeline that this one replaces.
+    pub(crate) fn continue_from(&mut self, old: &Self) {
+        self.rollbacks = old.rollbacks;
+        self.ticks_rerun = old.ticks_rerun;
+        self.confirmed_inputs.clone_from(&old.confirmed_inputs);
     }
 
     pub(crate) fn rewind_to(&mut self, tick: Tick) -> Result<(), RewindError> {
@@ -116,11 +129,25 @@ impl Timeline {
         }
     }
 
-    /// Makes the next tick final, if it has run and is not after `up_to`.
-    pub(crate) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<ConfirmedFrame> {
+    /// The frames that are complete and not confirmed.
+    pub(crate) fn unconfirmed_frames(&self) -> impl Iterator<Item = &Frame> {
+        self.runs.iter().map(|run| &run.frame).take_while(|frame| frame.tick <= self.complete)
+    }
+
+    /// Counts the next tick as complete, if it has run and is not after `up_to`.
+    pub(crate) fn complete_next(&mut self, up_to: Tick) -> Option<CompleteFrame> {
         let up_to = up_to.min(self.world.tick());
-        let SimulatedTick { frame, hash_after_step, events, mut predicted, .. } =
+        let run = self.runs.get((self.complete - self.confirmed) as usize).filter(|run| run.frame.tick <= up_to)?;
+        self.complete = run.frame.tick;
+        Some(CompleteFrame { frame: run.frame.clone(), hash_after_step: run.hash_after_step })
+    }
+
+    /// Makes the next tick final, if it is complete and not after `up_to`.
+    pub(crate) fn confirm_next(&mut self, up_to: Tick, notices: &mut Vec<Notice>) -> Option<Frame> {
+        let up_to = up_to.min(self.complete);
+        let SimulatedTick { frame, events, mut predicted, .. } =
             self.runs.pop_front_if(|run| run.frame.tick <= up_to)?;
+        self.confirmed_inputs.clone_from(&frame.inputs);
         self.confirmed = frame.tick;
         self.world.set_confirmed_tick(self.confirmed);
         for (id, event) in EventId::of(&events).into_iter().zip(events) {
@@ -128,7 +155,7 @@ impl Timeline {
             notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
         }
         notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled { id, event }));
-        Some(ConfirmedFrame { frame, hash_after_step })
+        Some(frame)
     }
 
     /// Announces what the unconfirmed ticks have newly done.
@@ -152,8 +179,11 @@ impl Timeline {
         );
     }
 
-    pub(crate) fn cancel_predictions(&mut self, notices: &mut Vec<Notice>) {
+    /// Takes back all that is not confirmed.
+    pub(crate) fn rewind_to_confirmed(&mut self, notices: &mut Vec<Notice>) {
         self.cancel_after(self.confirmed, notices);
+        self.complete = self.confirmed;
+        self.rewind_to(self.confirmed).expect("the journal reaches the confirmed tick");
     }
 
     /// A copy of the world as it was at an earlier tick.

@@ -39,7 +39,7 @@ use serde::de::DeserializeOwned;
 /// ```
 #[doc(alias("Socket", "NonBlockingSocket"))]
 pub trait Transport {
-    /// What names a peer. Peers pass addresses on to each other, so one must mean the same everywhere.
+    /// What names a peer. Peers pass addresses on, and try them. Where one does not work, a peer between them forwards.
     type Address: Clone + PartialEq + Serialize + DeserializeOwned;
 
     /// Sends a datagram, without blocking.

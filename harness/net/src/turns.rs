@@ -3,11 +3,10 @@
 //! A turn is one tick's inputs from one peer: one for each of its seats, then one that carries its trigger. A run of
 //! turns is written as the bytes in which each differs from the held controls of the one before.
 
-use tickwire_sim::internal::compact::{put_varint, take, take_varint};
+use tickwire_sim::internal::compact::{put, put_varint, take, take_varint};
 use tickwire_sim::{Input, Tag};
 
 use crate::settings::MAX_WINDOW;
-use crate::wire::encode;
 
 pub(crate) type Turn = Vec<Input>;
 
@@ -20,7 +19,8 @@ const TRIGGER_AT: usize = Input::BYTES - 5;
 
 pub(crate) fn trigger_input(trigger: Option<Tag>) -> Input {
     let mut input = Input::default();
-    let bytes = encode(&trigger);
+    let mut bytes = Vec::new();
+    put(&mut bytes, &trigger).expect("a tag is a whole number");
     input.0[TRIGGER_AT..][..bytes.len()].copy_from_slice(&bytes);
     input
 }

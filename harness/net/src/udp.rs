@@ -11,13 +11,17 @@ use crate::Transport;
 pub struct Udp {
     socket: UdpSocket,
     opened: Instant,
+    is_ipv6: bool,
+    /// The latest address that could not be sent to, and why.
+    failure: Option<(SocketAddr, io::Error)>,
 }
 
 impl Udp {
     /// Binds exactly the address that is named. Port 0 takes any free one.
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
         let socket = UdpSocket::bind(address)?;
-        socket.set_nonblocking(true).map(|()| Self { socket, opened: Instant::now() })
+        socket.set_nonblocking(true)?;
+        Ok(Self { is_ipv6: socket.local_addr()?.is_ipv6(), socket, opened: Instant::now(), failure: None })
     }
 
     /// The address that it is bound to.
@@ -26,19 +30,32 @@ impl Udp {
     }
 }
 
+/// A socket on `[::]` sees an IPv4 peer at a mapped address, which would mean nothing to a peer with an IPv4 socket.
+fn plain(mut address: SocketAddr) -> SocketAddr {
+    address.set_ip(address.ip().to_canonical());
+    address
+}
+
 impl Transport for Udp {
     type Address = SocketAddr;
 
     /// A datagram that cannot be sent counts as lost.
     fn send(&mut self, to: &SocketAddr, datagram: &[u8]) {
-        let _ = self.socket.send_to(datagram, to);
+        let target = match plain(*to) {
+            SocketAddr::V4(to) if self.is_ipv6 => (to.ip().to_ipv6_mapped(), to.port()).into(),
+            to => to,
+        };
+        match self.socket.send_to(datagram, target) {
+            Ok(_) => drop(self.failure.take_if(|(failed, _)| failed == to)),
+            Err(cause) => self.failure = Some((*to, cause)),
+        }
     }
 
     fn receive(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
         let mut buffer = [0; 2048];
         loop {
             match self.socket.recv_from(&mut buffer) {
-                Ok((length, from)) => return Some((from, buffer[..length].to_vec())),
+                Ok((length, from)) => return Some((plain(from), buffer[..length].to_vec())),
                 // Windows reports here that an earlier datagram found no listener.
                 Err(cause) if matches!(cause.kind(), ErrorKind::ConnectionReset | ErrorKind::Interrupted) => {}
                 Err(_) => return None,
@@ -48,5 +65,14 @@ impl Transport for Udp {
 
     fn now(&self) -> Duration {
         self.opened.elapsed()
+    }
+
+    fn send_error(&self, to: &SocketAddr) -> Option<String> {
+        let (_, cause) = self.failure.as_ref().filter(|(failed, _)| failed == to)?;
+        Some(format!("cannot send from {} to {to}: {cause}", self.address().ok()?))
+    }
+
+    fn is_exposed(&self) -> bool {
+        !self.address().is_ok_and(|address| address.ip().to_canonical().is_loopback())
     }
 }

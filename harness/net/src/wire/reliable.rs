@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use miniz_oxide::{deflate, inflate};
 use renet::{ChannelConfig, ConnectionConfig, RenetClient, SendType};
-use tickwire_sim::internal::compact;
 
+use super::codec::{LARGE_BYTES, decode_large};
 use super::{Message, encode};
 
 const FRAGMENT_BYTES: usize = 1000;
@@ -29,8 +29,8 @@ struct StreamConfig {
 
 /// The urgent stream and the bulk one. Each is a channel to renet.
 const STREAMS: [StreamConfig; 2] = [
-    StreamConfig { resend_time: Duration::from_millis(120), max_message_bytes: 1 << 20 },
-    StreamConfig { resend_time: Duration::from_millis(300), max_message_bytes: 512 << 20 },
+    StreamConfig { resend_time: Duration::from_millis(80), max_message_bytes: 1 << 20 },
+    StreamConfig { resend_time: Duration::from_millis(300), max_message_bytes: LARGE_BYTES },
 ];
 const URGENT: usize = 0;
 const BULK: usize = 1;
@@ -40,6 +40,9 @@ struct Stream {
     /// Each begins with a byte that says whether it ends its message.
     unsent: VecDeque<Vec<u8>>,
     partial: Vec<u8>,
+    /// The bytes that were in flight after the last call, and for how long none of them has been acknowledged.
+    in_flight: usize,
+    blocked_for: Duration,
 }
 
 pub(crate) struct ReliableChannel {
@@ -94,15 +97,24 @@ impl ReliableChannel {
         self.renet.is_disconnected()
     }
 
+    /// How long something has been waiting for an acknowledgement with none coming.
+    pub(crate) fn blocked_for(&self) -> Duration {
+        self.streams[URGENT].blocked_for.max(self.streams[BULK].blocked_for)
+    }
+
     /// The packets to send, `elapsed` after the last were.
     pub(super) fn poll_transmit(&mut self, elapsed: Duration) -> Vec<Vec<u8>> {
         self.renet.update(elapsed);
         for (stream, channel) in self.streams.iter_mut().zip(0_u8..) {
+            let in_flight = |renet: &RenetClient| WINDOW_BYTES - renet.channel_available_memory(channel);
+            let is_blocked = stream.in_flight > 0 && in_flight(&self.renet) == stream.in_flight;
+            stream.blocked_for = if is_blocked { stream.blocked_for + elapsed } else { Duration::ZERO };
             while let Some(fragment) =
                 stream.unsent.pop_front_if(|fragment| self.renet.can_send_message(channel, fragment.len()))
             {
                 self.renet.send_message(channel, fragment);
             }
+            stream.in_flight = in_flight(&self.renet);
         }
         self.renet.get_packets_to_send()
     }
@@ -130,7 +142,7 @@ impl ReliableChannel {
                     if channel == BULK {
                         bytes = inflate::decompress_to_vec_with_limit(&bytes, limit).ok()?;
                     }
-                    messages.push(compact::decode(&bytes).ok()?);
+                    messages.push(decode_large(&bytes)?);
                 }
             }
         }

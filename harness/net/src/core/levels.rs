@@ -7,10 +7,10 @@ use std::sync::Arc;
 use tickwire_sim::internal::rules_of;
 use tickwire_sim::{Content, Digest, Rules};
 
-use super::{Driver, Role};
+use super::{Core, Role};
 use crate::roster::Vote;
 use crate::wire::{Message, PeerId};
-use crate::{Departure, DriverError, Transport};
+use crate::{Departure, DriverError};
 
 /// How many fetched levels are kept until an epoch takes them up.
 const MAX_CACHED_LEVELS: usize = 4;
@@ -27,7 +27,7 @@ pub(super) fn under_own_rules(rules: &Rules, level: Arc<Content>) -> Result<Arc<
     rules.load(level.as_bytes()).map_err(|cause| other(&cause))
 }
 
-impl<T: Transport> Driver<T> {
+impl Core {
     pub(super) fn find_level(&self, hash: Digest) -> Option<Arc<Content>> {
         let logs = self.role.replica().into_iter().flat_map(|replica| replica.history.epochs().rev());
         let pending = self.pending.level.iter().map(|change| &change.level);

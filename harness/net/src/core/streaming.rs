@@ -1,18 +1,18 @@
-//! A member streams confirmed frames, and the votes that ended epochs, to peers that are behind.
+//! A member streams complete frames, and the votes that ended epochs, to peers that are behind.
 //!
 //! A follower gets only agreed ticks, which every member holds, so whoever it turns to next can go on from there. A
-//! member gets all that is confirmed, but only once a vote has stopped the session.
+//! member gets all that is complete, but only once a vote has stopped the session.
 
 use tickwire_replay::Frame;
 
-use super::{Driver, Role};
+use super::{Core, Role};
+use crate::Departure;
 use crate::history::EpochLog;
-use crate::wire::{EpochVote, Message, Position};
-use crate::{Departure, Transport};
+use crate::wire::{EpochVote, Frames, Message, Position};
 
 const FRAMES_PER_MESSAGE: usize = 256;
 
-impl<T: Transport> Driver<T> {
+impl Core {
     pub(super) fn stream_frames(&mut self) {
         let Role::Member { epoch, replica } = &self.role else { return };
         let logs: Vec<&EpochLog> = replica.history.epochs().collect();
@@ -20,9 +20,9 @@ impl<T: Transport> Driver<T> {
         let mut too_far_behind = Vec::new();
         for (&peer, link) in self.connections.links.iter_mut().filter(|(peer, _)| !epoch.removes(**peer)) {
             let limit = match replica.roster().member(peer) {
-                Some(_) if epoch.vote.is_some() => replica.timeline.confirmed,
+                Some(_) if epoch.vote.is_some() => replica.timeline.complete,
                 Some(_) => replica.roster().start,
-                None if link.remote.is_follower() => replica.agreed,
+                None if link.remote.join.as_ref().is_some_and(|join| join.is_accepted) => replica.agreed,
                 None => continue,
             };
             let Some(acked) = link.remote.position.and_then(locate) else { continue };
@@ -37,7 +37,9 @@ impl<T: Transport> Driver<T> {
                     frames.take_while(|frame| frame.tick <= limit).take(FRAMES_PER_MESSAGE).collect();
                 if let Some(last) = frames.last() {
                     tick = last.tick;
-                    link.reliable.send(&Message::Frames { epoch: log.roster.epoch, packed: Frame::pack(frames) });
+                    let packed = Frame::pack(frames);
+                    let confirmed = replica.timeline.confirmed;
+                    link.reliable.send(&Message::Frames(Frames { epoch: log.roster.epoch, packed, confirmed }));
                 } else if let Some(vote) = &log.ended_by {
                     link.reliable.send(&Message::EpochEnded(EpochVote { epoch: log.roster.epoch, vote: vote.clone() }));
                     index += 1;

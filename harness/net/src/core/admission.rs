@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use tickwire_sim::{RewindError, Tick};
 
-use super::{Driver, Role};
+use super::{Core, Role};
+use crate::DriverError;
 use crate::replica::Replica;
 use crate::roster::Joiner;
 use crate::wire::{
-    Checkpoint, JoinAccept, JoinReject, JoinRequest, Message, PeerAddress, PeerId, Position, ReceivedJoin, encode,
+    Checkpoint, JoinAccept, JoinReject, JoinRequest, Message, PeerAddress, PeerId, Position, ReceivedJoin,
 };
-use crate::{DriverError, Transport};
 
 /// A peer that is heard this long after another has asked for its player is not a crashed run of that other.
 const LIVENESS_DELAY: Duration = Duration::from_secs(1);
 
-impl<T: Transport> Driver<T> {
+impl Core {
     pub(super) fn handle_join_request(&mut self, from: PeerId, request: JoinRequest) -> Result<(), DriverError> {
         let is_new = self.connections.links.get(&from).is_some_and(|link| !link.remote.is_follower());
         let replica = match &self.role {
@@ -29,10 +29,16 @@ impl<T: Transport> Driver<T> {
         };
         let roster = replica.roster();
         let versions = self.rules.versions();
+        let joiner = request.joiner(roster.match_id);
+        let is_stranger = request.match_id != Some(roster.match_id);
         let answer = if versions.accept_peer(&request.versions).is_err() {
             Message::JoinReject(JoinReject::Version(versions.clone()))
         } else if request.level.is_some_and(|level| level != roster.level && level != roster.first_level) {
             Message::JoinReject(JoinReject::Level(replica.history.current.level.as_bytes().to_vec()))
+        } else if let Some(reject) = joiner.as_ref().and_then(|joiner| roster.refusal(joiner)) {
+            Message::JoinReject(reject)
+        } else if roster.is_locked && is_stranger && request.players.as_ref().is_none_or(Vec::is_empty) {
+            Message::JoinReject(JoinReject::Locked)
         } else {
             Message::JoinAccept(Box::new(self.accept(replica, &request)?))
         };
@@ -41,16 +47,16 @@ impl<T: Transport> Driver<T> {
         if let Message::JoinAccept(accept) = &answer {
             link.remote.streamed_to = Some(Position { epoch: accept.roster.epoch, tick: accept.agreed.tick });
         }
-        link.remote.join = Some(ReceivedJoin { players: request.players, received_at });
+        let is_accepted = matches!(answer, Message::JoinAccept(_));
+        link.remote.join = Some(ReceivedJoin { joiner: joiner.filter(|_| is_accepted), received_at, is_accepted });
         link.reliable.send(&answer);
         Ok(())
     }
 
     /// A peer whose state is one that the match went through goes on from there, and needs no snapshot.
     fn accept(&self, replica: &Replica, request: &JoinRequest) -> Result<JoinAccept, RewindError> {
-        let address = |peer: PeerId| {
-            Some(PeerAddress { peer, address: encode(self.connections.links.get(&peer)?.address.as_ref()?) })
-        };
+        let address =
+            |peer: PeerId| Some(PeerAddress { peer, address: self.connections.links.get(&peer)?.address.clone()? });
         let addresses = replica.roster().members.iter().filter_map(|member| address(member.id)).collect();
         if let Some(agreed) = request.resume_from
             && let Some(log) = replica.history.epochs().rev().find(|log| log.hash_at(agreed.tick) == Some(agreed.hash))
@@ -72,30 +78,33 @@ impl<T: Transport> Driver<T> {
         let roster = replica.roster();
         let a_second = Tick::from(replica.history.current.level.tick_rate());
         for (&id, link) in &self.connections.links {
-            let Some(ReceivedJoin { players, received_at }) = &link.remote.join else { continue };
-            let Some(position) = link.remote.position.filter(|_| !players.is_empty()) else { continue };
+            let Some(ReceivedJoin { joiner: Some(joiner), received_at, .. }) = &link.remote.join else { continue };
+            let Some(position) = link.remote.position else { continue };
             let is_alive = |owner: PeerId| {
-                // A link to a newcomer counts as heard from when it is made, even if that run has crashed since it asked.
-                let link = self.connections.links.get(&owner).filter(|link| link.bytes_received > 0);
-                owner == self.connections.me || link.is_some_and(|link| link.last_heard > *received_at + LIVENESS_DELAY)
+                let contact = self.connections.links.get(&owner).and_then(|link| link.last_contact());
+                owner == self.connections.me || contact > Some(*received_at + LIVENESS_DELAY)
             };
-            let has_duplicates = players.iter().enumerate().any(|(at, player)| players[..at].contains(player));
-            match players.iter().find_map(|&player| Some((player, roster.owner_of(player)?))) {
-                _ if replica.timeline.confirmed >= roster.last_tick => rejected.push((id, JoinReject::Over)),
-                Some((player, owner)) if is_alive(owner) => rejected.push((id, JoinReject::AlreadyPlaying(player))),
-                Some(_) => {}
-                None if has_duplicates || !roster.has_room_for(players) => rejected.push((id, JoinReject::Full)),
-                None if position.tick.saturating_add(a_second) >= replica.agreed => {
-                    let address = link.address.as_ref().map(encode).unwrap_or_default();
-                    ready.insert(id, Joiner { players: players.clone(), address });
+            let is_awaited = roster.is_awaited(joiner);
+            let seated = joiner.players.iter().find_map(|&player| Some((player, roster.owner_of(player)?)));
+            match (seated.filter(|_| !is_awaited), roster.refusal(joiner)) {
+                (Some((player, owner)), _) if is_alive(owner) => {
+                    rejected.push((id, JoinReject::AlreadyPlaying(player)))
                 }
-                None => {}
+                (Some(_), _) if !self.is_disbanding() => {}
+                _ if replica.timeline.complete >= roster.last_tick && !is_awaited => {
+                    rejected.push((id, JoinReject::Over))
+                }
+                (_, Some(reject)) => rejected.push((id, reject)),
+                _ if position.tick.saturating_add(a_second) >= replica.agreed => {
+                    ready.insert(id, Joiner { address: link.address.clone(), ..joiner.clone() });
+                }
+                _ => {}
             }
         }
         for (id, reject) in rejected {
             let link = self.connections.link(id, None);
             if let Some(join) = &mut link.remote.join {
-                join.players.clear();
+                join.joiner = None;
             }
             link.reliable.send(&Message::JoinReject(reject));
         }

@@ -5,35 +5,38 @@ use std::time::Duration;
 use tickwire_sim::internal::compact::put_varint;
 use tickwire_sim::{Dice, Level, PlayerId, Rules, World};
 
-use super::{Driver, Stage};
-use crate::wire::{InputBatch, Status};
-use crate::{Conditions, Endpoint, Network, Settings};
+use super::{Core, Stage};
+use crate::Settings;
+use crate::wire::{InputBatch, Status, encode};
 
 /// Two players and a spectator.
 struct ThreePeers {
-    network: Network,
-    peers: [Driver<Endpoint>; 3],
+    now: Duration,
+    peers: [Core; 3],
 }
 
 impl ThreePeers {
     fn playing() -> Self {
         let rules = Rules::standard();
-        let network = Network::new(Conditions::new(0.0, 10), 1);
+        let now = Duration::ZERO;
         let world = World::with_seats(rules.compile(&Level::new("empty")).unwrap(), 0, 2);
-        let mut host = Driver::host(world, network.endpoint(0), &Settings::playing([PlayerId(0)])).unwrap();
+        let mut host = Core::host(world, &Settings::playing([PlayerId(0)]), now, 10).unwrap();
         host.stop_at(600);
-        let join = |at, settings| Driver::join(&rules, network.endpoint(at), 0, &settings).unwrap();
+        let join = |nonce, settings| Core::join(&rules, &[0], &settings, now, nonce).unwrap();
         let mut game =
-            Self { peers: [host, join(1, Settings::playing([PlayerId(1)])), join(2, Settings::watching())], network };
+            Self { peers: [host, join(11, Settings::playing([PlayerId(1)])), join(12, Settings::watching())], now };
         game.run(60);
         game
     }
 
     fn run(&mut self, frames: u32) {
         for _ in 0..frames {
-            self.network.pass(Duration::from_micros(16_667));
-            for peer in self.peers.iter_mut() {
-                let _ = peer.advance();
+            self.now += Duration::from_micros(16_667);
+            for from in 0..3 {
+                let _ = self.peers[from].advance(self.now);
+                while let Some(transmit) = self.peers[from].poll_transmit() {
+                    self.peers[usize::from(transmit.to[0])].handle_datagram(&[from as u8], &transmit.datagram);
+                }
             }
         }
     }
@@ -41,7 +44,7 @@ impl ThreePeers {
     fn forge(&mut self, from: usize, inputs: InputBatch) {
         let host = self.peers[0].connections.me;
         let position = self.peers[from].role.replica().map(|own| own.history.position());
-        self.peers[from].connections.send_status(host, Status { position, inputs: Some(inputs) });
+        self.peers[from].connections.send_status(host, Status { position, inputs: Some(inputs), ..Status::default() });
     }
 }
 
@@ -66,7 +69,7 @@ fn the_packets_that_panic_ggrs_are_dropped_and_counted_and_the_match_goes_on() {
     }
     // A packet with no status that claims 2^60 reliable ones.
     let host = game.peers[0].connections.me;
-    game.peers[1].connections.send_packet(host, &[&[0; 4], &huge_run[..]].concat());
+    game.peers[1].connections.send_packet(host, &[0], &[&[0; 6][..], &encode(&(1_u64 << 60))].concat());
     game.run(600);
     assert_eq!(game.peers[0].stats().dropped.malformed, 7);
     assert!(
@@ -84,7 +87,11 @@ fn no_packet_from_a_spectator_disturbs_the_players() {
         for _ in 0..20 {
             let packet: Vec<u8> =
                 (0..dice.below(24)).map(|_| [0, 0, 1, 4, dice.below(256) as u8][dice.below(5) as usize]).collect();
-            game.peers[2].connections.send_packet(host, &[&[0, 0, 0, 0, 1, packet.len() as u8], &packet[..]].concat());
+            game.peers[2].connections.send_packet(
+                host,
+                &[0],
+                &[&[0, 0, 0, 0, 0, 0, 1, packet.len() as u8], &packet[..]].concat(),
+            );
         }
         game.run(1);
     }

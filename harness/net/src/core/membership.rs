@@ -1,78 +1,32 @@
 //! A member's part in ending an epoch: what it votes for, and how it takes up the next. The rules of voting are with
 //! the roster.
 
-use std::collections::VecDeque;
-use std::time::Duration;
-
 use tickwire_replay::Frame;
 
-use super::{Driver, Role};
+use super::{Core, Role};
 use crate::epoch::Epoch;
 use crate::roster::Vote;
-use crate::turns::Turn;
-use crate::wire::{EpochVote, Message, PeerId, decode_address};
-use crate::{Departure, DriverError, InputQueue, Transport};
+use crate::wire::{EpochVote, Frames, Goodbye, Message, PeerId};
+use crate::{Departure, DriverError};
 
-/// How many addresses of past and present members are kept.
-const MAX_REJOIN_ADDRESSES: usize = 64;
-
-impl<T: Transport> Driver<T> {
-    /// Goes on without a peer.
-    pub(super) fn drop_peer(&mut self, peer: PeerId, why: Departure) {
-        match &mut self.role {
-            Role::Member { epoch, replica } if replica.roster().member(peer).is_some() => {
-                epoch.vote.get_or_insert_default().remove(peer, why);
-                epoch.hashes.forget(peer);
-            }
-            _ => self.connections.close(peer),
-        }
-    }
-
-    pub(super) fn drop_silent_peers(&mut self) {
-        let Role::Member { epoch, replica } = &self.role else { return };
-        let now = self.connections.now;
-        let timeout = self.settings.timeout;
-        let mut silences = Vec::new();
-        for peer in epoch.remaining_peers() {
-            // A peer that has taken an epoch which we never will is in another match, however much it talks.
-            let mut diverged_for = Duration::ZERO;
-            if let Some(link) = self.connections.links.get_mut(&peer) {
-                let is_known = |epoch: u64| replica.history.epochs().rev().any(|log| log.roster.epoch == epoch);
-                if link.remote.position.is_some_and(|at| is_known(at.epoch)) {
-                    link.remote.diverged_since = None;
-                } else {
-                    diverged_for = now - *link.remote.diverged_since.get_or_insert(now);
-                }
-            }
-            silences.push((peer, self.connections.silent_for(peer).max(diverged_for)));
-        }
-        let others = self.connections.links.keys().copied().filter(|&peer| replica.roster().member(peer).is_none());
-        let mut lost: Vec<PeerId> = others.filter(|&peer| self.connections.silent_for(peer) > timeout).collect();
-        // A peer that has gone deaf loses all the others at once, and so cannot turn one of them against another.
-        if silences.iter().any(|&(_, silence)| silence > timeout) {
-            lost.extend(silences.iter().filter(|&&(_, silence)| silence > timeout / 2).map(|&(peer, _)| peer));
-        }
-        for peer in lost {
-            self.drop_peer(peer, Departure::Lost);
-        }
-    }
-
-    /// Takes confirmed frames that another member had and we lack, on the way to the same vote.
-    pub(super) fn handle_frames(&mut self, from: PeerId, epoch_id: u64, packed: &[u8]) -> Result<(), DriverError> {
+impl Core {
+    /// Takes complete frames that another member had and we lack, on the way to the same vote.
+    pub(super) fn handle_frames(&mut self, from: PeerId, frames: &Frames) -> Result<(), DriverError> {
         let Role::Member { epoch, replica } = &mut self.role else { return Ok(()) };
-        if epoch_id != replica.roster().epoch {
+        if frames.epoch != replica.roster().epoch {
             return Ok(());
         }
-        let Some(frames) = Frame::unpack(packed).ok().filter(|_| replica.roster().member(from).is_some()) else {
+        let Some(frames) = Frame::unpack(&frames.packed).ok().filter(|_| replica.roster().member(from).is_some())
+        else {
             self.connections.stats.dropped.malformed += 1;
             return Ok(());
         };
         epoch.vote.get_or_insert_default();
         for frame in frames {
-            if frame.tick == replica.timeline.confirmed + 1 {
+            if frame.tick == replica.timeline.complete + 1 {
                 // A state that differs is found when the hashes are compared.
                 replica.run_streamed(&frame)?;
-                replica.confirm_up_to(frame.tick, &mut self.output, &mut |hash| epoch.hashes.confirm(hash));
+                replica.complete_up_to(frame.tick, &mut |hash| epoch.hashes.push(hash));
             }
         }
         replica.timeline.repeat_predictions();
@@ -93,7 +47,7 @@ impl<T: Transport> Driver<T> {
         if replica.roster().member(from).is_none() && !is_witness {
             return Ok(());
         }
-        let was_ours = epoch.vote.is_some() && vote.tick == replica.timeline.confirmed && self.holds_level(&vote);
+        let was_ours = epoch.vote.is_some() && vote.tick == replica.timeline.complete && self.holds_level(&vote);
         if was_ours && !vote.removed.contains_key(&self.connections.me) {
             return self.end_epoch(vote);
         }
@@ -111,7 +65,7 @@ impl<T: Transport> Driver<T> {
 
         let Role::Member { epoch, replica } = &mut self.role else { return Ok(()) };
         let Some(vote) = &mut epoch.vote else { return Ok(()) };
-        vote.tick = replica.timeline.confirmed;
+        vote.tick = replica.timeline.complete;
         let ours = EpochVote { epoch: replica.roster().epoch, vote: vote.clone() };
         let mut is_carried = true;
         for peer in epoch.remaining_peers() {
@@ -158,15 +112,8 @@ impl<T: Transport> Driver<T> {
         if self.open_desync.is_some() {
             return None;
         }
-        let roster = replica.roster();
-        let pending = &mut self.pending;
-        let is_over = replica.agreed >= roster.last_tick;
-        pending.level.take_if(|change| roster.level_changed >= Some(change.not_before) || is_over);
-        pending.last_tick.take_if(|tick| roster.last_tick <= roster.start.max(*tick));
-        pending.begin &= roster.is_gathering();
-        let due = pending.level.as_ref().filter(|change| change.not_before <= replica.timeline.confirmed);
-        let level = due.map(|change| change.level.hash());
-        let vote = Vote { joining, level, last_tick: pending.last_tick, begin: pending.begin, ..Vote::default() };
+        let mut vote = Vote { joining, ..self.pending.vote(replica) };
+        self.expire_absent(&mut vote);
         (vote != Vote::default()).then_some(vote)
     }
 
@@ -174,16 +121,19 @@ impl<T: Transport> Driver<T> {
     pub(super) fn end_epoch(&mut self, vote: Vote) -> Result<(), DriverError> {
         let level = vote.level.and_then(|hash| self.find_level(hash));
         let mut carried = self.role.take_epoch().map(|epoch| epoch.into_turns_after(vote.tick)).unwrap_or_default();
-        let dropped = if level.is_some() { self.drop_commands(&mut carried) } else { 0 };
+        let dropped = if level.is_some() { self.inputs.drop_commands(&mut carried) } else { 0 };
         self.remember_rejoin_addresses();
         for (&peer, joiner) in &vote.joining {
-            if let Some(address) = decode_address(&joiner.address) {
-                self.peer_addresses.insert(peer, address);
-            }
+            self.peer_addresses.extend(joiner.address.clone().map(|address| (peer, address)));
+            self.is_apart &= !joiner.is_returning;
+        }
+        let lost = vote.removed.iter().filter(|&(_, &why)| why == Departure::Lost);
+        for address in lost.filter_map(|(&peer, _)| self.address_of(peer)).collect::<Vec<_>>() {
+            self.look_for(address);
         }
         let Some(replica) = self.role.replica_mut() else { return Ok(()) };
         let predicted_ticks = if level.is_some() { 0 } else { replica.timeline.world.tick() - vote.tick };
-        let removed: Vec<PeerId> = vote.removed.keys().copied().collect();
+        let removed = vote.removed.clone();
         replica.end_epoch(vote, level, dropped, &mut self.output)?;
         let roster = replica.roster();
         let me = self.connections.me;
@@ -192,8 +142,8 @@ impl<T: Transport> Driver<T> {
             return Ok(());
         }
         let epoch = Box::new(Epoch::new(roster, me, &replica.timeline.world, self.settings.max_prediction, carried)?);
-        for peer in removed {
-            self.connections.close(peer);
+        for (peer, why) in removed {
+            self.connections.close(peer, Goodbye::Parted(why));
         }
         for peer in epoch.remaining_peers() {
             self.connections.link(peer, self.peer_addresses.get(&peer).cloned()).remote.join = None;
@@ -205,30 +155,7 @@ impl<T: Transport> Driver<T> {
         for _ in 0..predicted_ticks {
             self.run_frame()?;
         }
+        self.confirm_ticks();
         Ok(())
-    }
-
-    /// Commands name props and items by their place in a level, so in another they would do something else.
-    fn drop_commands(&mut self, carried: &mut VecDeque<Turn>) -> usize {
-        let mut dropped = self.input_queues.iter_mut().map(InputQueue::drop_commands).sum();
-        for input in carried.iter_mut().flat_map(|turn| &mut turn[..self.input_queues.len()]) {
-            dropped += usize::from(input.command().is_some());
-            *input = input.held();
-        }
-        dropped
-    }
-
-    /// Remembers where the other members are.
-    pub(super) fn remember_rejoin_addresses(&mut self) {
-        let members = self.role.replica().into_iter().flat_map(|replica| &replica.roster().members);
-        let known = members.map(|member| member.id).chain(self.peer_addresses.keys().copied());
-        for id in known.filter(|&id| id != self.connections.me) {
-            let heard_from = self.connections.links.get(&id).and_then(|link| link.address.as_ref());
-            if let Some(address) = heard_from.or(self.peer_addresses.get(&id)) {
-                self.rejoin_addresses.retain(|other| other != address);
-                self.rejoin_addresses.insert(0, address.clone());
-            }
-        }
-        self.rejoin_addresses.truncate(MAX_REJOIN_ADDRESSES);
     }
 }

@@ -1,6 +1,6 @@
 //! What a peer is in its match, with the state that goes with that.
 
-use super::following::Follower;
+use super::seeking::Follower;
 use crate::DriverError;
 use crate::epoch::Epoch;
 use crate::replica::Replica;
