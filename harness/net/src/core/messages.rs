@@ -43,6 +43,10 @@ impl MessageLog {
     fn add(&mut self, entry: Entry, notices: &mut Vec<Notice>) {
         let GameMessage { author, number, players, bytes } = &entry.message;
         if self.newest.iter().any(|(known, newest)| known == author && newest >= number) {
+            // The others must get all that a follower sends, or its next message would overtake this one.
+            if entry.is_for_members {
+                self.entries.push_back(entry);
+            }
             return;
         }
         self.newest.retain(|(known, _)| known != author);

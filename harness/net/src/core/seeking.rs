@@ -93,6 +93,7 @@ impl Core {
         self.connections.end_run(Goodbye::Parted(why));
         self.role = Role::Left { error: None, replica: self.role.take_replica() };
         self.open_desync = None;
+        self.woke_at = None;
         if let Some(replica) = self.role.replica_mut() {
             replica.rewind_to_confirmed(&mut self.output);
         }

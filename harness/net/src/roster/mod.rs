@@ -155,13 +155,18 @@ impl Roster {
 
     /// The members' players, without the idle ones.
     pub(crate) fn players(&self) -> Vec<PlayerId> {
-        self.members.iter().flat_map(Member::players).collect()
+        Self::by_seat(&self.members)
+    }
+
+    fn by_seat(members: &[Member]) -> Vec<PlayerId> {
+        let in_seat = |number| members.iter().flat_map(|member| &member.seats).find(|seat| seat.number == number);
+        (0..limits::SEATS as u8).filter_map(in_seat).map(|seat| seat.player).collect()
     }
 
     pub(crate) fn lobby(&self) -> Lobby {
         Lobby {
             players: self.players(),
-            idle: self.absent.iter().flat_map(Member::players).collect(),
+            idle: Self::by_seat(&self.absent),
             max_players: self.max_players,
             is_locked: self.is_locked,
             is_paused: self.is_paused,

@@ -1,14 +1,11 @@
-//! Seeded matches on bad networks, with drops and joins. `TICKWIRE_MATCHES` sets how many.
-
-use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
+//! Seeded matches on bad networks, with drops and joins.
 
 use tickwire_net::*;
 use tickwire_sim::*;
 
 use crate::fixture::*;
 use crate::random::Random;
+use crate::seeds::{Tally, play_seeds};
 
 const TICKS: Tick = 700;
 const FAILURES: [&str; 7] =
@@ -21,7 +18,7 @@ struct Churn<F> {
     next_player: u64,
     /// Players whose peers have dropped.
     away: Vec<u64>,
-    tally: BTreeMap<&'static str, u64>,
+    tally: Tally,
 }
 
 impl<F: FnMut(u8, &World) -> Input> Churn<F> {
@@ -114,7 +111,7 @@ impl<F: FnMut(u8, &World) -> Input> Churn<F> {
     }
 }
 
-fn play(seed: u64) -> BTreeMap<&'static str, u64> {
+fn play(seed: u64) -> Tally {
     let mut random = Random::new(seed, "weather");
     let mut conditions = Conditions::new(f64::from(random.below(31)) / 100.0, 5 + random.below(96));
     conditions.jitter = conditions.latency * random.below(80) / 100;
@@ -127,8 +124,7 @@ fn play(seed: u64) -> BTreeMap<&'static str, u64> {
         settings.input_delay = 6;
     }
     let game = Match::new(&foundry(seed, 2 + (seed % 7) as u8), conditions, settings, TICKS);
-    let mut churn =
-        Churn { game, random, think: bots(seed), next_player: 100, away: Vec::new(), tally: BTreeMap::new() };
+    let mut churn = Churn { game, random, think: bots(seed), next_player: 100, away: Vec::new(), tally: Tally::new() };
     churn.game.run_to(1, &mut churn.think);
     for round in 0..4 {
         churn.wait_up_to(100);
@@ -171,34 +167,6 @@ fn an_upstream_that_crashes_at_any_moment_of_a_join_splits_nobody_off_and_turns_
 
 #[test]
 fn seeded_matches_with_drops_and_joins_end_on_the_hash_of_a_plain_run() {
-    let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let first = number("TICKWIRE_FIRST_MATCH").unwrap_or(0);
-    let count = number("TICKWIRE_MATCHES").unwrap_or(14);
-    let next = AtomicU64::new(first);
-    let total = Mutex::new(BTreeMap::<_, u64>::new());
-    let failed = Mutex::new(Vec::new());
-    let work = || {
-        for seed in
-            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < first + count)
-        {
-            match std::panic::catch_unwind(|| play(seed)) {
-                Ok(tally) => {
-                    for (what, more) in tally {
-                        *total.lock().unwrap().entry(what).or_default() += more;
-                    }
-                }
-                Err(_) => failed.lock().unwrap().push(seed),
-            }
-        }
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(work);
-        }
-    });
-    let total = total.into_inner().unwrap();
-    let failed = failed.into_inner().unwrap();
-    println!("{count} matches: {total:?}");
-    assert!(failed.is_empty(), "these seeds failed; TICKWIRE_FIRST_MATCH starts from one: {failed:?}");
+    let (count, total) = play_seeds(play);
     assert!(total["drops"] >= count && total["commands"] > count);
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use tickwire_levels::files::BUILTIN_LEVEL;
 use tickwire_net::*;
-use tickwire_replay::{Frame, Playback};
 use tickwire_sim::*;
 use tickwire_tools::bots::Bot;
+
+#[path = "checks.rs"]
+mod checks;
 
 use crate::scenario::compile;
 
@@ -37,16 +39,42 @@ impl Write for SharedBuffer {
 pub struct Peer {
     pub driver: Driver<Endpoint>,
     pub players: Vec<PlayerId>,
+    /// The replay that is being recorded, and those that a snapshot ended.
     pub replay: SharedBuffer,
+    pub earlier_replays: Vec<SharedBuffer>,
     pub notices: Vec<Notice>,
     pub error: Option<DriverError>,
     pub is_polled: bool,
     /// The commands that its players gave.
     pub given: Vec<(PlayerId, Command)>,
     seen_tick: Option<Tick>,
+    /// The last tick before it first played.
+    joined_after: Option<Tick>,
 }
 
 impl Peer {
+    fn advance(&mut self) {
+        match self.driver.advance() {
+            Ok(notices) => {
+                let is_skip = |it: &Notice| matches!(it, Notice::RecordingStopped(why) if why.kind() == io::ErrorKind::Interrupted);
+                if notices.iter().any(is_skip) {
+                    self.earlier_replays.push(std::mem::take(&mut self.replay));
+                    self.driver.record(self.replay.clone()).unwrap();
+                }
+                self.notices.extend(notices);
+            }
+            Err(error) => self.error = Some(error),
+        }
+        if self.joined_after.is_none() && self.driver.stage() != Stage::Joining {
+            self.joined_after = Some(self.back_after());
+        }
+    }
+
+    /// The players in its world's seats.
+    pub fn seated(&self) -> Vec<u64> {
+        self.world().seats().map(|(_, player)| player.0).collect()
+    }
+
     pub fn world(&self) -> &World {
         self.driver.world().unwrap()
     }
@@ -63,15 +91,6 @@ impl Peer {
     pub fn count(&self, is: impl Fn(&Notice) -> bool) -> usize {
         self.notices.iter().filter(|notice| is(notice)).count()
     }
-}
-
-/// A plain run of a replay.
-#[derive(Default)]
-pub struct PlainRun {
-    pub frames: Vec<Frame>,
-    pub events: Vec<Event>,
-    /// Each command, with who gave it and its tick.
-    pub commands: Vec<(PlayerId, Command, Tick)>,
 }
 
 pub struct Match {
@@ -152,13 +171,23 @@ impl Match {
             driver,
             players,
             replay,
+            earlier_replays: Vec::new(),
             notices: Vec::new(),
             error: None,
             is_polled: true,
             given: Vec::new(),
             seen_tick: None,
+            joined_after: None,
         });
         self.peers.len() - 1
+    }
+
+    /// Cuts both ways between each of some peers and each of some others, or mends that.
+    pub fn set_split(&self, some: &[usize], others: &[usize], is_cut: bool) {
+        for (&a, &b) in some.iter().flat_map(|a| others.iter().map(move |b| (a, b))) {
+            self.network.set_cut(a, b, is_cut);
+            self.network.set_cut(b, a, is_cut);
+        }
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Peer> {
@@ -181,10 +210,7 @@ impl Match {
                     peer.driver.input(player, input).unwrap();
                 }
             }
-            match peer.driver.advance() {
-                Ok(notices) => peer.notices.extend(notices),
-                Err(error) => peer.error = Some(error),
-            }
+            peer.advance();
         }
     }
 
@@ -197,7 +223,7 @@ impl Match {
     /// Runs until something holds, and gives how many frames that took.
     #[track_caller]
     pub fn run_until(&mut self, think: &mut impl FnMut(u8, &World) -> Input, holds: impl Fn(&Self) -> bool) -> u32 {
-        for frames in 0..20_000 {
+        for frames in 0..6_000 {
             if holds(self) {
                 return frames;
             }
@@ -207,7 +233,7 @@ impl Match {
             .peers
             .iter()
             .map(|peer| (peer.is_polled, peer.driver.stage(), peer.driver.confirmed_tick(), &peer.error));
-        panic!("the match hangs: {:?}", states.collect::<Vec<_>>());
+        panic!("the match hangs: {:?}{}", states.collect::<Vec<_>>(), self.membership_log());
     }
 
     #[track_caller]
@@ -223,84 +249,10 @@ impl Match {
     pub fn total(&self, figure: impl Fn(Stats) -> u64) -> u64 {
         self.peers.iter().map(|peer| figure(peer.driver.stats())).sum()
     }
+}
 
-    /// Checks one finished peer against a plain run of its own replay: the hash, the confirmed events, that each
-    /// prediction was settled once, and that each of its commands ran once and in order.
-    pub fn check(&mut self, number: usize) -> PlainRun {
-        let peer = &mut self.peers[number];
-        peer.driver.finish_recording().unwrap();
-        let replay = peer.replay.bytes();
-        let mut playback = Playback::open(&self.rules, &replay[..]).unwrap();
-        let mut plain = PlainRun::default();
-        while let Some(frame) = playback.step().unwrap() {
-            for (input, seat) in frame.inputs.iter().zip(0..) {
-                let given = playback.world().player_in(seat).zip(input.command().and_then(Result::ok));
-                plain.commands.extend(given.map(|(player, command)| (player, command, frame.tick)));
-            }
-            plain.events.extend_from_slice(playback.world().events());
-            plain.frames.push(frame);
-        }
-        let end = (peer.driver.agreed_tick(), peer.driver.desync(), peer.world().hash());
-        assert_eq!(end, (self.last_tick, None, playback.world().hash()), "peer {number}");
-
-        let mut open = BTreeSet::new();
-        let mut settled = BTreeSet::new();
-        let mut confirmed = Vec::new();
-        let mut joined = 0;
-        let mut dropped = 0;
-        for notice in &peer.notices {
-            match notice {
-                Notice::Predicted { id, .. } => assert!(open.insert(*id) && !settled.contains(id)),
-                Notice::Cancelled { id, .. } => assert!(open.remove(id) && settled.insert(*id)),
-                Notice::Confirmed { id, event, was_predicted, .. } => {
-                    assert!(open.remove(id) == *was_predicted && settled.insert(*id));
-                    confirmed.push(event.clone());
-                }
-                Notice::LevelChanged { commands_dropped, .. } => {
-                    (dropped, settled) = (dropped + commands_dropped, BTreeSet::new())
-                }
-                Notice::PeerJoined { players, tick, .. } if *players == peer.players => joined = *tick,
-                Notice::Arrived { .. } | Notice::PeerJoined { .. } | Notice::PeerLeft { .. } => {}
-                other => panic!("peer {number}: {other:?}"),
-            }
-        }
-        assert!(open.is_empty() && confirmed == plain.events, "peer {number}'s events");
-        let ran = plain.commands.iter().filter(|ran| peer.players.contains(&ran.0) && ran.2 > joined);
-        assert_eq!(ran.clone().count() + dropped, peer.given.len(), "peer {number}'s commands");
-        for player in peer.players.iter().filter(|_| dropped == 0) {
-            let given = peer.given.iter().filter(|given| given.0 == *player).map(|given| given.1);
-            assert!(given.eq(ran.clone().filter(|ran| ran.0 == *player).map(|ran| ran.1)), "peer {number}'s commands");
-        }
-        plain
-    }
-
-    /// Who each peer was told had come and gone.
-    fn membership_log(&self) -> String {
-        let told = |(peer, number): (&Peer, usize)| {
-            let is_news = |it: &&Notice| {
-                matches!(it, Notice::Arrived { .. } | Notice::PeerJoined { .. } | Notice::PeerLeft { .. })
-            };
-            let news: Vec<_> = peer.notices.iter().filter(is_news).collect();
-            format!("\n{number}, {:?}, polled {}: {news:?}", peer.players, peer.is_polled)
-        };
-        self.peers.iter().zip(0..).map(told).collect()
-    }
-
-    /// Finishes the match, checks every peer that is still in it, and that all recorded the same. Gives the longest run.
-    #[track_caller]
-    pub fn finish_and_check(&mut self, think: &mut impl FnMut(u8, &World) -> Input) -> PlainRun {
-        self.finish(think);
-        let live = (0..self.peers.len())
-            .filter(|&at| self.peers[at].is_polled && self.peers[at].driver.stage() != Stage::Left);
-        let mut runs: Vec<PlainRun> = live.collect::<Vec<_>>().into_iter().map(|at| self.check(at)).collect();
-        runs.sort_by_key(|run| run.frames.len());
-        let longest = runs.pop().unwrap();
-        assert!(
-            runs.iter().all(|run| longest.frames.ends_with(&run.frames)),
-            "the peers recorded other frames: {}",
-            self.membership_log()
-        );
-        assert_eq!(self.live().map(|peer| peer.world().hash()).collect::<BTreeSet<_>>().len(), 1);
-        longest
-    }
+/// Removes a record, which puts a peer out of sync.
+pub fn corrupt(world: &mut World) {
+    let record = world.records().unwrap().into_iter().find(|record| record.table == "outfitted").unwrap();
+    world.plant_fault(&Record { value: Value::Null, ..record }).unwrap();
 }

@@ -4,9 +4,16 @@ mod bad_networks;
 mod campaigns;
 mod fixture;
 mod handshake;
+mod healing;
 mod levels;
+mod lobby;
 mod membership;
+mod outages;
+mod paths;
+mod presses;
 mod rollback;
+mod seeds;
+mod udp;
 
 // Shared with the tests of the rules, which use the parts that these do not.
 #[allow(dead_code)]

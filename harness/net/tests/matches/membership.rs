@@ -1,4 +1,4 @@
-//! Leaving, crashing, joining late, spectators and split networks.
+//! Leaving, crashing, joining late and spectators.
 
 use tickwire_net::*;
 use tickwire_sim::*;
@@ -31,15 +31,12 @@ fn bars(world: &World, player: u64) -> u32 {
         .sum()
 }
 
-fn seated(peer: &Peer) -> Vec<u64> {
-    peer.world().seats().map(|(_, player)| player.0).collect()
-}
-
 #[test]
 fn a_drop_at_each_tick_of_a_craft_is_applied_on_one_tick_by_peers_spectator_and_replay() {
     let mut outcomes = std::collections::BTreeSet::new();
     for drop_at in 18..62 {
-        let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), short_timeout(), 110);
+        let hasty = settings(|settings| settings.timeout = std::time::Duration::from_millis(300));
+        let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), hasty, 110);
         let think = &mut smelt_at(20);
         game.join(&[], 0);
         game.run_until(think, |game| game.peers[2].driver.world().is_some_and(|world| world.tick() >= drop_at));
@@ -62,46 +59,22 @@ fn a_peer_that_quits_holds_nobody_up_and_has_its_things_when_it_comes_back() {
     game.run_to(100, think);
     game.peers[0].driver.leave();
     assert!(game.run_until(think, |game| game.peers[1].driver.confirmed_tick() >= 130) < 70);
-    assert_eq!((game.peers[1].departures(), seated(&game.peers[1])), (vec![(0, Departure::Quit)], vec![1, 2]));
+    assert_eq!((game.peers[1].departures(), game.peers[1].seated()), (vec![(0, Departure::Quit)], vec![1, 2]));
     let back = game.join(&[0], 2);
     game.finish_and_check(think);
-    assert_eq!((seated(&game.peers[back]), bars(game.peers[back].world(), 0)), (vec![0, 1, 2], 1));
+    assert_eq!((game.peers[back].seated(), bars(game.peers[back].world(), 0)), (vec![0, 1, 2], 1));
 }
 
 #[test]
-fn a_crashed_peer_that_restarts_before_its_timeout_waits_and_is_let_in() {
+fn a_crashed_peer_that_restarts_before_its_timeout_takes_its_seat_over() {
     let mut game = Match::new(&workshop(2), Conditions::new(0.1, 40), Settings::watching(), 300);
     let think = &mut smelt_at(20);
     game.run_to(100, think);
     game.peers[1].is_polled = false;
     let back = game.join(&[1], 0);
     game.finish_and_check(think);
-    assert_eq!((seated(&game.peers[back]), bars(game.peers[back].world(), 1)), (vec![0, 1], 1));
-}
-
-#[test]
-fn a_split_network_gives_separate_matches_each_told_who_left() {
-    let mut game = Match::new(&foundry(1, 5), Conditions::new(0.1, 40), short_timeout(), 300);
-    let think = &mut bots(1);
-    game.run_to(80, think);
-    let cut = |game: &Match, is_cut| {
-        for (a, b) in [0, 1].into_iter().flat_map(|a| [2, 3, 4].map(|b| (a, b))) {
-            game.network.set_cut(a, b, is_cut);
-            game.network.set_cut(b, a, is_cut);
-        }
-    };
-    cut(&game, true);
-    game.run(70, think);
-    cut(&game, false);
-    game.finish(think);
-    for (side, others) in [(&[0, 1][..], &[2, 3, 4][..]), (&[2, 3, 4], &[0, 1])] {
-        for &at in side {
-            game.check(at as usize);
-            let peer = &game.peers[at as usize];
-            assert!(peer.departures().iter().map(|left| left.0).eq(others.iter().copied()) && seated(peer) == side);
-            assert_eq!(peer.world().hash(), game.peers[side[0] as usize].world().hash());
-        }
-    }
+    assert_eq!((game.peers[back].seated(), bars(game.peers[back].world(), 1)), (vec![0, 1], 1));
+    assert_eq!(game.peers[0].departures(), []);
 }
 
 #[test]
@@ -117,7 +90,7 @@ fn whichever_links_fail_peers_that_count_each_other_in_have_one_state() {
         }
         game.finish(&mut idle);
         for peer in game.live() {
-            let mut counted_in = seated(peer).into_iter().map(|other| &game.peers[other as usize]);
+            let mut counted_in = peer.seated().into_iter().map(|other| &game.peers[other as usize]);
             assert!(counted_in.all(|other| other.world().hash() == peer.world().hash()), "seed {seed}");
         }
     }
@@ -131,22 +104,7 @@ fn a_peer_that_goes_deaf_takes_nobody_with_it() {
         game.network.set_cut(from, 3, true);
     }
     game.finish(&mut idle);
-    assert_eq!([0, 3].map(|at| seated(&game.peers[at])), [vec![0, 1, 2], vec![3]]);
-}
-
-#[test]
-fn a_peer_that_slept_through_its_timeout_is_told_and_can_rejoin() {
-    let mut game = Match::new(&workshop(3), Conditions::new(0.1, 40), short_timeout(), 600);
-    let think = &mut smelt_at(20);
-    game.run_to(100, think);
-    game.peers[0].is_polled = false;
-    game.run(150, think);
-    game.peers[0].is_polled = true;
-    assert!(game.run_until(think, |game| game.peers[0].departures().len() == 2) < 30);
-    game.peers[0].driver.rejoin();
-    game.finish(think);
-    assert_eq!((seated(&game.peers[0]), bars(game.peers[0].world(), 0)), (vec![0, 1, 2], 1));
-    assert_eq!(game.peers[0].world().hash(), game.peers[1].world().hash());
+    assert_eq!([0, 3].map(|at| game.peers[at].seated()), [vec![0, 1, 2], vec![3]]);
 }
 
 #[test]
@@ -175,10 +133,7 @@ fn a_spectator_finds_its_own_desync_and_takes_the_state_again() {
     let mut game = Match::new(&foundry(3, 2), Conditions::new(0.1, 30), short_timeout(), 300);
     let think = &mut bots(3);
     let watcher = game.join(&[], 1);
-    game.peers[watcher].driver.plant_fault(90, |world| {
-        let record = world.records().unwrap().into_iter().find(|record| record.table == "outfitted").unwrap();
-        world.plant_fault(&Record { value: Value::Null, ..record }).unwrap();
-    });
+    game.peers[watcher].driver.plant_fault(90, corrupt);
     game.finish(think);
     let peer = &game.peers[watcher];
     assert_eq!(peer.count(|notice| matches!(notice, Notice::Desync(Desync { tick: 90, is_local: true, .. }))), 1);
@@ -193,7 +148,7 @@ fn several_players_share_a_peer_and_leave_together() {
     let other = game.join(&[20, 21], 0);
     game.join(&[], 0);
     game.run_to(300, think);
-    assert_eq!(seated(&game.peers[0]).len(), 6);
+    assert_eq!(game.peers[0].seated().len(), 6);
     assert!(matches!(game.peers[couch].driver.input(PlayerId(20), Input::default()), Err(DriverError::NotLocal(_))));
     game.peers[other].is_polled = false;
     let plain = game.finish_and_check(think);
@@ -234,7 +189,7 @@ fn thirty_two_players_fill_a_match_and_one_more_is_refused() {
     let mut game = Match::hosted(&workshop(1), Conditions::new(0.05, 30), short_timeout(), 150);
     game.join(&(1..16).collect::<Vec<_>>(), 0);
     game.join(&(16..32).collect::<Vec<_>>(), 0);
-    game.run_until(&mut idle, |game| seated(&game.peers[0]).len() == 32);
+    game.run_until(&mut idle, |game| game.peers[0].seated().len() == 32);
     let extra = game.join(&[99], 1);
     game.finish_and_check(&mut |seat, world| {
         Input::default().walking(Angle(u16::from(seat) * 99 + world.tick() as u16 * 7).direction())

@@ -15,11 +15,6 @@ fn delayed(input_delay: usize) -> Settings {
     settings(|settings| settings.input_delay = input_delay)
 }
 
-fn corrupt(world: &mut World) {
-    let record = world.records().unwrap().into_iter().find(|record| record.table == "outfitted").unwrap();
-    world.plant_fault(&Record { value: Value::Null, ..record }).unwrap();
-}
-
 fn turning(_: u8, world: &World) -> Input {
     Input::default().walking(Angle((world.tick() * 9000) as u16).direction())
 }
@@ -61,7 +56,8 @@ fn constant_misprediction_raises_no_alarm_and_a_planted_fault_still_does() {
 
 #[test]
 fn a_stalled_peer_loses_no_correction_and_each_command_runs_exactly_once() {
-    let mut game = Match::new(&foundry(2, 4), Conditions::new(0.2, 60), delayed(2), 400);
+    let patient = settings(|settings| settings.idle_after = settings.timeout);
+    let mut game = Match::new(&foundry(2, 4), Conditions::new(0.2, 60), patient, 400);
     let think = &mut |seat: u8, world: &World| match world.tick() % 3 == u64::from(seat) % 3 {
         true => Input::default().with(Command::Equip { slot: 100 + world.tick() as u16 }),
         false => Input::default(),
