@@ -39,7 +39,7 @@ pub struct PickupDef {
     pub tier: u32,
     /// The conditions that it cures.
     pub cures: Vec<Id>,
-    /// The name of the game's own [`Payload`].
+    /// The name of the game's own [`Payload`](crate::props::Payload).
     pub payload: Option<Id>,
 }
 

@@ -27,7 +27,7 @@ pub struct PuzzleDef {
     pub faces: Vec<Id>,
     /// Rows of tiles to turn until water runs from west of the first tile to east of the last.
     pub pipes: Vec<String>,
-    /// The name of the game's own [`PuzzleCheck`].
+    /// The name of the game's own [`PuzzleCheck`](crate::props::PuzzleCheck).
     pub check: Option<Id>,
     /// How long an attempt may take; zero for ever.
     pub countdown: Duration,
