@@ -9,6 +9,7 @@
 //! | `import` | Levels from LDtk and Tiled |
 //! | `tools` | `why`, `diff` and `soak`, as calls that return data |
 //! | `cli` (default) | The `tickwire` command line, as a function that a game can call with its own rules |
+//! | `internet` | Its `relay`, `host --relay` and `join CODE`, on `tickwire-iroh` |
 
 #![warn(missing_debug_implementations)]
 

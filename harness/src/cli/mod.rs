@@ -80,10 +80,12 @@ enum Command {
     Soak(soak::Options),
     /// Play in the terminal: alone, with bots or in a match
     Play(play::Options),
-    /// Begin a match over UDP that others can join
+    /// Begin a match that others can join, over UDP or through a relay
     Host(online::HostOptions),
-    /// Join a match over UDP, at any time
+    /// Join a match by its address or its code, at any time
     Join(online::JoinOptions),
+    /// Run the server at which peers behind home routers meet
+    Relay(online::RelayOptions),
 }
 
 /// A game, as the command line needs it.
@@ -183,6 +185,7 @@ impl Game {
             Command::Play(options) => play::play(self, options),
             Command::Host(options) => online::host(self, options),
             Command::Join(options) => online::join(self, options),
+            Command::Relay(options) => online::relay(self, options),
         }
     }
 

@@ -4,9 +4,13 @@ mod authoring;
 mod cli;
 mod explaining;
 mod files;
+#[cfg(feature = "internet")]
+mod internet;
 mod library;
 mod limits;
 mod manual;
+#[cfg(not(feature = "internet"))]
+mod no_internet;
 #[cfg(unix)]
 mod play;
 mod processes;

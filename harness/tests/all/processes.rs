@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use crate::cli::Sandbox;
 
 /// Far longer than any step takes. It only keeps a broken build from hanging.
-const TIMEOUT: Duration = Duration::from_secs(90);
+pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Each seat starts on a gem of its own, which can be taken once.
 const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [40, 0], [80, 0]] }]
@@ -19,8 +19,8 @@ const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [40, 0], [80, 0]] }
             { id = 'b', kind = 'pickup', item = 'gem', count = 7, at = [40, 0], activation = 'trigger' },
             { id = 'c', kind = 'pickup', item = 'gem', count = 7, at = [80, 0], activation = 'trigger' }]";
 
-struct Process {
-    child: Child,
+pub struct Process {
+    pub child: Child,
     lines: Receiver<String>,
 }
 
@@ -28,6 +28,10 @@ impl Process {
     fn start(arguments: &str, files: &[&std::path::Path]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickwire"));
         command.args(arguments.split(' ')).args(files).args(["--json", "--state", "--timeout", "3", "--key", "sesame"]);
+        Self::of(&mut command)
+    }
+
+    pub fn of(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (sender, lines) = channel();
         let errors = BufReader::new(child.stderr.take().unwrap());
@@ -36,11 +40,11 @@ impl Process {
     }
 
     #[track_caller]
-    fn says(&self, words: &str) -> String {
+    pub fn says(&self, words: &str) -> String {
         std::iter::from_fn(|| self.lines.recv_timeout(TIMEOUT).ok()).find(|line| line.contains(words)).expect(words)
     }
 
-    fn result(mut self) -> Json {
+    pub fn result(mut self) -> Json {
         let began = Instant::now();
         while self.child.try_wait().unwrap().is_none() {
             assert!(began.elapsed() < TIMEOUT, "the process hangs");

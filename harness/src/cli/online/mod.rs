@@ -1,8 +1,12 @@
-//! `host` and `join`: one peer of a match over UDP.
+//! `host` and `join`: one peer of a match over UDP or the internet. `relay`: the server for the latter.
 
+#[cfg_attr(not(feature = "internet"), path = "no_internet.rs")]
+mod internet;
 mod options;
 mod peer;
+mod relay;
 mod session;
+mod transport;
 
 use std::path::PathBuf;
 
@@ -10,6 +14,7 @@ use tickwire_sim::{Tick, limits};
 
 pub(super) use self::options::PeerOptions;
 pub(super) use self::peer::{Hosting, Joining, Peer};
+pub(super) use self::relay::{RelayOptions, relay};
 pub(super) use self::session::Session;
 use super::output::{Overwrite, refuse_clashes};
 use super::play::Tty;
@@ -49,13 +54,16 @@ pub(super) struct HostOptions {
     /// End the match for everyone at this tick
     #[arg(long)]
     ticks: Option<Tick>,
+    /// Host across the internet and print a join code. TEXT is what `relay` printed
+    #[arg(long, value_name = "TEXT")]
+    relay: Option<String>,
     #[command(flatten)]
     common: Common,
 }
 
 #[derive(clap::Args)]
 pub(super) struct JoinOptions {
-    /// The address of any peer that plays in the match, such as 127.0.0.1:7777
+    /// The address of any peer that plays in the match, such as 127.0.0.1:7777, or a join code
     address: String,
     /// Refuse a match on any level but this [default: take the match's]
     #[arg(long)]
@@ -65,10 +73,11 @@ pub(super) struct JoinOptions {
 }
 
 pub(super) fn host(game: &Game, options: &HostOptions) -> Result<Report, Failure> {
-    let HostOptions { level, seed, wait_for, ticks, common } = options;
+    let HostOptions { level, seed, wait_for, ticks, relay, common } = options;
     refuse_clashes(&[Some(level)], &[common.record.as_deref()])?;
     let session = common.session()?;
-    let hosting = Hosting { level: game.load(level, *seed)?, seed: *seed, plays: !common.watch, wait_for: *wait_for };
+    let level = game.load(level, *seed)?;
+    let hosting = Hosting { level, seed: *seed, plays: !common.watch, wait_for: *wait_for, relay: relay.clone() };
     let mut peer = Peer::host(game, hosting, &common.peer)?;
     if let Some(tick) = *ticks {
         peer.driver.stop_at(tick);

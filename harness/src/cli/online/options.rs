@@ -1,4 +1,4 @@
-//! The options of a peer in a match over UDP.
+//! The options of a peer in a match.
 
 use std::hash::{BuildHasher, RandomState};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -9,14 +9,14 @@ use tickwire_sim::PlayerId;
 
 use crate::cli::Failure;
 use crate::cli::output::DEFAULT_FOLDER;
-use crate::net::{MatchKey, Settings};
+use crate::net::Settings;
 
 /// Where a host listens unless it is told otherwise.
 pub(super) const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7777);
 
 #[derive(Clone, clap::Args)]
 pub(in crate::cli) struct PeerOptions {
-    /// The address to listen on [default: 127.0.0.1:7777 for a host, and any free port for a joiner]
+    /// The address to listen on [default: 127.0.0.1:7777 for a host, and any free port for a joiner or with a relay]
     #[arg(long, value_name = "ADDRESS")]
     pub(in crate::cli) listen: Option<String>,
     /// The match's secret. A host that listens beyond this machine makes one up if it has none
@@ -86,7 +86,6 @@ impl PeerOptions {
         // Bots are numbered beyond the identities that people are given or are likely to pick.
         let bots = (1_000_000 + random() % 999_000_000..).take(self.bots.into());
         let mut settings = Settings::playing(players.iter().copied().chain(bots).map(PlayerId));
-        settings.key = MatchKey::new(self.key.as_deref().unwrap_or_default());
         settings.input_delay = self.delay.into();
         settings.timeout = self.timeout;
         settings.max_prediction = if self.lockstep { 0 } else { settings.max_prediction };

@@ -1,25 +1,27 @@
-//! One peer of a match over UDP or alone, with the files that it writes.
+//! One peer of a match, or a player alone, with the files that it writes.
 
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use tickwire_levels::internal::FileKind;
 use tickwire_sim::{Content, PlayerId, World};
-use tickwire_tools::internal::{AnyDriver, AnyTransport};
 
-use super::options::{DEFAULT_ADDRESS, PeerOptions, local_address_for, random, resolve};
+use super::internet::RelayWatch;
+use super::options::{PeerOptions, random};
+use super::transport::{Address, Opened, PeerTransport, open_to_host, open_to_join};
 use crate::cli::output::{OutFolder, Output, Overwrite};
-use crate::cli::{Failure, Game, shell};
-use crate::net::{Departure, DriverError, JoinRefusal, Notice, Settings, Stage, Udp};
+use crate::cli::{Failure, Game};
+use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Stage};
 
 pub(in crate::cli) struct Peer {
-    pub(in crate::cli) driver: AnyDriver,
+    pub(in crate::cli) driver: Driver<PeerTransport>,
     pub(in crate::cli) players: Vec<PlayerId>,
     pub(in crate::cli) input_delay: usize,
     /// Where it listens, unless it is alone.
-    pub(in crate::cli) address: Option<SocketAddr>,
+    pub(in crate::cli) address: Option<Address>,
+    /// The relay, for a match across the internet.
+    relay: Option<RelayWatch>,
     /// What to tell the user once, such as how others can join.
     pub(in crate::cli) greeting: String,
     /// The desync reports that it has written.
@@ -41,21 +43,18 @@ pub(in crate::cli) struct Hosting {
     pub(in crate::cli) plays: bool,
     /// How many players the first tick waits for.
     pub(in crate::cli) wait_for: u8,
+    /// The text of the relay to host through, if any.
+    pub(in crate::cli) relay: Option<String>,
 }
 
 /// A match to join.
 pub(in crate::cli) struct Joining<'a> {
+    /// An address or a join code.
     pub(in crate::cli) address: &'a str,
     /// The level that it must be on, if any.
     pub(in crate::cli) level: Option<Arc<Content>>,
     /// Whether to play, and not only watch.
     pub(in crate::cli) plays: bool,
-}
-
-fn bind(address: SocketAddr) -> Result<(AnyTransport, SocketAddr), Failure> {
-    let bound =
-        Udp::bind(address).and_then(|socket| socket.address().map(|address| (AnyTransport::Udp(socket), address)));
-    bound.map_err(|cause| Failure::new(format_args!("cannot listen on {address}: {cause}; name another with --listen")))
 }
 
 fn names(players: &[PlayerId]) -> String {
@@ -64,13 +63,20 @@ fn names(players: &[PlayerId]) -> String {
 }
 
 impl Peer {
-    fn new(driver: AnyDriver, settings: Settings, address: Option<SocketAddr>, greeting: String, out: &Path) -> Self {
+    fn new(
+        driver: Driver<PeerTransport>,
+        settings: Settings,
+        address: Option<Address>,
+        greeting: String,
+        out: &Path,
+    ) -> Self {
         let Settings { players, input_delay, .. } = settings;
         Self {
             driver,
             players,
             input_delay,
             address,
+            relay: None,
             greeting,
             reports: Vec::new(),
             out: out.into(),
@@ -85,36 +91,22 @@ impl Peer {
     pub(in crate::cli) fn alone(world: World, out: &Path) -> Result<Self, Failure> {
         let mut settings = Settings::playing(world.seats().map(|(_, player)| player));
         settings.input_delay = 0;
-        let driver = AnyDriver::host(world, AnyTransport::Alone(Instant::now()), &settings).map_err(Failure::new)?;
+        let driver = Driver::host(world, PeerTransport::Alone(Instant::now()), &settings).map_err(Failure::new)?;
         Ok(Self::new(driver, settings, None, "Press ? for the keys.".into(), out))
     }
 
     pub(in crate::cli) fn host(
         game: &Game,
-        Hosting { level, seed, plays, wait_for }: Hosting,
+        Hosting { level, seed, plays, wait_for, relay }: Hosting,
         options: &PeerOptions,
     ) -> Result<Self, Failure> {
-        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(DEFAULT_ADDRESS), resolve)?)?;
-        let generated_key = (options.key.is_none() && !address.ip().is_loopback())
-            .then(|| format!("{:016x}{:016x}", random(), random()));
-        let mut options = options.clone();
-        options.key = options.key.or(generated_key.clone());
+        let (Opened { transport, address, key, relay }, greeting) = open_to_host(game, relay.as_deref(), options)?;
         let mut settings = options.settings(plays.then_some(0));
+        settings.key = key;
         settings.wait_for = wait_for;
         let world = World::new(level, seed, settings.players.iter().copied());
-        let driver = AnyDriver::host(world, socket, &settings).map_err(Failure::new)?;
-        let place = if address.ip().is_unspecified() {
-            format!("THIS-MACHINE:{}", address.port())
-        } else {
-            shell::word(address.to_string())
-        };
-        let key = options.key.as_ref().map(|_| format!(" --key {}", generated_key.as_deref().unwrap_or("KEY")));
-        let greeting = format!(
-            "Listening on {address}. Others join with: {} join {place}{}",
-            game.invocation(),
-            key.unwrap_or_default()
-        );
-        Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
+        let driver = Driver::host(world, transport, &settings).map_err(Failure::new)?;
+        Ok(Self::new(driver, settings, Some(address), greeting, &options.out).through(relay))
     }
 
     pub(in crate::cli) fn join(
@@ -122,11 +114,11 @@ impl Peer {
         Joining { address, level, plays }: Joining<'_>,
         options: &PeerOptions,
     ) -> Result<Self, Failure> {
-        let host = resolve(address)?;
-        let (socket, address) = bind(options.listen.as_deref().map_or(Ok(local_address_for(host)), resolve)?)?;
+        let (Opened { transport, address, key, relay }, host) = open_to_join(address, options)?;
         let mut settings = options.settings(plays.then(|| 1000 + random() % 999_000));
+        settings.key = key;
         settings.level = level;
-        let driver = AnyDriver::join(&game.rules, socket, host, &settings).map_err(Failure::new)?;
+        let driver = Driver::join(&game.rules, transport, host, &settings).map_err(Failure::new)?;
         let greeting = match &settings.players[..settings.players.len() - usize::from(options.bots)] {
             [] => format!("Joining {host} to watch."),
             [new] if options.players.is_empty() => {
@@ -134,7 +126,12 @@ impl Peer {
             }
             players => format!("Joining {host} as {}.", names(players)),
         };
-        Ok(Self::new(driver, settings, Some(address), greeting, &options.out))
+        Ok(Self::new(driver, settings, Some(address), greeting, &options.out).through(relay))
+    }
+
+    fn through(mut self, relay: Option<RelayWatch>) -> Self {
+        self.relay = relay;
+        self
     }
 
     fn folder(&self) -> OutFolder<'_> {
@@ -157,13 +154,19 @@ impl Peer {
     /// The driver's notices, with a line for each that a user should hear of. Desync reports are written here.
     pub(in crate::cli) fn advance(&mut self) -> Result<(Vec<Notice>, Vec<String>), Failure> {
         let notices = self.driver.advance().map_err(|cause| match cause {
+            DriverError::Refused(JoinRefusal::Key) if self.relay.is_some() => {
+                Failure::new(format_args!("{cause} than the join code's; ask the host for its code"))
+            }
             DriverError::Refused(JoinRefusal::Key) => Failure::new(format_args!("{cause}; give the host's with --key")),
             DriverError::NoAnswer(_) if self.is_admitted => Failure::new(format_args!("the match is lost: {cause}")),
-            DriverError::NoAnswer(_) => Failure::new(format_args!("{cause}; is it running at that address?")),
+            DriverError::NoAnswer(_) if self.relay.is_none() => {
+                Failure::new(format_args!("{cause}; is it running at that address?"))
+            }
             cause => Failure::new(cause),
         })?;
         self.is_admitted |= !matches!(self.driver.stage(), Stage::Joining | Stage::Left);
-        let lines = notices.iter().filter_map(|notice| self.describe(notice)).collect();
+        let mut lines: Vec<_> = notices.iter().filter_map(|notice| self.describe(notice)).collect();
+        lines.extend(self.relay.as_mut().and_then(RelayWatch::news));
         Ok((notices, lines))
     }
 

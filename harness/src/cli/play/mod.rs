@@ -56,10 +56,13 @@ pub(super) struct Options {
     state: bool,
     #[command(flatten)]
     overwrite: Overwrite,
-    /// Begin a match over UDP that others can join
+    /// Begin a match that others can join
     #[arg(long, help_heading = "In a match")]
     host: bool,
-    /// Join the match at an address, such as 127.0.0.1:7777
+    /// Host across the internet and print a join code. TEXT is what `relay` printed
+    #[arg(long, value_name = "TEXT", requires = "host", conflicts_with = "join", help_heading = "In a match")]
+    relay: Option<String>,
+    /// Join the match at an address, such as 127.0.0.1:7777, or by its code
     #[arg(long, value_name = "ADDRESS", help_heading = "In a match")]
     join: Option<String>,
     #[command(flatten, next_help_heading = "In a match")]
@@ -87,7 +90,7 @@ pub(super) fn play(game: &Game, options: &Options) -> Result<Report, Failure> {
     } else if options.host {
         Peer::host(
             game,
-            Hosting { level: content()?, seed: *seed, plays: !watch, wait_for: 0 },
+            Hosting { level: content()?, seed: *seed, plays: !watch, wait_for: 0, relay: options.relay.clone() },
             &options.peer.with_bots(*bots),
         )?
     } else {

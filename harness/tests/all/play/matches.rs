@@ -3,7 +3,7 @@
 use super::terminal::{CTRL_C, TestTerminal};
 use crate::cli::{Sandbox, words};
 
-const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [0, 1]] }]
+pub const LEVEL: &str = "room = [{ id = 'hall', spawn = [[0, 0], [0, 1]] }]
     prop = [{ id = 'lever', kind = 'switch', at = [1, 0] }]";
 
 /// The options that reach a host. The time-out is long, so that only a farewell explains a prompt leave.
