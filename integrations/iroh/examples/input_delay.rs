@@ -26,14 +26,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["receive", place] if place.contains(':') => {
             let socket = Udp::bind(place)?;
-            println!("{}", socket.address()?);
+            println!("Target: {}", socket.address()?);
             receive(socket)
         }
         ["receive", text] => {
             let ticket: RelayTicket = text.parse()?;
             let transport = Internet::open(&ticket)?;
             transport.wait_for_relay()?;
-            println!("{}", JoinCode::generate(ticket, transport.id()));
+            println!("Target: {}", JoinCode::generate(ticket, transport.id()));
             receive(transport)
         }
         ["send", address] if address.contains(':') => send(Udp::bind("0.0.0.0:0")?, &address.parse()?),

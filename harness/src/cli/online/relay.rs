@@ -59,7 +59,7 @@ mod serving {
             });
         }
         note(format_args!("Listening on {address}. Players must reach {public} by TCP and by UDP."));
-        note(format_args!("Host with: {} host --relay TEXT, where TEXT is the next line's secret", game.invocation()));
+        note(format_args!("To host, give the text below to: {} host --relay", game.invocation()));
         note(format_args!("Relay: {ticket}"));
         while interruption.signal().is_none() {
             if !relay.is_running() {
