@@ -37,7 +37,6 @@ fn main() -> Outcome<()> {
         }
         sow("step", name, &turns)?;
     }
-    (0..64_u8)
-        .try_for_each(|at| sow("datagram", &at.to_string(), &[at.wrapping_mul(37), at % 4, 24 + at, 0, at, 255]))?;
+    (0..64_u8).try_for_each(|at| sow("datagram", &at.to_string(), &[at, at.wrapping_mul(37), 24 + at, 0, at, 255]))?;
     Ok(())
 }

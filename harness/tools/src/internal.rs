@@ -2,8 +2,6 @@
 //!
 //! It is outside the public API and can change in any release, which is why that crate pins this one's exact version.
 
-#[cfg(feature = "soak")]
-pub use crate::any_driver::{AnyDriver, AnyTransport};
 pub use crate::audit::{Audit, Check, Violation, check_arrival};
 #[cfg(feature = "explain")]
 pub use crate::causality::formatter::{EventFormatter, counted};

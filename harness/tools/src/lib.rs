@@ -9,8 +9,6 @@
 
 #![warn(missing_debug_implementations)]
 
-#[cfg(feature = "soak")]
-mod any_driver;
 mod audit;
 pub mod bots;
 #[cfg(feature = "explain")]

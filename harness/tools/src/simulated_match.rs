@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tickwire_net::{Conditions, Desync, DriverError, Network, Notice, Settings, Stage};
+use tickwire_net::{Conditions, Desync, Driver, DriverError, Endpoint, Network, Notice, Settings, Stage};
 use tickwire_replay::Report;
 use tickwire_sim::{Content, Digest, Happening, PlayerId, Rules, Tick, Value, World};
 
-use crate::any_driver::{AnyDriver, AnyTransport, simulated_address};
 use crate::bots::Crew;
 
 /// A match that agrees no new tick for this long, in simulated time, is given up.
@@ -91,6 +90,12 @@ pub struct MatchOutcome {
     pub confirmed_tick: Tick,
     /// Those of all peers.
     pub rollbacks: u64,
+    /// The ticks' time that all peers spent waiting.
+    pub stalls: u64,
+    /// The longest that any peer's world stood still.
+    pub longest_stall: Duration,
+    /// Those of all peers.
+    pub bytes_sent: u64,
     /// What the bots got done.
     pub tally: Tally,
     /// Who came and went, as the recording peer saw it.
@@ -113,7 +118,7 @@ impl MatchOutcome {
 }
 
 struct Peer {
-    driver: AnyDriver,
+    driver: Driver<Endpoint>,
     bots: Crew,
     left: bool,
 }
@@ -186,7 +191,7 @@ impl<'a> Match<'a> {
             recorder: (0..plan.peers).find(stays).unwrap_or(0).into(),
             outcome: MatchOutcome::default(),
         };
-        let mut host = AnyDriver::host(world, game.next_transport(), &game.next_settings())?;
+        let mut host = Driver::host(world, game.next_transport(), &game.next_settings())?;
         host.stop_at(plan.ticks);
         game.add(host);
         for _ in 1..plan.peers {
@@ -195,15 +200,17 @@ impl<'a> Match<'a> {
         Ok(game)
     }
 
-    fn next_transport(&self) -> AnyTransport {
-        AnyTransport::Simulated(self.network.endpoint(self.peers.len()))
+    fn next_transport(&self) -> Endpoint {
+        self.network.endpoint(self.peers.len())
     }
 
     fn next_settings(&self) -> Settings {
         let mut settings = Settings::playing([PlayerId(self.peers.len() as u64)]);
         let latency = Duration::from_millis(self.plan.latency_ms.into());
-        // Long enough for a handshake on this network, so that only a dropped peer is ever lost.
-        settings.timeout = (settings.timeout + latency * 8).mul_f64((0.5 / (1.0 - self.plan.loss)).powi(2).max(1.0));
+        // Long enough on this network that only a dropped peer is ever missed.
+        let slowdown = |usual_loss: f64| ((1.0 - usual_loss) / (1.0 - self.plan.loss)).powi(2).max(1.0);
+        settings.timeout = (settings.timeout + latency * 8).mul_f64(slowdown(0.5));
+        settings.idle_after = settings.idle_after.max(latency * 2).mul_f64(slowdown(0.3));
         if self.plan.is_lockstep {
             settings.max_prediction = 0;
             settings.input_delay = ((latency * 5 / 4).div_duration_f64(self.tick_time) as usize + 3).min(30);
@@ -211,18 +218,13 @@ impl<'a> Match<'a> {
         settings
     }
 
-    fn add(&mut self, driver: AnyDriver) {
+    fn add(&mut self, driver: Driver<Endpoint>) {
         let bots = Crew::new(self.plan.seed, [PlayerId(self.peers.len() as u64)]);
         self.peers.push(Peer { driver, bots, left: false });
     }
 
     fn add_joiner(&mut self, through: usize) -> Result<(), DriverError> {
-        self.add(AnyDriver::join(
-            &self.rules,
-            self.next_transport(),
-            simulated_address(through),
-            &self.next_settings(),
-        )?);
+        self.add(Driver::join(&self.rules, self.next_transport(), through, &self.next_settings())?);
         Ok(())
     }
 
@@ -260,7 +262,11 @@ impl<'a> Match<'a> {
             if left {
                 driver.leave();
             }
-            self.outcome.rollbacks += driver.stats().rollbacks;
+            let stats = driver.stats();
+            self.outcome.rollbacks += stats.rollbacks;
+            self.outcome.stalls += stats.stalls;
+            self.outcome.longest_stall = self.outcome.longest_stall.max(stats.longest_stall);
+            self.outcome.bytes_sent += stats.bytes_sent;
             self.outcome.peers.push(PeerOutcome { reached: driver.world().map(|it| (it.tick(), it.hash())), left });
         }
         self.outcome
@@ -288,7 +294,9 @@ impl<'a> Match<'a> {
                 return Ok(());
             }
             Err(DriverError::Refused(why)) => why.to_string(),
-            Err(cause @ DriverError::NoAnswer(_)) if number != self.recorder => cause.to_string(),
+            Err(cause @ (DriverError::NoAnswer(_) | DriverError::KeepsDesyncing(_))) if number != self.recorder => {
+                cause.to_string()
+            }
             Err(cause) => return Err(cause),
         };
         *left = true;
@@ -314,7 +322,8 @@ impl MatchOutcome {
             Notice::PeerJoined { players, tick, .. } if tick > 0 => {
                 self.membership.extend(players.iter().map(|player| MembershipChange::Joined { peer: player.0, tick }));
             }
-            Notice::PeerLeft { players, tick, .. } => {
+            // A dropped peer never comes back, so it is gone from when it is first missed.
+            Notice::PeerIdle { players, tick, .. } => {
                 self.membership.extend(players.iter().map(|player| MembershipChange::Left { peer: player.0, tick }));
             }
             _ => {}

@@ -1,4 +1,4 @@
-//! How soon play resumes after a peer goes silent, and how much a link carries, at a round trip of 100 ms and 10% loss.
+//! How long a silent peer stalls the others, and how much a link carries, at a round trip of 100 ms and 10% loss.
 //!
 //! Time is the simulated network's, so the figures are the same on any machine. It fails if one misses its target.
 
@@ -18,7 +18,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 const FRAME: Duration = Duration::from_micros(16_667);
 /// IPv6 and UDP, which is the larger pair.
 const HEADER_BYTES: usize = 48;
-const RESUME_TARGET: Duration = Duration::from_secs(2);
+const STALL_TARGET: Duration = Duration::from_secs(1);
 const BYTES_TARGET: usize = 24_000;
 
 /// Bytes by sender, receiver and second.
@@ -74,10 +74,10 @@ impl Match {
             };
             played.peers.push((driver, Crew::new(seed, settings.players)));
         }
-        played.run_until(|played| played.peers.iter().all(|(peer, _)| peer.confirmed_tick() > 60)).map(|_| played)
+        played.run_until(|played| played.peers.iter().all(|(peer, _)| peer.confirmed_tick() > 60)).map(|()| played)
     }
 
-    fn run_until(&mut self, holds: impl Fn(&Self) -> bool) -> Outcome<Duration> {
+    fn run_until(&mut self, holds: impl Fn(&Self) -> bool) -> Outcome<()> {
         let began = self.network.now();
         while !holds(self) {
             self.network.pass(FRAME);
@@ -96,26 +96,19 @@ impl Match {
                 return Err("the match hangs".into());
             }
         }
-        Ok(self.network.now() - began)
+        Ok(())
     }
 }
 
-/// The time from a silent peer's timeout until every survivor has confirmed a tick without it.
-fn resuming(level: &Arc<Content>, players: u8, seed: u64) -> Outcome<Duration> {
+/// The longest that any survivor's world stands still, from when a peer goes silent until its players have left.
+fn longest_stall(level: &Arc<Content>, players: u8, seed: u64) -> Outcome<Duration> {
     let mut played = Match::new(level, players, seed)?;
     played.peers.pop();
     played.run_until(|played| played.peers[0].0.confirmed_tick() > 120 + seed)?;
     played.peers.remove((seed % u64::from(players)) as usize);
-    let has_resumed = |peer: &Driver<Metered>| {
-        let mut confirmed = peer.world().cloned();
-        confirmed
-            .take_if(|world| world.rewind_to(peer.confirmed_tick()).is_ok())
-            .is_some_and(|world| world.seats().count() < usize::from(players))
-    };
-    let took = played.run_until(|played| {
-        played.peers.iter().all(|(peer, _)| peer.peers().count() < usize::from(players) - 1 && has_resumed(peer))
-    })?;
-    Ok(took.saturating_sub(Settings::watching().timeout))
+    let is_short_of_one = |world: &World| world.seats().count() < usize::from(players);
+    played.run_until(|played| played.peers.iter().all(|(peer, _)| peer.world().is_some_and(is_short_of_one)))?;
+    Ok(played.peers.iter().map(|(peer, _)| peer.stats().longest_stall).max().unwrap_or_default())
 }
 
 /// The most that any link carried one way in any second of thirty: between players, and to the spectator.
@@ -144,12 +137,12 @@ pub fn check() -> Outcome<()> {
     );
     let (large, mut is_met) = (rules.compile(&large)?, true);
 
-    println!("| Peers | Median to resume after the timeout, ms | Slowest of 41, ms |\n|---|---|---|");
+    println!("| Peers | Median stall for a silent peer, ms | Slowest of 41, ms |\n|---|---|---|");
     for players in [2, 4, 8] {
-        let mut times = (0..41).map(|seed| resuming(&builtin, players, seed)).collect::<Outcome<Vec<_>>>()?;
+        let mut times = (0..41).map(|seed| longest_stall(&builtin, players, seed)).collect::<Outcome<Vec<_>>>()?;
         times.sort_unstable();
         println!("| {players} | {} | {} |", times[20].as_millis(), times[40].as_millis());
-        is_met &= times[20] <= RESUME_TARGET;
+        is_met &= times[40] <= STALL_TARGET;
     }
     println!("\n| Level | Peers | Input | Between players, KB/s | To a spectator, KB/s |\n|---|---|---|---|---|");
     let cases = [

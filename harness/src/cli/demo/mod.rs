@@ -87,7 +87,8 @@ impl Demo<'_> {
         });
         let json = json!({
             "peers": peers.collect::<Vec<_>>(), "rollbacks": outcome.rollbacks, "replay": replay.display().to_string(),
-            "desync": null,
+            "desync": null, "stalls": outcome.stalls, "bytes_sent": outcome.bytes_sent,
+            "longest_stall_ms": outcome.longest_stall.as_millis() as u64,
         });
         let mut report = Report::new(Status::Fine, json);
         let name = if content.name().is_empty() { options.level.to_string_lossy() } else { content.name().into() };
@@ -121,7 +122,7 @@ impl Demo<'_> {
                 MembershipChange::CouldNotJoin { peer, cause } => format!("  Peer {peer} could not join: {cause}."),
                 MembershipChange::Left { peer, tick } => {
                     missed.push(*peer);
-                    format!("  Peer {peer} left after tick {tick}.")
+                    format!("  Peer {peer} went silent after tick {tick}.")
                 }
             });
         }

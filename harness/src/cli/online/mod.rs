@@ -2,6 +2,7 @@
 
 #[cfg_attr(not(feature = "internet"), path = "no_internet.rs")]
 mod internet;
+mod news;
 mod options;
 mod peer;
 mod relay;

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tickwire_sim::PlayerId;
+use tickwire_sim::{PlayerId, limits};
 
 use crate::cli::Failure;
 use crate::cli::output::DEFAULT_FOLDER;
@@ -22,16 +22,22 @@ pub(in crate::cli) struct PeerOptions {
     /// The match's secret. A host that listens beyond this machine makes one up if it has none
     #[arg(long)]
     pub(in crate::cli) key: Option<String>,
+    /// For a host: have no key, so that anyone who reaches the address can join
+    #[arg(long, conflicts_with = "key")]
+    pub(super) open: bool,
+    /// For a host: the most players that the match takes [default: 32]
+    #[arg(long, value_name = "PLAYERS", value_parser = clap::value_parser!(u8).range(1..=limits::SEATS as i64))]
+    pub(super) max_players: Option<u8>,
     /// A local player's identity; come back with the same one to get their things [default: 0 for a host, or a new one]
     #[arg(long = "player", value_name = "NUMBER")]
     pub(in crate::cli) players: Vec<u64>,
-    /// Ticks between an input and its effect
-    #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=30))]
-    delay: u8,
+    /// Ticks between an input and its effect, or `auto` to follow the round trip
+    #[arg(long, value_name = "TICKS", default_value = "2", value_parser = delay)]
+    pub(super) delay: Delay,
     /// Never predict: wait for every input. Use a delay that covers the time one way
     #[arg(long)]
     lockstep: bool,
-    /// How long a peer can be silent before the match goes on without it
+    /// For a host, how long a silent peer's players keep their seats. For a joiner, how long to wait for an answer
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Duration,
     /// The folder for desync reports
@@ -40,6 +46,18 @@ pub(in crate::cli) struct PeerOptions {
     /// How many more local players there are, for bots.
     #[arg(skip)]
     pub(super) bots: u8,
+}
+
+/// A number of ticks, or none to follow the round trip.
+#[derive(Clone, Copy)]
+pub(super) struct Delay(pub(super) Option<usize>);
+
+fn delay(text: &str) -> Result<Delay, &'static str> {
+    match text.parse() {
+        Ok(ticks @ ..=30) => Ok(Delay(Some(ticks))),
+        _ if text.eq_ignore_ascii_case("auto") => Ok(Delay(None)),
+        _ => Err("expected a number of ticks up to 30, or `auto`"),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -86,7 +104,9 @@ impl PeerOptions {
         // Bots are numbered beyond the identities that people are given or are likely to pick.
         let bots = (1_000_000 + random() % 999_000_000..).take(self.bots.into());
         let mut settings = Settings::playing(players.iter().copied().chain(bots).map(PlayerId));
-        settings.input_delay = self.delay.into();
+        settings.is_open = self.open;
+        settings.max_players = self.max_players.unwrap_or(settings.max_players);
+        settings.input_delay = self.delay.0.unwrap_or(settings.input_delay);
         settings.timeout = self.timeout;
         settings.max_prediction = if self.lockstep { 0 } else { settings.max_prediction };
         settings

@@ -1,5 +1,6 @@
 //! One peer of a match, or a player alone, with the files that it writes.
 
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,16 +9,16 @@ use tickwire_levels::internal::FileKind;
 use tickwire_sim::{Content, PlayerId, World};
 
 use super::internet::RelayWatch;
+use super::news::{self, names};
 use super::options::{PeerOptions, random};
 use super::transport::{Address, Opened, PeerTransport, open_to_host, open_to_join};
-use crate::cli::output::{OutFolder, Output, Overwrite};
-use crate::cli::{Failure, Game};
-use crate::net::{Departure, Driver, DriverError, JoinRefusal, Notice, Settings, Stage};
+use crate::cli::output::{OutFolder, Output, Overwrite, Replaces};
+use crate::cli::{Failure, Game, Status};
+use crate::net::{Driver, DriverError, JoinRefusal, Notice, Settings, Stage};
 
 pub(in crate::cli) struct Peer {
     pub(in crate::cli) driver: Driver<PeerTransport>,
     pub(in crate::cli) players: Vec<PlayerId>,
-    pub(in crate::cli) input_delay: usize,
     /// Where it listens, unless it is alone.
     pub(in crate::cli) address: Option<Address>,
     /// The relay, for a match across the internet.
@@ -28,7 +29,10 @@ pub(in crate::cli) struct Peer {
     pub(in crate::cli) reports: Vec<PathBuf>,
     out: PathBuf,
     overwrite: Overwrite,
+    /// The replay that is being written, the name that was asked for, and the files that are whole.
     replay: Option<Output>,
+    replay_name: PathBuf,
+    pub(super) replays: Vec<PathBuf>,
     /// Why the replay could not be written to its end.
     write_error: Option<Failure>,
     /// Whether the match has taken it in, as a player or a spectator.
@@ -57,11 +61,6 @@ pub(in crate::cli) struct Joining<'a> {
     pub(in crate::cli) plays: bool,
 }
 
-fn names(players: &[PlayerId]) -> String {
-    let names: Vec<String> = players.iter().map(|player| format!("player {}", player.0)).collect();
-    if names.is_empty() { "the server".into() } else { names.join(" and ") }
-}
-
 impl Peer {
     fn new(
         driver: Driver<PeerTransport>,
@@ -70,11 +69,10 @@ impl Peer {
         greeting: String,
         out: &Path,
     ) -> Self {
-        let Settings { players, input_delay, .. } = settings;
+        let Settings { players, .. } = settings;
         Self {
             driver,
             players,
-            input_delay,
             address,
             relay: None,
             greeting,
@@ -82,6 +80,8 @@ impl Peer {
             out: out.into(),
             overwrite: Overwrite::default(),
             replay: None,
+            replay_name: PathBuf::new(),
+            replays: Vec::new(),
             write_error: None,
             is_admitted: false,
         }
@@ -106,7 +106,7 @@ impl Peer {
         settings.wait_for = wait_for;
         let world = World::new(level, seed, settings.players.iter().copied());
         let driver = Driver::host(world, transport, &settings).map_err(Failure::new)?;
-        Ok(Self::new(driver, settings, Some(address), greeting, &options.out).through(relay))
+        Self::new(driver, settings, Some(address), greeting, &options.out).in_match(relay, options)
     }
 
     pub(in crate::cli) fn join(
@@ -114,6 +114,9 @@ impl Peer {
         Joining { address, level, plays }: Joining<'_>,
         options: &PeerOptions,
     ) -> Result<Self, Failure> {
+        if options.open || options.max_players.is_some() {
+            return Err(Failure::new("--open and --max-players are for the host"));
+        }
         let (Opened { transport, address, key, relay }, host) = open_to_join(address, options)?;
         let mut settings = options.settings(plays.then(|| 1000 + random() % 999_000));
         settings.key = key;
@@ -126,12 +129,13 @@ impl Peer {
             }
             players => format!("Joining {host} as {}.", names(players)),
         };
-        Ok(Self::new(driver, settings, Some(address), greeting, &options.out).through(relay))
+        Self::new(driver, settings, Some(address), greeting, &options.out).in_match(relay, options)
     }
 
-    fn through(mut self, relay: Option<RelayWatch>) -> Self {
+    fn in_match(mut self, relay: Option<RelayWatch>, options: &PeerOptions) -> Result<Self, Failure> {
         self.relay = relay;
-        self
+        self.driver.set_input_delay(options.delay.0).map_err(Failure::new)?;
+        Ok(self)
     }
 
     fn folder(&self) -> OutFolder<'_> {
@@ -145,7 +149,12 @@ impl Peer {
             self.folder().probe()?;
         }
         let Some(path) = replay else { return Ok(()) };
-        let (output, file) = Output::create(path, overwrite.only(FileKind::Replay))?;
+        self.replay_name = path.into();
+        self.begin_replay(overwrite.only(FileKind::Replay))
+    }
+
+    fn begin_replay(&mut self, replaces: Replaces) -> Result<(), Failure> {
+        let (output, file) = Output::create(&self.replay_name, replaces)?;
         self.driver.record(file).map_err(|cause| output.failure(&cause))?;
         self.replay = Some(output);
         Ok(())
@@ -153,59 +162,67 @@ impl Peer {
 
     /// The driver's notices, with a line for each that a user should hear of. Desync reports are written here.
     pub(in crate::cli) fn advance(&mut self) -> Result<(Vec<Notice>, Vec<String>), Failure> {
-        let notices = self.driver.advance().map_err(|cause| match cause {
-            DriverError::Refused(JoinRefusal::Key) if self.relay.is_some() => {
-                Failure::new(format_args!("{cause} than the join code's; ask the host for its code"))
-            }
-            DriverError::Refused(JoinRefusal::Key) => Failure::new(format_args!("{cause}; give the host's with --key")),
-            DriverError::NoAnswer(_) if self.is_admitted => Failure::new(format_args!("the match is lost: {cause}")),
-            DriverError::NoAnswer(_) if self.relay.is_none() => {
-                Failure::new(format_args!("{cause}; is it running at that address?"))
-            }
-            cause => Failure::new(cause),
-        })?;
+        let notices = self.driver.advance().map_err(|cause| self.explain(cause))?;
         self.is_admitted |= !matches!(self.driver.stage(), Stage::Joining | Stage::Left);
         let mut lines: Vec<_> = notices.iter().filter_map(|notice| self.describe(notice)).collect();
         lines.extend(self.relay.as_mut().and_then(RelayWatch::news));
         Ok((notices, lines))
     }
 
+    fn explain(&self, cause: DriverError) -> Failure {
+        let is_left_out = matches!(cause, DriverError::Kicked | DriverError::KeepsDesyncing(_))
+            || self.is_admitted && matches!(cause, DriverError::Refused(_) | DriverError::Blocked);
+        let mut failure = match cause {
+            DriverError::Refused(JoinRefusal::Key) if self.relay.is_some() => {
+                Failure::new(format_args!("{cause} than the join code's; ask the host for its code"))
+            }
+            DriverError::Refused(JoinRefusal::Key) => Failure::new(format_args!("{cause}; give the host's with --key")),
+            DriverError::NoAnswer(_) | DriverError::Unreachable(_) if self.is_admitted => {
+                Failure::new(format_args!("the match is lost: {cause}"))
+            }
+            DriverError::NoAnswer(_) if self.relay.is_none() => {
+                Failure::new(format_args!("{cause}; is it running at that address?"))
+            }
+            cause => Failure::new(cause),
+        };
+        if is_left_out || self.driver.is_apart() {
+            failure.status = Status::Failed;
+        }
+        failure
+    }
+
     fn describe(&mut self, notice: &Notice) -> Option<String> {
-        Some(match notice {
-            Notice::Arrived { tick, .. } => format!("tick {tick}: took the match's state"),
-            Notice::PeerJoined { players, tick, .. } => format!("tick {tick}: {} joined", names(players)),
-            Notice::PeerLeft { players, tick, why, .. } => {
-                let how = match why {
-                    Departure::Quit => "left",
-                    Departure::Desynced => "went out of sync and was left behind",
-                    _ => "was lost",
-                };
-                format!("tick {tick}: {} {how}", names(players))
-            }
-            Notice::LevelChanged { tick, .. } => format!("tick {tick}: the level changed"),
-            Notice::Desync(desync) => {
-                format!(
-                    "tick {}: DESYNC; {} departs",
-                    desync.tick,
-                    if desync.is_local { "this peer" } else { "another peer" }
-                )
-            }
-            Notice::Report(report) => match self.folder().write_report(report) {
+        match notice {
+            Notice::Report(report) => Some(match self.folder().write_report(report) {
                 Ok(path) => {
                     let line = format!("tick {}: wrote {}; `diff` explains it", report.tick, path.display());
                     self.reports.push(path);
                     line
                 }
                 Err(failure) => format!("warning: {}", failure.message()),
-            },
-            Notice::AuditFailed(table) => format!("warning: a record of the table `{table}` changed outside a tick"),
-            Notice::RecordingStopped(cause) => {
-                let output = self.replay.as_ref().filter(|_| cause.raw_os_error().is_some());
-                self.write_error = output.map(|output| output.failure(cause));
-                format!("warning: the recording has stopped: {cause}")
+            }),
+            Notice::RecordingStopped(cause) => Some(self.recording_stopped(cause)),
+            _ => news::line(notice),
+        }
+    }
+
+    fn recording_stopped(&mut self, cause: &io::Error) -> String {
+        // A device or a pipe has no name beside it for another replay.
+        let is_file = self.replay_name.metadata().map_or(true, |found| found.is_file());
+        if cause.kind() != ErrorKind::Interrupted || !is_file {
+            let output = self.replay.as_ref().filter(|_| cause.raw_os_error().is_some());
+            self.write_error = output.map(|output| output.failure(cause));
+            return format!("warning: the recording has stopped: {cause}");
+        }
+        // What it recorded before it was let in is not kept, so then the name is still to be had.
+        let replaces =
+            if self.is_admitted { Replaces::NothingButRenames } else { self.overwrite.only(FileKind::Replay) };
+        match self.keep_replay().and_then(|()| self.begin_replay(replaces)) {
+            Ok(()) => format!("the recording goes on in a next file, since {cause}"),
+            Err(failure) => {
+                format!("warning: the recording has stopped: {}", self.write_error.insert(failure).message())
             }
-            _ => return None,
-        })
+        }
     }
 
     /// Leaves the match, and keeps the replay if it got to take part.
@@ -215,9 +232,12 @@ impl Peer {
     }
 
     fn keep_replay(&mut self) -> Result<(), Failure> {
-        let Some(output) = self.replay.take().filter(|_| self.is_admitted) else { return Ok(()) };
+        let Some(output) = self.replay.take().filter(|_| self.is_admitted) else {
+            return self.write_error.take().map_or(Ok(()), Err);
+        };
         let ended = self.driver.finish_recording().map_err(|cause| output.failure(&cause));
-        let failures = [self.write_error.take().or(ended.err()), output.keep_what_is_whole().err()];
+        let kept = output.keep_what_is_whole().map(|path| self.replays.push(path));
+        let failures = [self.write_error.take().or(ended.err()), kept.err()];
         failures.into_iter().flatten().reduce(Failure::followed_by).map_or(Ok(()), Err)
     }
 }

@@ -1,7 +1,7 @@
 //! A peer's session in a match, from the first tick to the report. However it ends, the terminal is given back, then the
 //! others are told, and then the recording is completed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
@@ -52,6 +52,11 @@ impl Session<'_> {
             note(line);
         }
         match played.and(finished) {
+            Ok(()) if peer.driver.is_apart() => {
+                let mut failure = Failure::new("this peer ended apart from a match that went on without it");
+                failure.status = Status::Failed;
+                Ok(self.report(peer, outcome.first_desync).failing(failure))
+            }
             Ok(()) => Ok(self.report(peer, outcome.first_desync)),
             Err(failure) if peer.is_admitted => Ok(self.report(peer, outcome.first_desync).failing(failure)),
             Err(failure) => Err(failure),
@@ -101,11 +106,13 @@ impl Session<'_> {
         let stats = peer.driver.stats();
         let dropped = stats.dropped.unauthentic + stats.dropped.stale + stats.dropped.malformed;
         if let Some(address) = peer.address {
-            let paths: Vec<_> = peer.reports.iter().map(|path| path.display().to_string()).collect();
+            let paths = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
             report.json = json!({
                 "address": address.to_string(), "rollbacks": stats.rollbacks, "stalls": stats.stalls,
                 "bytes_sent": stats.bytes_sent, "bytes_received": stats.bytes_received, "dropped": dropped,
-                "desync": desync.map(|tick| json!({ "tick": tick })), "reports": paths,
+                "longest_stall_ms": stats.longest_stall.as_millis() as u64,
+                "desync": desync.map(|tick| json!({ "tick": tick })), "reports": paths(&peer.reports),
+                "replays": paths(&peer.replays),
             });
         }
         if let Some(world) = peer.driver.world() {
@@ -122,6 +129,9 @@ impl Session<'_> {
                 counted(stats.bytes_sent, "byte"),
                 counted(dropped, "datagram")
             ));
+        }
+        for path in peer.replays.iter().skip(1) {
+            report.line(format_args!("The recording goes on in {}.", path.display()));
         }
         report
     }

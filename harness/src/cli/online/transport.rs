@@ -126,11 +126,14 @@ pub(super) fn open_to_host(
     options: &PeerOptions,
 ) -> Result<(Opened, String), Failure> {
     if let Some(relay) = relay {
+        if options.open {
+            return Err(Failure::new("--open does not go with --relay: whoever has the join code can join"));
+        }
         return internet::open_to_host(relay, options);
     }
     let (socket, address) = bind(options, DEFAULT_ADDRESS)?;
-    let generated_key =
-        (options.key.is_none() && !address.ip().is_loopback()).then(|| format!("{:016x}{:016x}", random(), random()));
+    let generated_key = (options.key.is_none() && !options.open && !address.ip().is_loopback())
+        .then(|| format!("{:016x}{:016x}", random(), random()));
     let key = options.key.as_deref().or(generated_key.as_deref());
     let place = if address.ip().is_unspecified() {
         format!("THIS-MACHINE:{}", address.port())

@@ -3,17 +3,18 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use tickwire_sim::{ActorId, Button, Command, Fx, Input, PlayerId, Vec3, World};
+use tickwire_levels::internal::printable;
+use tickwire_sim::{ActorId, Button, Command, Fx, PlayerId, Vec3, World};
 
 use super::held_controls::HeldControls;
 use super::message_log::MessageLog;
 use super::pages::{self, PlayerContext};
-use super::panel::{Effect, Entry, Page, Panel};
+use super::panel::{Effect, MatchChange, Page, Panel};
 use super::screen::Screen;
 use super::terminal::{Terminal, Tty};
 use crate::cli::Failure;
 use crate::cli::online::Peer;
-use crate::net::{Notice, Stage};
+use crate::net::{MAX_MESSAGE_BYTES, Notice, Stage};
 
 const FRAME: Duration = Duration::from_millis(33);
 /// How far Page Up and Page Down move the cursor.
@@ -28,6 +29,8 @@ pub(in crate::cli) struct Client {
     page: Page,
     cursor: usize,
     number: Option<u16>,
+    /// The line of chat that is being typed.
+    chat: Option<String>,
     log: MessageLog,
     drawn: Option<Instant>,
 }
@@ -58,6 +61,7 @@ impl Client {
             page: Page::default(),
             cursor: 0,
             number: None,
+            chat: None,
             log,
             drawn: None,
         })
@@ -69,12 +73,14 @@ impl Client {
             Some(key) if key.modifiers.contains(KeyModifiers::CONTROL) && key.code == KeyCode::Char('c') => {
                 return Ok(false);
             }
+            Some(key) if self.chat.is_some() => self.type_chat(peer, key),
             Some(key) if matches!(key.code, KeyCode::Char('q' | 'Q')) => return Ok(false),
             Some(key) if !key.modifiers.contains(KeyModifiers::CONTROL) => self.press(peer, key)?,
             _ => {}
         }
+        let delay = peer.driver.input_delay();
         for (player, controls) in &mut self.own {
-            let held = peer.driver.world().map(|world| controls.next_input(world, (*player).into(), peer.input_delay));
+            let held = peer.driver.world().map(|world| controls.next_input(world, (*player).into(), delay));
             peer.driver.input(*player, held.unwrap_or_default()).map_err(Failure::new)?;
         }
         Ok(true)
@@ -84,7 +90,7 @@ impl Client {
     pub(in crate::cli) fn show(&mut self, peer: &Peer, notices: &[Notice], lines: &[String]) -> Result<(), Failure> {
         let view = self.view(peer);
         for line in lines {
-            self.log.add(line.clone());
+            self.log.add(printable(line));
         }
         if let Some((world, me)) = view {
             self.log.add_notices(world, me, notices);
@@ -99,7 +105,15 @@ impl Client {
         }
         let panel = self.panel(peer);
         self.cursor = panel.selection(self.cursor);
-        let screen = Screen { peer, view, panel: &panel, cursor: self.cursor, number: self.number, log: &self.log };
+        let screen = Screen {
+            peer,
+            view,
+            panel: &panel,
+            cursor: self.cursor,
+            number: self.number,
+            log: &self.log,
+            chat: self.chat.as_deref(),
+        };
         self.terminal.draw(|frame| screen.draw(frame)).map_err(terminal_failure)?;
         self.drawn = Some(Instant::now());
         Ok(())
@@ -123,11 +137,8 @@ impl Client {
         match (peer.driver.stage(), self.context(peer)) {
             _ if self.page == Page::Help => pages::help(),
             (Stage::Joining, _) => waiting("Joining"),
-            (Stage::Gathering, _) => {
-                let mut panel = waiting("Waiting for players");
-                panel.offer("b", Entry::new("Begin without them", Effect::Begin));
-                panel
-            }
+            (Stage::Gathering | Stage::Paused, _) => pages::lobby(peer, self.cursor),
+            _ if self.page == Page::Match => pages::lobby(peer, self.cursor),
             (_, None) => waiting("Nobody is playing"),
             (_, Some(context)) => context.panel(self.page),
         }
@@ -167,6 +178,11 @@ impl Client {
             KeyCode::Char('i' | 'I') => Some(Effect::TogglePage(Page::Inventory)),
             KeyCode::Char('c' | 'C') => Some(Effect::TogglePage(Page::Crafting)),
             KeyCode::Char('?') | KeyCode::F(1) => Some(Effect::TogglePage(Page::Help)),
+            KeyCode::Char('m' | 'M') if peer.address.is_some() => Some(Effect::TogglePage(Page::Match)),
+            KeyCode::Char('/') if peer.address.is_some() => {
+                self.chat = Some(String::new());
+                None
+            }
             KeyCode::Char('z' | 'Z') => Some(Effect::Toggle(Button::Crouch)),
             KeyCode::Tab => Some(Effect::NextPlayer),
             KeyCode::Enter | KeyCode::Char('e' | 'E') => {
@@ -200,17 +216,51 @@ impl Client {
         true
     }
 
+    fn type_chat(&mut self, peer: &mut Peer, key: KeyEvent) {
+        self.drawn = None;
+        let Some(mut line) = self.chat.take() else { return };
+        match key.code {
+            KeyCode::Esc => return,
+            KeyCode::Enter if line.trim().is_empty() => return,
+            KeyCode::Enter => match peer.driver.send_message(line.as_bytes()) {
+                Ok(()) => return,
+                Err(cause) => self.log.add(cause.to_string()),
+            },
+            KeyCode::Backspace => drop(line.pop()),
+            KeyCode::Char(typed) if line.len() + typed.len_utf8() <= MAX_MESSAGE_BYTES => line.push(typed),
+            _ => {}
+        }
+        self.chat = Some(line);
+    }
+
+    fn change_match(&mut self, peer: &mut Peer, change: MatchChange) {
+        let driver = &mut peer.driver;
+        let result = match change {
+            MatchChange::Begin => {
+                driver.begin();
+                Ok(())
+            }
+            MatchChange::Pause(is_paused) => driver.set_paused(is_paused),
+            MatchChange::Lock(is_locked) => driver.set_locked(is_locked),
+            MatchChange::Kick(player) => driver.kick(player),
+            MatchChange::MaxPlayers(most) => driver.set_max_players(most),
+            MatchChange::Delay(ticks) => driver.set_input_delay(ticks),
+        };
+        if let Err(cause) = result {
+            self.log.add(cause.to_string());
+        }
+    }
+
     fn apply(&mut self, peer: &mut Peer, effect: Effect) -> Result<(), Failure> {
         match (effect, self.played()) {
             (Effect::TogglePage(page), _) => self.toggle_page(page),
             (Effect::NextPlayer, _) => self.player_index += 1,
-            (Effect::Begin, _) => peer.driver.begin(),
+            (Effect::Change(change), _) => self.change_match(peer, change),
             (_, None) => self.log.add("You are only watching.".into()),
             (Effect::Toggle(button), Some((_, controls))) => controls.toggle(button),
             (Effect::PressInteract, Some((_, controls))) => controls.press_interact(),
             (Effect::Run(command), Some(&mut (player, _))) => {
-                // `poll_keys` puts back what is held before the next tick.
-                peer.driver.input(player, Input::default().with(command)).map_err(Failure::new)?;
+                peer.driver.command(player, command).map_err(Failure::new)?;
                 self.number = None;
                 // The next line of a dialogue has other replies.
                 let is_talking = self.view(peer).is_some_and(|(world, me)| world.dialogue(me).is_some());

@@ -1,7 +1,7 @@
 //! What the panel under the map says, as data. The screen draws it and the keys are looked up in it, so a key does
 //! exactly what is shown.
 
-use tickwire_sim::{Button, Command, Fx, PropId, Refusal};
+use tickwire_sim::{Button, Command, Fx, PlayerId, PropId, Refusal};
 
 /// What the player has asked the panel to show.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -13,6 +13,7 @@ pub(super) enum Page {
     Crafting,
     Puzzle(PropId),
     Help,
+    Match,
 }
 
 #[derive(Clone, Copy)]
@@ -22,8 +23,19 @@ pub(super) enum Effect {
     Toggle(Button),
     NextPlayer,
     TogglePage(Page),
+    Change(MatchChange),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum MatchChange {
     /// Start the match without the players that it waits for.
     Begin,
+    Pause(bool),
+    Lock(bool),
+    Kick(PlayerId),
+    MaxPlayers(u8),
+    /// This peer's own, or none to follow the round trip.
+    Delay(Option<usize>),
 }
 
 /// A row of a list, or what a key does.

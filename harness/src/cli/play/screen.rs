@@ -28,6 +28,8 @@ pub(super) struct Screen<'a> {
     pub(super) cursor: usize,
     pub(super) number: Option<u16>,
     pub(super) log: &'a MessageLog,
+    /// The line of chat that is being typed.
+    pub(super) chat: Option<&'a str>,
 }
 
 fn boxed(title: &str) -> Block<'static> {
@@ -73,13 +75,19 @@ impl Screen<'_> {
 
         let lines: Vec<_> = self.log.lines().flat_map(|line| wrapped(&line, log.width)).collect();
         frame.render_widget(Text::from(lines[lines.len().saturating_sub(log.height.into())..].to_vec()), log);
+        if let Some(typed) = self.chat {
+            let line = format!("say: {typed}_");
+            let overflow = Line::from(line.as_str()).width().saturating_sub(keys.width.into());
+            return frame.render_widget(Paragraph::new(line).scroll((0, overflow as u16)), keys);
+        }
         let hint = match (self.panel.rows.is_empty(), self.panel.escape.is_some() || self.panel.number.is_some()) {
             (false, true) => "q leave   ? keys   up, down select   Enter choose   Esc close",
             (false, false) => "q leave   ? keys   up, down select   Enter choose",
             (true, true) => "q leave   ? keys   Esc close or cancel",
             (true, false) => "q leave   ? keys   arrows walk   i inventory   c crafting",
         };
-        frame.render_widget(hint.dim(), keys);
+        let more = if self.peer.address.is_some() { "   m match   / chat" } else { "" };
+        frame.render_widget(format!("{hint}{more}").dim(), keys);
     }
 
     fn draw_map(&self, frame: &mut Frame<'_>, area: Rect) {
@@ -172,7 +180,7 @@ impl Screen<'_> {
         let ahead = driver.world().map_or(0, |world| world.tick().saturating_sub(driver.confirmed_tick()));
         let lines = [
             format!("peers {}  ping {} ms", driver.peers().count(), stats.round_trip.as_millis()),
-            format!("delay {}  predicted {ahead}", self.peer.input_delay),
+            format!("delay {}  predicted {ahead}", driver.input_delay()),
             format!("rollbacks {}  stalls {}", stats.rollbacks, stats.stalls),
             format!("kB out {}  in {}", stats.bytes_sent / 1000, stats.bytes_received / 1000),
         ];

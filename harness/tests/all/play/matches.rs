@@ -44,3 +44,23 @@ fn ctrl_c_makes_a_bot_leave_cleanly_and_finish_its_recording() {
     host.sees("player 7 left");
     assert_eq!(sandbox.json(&words("verify bot.twr"), 0)["replays"][0]["truncated"], false);
 }
+
+#[test]
+fn people_chat_in_the_lobby_and_then_pause_lock_change_the_delay_and_kick() {
+    let sandbox = Sandbox::new();
+    sandbox.write("level.toml", LEVEL);
+    let mut host =
+        TestTerminal::runs(&sandbox, "host level.toml --listen 127.0.0.1:0 --timeout 600 --wait-for 3 --max-players 4");
+    let way = way_to(host.sees("Waiting for players"));
+    let mut guest = TestTerminal::runs(&sandbox, &format!("join {way} --player 7"));
+    guest.sees("2 of 4 players").types("/quick, begin!").sees("say: quick, begin!_").types("\r");
+    host.sees("player 7 says: quick, begin!").types("b").sees("lever (off)");
+
+    guest.sees("lever (off)").types("m").sees("[p] Pause").types(">").sees("delay 3").types("p");
+    host.sees("┌ Paused").types("-").sees("2 of 3 players").types("l").sees("2 of 3 players, locked");
+    let told = sandbox.run(&words(&format!("join {way} --bot")), 2).1;
+    assert!(told.contains("it is locked"), "{told}");
+    host.types("\x1b[B").sees("[k] Kick player 7").types("k").sees("player 7 was kicked");
+    assert!(guest.is_back_with(1).contains("this peer was kicked from the match"));
+    host.types("p").sees("resumed").sees("lever (off)");
+}

@@ -2,11 +2,13 @@
 
 mod crafting;
 mod inventory;
+mod lobby;
 mod prompts;
 mod puzzle;
 
 use tickwire_sim::{ActorId, Bounds, Choice, Command, Fx, PropRef, Vec3, World};
 
+pub(super) use self::lobby::lobby;
 use super::names;
 use super::panel::{Page, Panel};
 
@@ -15,6 +17,7 @@ const HELP: &[&str] = &[
     "e, 1-9   what a prompt says   z         crouch",
     "i inventory    c crafting     Esc       close",
     "Tab      another player       q, Ctrl-C leave",
+    "m        the match            /         chat",
     "",
     "@ you   p1 player   && enemy   ## wall   == low wall",
 ];
@@ -31,7 +34,7 @@ impl PlayerContext<'_> {
     pub(super) fn panel(&self, page: Page) -> Panel {
         let Self { world, me, .. } = *self;
         let mut panel = match page {
-            Page::Prompts => self.prompts(),
+            Page::Prompts | Page::Match => self.prompts(),
             Page::Inventory => self.inventory(),
             Page::Crafting => self.crafting(),
             Page::Puzzle(prop) => self.puzzle(prop).unwrap_or_else(|| self.prompts()),
