@@ -51,7 +51,7 @@ const BUILTIN: &str = "builtin";
 /// Deterministic lockstep simulation: play, record, verify and inspect matches.
 ///
 /// LEVEL is a TOML or JSON file, or `builtin` for the embedded level. The exit status is 0 if all is well, 1 for a
-/// desync, a mismatch or a failed expectation, and 2 for bad usage or an unusable file.
+/// desync, a mismatch, a failed expectation or a peer left out of its match, and 2 for bad usage or an unusable file.
 #[derive(Parser)]
 #[command(version, arg_required_else_help = true)]
 struct Arguments {
@@ -64,7 +64,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Have bots play through real ggrs peers on a simulated network, then verify the replay
+    /// Have bots play a match on a simulated network, then verify the replay
     Demo(demo::Options),
     #[command(flatten)]
     Authoring(authoring::Command),

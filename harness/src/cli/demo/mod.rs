@@ -1,4 +1,4 @@
-//! `demo`: bots play through real ggrs peers on a simulated network; the match is recorded, verified and compared.
+//! `demo`: bots play through real drivers on a simulated network; the match is recorded, verified and compared.
 //!
 //! The peers share this process and its rules, so the replay is then followed by joiners that do not.
 
