@@ -81,8 +81,11 @@ fn load(name: &str, save: &[u8]) -> Outcome<String> {
         arrival.world.step(&[], &[]);
     }
     end_of(&arrival.world)?;
-    let text: String = save.records.iter().map(|it| format!("{} {} {}\n", it.table, it.key, it.value)).collect();
-    let digest = blake3::hash(text.as_bytes());
+    let mut hasher = blake3::Hasher::new();
+    for record in &save.records {
+        hasher.update(record.table.as_bytes()).update(&record.key.to_bytes()).update(&record.value.to_bytes());
+    }
+    let digest = hasher.finalize();
     Ok(format!("{} records {digest}, {} left behind", save.records.len(), arrival.left_behind.len()))
 }
 

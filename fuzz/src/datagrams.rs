@@ -187,7 +187,6 @@ fn the_scenes_reach_every_stage_and_play_again_as_they_were_recorded() {
         assert!(RECORDINGS.iter().any(|recording| recording.stages.contains(&stage)), "{stage:?}");
     }
     for pick in 0..RECORDINGS.len() {
-        println!("{:?}", RECORDINGS[pick].stages);
         datagram(&[pick as u8]);
     }
 }

@@ -1,5 +1,6 @@
 //! A [`Core`] with a transport to give it datagrams and the time.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -10,11 +11,16 @@ use tickwire_sim::{Command, Content, Input, PlayerId, Rules, Tick, World};
 use crate::wire::{decode, encode};
 use crate::{Core, Desync, DriverError, Lobby, Notice, PeerStats, Settings, Stage, Stats, Transport};
 
+/// How many addresses are kept as the transport gave them.
+const MAX_ADDRESSES: usize = 1024;
+
 /// One peer of a match.
 #[doc(alias("Session", "P2PSession", "Peer"))]
 pub struct Driver<T: Transport> {
     core: Core,
     transport: T,
+    /// By their bytes, which can leave out what only this machine needs, such as an IPv6 address's interface.
+    addresses: BTreeMap<Vec<u8>, T::Address>,
 }
 
 impl<T: Transport> fmt::Debug for Driver<T> {
@@ -33,7 +39,8 @@ impl<T: Transport> Driver<T> {
         if transport.is_exposed() && settings.key.is_public() && !settings.is_open {
             return Err(DriverError::Setup("it listens beyond loopback with no key; give it one, or make it open"));
         }
-        Ok(Self { core: Core::host(world, settings, transport.now(), transport.nonce())?, transport })
+        let core = Core::host(world, settings, transport.now(), transport.nonce())?;
+        Ok(Self { core, transport, addresses: BTreeMap::new() })
     }
 
     /// Joins the match that the peer at `address` plays in, before or after it has begun. A refusal comes later, as an
@@ -44,10 +51,9 @@ impl<T: Transport> Driver<T> {
         address: T::Address,
         settings: &Settings,
     ) -> Result<Self, DriverError> {
-        Ok(Self {
-            core: Core::join(rules, &encode(&address), settings, transport.now(), transport.nonce())?,
-            transport,
-        })
+        let bytes = encode(&address);
+        let core = Core::join(rules, &bytes, settings, transport.now(), transport.nonce())?;
+        Ok(Self { core, transport, addresses: BTreeMap::from([(bytes, address)]) })
     }
 
     /// Does whatever is due by the transport's clock. Call it once a frame, or at least once a tick.
@@ -59,7 +65,12 @@ impl<T: Transport> Driver<T> {
         while self.core.wants_datagrams()
             && let Some((from, datagram)) = self.transport.receive()
         {
-            self.core.handle_datagram(&encode(&from), &datagram);
+            let bytes = encode(&from);
+            self.core.handle_datagram(&bytes, &datagram);
+            if self.addresses.len() >= MAX_ADDRESSES {
+                self.addresses.clear();
+            }
+            self.addresses.insert(bytes, from);
         }
         let result = self.core.advance(self.transport.now());
         self.flush();
@@ -71,14 +82,18 @@ impl<T: Transport> Driver<T> {
 
     /// Why the likeliest way into the match cannot be sent to, if none of them can.
     fn send_error(&self) -> Option<String> {
-        let errors = self.core.ways_in().iter().map(|address| self.transport.send_error(&decode(address)?));
+        let errors = self.core.ways_in().iter().map(|address| self.transport.send_error(&self.address(address)?));
         errors.collect::<Option<Vec<_>>>()?.into_iter().next()
+    }
+
+    /// `None` for one from another peer whose transport is of another kind.
+    fn address(&self, bytes: &[u8]) -> Option<T::Address> {
+        self.addresses.get(bytes).cloned().or_else(|| decode(bytes))
     }
 
     fn flush(&mut self) {
         while let Some(transmit) = self.core.poll_transmit() {
-            // An address comes from another peer, whose transport may be of another kind.
-            if let Some(to) = decode(&transmit.to) {
+            if let Some(to) = self.address(&transmit.to) {
                 self.transport.send(&to, &transmit.datagram);
             }
         }
@@ -255,6 +270,9 @@ impl<T: Transport> Driver<T> {
 
     /// The peers that this one has a link to.
     pub fn peers(&self) -> impl Iterator<Item = PeerStats<T::Address>> {
-        self.core.peers().into_iter().filter_map(|peer| decode(&peer.address).map(|address| peer.with_address(address)))
+        self.core
+            .peers()
+            .into_iter()
+            .filter_map(|peer| self.address(&peer.address).map(|address| peer.with_address(address)))
     }
 }

@@ -32,10 +32,9 @@ impl PendingChanges {
         let roster = replica.roster();
         let timeline = &replica.timeline;
         if replica.is_over() {
-            *self = Self::default();
+            *self = Self { last_tick: self.last_tick, ..Self::default() };
         }
         self.level.take_if(|change| roster.level_changed >= Some(change.not_before));
-        self.last_tick.take_if(|tick| roster.last_tick <= roster.start.max(*tick));
         self.begin &= roster.is_gathering();
         self.is_paused.take_if(|is_paused| *is_paused == roster.is_paused);
         self.is_locked.take_if(|is_locked| *is_locked == roster.is_locked);
@@ -44,7 +43,8 @@ impl PendingChanges {
         let due = self.level.as_ref().filter(|change| change.not_before <= timeline.complete);
         let mut vote = Vote {
             level: due.map(|change| change.level.hash()),
-            last_tick: self.last_tick,
+            // It is kept even when it holds, since this part may yet give way to one that never heard of it.
+            last_tick: self.last_tick.filter(|&tick| roster.last_tick > roster.start.max(tick)),
             begin: self.begin,
             confirm: roster.is_provisional() && timeline.complete - timeline.confirmed >= UNAGREED_TICKS,
             is_paused: self.is_paused,

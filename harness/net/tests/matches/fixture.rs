@@ -129,10 +129,16 @@ pub fn short_timeout() -> Settings {
 impl Match {
     /// A host with the player in seat 0, and nobody else yet.
     pub fn hosted(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick) -> Self {
+        let player = world.player_in(0).unwrap_or(PlayerId(0));
+        Self::served(world, conditions, settings, last_tick, &[player.0])
+    }
+
+    /// A host with these players, and nobody else yet.
+    pub fn served(world: &World, conditions: Conditions, settings: Settings, last_tick: Tick, players: &[u64]) -> Self {
         let network = Network::new(conditions, world.seed());
         let rules = world.rules().clone();
         let mut game = Self { network, rules, settings, peers: Vec::new(), last_tick };
-        let settings = game.settings_for(&[world.player_in(0).map_or(0, |player| player.0)]);
+        let settings = game.settings_for(players);
         let mut host = Driver::host(world.clone(), game.network.endpoint(0), &settings).unwrap();
         host.stop_at(last_tick);
         game.add(host, &settings);

@@ -204,3 +204,34 @@ fn a_recording_goes_on_in_a_next_replay_from_the_very_tick_of_a_snapshot() {
     assert_eq!(tickwire_replay::verify(&game.rules, &replay[..]).reached, Some((400, peer.world().hash())));
     assert_eq!(tickwire_replay::verify(&game.rules, &peer.earlier_replays[0].bytes()[..]).first_bad_tick(), Some(100));
 }
+
+#[test]
+fn a_server_that_is_everyones_only_link_hitches_and_the_match_is_one_again_with_nobody_dropped() {
+    for seed in 0..4 {
+        let network = Conditions::new(0.05, 30);
+        let mut game = Match::served(&foundry(seed, 3), network, Settings::watching(), 400, &[]);
+        for peer in 1..4 {
+            game.set_split(&[peer], &(1..peer).collect::<Vec<_>>(), true);
+            game.join(&[peer as u64 - 1], 0);
+        }
+        game.run_to(60, &mut fidget);
+        game.peers[0].is_polled = false;
+        game.run(60 + 30 * seed as u32, &mut fidget);
+        game.peers[0].is_polled = true;
+        let plain = game.finish_and_check(&mut fidget);
+        assert!(plain.frames.len() == 400 && plain.frames.iter().all(|frame| frame.controls.is_empty()));
+        assert!(game.peers.iter().all(|peer| peer.error.is_none() && peer.earlier_replays.is_empty()));
+    }
+}
+
+#[test]
+fn an_end_that_was_asked_for_during_an_outage_holds_after_the_merge() {
+    let mut game = playing(8, 2, Settings::watching(), 5000);
+    game.set_split(&[0], &[1], true);
+    game.run(60, &mut idle);
+    game.peers[1].driver.stop_at(300);
+    game.last_tick = 300;
+    game.run(60, &mut idle);
+    game.set_split(&[0], &[1], false);
+    assert_eq!(game.finish_and_check(&mut idle).frames.len(), 300);
+}

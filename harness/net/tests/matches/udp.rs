@@ -52,3 +52,41 @@ fn a_joiner_whose_socket_cannot_send_says_so() {
         "{told}"
     );
 }
+
+#[test]
+fn an_address_goes_back_to_the_transport_with_what_does_not_travel() {
+    /// As a link-local IPv6 address has its interface.
+    #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Scoped {
+        number: usize,
+        #[serde(skip)]
+        has_scope: bool,
+    }
+    struct NeedsScope(Endpoint);
+    impl Transport for NeedsScope {
+        type Address = Scoped;
+
+        fn send(&mut self, to: &Scoped, datagram: &[u8]) {
+            assert!(to.has_scope);
+            self.0.send(&to.number, datagram);
+        }
+
+        fn receive(&mut self) -> Option<(Scoped, Vec<u8>)> {
+            self.0.receive().map(|(number, datagram)| (Scoped { number, has_scope: true }, datagram))
+        }
+
+        fn now(&self) -> Duration {
+            self.0.now()
+        }
+    }
+    let network = Network::new(Conditions::new(0.0, 10), 0);
+    let [first, second] = [0, 1].map(|number| NeedsScope(network.endpoint(number)));
+    let mut host = Driver::host(foundry(0, 1), first, &Settings::playing([PlayerId(0)])).unwrap();
+    let address = Scoped { number: 0, has_scope: true };
+    let mut guest = Driver::join(&Rules::standard(), second, address, &Settings::watching()).unwrap();
+    for _ in 0..30 {
+        network.pass(FRAME);
+        host.advance().and(guest.advance()).unwrap();
+    }
+    assert_eq!(guest.stage(), Stage::Watching);
+}

@@ -83,7 +83,7 @@ fn an_alarm_that_comes_five_seconds_late_still_names_the_tick_and_the_field() {
     }
     let tick = table.peers[2].world().tick() + 1;
     table.peers[2].driver.plant_fault(tick, set_field("actor", "facing", Value::Int(5)));
-    table.run_until(&mut idle, |table| table.peers[2].driver.confirmed_tick() >= tick);
+    table.run_until(&mut idle, |table| table.peers[2].world().tick() >= tick);
     let frames = table.run_until(&mut idle, |table| table.peers[0].driver.desync().is_some());
     assert!(frames >= 300, "{frames}");
     table.run_until(&mut idle, |table| !reports_of(&table.peers[0]).is_empty());
