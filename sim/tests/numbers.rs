@@ -26,15 +26,16 @@ proptest! {
 
     #[test]
     fn a_number_prints_as_text_that_parses_back(a in number()) {
-        prop_assert_eq!(a.to_string().parse(), Ok(a));
+        prop_assert_eq!(format!("{a:#}").parse(), Ok(a));
     }
 
     #[test]
-    fn the_neighbours_of_a_short_decimal_do_not_print_as_it(n in any::<i32>()) {
-        let short = Fx::milli(n);
+    fn the_neighbours_of_a_short_decimal_print_as_in_the_fixed_crate_unless_asked_for_exactly(n in any::<i32>()) {
+        let short = Fx::milli(if n % 2 == 0 { n / 100 * 100 } else { n });
         prop_assert!(short.to_string().split('.').nth(1).is_none_or(|places| places.len() <= 3));
         for near in [-1, 1].map(|step| Fx::from_bits(short.to_bits() + step)) {
-            prop_assert_eq!(near.to_string().parse(), Ok(near));
+            prop_assert_eq!(format!("{near:#}").parse(), Ok(near));
+            prop_assert_eq!(near.to_string(), I32F32::from_bits(near.to_bits()).to_string());
         }
     }
 
@@ -56,7 +57,7 @@ proptest! {
     #[test]
     fn places_and_floats_round_as_in_the_fixed_crate(a in number(), places in 0..40_usize, float in any::<f64>()) {
         let theirs = I32F32::from_bits(a.to_bits());
-        prop_assert_eq!(a.to_f64(), theirs.to_num::<f64>());
+        prop_assert_eq!((a.to_f64(), a.to_string()), (theirs.to_num::<f64>(), theirs.to_string()));
         for a in [a, Fx::from_bits(a.to_bits() >> 29 << 29)] {
             // A float holds it exactly, and the standard library prints floats exactly.
             let small = Fx::from_bits(a.to_bits() % (1 << 50));

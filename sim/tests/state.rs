@@ -233,6 +233,6 @@ fn a_number_one_step_from_a_short_decimal_is_kept_and_shown_exactly() {
     let numbers = [near - 1, near, near + 1].map(|bits| Value::Number(Fx::from_bits(bits)));
     for number in &numbers {
         assert_eq!(number.read::<Value>().as_ref(), Ok(number));
-        assert_eq!(&Value::Number(number.to_string().parse().unwrap()), number);
+        assert_eq!(&Value::Number(format!("{number:#}").parse().unwrap()), number);
     }
 }

@@ -74,7 +74,7 @@ impl Joiner {
         let Answer::State(theirs) = self.receive() else { return None };
         let first = state_diff::differences([&State::of(world), &theirs]).into_iter().next()?;
         let field = if first.field == "*" { String::new() } else { format!(" {}", first.field) };
-        Some(format!("{}{field} is {} here and {} there", first.record(), first.a, first.b))
+        Some(format!("{}{field} is {:#} here and {:#} there", first.record(), first.a, first.b))
     }
 }
 

@@ -74,6 +74,8 @@ impl Value {
 }
 
 /// One line, much like an inline TOML value. Control characters in text are escaped.
+///
+/// With `{:#}` a lone number is shown exactly, as [`Fx`] is.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let comma = |at: usize| if at == 0 { "" } else { ", " };
@@ -81,6 +83,7 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("none"),
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(whole) => write!(f, "{whole}"),
+            Self::Number(number) if f.alternate() => write!(f, "{number:#}"),
             Self::Number(number) => write!(f, "{number}"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => {

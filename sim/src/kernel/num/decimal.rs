@@ -58,13 +58,18 @@ fn nearest(dividend: u128, divisor: u128) -> u128 {
 }
 
 /// The shortest decimal that parses back to the number, or the nearest with as many places as are asked for.
+///
+/// A sum of tenths is often a step off, so a number that is less than a step from a tenth shows as that tenth. `{:#}` does
+/// not do that, and so tells any two numbers apart.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let size = self.to_bits().unsigned_abs();
         let (whole, fraction) = (u128::from(size >> 32), u128::from(size as u32));
         let reads_back = |&places: &usize| {
             let scale = 10_u128.pow(places as u32);
-            nearest(nearest(fraction * scale, 1 << 32) << 32, scale) == fraction
+            let shown = nearest(fraction * scale, 1 << 32) << 32;
+            let is_near_a_tenth = places == 1 && shown.abs_diff(fraction * scale) < scale;
+            nearest(shown, scale) == fraction || is_near_a_tenth && !f.alternate()
         };
         let places = f.precision().or_else(|| (0..DIGITS).find(reads_back)).unwrap_or(DIGITS);
 

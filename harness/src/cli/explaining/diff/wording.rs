@@ -51,7 +51,7 @@ pub(in crate::cli::explaining) fn verdict([a, b]: &[String; 2], found: &Divergen
 
 /// A difference's value on one side.
 pub(in crate::cli::explaining) fn shown(difference: &Difference, value: &Value) -> String {
-    if *value == Value::Null && difference.field == "*" { "no record".into() } else { value.to_string() }
+    if *value == Value::Null && difference.field == "*" { "no record".into() } else { format!("{value:#}") }
 }
 
 fn record_and_field(difference: &Difference) -> String {
