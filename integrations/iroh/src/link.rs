@@ -142,13 +142,23 @@ struct LinkTask {
     readers: JoinSet<()>,
     /// At most one.
     dial: JoinSet<Option<Connected>>,
+    last_dial_failed: bool,
     waiting: VecDeque<(Instant, Bytes)>,
 }
 
 impl LinkTask {
     fn new(peer: EndpointId, context: Arc<Context>, state: watch::Sender<LinkState>) -> Self {
         let (readers, dial) = (JoinSet::new(), JoinSet::new());
-        Self { peer, context, state, connections: Vec::new(), readers, dial, waiting: VecDeque::new() }
+        Self {
+            peer,
+            context,
+            state,
+            connections: Vec::new(),
+            readers,
+            dial,
+            last_dial_failed: false,
+            waiting: VecDeque::new(),
+        }
     }
 
     async fn run(mut self, mut messages: mpsc::Receiver<Message>) {
@@ -166,11 +176,10 @@ impl LinkTask {
                     Some(Message::Accepted(connected)) => self.add(connected),
                     None => return self.finish().await,
                 },
-                Some(dialled) = self.dial.join_next() => {
-                    if let Ok(Some(connected)) = dialled {
-                        self.add(connected);
-                    }
-                }
+                Some(dialled) = self.dial.join_next() => match dialled {
+                    Ok(Some(connected)) => self.add(connected),
+                    _ => self.last_dial_failed = true,
+                },
                 Some(_) = self.readers.join_next() => {}
                 () = tokio::time::sleep_until((last_used + UNUSED_TIME).into()) => return,
             }
@@ -179,6 +188,7 @@ impl LinkTask {
     }
 
     fn add(&mut self, connected: Connected) {
+        self.last_dial_failed = false;
         if self.connections.len() == MAX_CONNECTIONS_A_LINK {
             self.connections.remove(0).connection.close(0u8.into(), b"");
         }
@@ -215,6 +225,7 @@ impl LinkTask {
     /// Closing a connection throws away what it has not sent. The caller bounds this wait.
     async fn finish(mut self) {
         if !self.waiting.is_empty()
+            && !self.last_dial_failed
             && let Some(Ok(Some(connected))) = self.dial.join_next().await
         {
             self.add(connected);

@@ -37,7 +37,7 @@ mod serving {
     use std::time::Duration;
 
     use serde_json::json;
-    use tickwire_iroh::{Relay, RelayIdentity, RelaySettings};
+    use tickwire_iroh::{Relay, RelayIdentity, RelaySettings, StartError};
 
     use super::{Failure, Game, RelayOptions, Report};
     use crate::cli::interruption::Interruption;
@@ -86,7 +86,12 @@ mod serving {
             Err(cause) if cause.kind() == ErrorKind::NotFound => (RelayIdentity::generate(), Some("identity")),
             Err(cause) => return Err(Failure::about(path, format_args!("{cause}; name another with --identity"))),
         };
-        let relay = Relay::start(&identity, &settings).map_err(Failure::new)?;
+        let relay = Relay::start(&identity, &settings).map_err(|error| match &error {
+            StartError::Listen { cause, .. } if cause.kind() == ErrorKind::AddrNotAvailable => {
+                Failure::new(format_args!("{error}; listen on 0.0.0.0, and name a public address with --public"))
+            }
+            _ => Failure::new(error),
+        })?;
         if let Some(what) = change {
             let unwritable =
                 |cause: std::io::Error| format!("cannot be written: {}; name another with --identity", cause.kind());

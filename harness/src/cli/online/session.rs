@@ -105,6 +105,7 @@ impl Session<'_> {
             report.json = json!({
                 "address": address.to_string(), "rollbacks": stats.rollbacks, "stalls": stats.stalls,
                 "bytes_sent": stats.bytes_sent, "bytes_received": stats.bytes_received, "dropped": dropped,
+                "longest_stall_ms": stats.longest_stall.as_millis() as u64,
                 "desync": desync.map(|tick| json!({ "tick": tick })), "reports": paths,
             });
         }
