@@ -131,6 +131,14 @@ fn a_text_outlives_a_restart_but_not_a_new_token_or_identity() {
 }
 
 #[test]
+fn a_full_match_is_named() {
+    let sandbox = Sandbox::new();
+    let (_relay, text) = relay(&sandbox, "127.0.0.1:0");
+    let (_host, code) = host(&sandbox, &text, "--max-players 1");
+    is_refused(&sandbox, &format!("join {code} --bot --timeout 30"), "cannot join the match: it is full");
+}
+
+#[test]
 fn a_full_relay_is_named() {
     let sandbox = Sandbox::new();
     let (_relay, text) = relay(&sandbox, "127.0.0.1:0 --max-connections 1");
