@@ -64,7 +64,7 @@ pub(crate) struct LinkState {
 
 impl LinkState {
     pub(crate) fn route(&self) -> Option<Route> {
-        let paths = self.connection.as_ref()?.paths();
+        let paths = self.connection.as_ref().filter(|connection| connection.close_reason().is_none())?.paths();
         let is_direct = paths.iter().any(|path| path.is_selected() && path.is_ip());
         Some(if is_direct { Route::Direct } else { Route::Relayed })
     }
@@ -121,6 +121,12 @@ impl Links {
     pub(crate) fn state(&self, peer: &PeerId) -> Option<LinkState> {
         let links = self.links.lock().unwrap();
         links.get(peer).filter(|link| !link.queue.is_closed()).map(|link| link.state.borrow().clone())
+    }
+
+    /// Whether some peer has lately been heard through the relay.
+    pub(crate) fn any_is_relayed(&self) -> bool {
+        let states: Vec<_> = self.links.lock().unwrap().values().map(|link| link.state.borrow().clone()).collect();
+        states.iter().any(|state| state.route() == Some(Route::Relayed))
     }
 
     /// Ends each link once it has sent what it holds.

@@ -67,7 +67,7 @@ impl Internet {
             let shared = (uplink.clone(), links.clone());
             io::Result::Ok((shared, async move {
                 tokio::select! {
-                    () = uplink.maintain(&def, &current) => {}
+                    () = uplink.maintain(&def, &current, &links) => {}
                     () = accept(current.subscribe(), &links) => {}
                     _ = stop => {}
                 }

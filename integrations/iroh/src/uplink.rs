@@ -15,6 +15,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::endpoint::{BoundEndpoint, EndpointDef, root_cause, system_resolver};
+use crate::link::Links;
 use crate::pin::PinVerifier;
 use crate::relay::DENIED_AS_FULL;
 use crate::{RelayAddress, RelayTicket};
@@ -97,7 +98,7 @@ impl Uplink {
     }
 
     /// Runs until it is dropped.
-    pub(crate) async fn maintain(&self, def: &EndpointDef, current: &watch::Sender<BoundEndpoint>) {
+    pub(crate) async fn maintain(&self, def: &EndpointDef, current: &watch::Sender<BoundEndpoint>, links: &Links) {
         let mut replace_at = Instant::now() + ARRIVAL_TIME;
         loop {
             let endpoint = current.borrow().clone();
@@ -107,6 +108,12 @@ impl Uplink {
                 while endpoint.is_at_relay() && changes.updated().await.is_ok() {}
                 self.set(RelayStatus::Connecting);
                 replace_at = Instant::now() + RETURN_TIME;
+                continue;
+            }
+            // iroh disowns a relay that is slow to answer one of its periodic checks, though it stays connected to it.
+            // A successor would cut the links that still go through it.
+            if links.any_is_relayed() {
+                self.set(RelayStatus::Connected);
                 continue;
             }
             let probed = tokio::select! {
