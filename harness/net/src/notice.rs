@@ -155,7 +155,7 @@ pub enum Notice {
         /// The players of the part that goes on.
         winners: Vec<PlayerId>,
     },
-    /// That part no longer answers. This peer plays on [apart](crate::Driver::is_apart), and keeps looking for it.
+    /// The part that went on no longer answers. This peer plays on [apart](crate::Driver::is_apart), and keeps looking for it.
     MergeFailed,
     /// The match stands still for all.
     #[non_exhaustive]

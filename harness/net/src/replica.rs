@@ -1,5 +1,6 @@
 //! A peer's copy of the match, and what it puts out as ticks become final: notices and the replay.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use tickwire_sim::{Content, Digest, RewindError, Tick, World};
 use crate::history::History;
 use crate::roster::{Roster, Vote};
 use crate::timeline::{PlantedFault, Timeline};
-use crate::{DriverError, Notice};
+use crate::wire::PeerId;
+use crate::{Departure, DriverError, Notice};
 
 pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
@@ -17,9 +19,18 @@ pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 pub(crate) struct Output {
     pub(crate) notices: Vec<Notice>,
     pub(crate) recorder: Option<Recorder<Sink>>,
+    /// The roster that the notices so far add up to.
+    announced: Option<Roster>,
 }
 
 impl Output {
+    /// Tells the game how a roster differs from the last. It reads the first from the lobby.
+    pub(crate) fn announce(&mut self, roster: &Roster, tick: Tick, removed: &BTreeMap<PeerId, Departure>) {
+        if let Some(last) = self.announced.replace(roster.clone()) {
+            last.announce_changes(roster, tick, removed, &mut self.notices);
+        }
+    }
+
     /// Writes to the replay, if there is one. A failure ends the replay and not the match.
     pub(crate) fn record(&mut self, write: impl FnOnce(&mut Recorder<Sink>) -> io::Result<()>) {
         if let Some(Err(cause)) = self.recorder.as_mut().map(write) {
@@ -99,23 +110,23 @@ impl Replica {
         Ok(())
     }
 
-    /// Ends the epoch at the complete tick, which is the vote's, and leaves the world at the next one's start.
+    /// Ends the epoch at the complete tick, which is the vote's, and leaves the world at the start of `roster`'s.
     pub(crate) fn end_epoch(
         &mut self,
         vote: Vote,
+        roster: Roster,
         level: Option<Arc<Content>>,
         commands_dropped: usize,
         output: &mut Output,
     ) -> Result<(), DriverError> {
         let tick = vote.tick;
-        let roster = self.roster().after(&vote);
         self.timeline.rewind_to(tick)?;
         self.timeline.cancel_after(roster.last_tick, &mut output.notices);
         self.agreed = tick;
         if !roster.is_provisional() {
             self.confirm_up_to(tick, output);
         }
-        self.roster().announce_changes(&vote, &roster, &mut output.notices);
+        output.announce(&roster, tick, &vote.removed);
         if let Some(level) = level {
             let arrival =
                 self.timeline.world.travel(level).map_err(|cause| DriverError::BadTransfer(cause.to_string()))?;

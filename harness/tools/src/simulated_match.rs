@@ -69,6 +69,7 @@ pub struct Tally {
 pub enum MembershipChange {
     Joined { peer: u64, tick: Tick },
     Left { peer: u64, tick: Tick },
+    Returned { peer: u64, tick: Tick },
     CouldNotJoin { peer: u64, cause: String },
 }
 
@@ -322,7 +323,9 @@ impl MatchOutcome {
             Notice::PeerJoined { players, tick, .. } if tick > 0 => {
                 self.membership.extend(players.iter().map(|player| MembershipChange::Joined { peer: player.0, tick }));
             }
-            // A dropped peer never comes back, so it is gone from when it is first missed.
+            Notice::PeerReturned { players, tick, .. } => {
+                self.membership.extend(players.iter().map(|it| MembershipChange::Returned { peer: it.0, tick }));
+            }
             Notice::PeerIdle { players, tick, .. } => {
                 self.membership.extend(players.iter().map(|player| MembershipChange::Left { peer: player.0, tick }));
             }

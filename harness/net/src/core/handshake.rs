@@ -1,5 +1,7 @@
 //! A follower asks a member to let it in, and takes the level and a snapshot unless it can go on from its own state.
 
+use std::collections::BTreeMap;
+
 use tickwire_replay::Difference;
 use tickwire_sim::World;
 
@@ -73,7 +75,7 @@ impl Core {
         }
         let Role::Follower { follower, replica } = &mut self.role else { return Ok(()) };
         follower.received = Some(Position { epoch: roster.epoch, tick });
-        let mut new = Replica::new(world, roster, self.fault.clone());
+        let mut new = Replica::new(world, roster.clone(), self.fault.clone());
         if let Some(old) = replica {
             new.timeline.continue_from(&old.timeline);
         }
@@ -84,6 +86,7 @@ impl Core {
             self.restart_recording();
             self.output.notices.push(Notice::Arrived { tick, commands_dropped: self.inputs.drop_doubtful() });
         }
+        self.output.announce(&roster, tick, &BTreeMap::new());
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use tickwire_sim::{Content, PlayerId, Tick, limits};
 use super::levels::under_own_rules;
 use super::{Core, UNAGREED_TICKS};
 use crate::replica::Replica;
-use crate::roster::Vote;
+use crate::roster::{Roster, Vote};
 use crate::{Departure, DriverError};
 
 pub(super) struct LevelChange {
@@ -15,19 +15,42 @@ pub(super) struct LevelChange {
     not_before: Tick,
 }
 
+/// A value that the game has asked for.
+#[derive(Default)]
+struct Request<T> {
+    value: Option<T>,
+    /// It holds, but in a provisional part. So it is kept, for the part that this one may give way to.
+    is_held: bool,
+}
+
+impl<T: Copy + PartialEq> Request<T> {
+    fn new(value: T) -> Self {
+        Self { value: Some(value), is_held: false }
+    }
+
+    /// What to vote for.
+    fn against(&mut self, current: T, roster: &Roster) -> Option<T> {
+        let holds = self.value == Some(current);
+        let is_done = if holds { !roster.is_provisional() } else { self.is_held };
+        self.value.take_if(|_| is_done);
+        self.is_held = holds;
+        self.value.filter(|_| !holds)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct PendingChanges {
     pub(super) level: Option<LevelChange>,
     last_tick: Option<Tick>,
-    begin: bool,
-    is_paused: Option<bool>,
-    is_locked: Option<bool>,
-    max_players: Option<u8>,
+    has_begun: Request<bool>,
+    is_paused: Request<bool>,
+    is_locked: Request<bool>,
+    max_players: Request<u8>,
     kicks: Vec<PlayerId>,
 }
 
 impl PendingChanges {
-    /// A vote for the changes that do not hold yet.
+    /// A vote for the changes that do not hold yet, but for kicks.
     pub(super) fn vote(&mut self, replica: &Replica) -> Vote {
         let roster = replica.roster();
         let timeline = &replica.timeline;
@@ -35,27 +58,36 @@ impl PendingChanges {
             *self = Self { last_tick: self.last_tick, ..Self::default() };
         }
         self.level.take_if(|change| roster.level_changed >= Some(change.not_before));
-        self.begin &= roster.is_gathering();
-        self.is_paused.take_if(|is_paused| *is_paused == roster.is_paused);
-        self.is_locked.take_if(|is_locked| *is_locked == roster.is_locked);
-        self.max_players.take_if(|most| *most == roster.max_players);
-        self.kicks.retain(|&player| roster.owner_of(player).is_some());
-        let due = self.level.as_ref().filter(|change| change.not_before <= timeline.complete);
-        let mut vote = Vote {
+        let due = self.level.as_ref().filter(|it| it.not_before <= timeline.complete && !roster.is_provisional());
+        Vote {
             level: due.map(|change| change.level.hash()),
             // It is kept even when it holds, since this part may yet give way to one that never heard of it.
             last_tick: self.last_tick.filter(|&tick| roster.last_tick > roster.start.max(tick)),
-            begin: self.begin,
+            begin: self.has_begun.against(!roster.is_gathering(), roster).is_some(),
             confirm: roster.is_provisional() && timeline.complete - timeline.confirmed >= UNAGREED_TICKS,
-            is_paused: self.is_paused,
-            is_locked: self.is_locked,
-            max_players: self.max_players,
+            is_paused: self.is_paused.against(roster.is_paused, roster),
+            is_locked: self.is_locked.against(roster.is_locked, roster),
+            max_players: self.max_players.against(roster.max_players, roster),
             ..Vote::default()
-        };
-        for peer in self.kicks.iter().filter_map(|&player| roster.owner_of(player)) {
-            vote.remove(peer, Departure::Kicked);
         }
-        vote
+    }
+
+    /// A provisional part waits to kick an absent member until its time is up, or a minority could make itself the majority.
+    pub(super) fn add_kicks(&mut self, roster: &Roster, vote: &mut Vote) {
+        self.kicks.retain(|&player| roster.is_provisional() || roster.owner_of(player).is_some());
+        for peer in self.kicks.iter().filter_map(|&player| roster.owner_of(player)) {
+            if !roster.is_provisional() || roster.member(peer).is_some() || vote.removed.contains_key(&peer) {
+                vote.remove(peer, Departure::Kicked);
+            }
+        }
+    }
+
+    /// This peer is leaving its part, so what held only there is asked for again.
+    pub(super) fn reopen(&mut self) {
+        for request in [&mut self.has_begun, &mut self.is_paused, &mut self.is_locked] {
+            request.is_held = false;
+        }
+        self.max_players.is_held = false;
     }
 }
 
@@ -78,20 +110,20 @@ impl Core {
 
     /// As [`Driver::begin`](crate::Driver::begin).
     pub fn begin(&mut self) {
-        self.pending.begin = true;
+        self.pending.has_begun = Request::new(true);
     }
 
     /// As [`Driver::set_paused`](crate::Driver::set_paused).
     pub fn set_paused(&mut self, is_paused: bool) -> Result<(), DriverError> {
         self.must_play()?;
-        self.pending.is_paused = Some(is_paused);
+        self.pending.is_paused = Request::new(is_paused);
         Ok(())
     }
 
     /// As [`Driver::set_locked`](crate::Driver::set_locked).
     pub fn set_locked(&mut self, is_locked: bool) -> Result<(), DriverError> {
         self.must_play()?;
-        self.pending.is_locked = Some(is_locked);
+        self.pending.is_locked = Request::new(is_locked);
         Ok(())
     }
 
@@ -99,7 +131,7 @@ impl Core {
     pub fn set_max_players(&mut self, most: u8) -> Result<(), DriverError> {
         self.must_play()?;
         DriverError::check_limit("the number of players", limits::SEATS, most.into())?;
-        self.pending.max_players = Some(most);
+        self.pending.max_players = Request::new(most);
         Ok(())
     }
 

@@ -114,12 +114,14 @@ impl Core {
         }
         let mut vote = Vote { joining, ..self.pending.vote(replica) };
         self.expire_absent(&mut vote);
+        self.pending.add_kicks(self.role.replica()?.roster(), &mut vote);
         (vote != Vote::default()).then_some(vote)
     }
 
     /// Takes up the next epoch, as a member if it has this peer in it.
     pub(super) fn end_epoch(&mut self, vote: Vote) -> Result<(), DriverError> {
-        let level = vote.level.and_then(|hash| self.find_level(hash));
+        let Some(next) = self.roster().map(|roster| roster.after(&vote)) else { return Ok(()) };
+        let level = vote.level.filter(|_| !next.is_provisional()).and_then(|hash| self.find_level(hash));
         let mut carried = self.role.take_epoch().map(|epoch| epoch.into_turns_after(vote.tick)).unwrap_or_default();
         let dropped = if level.is_some() { self.inputs.drop_commands(&mut carried) } else { 0 };
         self.remember_rejoin_addresses();
@@ -127,14 +129,15 @@ impl Core {
             self.peer_addresses.extend(joiner.address.clone().map(|address| (peer, address)));
             self.is_apart &= !joiner.is_returning;
         }
-        let lost = vote.removed.iter().filter(|&(_, &why)| why == Departure::Lost);
+        // One that is kicked may not have heard, or may have kicked us.
+        let lost = vote.removed.iter().filter(|(_, why)| matches!(why, Departure::Lost | Departure::Kicked));
         for address in lost.filter_map(|(&peer, _)| self.address_of(peer)).collect::<Vec<_>>() {
             self.look_for(address);
         }
         let Some(replica) = self.role.replica_mut() else { return Ok(()) };
         let predicted_ticks = if level.is_some() { 0 } else { replica.timeline.world.tick() - vote.tick };
         let removed = vote.removed.clone();
-        replica.end_epoch(vote, level, dropped, &mut self.output)?;
+        replica.end_epoch(vote, next, level, dropped, &mut self.output)?;
         let roster = replica.roster();
         let me = self.connections.me;
         self.peer_addresses.retain(|&id, _| roster.member(id).is_some());

@@ -5,12 +5,10 @@
 
 use std::time::Duration;
 
-use tickwire_sim::PlayerId;
-
 use super::seeking::Purpose;
 use super::{Core, Role};
 use crate::wire::{Address, Claim, Goodbye, PeerId, Probe, Standing};
-use crate::{Departure, Notice};
+use crate::{Departure, DriverError};
 
 /// Probes are this far apart until the timeout, and after that a tenth of the time since, up to the most.
 const MIN_PROBE_INTERVAL: Duration = Duration::from_millis(100);
@@ -52,7 +50,7 @@ impl Core {
                 let peers = epoch.remaining_peers();
                 let is_whole = peers.iter().all(is_heard) && (peers.is_empty() || !self.has_just_woken());
                 let is_sure = epoch.vote.is_none() && (is_whole || replica.is_over()) && self.can_merge();
-                Claim::Member { rank: is_sure.then(|| roster.rank()), players: roster.players() }
+                Claim::Member { rank: is_sure.then(|| roster.rank()), players: roster.players(), has_kicked: false }
             }
             Role::Follower { follower, replica } if self.is_voter && follower.upstream.is_none() => {
                 let confirmed = replica.as_ref().map(|replica| replica.timeline.confirmed);
@@ -90,40 +88,56 @@ impl Core {
         (standing.match_id == self.roster()?.match_id).then_some(&standing.claim)
     }
 
+    fn has_kicked(&self, peer: PeerId) -> bool {
+        self.connections.goodbye_to(peer) == Some(Goodbye::Parted(Departure::Kicked))
+    }
+
     fn outranks_us(&self, probe: &Probe) -> bool {
-        let was_put_out = matches!(
-            self.connections.goodbye_to(probe.from),
-            Some(Goodbye::Parted(Departure::Kicked | Departure::Desynced))
-        );
         let is_in_our_part = self.roster().is_some_and(|roster| roster.member(probe.from).is_some());
         match (self.claim_in(probe), self.standing().map(|ours| ours.claim)) {
             (Some(Claim::Member { rank: Some(theirs), .. }), Some(Claim::Member { rank: Some(ours), .. })) => {
-                *theirs > ours && !is_in_our_part && !was_put_out
+                *theirs > ours && !is_in_our_part
             }
             _ => false,
         }
     }
 
+    fn should_join(&self, probe: &Probe) -> bool {
+        let was_put_out = matches!(
+            self.connections.goodbye_to(probe.from),
+            Some(Goodbye::Parted(Departure::Kicked | Departure::Desynced))
+        );
+        self.outranks_us(probe) && !was_put_out
+    }
+
     pub(super) fn handle_probe(&mut self, probe: Probe) {
-        if let Some(standing) = self.standing() {
+        if let Some(mut standing) = self.standing() {
+            if let Claim::Member { has_kicked, .. } = &mut standing.claim {
+                *has_kicked = self.has_kicked(probe.from);
+            }
             self.connections.answer_probe(&probe, standing);
         }
         if matches!(self.claim_in(&probe), Some(Claim::Member { .. })) && self.was_left_asleep(probe.from) {
-            self.merge_after_sleep();
-        } else if self.outranks_us(&probe) {
+            self.give_way();
+        } else if self.should_join(&probe) {
             self.look_for(probe.address);
         }
     }
 
-    pub(super) fn handle_answer_as_member(&mut self, answer: Probe) {
+    pub(super) fn handle_answer_as_member(&mut self, answer: Probe) -> Result<(), DriverError> {
         let is_fresh = self.roster().is_some_and(|roster| self.connections.age_of(&answer) < roster.timeout);
-        if let Some(Claim::Member { players, .. }) = self.claim_in(&answer)
-            && is_fresh
-            && self.outranks_us(&answer)
-        {
-            self.give_way(players.clone());
-            self.ask_to_join(answer.from, answer.address);
+        let Some(&Claim::Member { has_kicked, .. }) = self.claim_in(&answer).filter(|_| is_fresh) else {
+            return Ok(());
+        };
+        // Of two that have kicked each other, the one that would win a merge stays.
+        if has_kicked && (!self.has_kicked(answer.from) || self.outranks_us(&answer)) {
+            return Err(DriverError::Kicked);
         }
+        if self.should_join(&answer) {
+            self.give_way();
+            return self.handle_answer_as_follower(answer);
+        }
+        Ok(())
     }
 
     /// Whether it is our own fault if a member has gone on without us.
@@ -132,17 +146,13 @@ impl Core {
         self.has_just_woken() && epoch.remaining_peers().contains(&peer) && self.can_merge()
     }
 
-    /// Goes straight to the others, without first taking them for lost.
-    pub(super) fn merge_after_sleep(&mut self) {
-        let mut winners = self.roster().map(|roster| roster.players()).unwrap_or_default();
-        winners.retain(|player| !self.settings.players.contains(player));
-        self.give_way(winners);
-    }
-
-    fn give_way(&mut self, winners: Vec<PlayerId>) {
+    /// Leaves this part for the one that goes on. The game is told who they are when one of them answers.
+    pub(super) fn give_way(&mut self) {
         self.seek(Purpose::Recover);
-        self.output.notices.push(Notice::Merging { winners });
         self.is_apart = true;
+        if let Role::Follower { follower, .. } = &mut self.role {
+            follower.is_merging = true;
+        }
     }
 
     /// Notes how long it was since the last call, and says whether the others must have gone on in that time.

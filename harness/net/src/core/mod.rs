@@ -167,6 +167,7 @@ impl Core {
         let roster = Roster::first(&world, me, settings)
             .ok_or(DriverError::Setup("the world has too few free seats for this peer's players"))?;
         let epoch = Epoch::new(&roster, me, &world, settings.max_prediction, VecDeque::new())?;
+        core.output.announce(&roster, roster.start, &BTreeMap::new());
         core.role = Role::Member { epoch: Box::new(epoch), replica: Box::new(Replica::new(world, roster, None)) };
         Ok(core)
     }

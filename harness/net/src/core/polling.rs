@@ -46,7 +46,7 @@ impl Core {
         let has_timed_out = self.note_gap(gap);
         self.receive()?;
         if has_timed_out && !self.is_disbanding() && self.connections.links.keys().any(|&it| self.was_left_asleep(it)) {
-            self.merge_after_sleep();
+            self.give_way();
         }
         self.follow()?;
         self.drop_silent_peers();
@@ -105,7 +105,7 @@ impl Core {
             (Incoming::Message(from, Message::Frames(frames)), _) => self.handle_frames(from, &frames)?,
             (Incoming::Message(from, Message::EpochEnded(ended)), _) => self.handle_epoch_ended(from, ended)?,
             (Incoming::Goodbye(peer, goodbye), _) => self.handle_goodbye(peer, goodbye)?,
-            (Incoming::ProbeAnswered(answer), _) => self.handle_answer_as_member(answer),
+            (Incoming::ProbeAnswered(answer), _) => self.handle_answer_as_member(answer)?,
             (Incoming::ProbeRejected(_) | Incoming::Message(..), _) => self.connections.stats.dropped.stale += 1,
         }
         Ok(())
@@ -117,7 +117,7 @@ impl Core {
             Goodbye::Parted(Departure::Kicked) if epoch.remaining_peers().contains(&peer) => {
                 return Err(DriverError::Kicked);
             }
-            Goodbye::Parted(Departure::Lost) if self.was_left_asleep(peer) => self.merge_after_sleep(),
+            Goodbye::Parted(Departure::Lost) if self.was_left_asleep(peer) => self.give_way(),
             Goodbye::Parted(why @ (Departure::Quit | Departure::Desynced)) => self.drop_peer(peer, why),
             _ => self.drop_peer(peer, Departure::Lost),
         }
@@ -131,6 +131,13 @@ impl Core {
         } else if epoch.receive_inputs(from, inputs).is_none() {
             self.connections.stats.dropped.malformed += 1;
         }
+    }
+
+    /// Sends the game's messages now, since there will be no later call.
+    pub(super) fn flush_messages(&mut self) {
+        self.pass_messages_on();
+        self.last_sent = None;
+        self.send_packets(true);
     }
 
     /// Sends after a tick, or failing that often enough to repeat what was lost.

@@ -31,7 +31,7 @@ pub(super) enum Purpose {
     Join,
     /// The game asked.
     Rejoin,
-    /// Its state is wrong, so it needs a snapshot.
+    /// Its state is wrong, so it needs a snapshot. It keeps its seats if it is back in time.
     Resync,
     /// It lost the match through no wish of its own, and keeps its seats if it is back in time.
     Recover,
@@ -42,6 +42,8 @@ pub(super) struct Follower {
     probing_since: Duration,
     next_probe: Duration,
     pub(super) attempts: u32,
+    /// Whether it has given way to another part, and has yet to tell the game which.
+    pub(super) is_merging: bool,
     pub(super) upstream: Option<PeerId>,
     /// An acceptance that waits for its level.
     pub(super) accepted: Option<Box<JoinAccept>>,
@@ -60,6 +62,7 @@ impl Follower {
             probing_since: from,
             next_probe: from,
             attempts: 0,
+            is_merging: false,
             upstream: None,
             accepted: None,
             received: None,
@@ -77,6 +80,7 @@ impl Follower {
 impl Core {
     /// As [`Driver::leave`](crate::Driver::leave).
     pub fn leave(&mut self) {
+        self.flush_messages();
         self.end_run(Departure::Quit);
     }
 
@@ -112,13 +116,14 @@ impl Core {
         }
         let epoch = self.role.take_epoch();
         if let Some(replica) = self.role.replica()
-            && purpose != Purpose::Resync
             && (epoch.is_some() || self.inputs.is_in_doubt())
         {
             let turns = epoch.map(|epoch| epoch.into_turns_after(replica.timeline.complete)).unwrap_or_default();
             self.inputs.put_back(replica, &turns);
         }
-        self.end_run(if purpose == Purpose::Recover { Departure::Lost } else { Departure::Quit });
+        self.pending.reopen();
+        let keeps_seats = matches!(purpose, Purpose::Recover | Purpose::Resync);
+        self.end_run(if keeps_seats { Departure::Lost } else { Departure::Quit });
         let follower = Box::new(Follower::new(purpose, self.connections.now + delay));
         self.role = Role::Follower { follower, replica: self.role.take_replica() };
     }
@@ -175,9 +180,13 @@ impl Core {
         let has_waited = self.connections.now > follower.probing_since + ELECTION_DELAY;
         match (&standing.claim, self.standing().map(|ours| ours.claim)) {
             // Only the game can send a peer into another match.
-            (Claim::Member { .. }, _)
+            (Claim::Member { players, .. }, _)
                 if is_our_match || matches!(follower.purpose, Purpose::Join | Purpose::Rejoin) =>
             {
+                if follower.is_merging {
+                    let winners = players.iter().copied().filter(|it| !self.settings.players.contains(it)).collect();
+                    self.output.notices.push(Notice::Merging { winners });
+                }
                 self.ask_to_join(answer.from, answer.address);
             }
             (&Claim::Seeking { resumes_from: theirs }, Some(Claim::Seeking { resumes_from: ours }))

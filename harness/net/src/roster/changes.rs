@@ -1,8 +1,10 @@
 //! What a vote does to a roster, and what the game is told of that.
 
-use tickwire_sim::{Control, PlayerId, limits};
+use std::collections::BTreeMap;
 
-use super::{Joiner, Member, Roster, Seat, Vote};
+use tickwire_sim::{Control, PlayerId, Tick, limits};
+
+use super::{Fork, Joiner, Member, Roster, Seat, Vote};
 use crate::wire::PeerId;
 use crate::{Departure, Notice};
 
@@ -101,40 +103,48 @@ impl Roster {
             next.admit(id, joiner);
         }
         next.last_tick = vote.last_tick.map_or(next.last_tick, |last| last.max(vote.tick).min(next.last_tick));
-        if let Some(level) = vote.level {
-            next.level = level;
-            next.level_changed = Some(vote.tick);
-        }
-        // The journal does not reach back over a change of level.
-        if next.has_majority() || vote.confirm || vote.level.is_some() {
+        let fork =
+            self.provisional_since.unwrap_or(Fork { epoch_count: next.epoch_count, joined_count: self.joined_count });
+        if next.has_majority(fork) || vote.confirm {
             next.provisional_since = None;
         } else if vote.loses_a_peer() {
-            next.provisional_since.get_or_insert(next.epoch_count);
+            next.provisional_since = Some(fork);
+        }
+        // The journal does not reach back over a change of level, so a part that may give way makes none.
+        if let Some(level) = vote.level.filter(|_| !next.is_provisional()) {
+            next.level = level;
+            next.level_changed = Some(vote.tick);
         }
         next
     }
 
-    /// Tells who has come and gone by the `next` roster, which `vote` made of this one.
-    pub(crate) fn announce_changes(&self, vote: &Vote, next: &Self, notices: &mut Vec<Notice>) {
-        let tick = vote.tick;
-        let has = |list: &[Member], member: &Member| list.iter().any(|other| other.join_order == member.join_order);
-        for member in self.seated() {
+    /// Tells who has come and gone by the `next` roster, which may be another part's.
+    pub(crate) fn announce_changes(
+        &self,
+        next: &Self,
+        tick: Tick,
+        removed: &BTreeMap<PeerId, Departure>,
+        notices: &mut Vec<Notice>,
+    ) {
+        let has = |list: &[Member], member: &Member| {
+            list.iter().any(|other| other.join_order == member.join_order && other.has_exactly(&member.players()))
+        };
+        let is_seated = |roster: &Self, member: &Member| has(&roster.members, member) || has(&roster.absent, member);
+        for member in self.seated().filter(|member| !is_seated(next, member)) {
             let players = member.players();
-            let was_absent = has(&self.absent, member);
-            if has(&next.members, member) {
-                if was_absent {
-                    notices.push(Notice::PeerReturned { players, tick });
-                }
-            } else if has(&next.absent, member) {
-                if !was_absent {
-                    notices.push(Notice::PeerIdle { players, tick });
-                }
-            } else if let Some(&why) = vote.removed.get(&member.id) {
-                notices.push(Notice::PeerLeft { players, tick, why });
-            }
+            let was_kicked = players.iter().any(|player| next.kicked.contains(player));
+            let guess = if was_kicked { Departure::Kicked } else { Departure::Lost };
+            notices.push(Notice::PeerLeft { players, tick, why: removed.get(&member.id).copied().unwrap_or(guess) });
         }
-        for member in next.members.iter().filter(|member| member.join_order >= self.joined_count) {
-            notices.push(Notice::PeerJoined { players: member.players(), tick });
+        for member in next.seated() {
+            if !is_seated(self, member) {
+                notices.push(Notice::PeerJoined { players: member.players(), tick });
+            }
+            match (has(&self.absent, member), has(&next.absent, member)) {
+                (false, true) => notices.push(Notice::PeerIdle { players: member.players(), tick }),
+                (true, false) => notices.push(Notice::PeerReturned { players: member.players(), tick }),
+                _ => {}
+            }
         }
         match (self.is_paused, next.is_paused) {
             (false, true) => notices.push(Notice::Paused { tick }),

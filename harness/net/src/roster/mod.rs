@@ -65,14 +65,20 @@ pub(crate) struct Rank {
     epoch: u64,
 }
 
+/// Where a part of a match began to be provisional.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Fork {
+    epoch_count: u32,
+    joined_count: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Roster {
     pub(crate) match_id: u64,
     /// A hash of the match's beginning and of every vote since, and how many votes those are.
     pub(crate) epoch: u64,
     epoch_count: u32,
-    /// The count of the first epoch that was provisional, if this one is.
-    provisional_since: Option<u32>,
+    provisional_since: Option<Fork>,
     /// The tick before the epoch's first.
     pub(crate) start: Tick,
     pub(crate) members: Vec<Member>,
@@ -185,15 +191,19 @@ impl Roster {
         Reverse(members.iter().map(|member| member.join_order).min().unwrap_or(u32::MAX))
     }
 
-    /// Whether the members outnumber the absent, or are as many and have the earliest to join.
-    fn has_majority(&self) -> bool {
-        let weight = |members: &[Member]| (members.len(), Self::earliest_to_join(members));
+    /// Whether the members outnumber the absent, or are as many and have the earliest to join. Those who joined since the
+    /// fork do not count, because the other part knows nothing of them.
+    fn has_majority(&self, fork: Fork) -> bool {
+        let weight = |members: &[Member]| {
+            let counted = members.iter().filter(|member| member.join_order < fork.joined_count);
+            (counted.count(), Self::earliest_to_join(members))
+        };
         weight(&self.members) > weight(&self.absent)
     }
 
     pub(crate) fn rank(&self) -> Rank {
         Rank {
-            confirmed_until: self.provisional_since.unwrap_or(u32::MAX),
+            confirmed_until: self.provisional_since.map_or(u32::MAX, |fork| fork.epoch_count),
             members: self.members.len() as u8,
             earliest_to_join: Self::earliest_to_join(&self.members),
             epoch: self.epoch,

@@ -45,8 +45,8 @@ pub(crate) struct Standing {
 pub(crate) enum Claim {
     /// It is looking for the match, and could start it again from this tick.
     Seeking { resumes_from: Option<Tick> },
-    /// It is a member. It gives no rank while it is unsure who else is.
-    Member { rank: Option<Rank>, players: Vec<PlayerId> },
+    /// It is a member. It gives no rank while it is unsure who else is, and tells a prober that it has kicked.
+    Member { rank: Option<Rank>, players: Vec<PlayerId>, has_kicked: bool },
 }
 
 /// Why the sender will say no more.

@@ -1,6 +1,6 @@
 //! What must hold of every peer that has finished a match.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_net::*;
 use tickwire_replay::{Frame, Playback};
@@ -49,6 +49,27 @@ impl Peer {
         own.unwrap_or(0)
     }
 
+    /// A game that keeps its list of players by the notices has the lobby's.
+    pub(super) fn check_against_lobby(&mut self, notices: &[Notice]) {
+        let Some(Lobby { players, idle, .. }) = self.driver.lobby() else { return };
+        let actual: BTreeMap<_, _> = players.iter().chain(&idle).map(|it| (*it, idle.contains(it))).collect();
+        let Some(told) = &mut self.told else { return self.told = Some(actual) };
+        for notice in notices {
+            let (players, before, after) = match notice {
+                Notice::PeerJoined { players, .. } => (players, None, false),
+                Notice::PeerIdle { players, .. } => (players, Some(false), true),
+                Notice::PeerReturned { players, .. } => (players, Some(true), false),
+                Notice::PeerLeft { players, .. } => {
+                    assert!(players.iter().all(|player| told.remove(player).is_some()), "{notice:?}");
+                    continue;
+                }
+                _ => continue,
+            };
+            assert!(players.iter().all(|&player| told.insert(player, after) == before), "{notice:?}");
+        }
+        assert!(*told == actual || matches!(self.driver.stage(), Stage::Joining | Stage::Left), "{told:?} {actual:?}");
+    }
+
     /// Checks that each prediction was settled once. Gives the confirmed events, and how many commands were dropped.
     fn check_notices(&self) -> (Vec<Event>, usize) {
         let mut open = BTreeSet::new();
@@ -80,9 +101,8 @@ impl Peer {
 }
 
 impl Match {
-    /// Checks one finished peer against a plain run of its own replays: the hash, the confirmed events, that each
-    /// prediction was settled once, and that each of its commands ran once and in order.
-    pub fn check(&mut self, number: usize) -> PlainRun {
+    /// Checks that a finished peer's hash is that of a plain run of its own replays.
+    pub fn check_replay(&mut self, number: usize) -> PlainRun {
         self.peers[number].driver.finish_recording().unwrap();
         let peer = &self.peers[number];
         let mut plain = PlainRun::default();
@@ -90,9 +110,17 @@ impl Match {
             plain.add(&self.rules, &replay.bytes());
         }
         let hash = plain.add(&self.rules, &peer.replay.bytes());
-        let end = (peer.driver.agreed_tick(), peer.driver.desync(), peer.world().hash());
-        assert_eq!(end, (self.last_tick, None, hash), "peer {number}{}", self.membership_log());
+        let end = (peer.driver.agreed_tick(), peer.world().hash());
+        assert_eq!(end, (self.last_tick, hash), "peer {number}{}", self.membership_log());
+        plain
+    }
 
+    /// Checks its replays, the confirmed events, that each prediction was settled once, and that each of its commands ran
+    /// once and in order.
+    pub fn check(&mut self, number: usize) -> PlainRun {
+        let plain = self.check_replay(number);
+        let peer = &self.peers[number];
+        assert_eq!(peer.driver.desync(), None);
         let (confirmed, dropped) = peer.check_notices();
         assert!(confirmed == plain.events, "peer {number}'s events");
         let is_own =

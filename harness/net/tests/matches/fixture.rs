@@ -50,6 +50,8 @@ pub struct Peer {
     seen_tick: Option<Tick>,
     /// The last tick before it first played.
     joined_after: Option<Tick>,
+    /// Whether each player is idle, by the notices since its first lobby.
+    told: Option<BTreeMap<PlayerId, bool>>,
 }
 
 impl Peer {
@@ -61,6 +63,7 @@ impl Peer {
                     self.earlier_replays.push(std::mem::take(&mut self.replay));
                     self.driver.record(self.replay.clone()).unwrap();
                 }
+                self.check_against_lobby(&notices);
                 self.notices.extend(notices);
             }
             Err(error) => self.error = Some(error),
@@ -184,6 +187,7 @@ impl Match {
             given: Vec::new(),
             seen_tick: None,
             joined_after: None,
+            told: None,
         });
         self.peers.len() - 1
     }

@@ -235,3 +235,52 @@ fn an_end_that_was_asked_for_during_an_outage_holds_after_the_merge() {
     game.set_split(&[0], &[1], false);
     assert_eq!(game.finish_and_check(&mut idle).frames.len(), 300);
 }
+
+#[test]
+fn newcomers_do_not_make_a_cut_off_part_the_majority() {
+    let mut game = playing(9, 3, Settings::watching(), 500);
+    game.set_split(&[2, 3, 4], &[0, 1], true);
+    game.run(60, &mut idle);
+    game.join(&[7], 2);
+    game.join(&[8], 2);
+    game.run_until(&mut idle, |game| game.peers[2].driver.lobby().unwrap().players.len() == 3);
+    game.run(30, &mut idle);
+    game.set_split(&[2, 3, 4], &[0, 1], false);
+    game.finish_and_check(&mut idle);
+    assert!(game.peers[..3].iter().all(|peer| peer.earlier_replays.is_empty() && peer.seated().len() == 5));
+}
+
+#[test]
+fn a_change_of_level_in_a_cut_off_part_waits_for_the_merge() {
+    for frames_cut_off in [0, 60] {
+        let mut game = playing(10, 3, Settings::watching(), 500);
+        let next = game.rules.compile(&Level::new("next")).unwrap();
+        game.set_split(&[2], &[0, 1], true);
+        game.run(frames_cut_off, &mut idle);
+        game.peers[2].driver.change_level(next.clone(), 0).unwrap();
+        game.run(90, &mut idle);
+        game.set_split(&[2], &[0, 1], false);
+        game.finish_and_check(&mut idle);
+        for peer in &game.peers {
+            assert_eq!(peer.count(|notice| matches!(notice, Notice::LevelChanged { .. })), 1);
+            assert!(peer.earlier_replays.is_empty() && peer.world().content().hash() == next.hash());
+        }
+    }
+}
+
+#[test]
+fn a_peer_that_desyncs_keeps_its_seat_under_any_cap_and_is_told_of_each_command_that_it_loses() {
+    let mut game = playing(11, 3, Settings::watching(), 400);
+    game.peers[0].driver.set_max_players(1).unwrap();
+    game.peers[2].driver.plant_fault(100, corrupt);
+    game.finish(&mut fidget);
+    let plain = game.check_replay(0);
+    assert!(plain.frames.iter().all(|frame| frame.controls.is_empty()));
+    let peer = &game.peers[2];
+    let counts = peer.notices.iter().map(|notice| match notice {
+        Notice::Arrived { commands_dropped, .. } => *commands_dropped,
+        _ => 0,
+    });
+    let missing = peer.given.len() - plain.commands.iter().filter(|ran| ran.0 == PlayerId(2)).count();
+    assert!(missing > 0 && missing <= counts.sum() && peer.driver.stage() == Stage::Finished);
+}

@@ -87,6 +87,61 @@ fn a_kicked_peer_is_told_and_cannot_come_back_even_if_it_was_cut_off_at_the_time
 }
 
 #[test]
+fn a_kick_never_leaves_two_matches_whoever_gives_it_and_whenever() {
+    // The peers, who kicks whom, for how many frames peer 1 is cut off before that and after, and who is put out.
+    for (peers, kicks, cut_off, out) in [
+        (2, &[(0, 1), (1, 0)][..], [0, 0], 1),
+        (2, &[(1, 0)], [0, 100], 0),
+        (2, &[(1, 0)], [60, 60], 0),
+        (2, &[(1, 0)], [60, 400], 0),
+        (2, &[(0, 1), (1, 0)], [60, 60], 1),
+        (3, &[(1, 0)], [60, 60], 0),
+    ] {
+        let mut game = playing(peers, Settings::watching(), 800);
+        game.set_split(&[1], &[0, 2], cut_off != [0, 0]);
+        game.run(cut_off[0], &mut idle);
+        for &(by, player) in kicks {
+            game.peers[by].driver.kick(PlayerId(player)).unwrap();
+        }
+        game.run(cut_off[1], &mut idle);
+        game.set_split(&[1], &[0, 2], false);
+        game.finish_and_check(&mut idle);
+        for (at, peer) in game.peers.iter().enumerate() {
+            let error = peer.error.as_ref().map(|error| error.to_string().contains("was kicked"));
+            assert_eq!(error, (at == out).then_some(true), "{kicks:?} {cut_off:?}{}", game.membership_log());
+        }
+    }
+}
+
+#[test]
+fn what_a_cut_off_part_agreed_is_agreed_again_after_the_merge_unless_it_was_undone() {
+    let mut game = playing(5, Settings::watching(), 500);
+    game.set_split(&[3, 4], &[0, 1, 2], true);
+    game.run(60, &mut idle);
+    game.peers[3].driver.set_locked(true).unwrap();
+    game.peers[3].driver.set_max_players(9).unwrap();
+    game.peers[3].driver.set_paused(true).unwrap();
+    game.run_until(&mut idle, |game| game.peers[3..].iter().all(|peer| peer.driver.stage() == Stage::Paused));
+    game.peers[4].driver.set_paused(false).unwrap();
+    game.run(60, &mut idle);
+    game.set_split(&[3, 4], &[0, 1, 2], false);
+    game.finish_and_check(&mut idle);
+    let lobby = game.peers[0].driver.lobby().unwrap();
+    assert_eq!((lobby.is_locked, lobby.max_players, lobby.players.len()), (true, 9, 5));
+}
+
+#[test]
+fn a_message_goes_out_before_its_sender_leaves() {
+    let mut game = playing(2, Settings::watching(), 200);
+    game.network.set_conditions(Conditions::new(0.0, 0));
+    game.run(30, &mut idle);
+    game.peers[1].driver.send_message(&[9]).unwrap();
+    game.peers[1].driver.leave();
+    game.run(30, &mut idle);
+    assert_eq!(messages(&game.peers[0], &[1]), [9]);
+}
+
+#[test]
 fn a_pause_stops_all_on_one_tick_lets_peers_join_and_loses_no_command() {
     let mut game = playing(3, short_timeout(), 300);
     let think = &mut bots(1);

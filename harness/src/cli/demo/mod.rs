@@ -119,6 +119,7 @@ impl Demo<'_> {
         for change in &self.outcome.membership {
             report.line(match change {
                 MembershipChange::Joined { peer, tick } => format!("  Peer {peer} joined after tick {tick}."),
+                MembershipChange::Returned { peer, tick } => format!("  Peer {peer} was back after tick {tick}."),
                 MembershipChange::CouldNotJoin { peer, cause } => format!("  Peer {peer} could not join: {cause}."),
                 MembershipChange::Left { peer, tick } => {
                     missed.push(*peer);

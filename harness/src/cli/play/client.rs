@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tickwire_levels::internal::printable;
 use tickwire_sim::{ActorId, Button, Command, Fx, PlayerId, Vec3, World};
 
@@ -31,6 +31,8 @@ pub(in crate::cli) struct Client {
     number: Option<u16>,
     /// The line of chat that is being typed.
     chat: Option<String>,
+    /// The cap that was last asked for, until the match has agreed to it.
+    wanted_cap: Option<u8>,
     log: MessageLog,
     drawn: Option<Instant>,
 }
@@ -62,6 +64,7 @@ impl Client {
             cursor: 0,
             number: None,
             chat: None,
+            wanted_cap: None,
             log,
             drawn: None,
         })
@@ -69,7 +72,12 @@ impl Client {
 
     /// Waits a while for a key, and gives the driver what the players hold. It says whether the person stays.
     pub(in crate::cli) fn poll_keys(&mut self, peer: &mut Peer, timeout: Duration) -> Result<bool, Failure> {
-        match self.terminal.key(timeout).map_err(terminal_failure)? {
+        let event = self.terminal.event(timeout).map_err(terminal_failure)?;
+        // What is pasted is never taken for keys.
+        if let Some(Event::Paste(text)) = &event {
+            self.add_to_chat(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+        match event.as_ref().and_then(Event::as_key_event) {
             Some(key) if key.modifiers.contains(KeyModifiers::CONTROL) && key.code == KeyCode::Char('c') => {
                 return Ok(false);
             }
@@ -88,6 +96,7 @@ impl Client {
 
     /// Takes in what the driver has said, and draws a frame if one is due.
     pub(in crate::cli) fn show(&mut self, peer: &Peer, notices: &[Notice], lines: &[String]) -> Result<(), Failure> {
+        self.wanted_cap.take_if(|&mut cap| peer.driver.lobby().is_some_and(|lobby| lobby.max_players == cap));
         let view = self.view(peer);
         for line in lines {
             self.log.add(printable(line));
@@ -134,6 +143,9 @@ impl Client {
 
     fn panel(&self, peer: &Peer) -> Panel {
         let waiting = |title| Panel { text: vec![peer.greeting.clone()], ..Panel::titled(title) };
+        if let Page::Kick(player) = self.page {
+            return pages::confirm_kick(player);
+        }
         match (peer.driver.stage(), self.context(peer)) {
             _ if self.page == Page::Help => pages::help(),
             (Stage::Joining, _) => waiting("Joining"),
@@ -218,6 +230,9 @@ impl Client {
 
     fn type_chat(&mut self, peer: &mut Peer, key: KeyEvent) {
         self.drawn = None;
+        if let KeyCode::Char(typed) = key.code {
+            return self.add_to_chat(&typed.to_string());
+        }
         let Some(mut line) = self.chat.take() else { return };
         match key.code {
             KeyCode::Esc => return,
@@ -227,10 +242,15 @@ impl Client {
                 Err(cause) => self.log.add(cause.to_string()),
             },
             KeyCode::Backspace => drop(line.pop()),
-            KeyCode::Char(typed) if line.len() + typed.len_utf8() <= MAX_MESSAGE_BYTES => line.push(typed),
             _ => {}
         }
         self.chat = Some(line);
+    }
+
+    fn add_to_chat(&mut self, text: &str) {
+        if let Some(line) = &mut self.chat {
+            line.push_str(&text[..text.floor_char_boundary(MAX_MESSAGE_BYTES - line.len())]);
+        }
     }
 
     fn change_match(&mut self, peer: &mut Peer, change: MatchChange) {
@@ -242,8 +262,15 @@ impl Client {
             }
             MatchChange::Pause(is_paused) => driver.set_paused(is_paused),
             MatchChange::Lock(is_locked) => driver.set_locked(is_locked),
-            MatchChange::Kick(player) => driver.kick(player),
-            MatchChange::MaxPlayers(most) => driver.set_max_players(most),
+            MatchChange::Kick(player) => {
+                self.toggle_page(Page::Match);
+                driver.kick(player)
+            }
+            MatchChange::MaxPlayers(change) => {
+                let cap = self.wanted_cap.or(driver.lobby().map(|lobby| lobby.max_players)).unwrap_or(1);
+                let cap = cap.saturating_add_signed(change).max(1);
+                driver.set_max_players(cap).map(|()| self.wanted_cap = Some(cap))
+            }
             MatchChange::Delay(ticks) => driver.set_input_delay(ticks),
         };
         if let Err(cause) = result {

@@ -14,6 +14,8 @@ pub(super) enum Page {
     Puzzle(PropId),
     Help,
     Match,
+    /// Asks first, because the rows of players move as they come and go.
+    Kick(PlayerId),
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +35,8 @@ pub(super) enum MatchChange {
     Pause(bool),
     Lock(bool),
     Kick(PlayerId),
-    MaxPlayers(u8),
+    /// By how many to change the cap.
+    MaxPlayers(i8),
     /// This peer's own, or none to follow the round trip.
     Delay(Option<usize>),
 }

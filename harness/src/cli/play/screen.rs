@@ -13,6 +13,7 @@ use super::message_log::MessageLog;
 use super::names;
 use super::panel::{Entry, Panel};
 use crate::cli::online::Peer;
+use crate::net::MAX_MESSAGE_BYTES;
 
 const LEAST_SIZE: (u16, u16) = (50, 16);
 const SIDE_WIDTH: u16 = 26;
@@ -76,7 +77,8 @@ impl Screen<'_> {
         let lines: Vec<_> = self.log.lines().flat_map(|line| wrapped(&line, log.width)).collect();
         frame.render_widget(Text::from(lines[lines.len().saturating_sub(log.height.into())..].to_vec()), log);
         if let Some(typed) = self.chat {
-            let line = format!("say: {typed}_");
+            let is_full = typed.len() + char::MAX_LEN_UTF8 > MAX_MESSAGE_BYTES;
+            let line = format!("say: {typed}{}", if is_full { " (full)" } else { "_" });
             let overflow = Line::from(line.as_str()).width().saturating_sub(keys.width.into());
             return frame.render_widget(Paragraph::new(line).scroll((0, overflow as u16)), keys);
         }

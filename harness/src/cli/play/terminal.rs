@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
-use ratatui::crossterm::event::{self, Event, KeyEvent, KeyEventKind};
+use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event};
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute, style};
 use tickwire_levels::internal::is_terminal_control;
@@ -48,6 +48,7 @@ impl Tty {
         if is_raw.swap(false, Ordering::SeqCst) {
             let mut out = self.writer();
             // A terminal that has gone needs nothing more.
+            let _ = execute!(out, DisableBracketedPaste);
             let _ = execute!(out, style::ResetColor, LeaveAlternateScreen, cursor::Show);
             let _ = disable_raw_mode();
         }
@@ -58,18 +59,15 @@ pub(super) struct Terminal {
     tty: Tty,
     /// Never dropped: its own `Drop` panics if the terminal has hung up.
     canvas: ManuallyDrop<ratatui::Terminal<CrosstermBackend<Box<dyn Write>>>>,
-    keys: Receiver<KeyEvent>,
+    events: Receiver<Event>,
     is_raw: Arc<AtomicBool>,
 }
 
 /// Runs on its own thread, because a read can block on half an escape sequence and the match must go on.
-fn read_keys(keys: &Sender<KeyEvent>, is_raw: &AtomicBool) -> io::Result<()> {
+fn read_events(events: &Sender<Event>, is_raw: &AtomicBool) -> io::Result<()> {
     while is_raw.load(Ordering::SeqCst) {
-        if event::poll(Duration::from_millis(50))?
-            && let Event::Key(key) = event::read()?
-            && key.kind != KeyEventKind::Release
-        {
-            keys.send(key).map_err(io::Error::other)?;
+        if event::poll(Duration::from_millis(50))? {
+            events.send(event::read()?).map_err(io::Error::other)?;
         }
     }
     Ok(())
@@ -78,9 +76,9 @@ fn read_keys(keys: &Sender<KeyEvent>, is_raw: &AtomicBool) -> io::Result<()> {
 impl Terminal {
     pub(super) fn open(tty: Tty) -> io::Result<Self> {
         let canvas = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(tty.writer()))?);
-        let (sender, keys) = channel();
+        let (sender, events) = channel();
         let is_raw = Arc::new(AtomicBool::new(true));
-        let mut terminal = Self { tty, canvas, keys, is_raw: is_raw.clone() };
+        let mut terminal = Self { tty, canvas, events, is_raw: is_raw.clone() };
         // The message of a panic is printed before anything is dropped, and would go with the alternate screen.
         let report = std::panic::take_hook();
         let flag = is_raw.clone();
@@ -90,14 +88,16 @@ impl Terminal {
         }));
         enable_raw_mode()?;
         execute!(terminal.canvas.backend_mut(), EnterAlternateScreen)?;
-        std::thread::Builder::new().spawn(move || read_keys(&sender, &is_raw))?;
+        // A console that cannot mark what is pasted still plays.
+        let _ = execute!(terminal.canvas.backend_mut(), EnableBracketedPaste);
+        std::thread::Builder::new().spawn(move || read_events(&sender, &is_raw))?;
         Ok(terminal)
     }
 
-    /// The next key, if one comes in time.
-    pub(super) fn key(&self, timeout: Duration) -> io::Result<Option<KeyEvent>> {
-        match self.keys.recv_timeout(timeout) {
-            Ok(key) => Ok(Some(key)),
+    /// The next key or paste, if one comes in time.
+    pub(super) fn event(&self, timeout: Duration) -> io::Result<Option<Event>> {
+        match self.events.recv_timeout(timeout) {
+            Ok(event) => Ok(Some(event).filter(|event| !event.is_key_release())),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its keys can no longer be read")),
         }

@@ -53,14 +53,20 @@ fn people_chat_in_the_lobby_and_then_pause_lock_change_the_delay_and_kick() {
         TestTerminal::runs(&sandbox, "host level.toml --listen 127.0.0.1:0 --timeout 600 --wait-for 3 --max-players 4");
     let way = way_to(host.sees("Waiting for players"));
     let mut guest = TestTerminal::runs(&sandbox, &format!("join {way} --player 7"));
-    guest.sees("2 of 4 players").types("/quick, begin!").sees("say: quick, begin!_").types("\r");
-    host.sees("player 7 says: quick, begin!").types("b").sees("lever (off)");
+    guest.sees("players: 2 of 4").types("\x1b[200~q\x1b[201~/quick, \x1b[200~do\rbegin\x1b[201~!");
+    guest.sees("say: quick, do begin!_").types("\r");
+    host.sees("player 7 says: quick, do begin!").types("b").sees("lever (off)");
 
     guest.sees("lever (off)").types("m").sees("[p] Pause").types(">").sees("delay 3").types("p");
-    host.sees("┌ Paused").types("-").sees("2 of 3 players").types("l").sees("2 of 3 players, locked");
+    host.sees("┌ Paused").types("+++-").sees("2 of 6").types("l").sees("2 of 6, locked");
     let told = sandbox.run(&words(&format!("join {way} --bot")), 2).1;
     assert!(told.contains("it is locked"), "{told}");
-    host.types("\x1b[B").sees("[k] Kick player 7").types("k").sees("player 7 was kicked");
+    host.types("\x1b[B")
+        .sees("[k] Kick player 7")
+        .types("k")
+        .sees("Kick player 7?")
+        .types("y")
+        .sees("player 7 was kicked");
     assert!(guest.is_back_with(1).contains("this peer was kicked from the match"));
-    host.types("p").sees("resumed").sees("lever (off)");
+    host.types("p").sees("resumed").types("m").sees("lever (off)");
 }

@@ -1,24 +1,27 @@
 //! The match's own page: who is in it, and the keys that change that.
 
+use tickwire_sim::PlayerId;
+
 use crate::cli::online::Peer;
-use crate::cli::play::panel::{Effect, Entry, MatchChange, Panel};
+use crate::cli::play::panel::{Effect, Entry, MatchChange, Page, Panel};
 use crate::net::Stage;
 
 pub(in crate::cli::play) fn lobby(peer: &Peer, cursor: usize) -> Panel {
     let driver = &peer.driver;
     let Some(lobby) = driver.lobby() else { return Panel::titled("Joining") };
     let stage = driver.stage();
-    let mut panel = Panel::titled(match stage {
+    let state = match stage {
         Stage::Gathering => "Waiting for players",
         Stage::Paused => "Paused",
         _ => "Match",
-    });
+    };
+    let mut players: Vec<_> = lobby.players.iter().chain(&lobby.idle).copied().collect();
+    players.sort_unstable();
+    let locked = if lobby.is_locked { ", locked" } else { "" };
+    let mut panel = Panel::titled(format!("{state}: {} of {}{locked}", players.len(), lobby.max_players));
     if stage == Stage::Gathering {
         panel.text.push(peer.greeting.clone());
     }
-    let players: Vec<_> = lobby.players.iter().chain(&lobby.idle).copied().collect();
-    let locked = if lobby.is_locked { ", locked" } else { "" };
-    panel.text.push(format!("{} of {} players{locked}", players.len(), lobby.max_players));
     for player in &players {
         let state = match driver.peers().find(|link| link.players.contains(player)) {
             _ if peer.players.contains(player) => "here".into(),
@@ -29,7 +32,9 @@ pub(in crate::cli::play) fn lobby(peer: &Peer, cursor: usize) -> Panel {
         };
         panel.rows.push(Entry { label: format!("player {}: {state}", player.0), effect: None, reason: None });
     }
-    let selected = players.get(panel.selection(cursor)).filter(|player| !peer.players.contains(player));
+    if let Some(&player) = players.get(panel.selection(cursor)).filter(|player| !peer.players.contains(player)) {
+        panel.offer("k", Entry::new(format!("Kick player {}", player.0), Effect::TogglePage(Page::Kick(player))));
+    }
     let mut offer = |key: &str, label: &str, change| panel.offer(key, Entry::new(label, Effect::Change(change)));
     if stage == Stage::Gathering {
         offer("b", "Begin without them", MatchChange::Begin);
@@ -37,13 +42,17 @@ pub(in crate::cli::play) fn lobby(peer: &Peer, cursor: usize) -> Panel {
         offer("p", if lobby.is_paused { "Resume" } else { "Pause" }, MatchChange::Pause(!lobby.is_paused));
     }
     offer("l", if lobby.is_locked { "Unlock" } else { "Lock" }, MatchChange::Lock(!lobby.is_locked));
-    if let Some(&player) = selected {
-        offer("k", &format!("Kick player {}", player.0), MatchChange::Kick(player));
-    }
-    offer("-", "Take fewer players", MatchChange::MaxPlayers(lobby.max_players.saturating_sub(1).max(1)));
-    offer("+", "Take more players", MatchChange::MaxPlayers(lobby.max_players + 1));
+    offer("-", "Take fewer players", MatchChange::MaxPlayers(-1));
+    offer("+", "Take more players", MatchChange::MaxPlayers(1));
     offer("<", "Less input delay", MatchChange::Delay(Some(driver.input_delay().saturating_sub(1))));
     offer(">", "More input delay", MatchChange::Delay(Some(driver.input_delay() + 1)));
     offer("f", "Have the delay follow the ping", MatchChange::Delay(None));
+    panel
+}
+
+pub(in crate::cli::play) fn confirm_kick(player: PlayerId) -> Panel {
+    let mut panel = Panel::titled(format!("Kick player {}?", player.0));
+    panel.offer("y", Entry::new("Yes, for good", Effect::Change(MatchChange::Kick(player))));
+    panel.offer("n", Entry::new("No", Effect::TogglePage(Page::Match)));
     panel
 }

@@ -8,7 +8,7 @@ mod puzzle;
 
 use tickwire_sim::{ActorId, Bounds, Choice, Command, Fx, PropRef, Vec3, World};
 
-pub(super) use self::lobby::lobby;
+pub(super) use self::lobby::{confirm_kick, lobby};
 use super::names;
 use super::panel::{Page, Panel};
 
@@ -34,7 +34,7 @@ impl PlayerContext<'_> {
     pub(super) fn panel(&self, page: Page) -> Panel {
         let Self { world, me, .. } = *self;
         let mut panel = match page {
-            Page::Prompts | Page::Match => self.prompts(),
+            Page::Prompts | Page::Match | Page::Kick(_) => self.prompts(),
             Page::Inventory => self.inventory(),
             Page::Crafting => self.crafting(),
             Page::Puzzle(prop) => self.puzzle(prop).unwrap_or_else(|| self.prompts()),
