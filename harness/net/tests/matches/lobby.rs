@@ -200,7 +200,7 @@ fn the_input_delay_changes_in_play_and_follows_the_round_trip_with_no_command_lo
     let mut game = playing(2, Settings::watching(), 1000);
     let think = &mut |_, world: &World| Input::default().with(Command::Equip { slot: 100 + world.tick() as u16 });
     let mut every_third =
-        |seat, world: &World| if world.tick() % 3 == 0 { think(seat, world) } else { Input::default() };
+        |seat, world: &World| if world.tick().is_multiple_of(3) { think(seat, world) } else { Input::default() };
     assert!(game.peers[0].driver.set_input_delay(Some(31)).is_err());
     for ticks in [30, 0, 5] {
         game.peers[0].driver.set_input_delay(Some(ticks)).unwrap();
