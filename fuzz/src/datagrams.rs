@@ -64,6 +64,7 @@ impl Scene {
         settings.idle_after = Duration::from_millis(150);
         settings.timeout = Duration::from_millis(400);
         settings.input_delay = 1;
+        settings.audit_records = 0;
         settings.level = Some(LEVELS[0].clone());
         let nonce = number as u64 + 1;
         let peer = match number {

@@ -85,13 +85,15 @@ impl Core {
                 owner == self.connections.me || contact > Some(*received_at + LIVENESS_DELAY)
             };
             let is_awaited = roster.is_awaited(joiner);
+            // One that was in the match is let back in after its end, since others may reach the match only through it.
+            let may_be_late = is_awaited || joiner.is_returning && roster.refusal(joiner).is_none();
             let seated = joiner.players.iter().find_map(|&player| Some((player, roster.owner_of(player)?)));
             match (seated.filter(|_| !is_awaited), roster.refusal(joiner)) {
                 (Some((player, owner)), _) if is_alive(owner) => {
                     rejected.push((id, JoinReject::AlreadyPlaying(player)))
                 }
                 (Some(_), _) if !self.is_disbanding() => {}
-                _ if replica.timeline.complete >= roster.last_tick && !is_awaited => {
+                _ if replica.timeline.complete >= roster.last_tick && !may_be_late => {
                     rejected.push((id, JoinReject::Over))
                 }
                 (_, Some(reject)) => rejected.push((id, reject)),

@@ -17,7 +17,7 @@ use crate::{Departure, DriverError, Notice};
 /// Probes are a tenth of the time so far apart, within these bounds.
 const MIN_PROBE_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_PROBE_INTERVAL: Duration = Duration::from_secs(1);
-/// The least time that a search which the game asked for, or which follows a desync, goes on.
+/// The least time that a search goes on, if the game asked for it, it follows a desync, or a spectator was cut off.
 const REJOIN_TIME: Duration = Duration::from_secs(30);
 /// How many members in a row can answer and then be lost before this peer is in.
 const MAX_ATTEMPTS: u32 = 16;
@@ -44,6 +44,8 @@ pub(super) struct Follower {
     pub(super) attempts: u32,
     /// Whether it has given way to another part, and has yet to tell the game which.
     pub(super) is_merging: bool,
+    /// Whether its last upstream went silent, and so may be back.
+    was_cut_off: bool,
     pub(super) upstream: Option<PeerId>,
     /// An acceptance that waits for its level.
     pub(super) accepted: Option<Box<JoinAccept>>,
@@ -63,6 +65,7 @@ impl Follower {
             next_probe: from,
             attempts: 0,
             is_merging: false,
+            was_cut_off: false,
             upstream: None,
             accepted: None,
             received: None,
@@ -132,20 +135,23 @@ impl Core {
     pub(super) fn seek_again(&mut self) -> Result<(), DriverError> {
         let Role::Follower { follower, .. } = &self.role else { return Ok(()) };
         let attempts = follower.attempts + 1;
+        let goodbye = follower.upstream.and_then(|upstream| self.connections.goodbye_to(upstream));
         self.seek(if follower.is_synced() { Purpose::Recover } else { follower.purpose });
         if let Role::Follower { follower, .. } = &mut self.role {
             follower.attempts = attempts;
+            follower.was_cut_off = goodbye != Some(Goodbye::Parted(Departure::Quit));
         }
         if attempts > MAX_ATTEMPTS { self.give_up_seeking() } else { Ok(()) }
     }
 
     fn search_time(&self, purpose: Purpose) -> Duration {
         let timeout = self.roster().map_or(Duration::ZERO, |roster| roster.timeout);
+        let was_cut_off = matches!(&self.role, Role::Follower { follower, .. } if follower.was_cut_off);
         match purpose {
             Purpose::Join => self.settings.timeout,
             Purpose::Recover if self.is_voter => timeout,
-            Purpose::Recover => timeout.max(self.settings.timeout),
-            Purpose::Rejoin | Purpose::Resync => REJOIN_TIME.max(self.settings.timeout),
+            Purpose::Recover if !was_cut_off => timeout.max(self.settings.timeout),
+            Purpose::Recover | Purpose::Rejoin | Purpose::Resync => REJOIN_TIME.max(timeout).max(self.settings.timeout),
         }
     }
 

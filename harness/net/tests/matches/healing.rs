@@ -273,7 +273,7 @@ fn a_peer_that_desyncs_keeps_its_seat_under_any_cap_and_is_told_of_each_command_
     let mut game = playing(11, 3, Settings::watching(), 400);
     game.peers[0].driver.set_max_players(1).unwrap();
     game.peers[2].driver.plant_fault(100, corrupt);
-    game.finish(&mut fidget);
+    game.finish(&mut |_, world| Input::default().with(Command::Equip { slot: 100 + world.tick() as u16 }));
     let plain = game.check_replay(0);
     assert!(plain.frames.iter().all(|frame| frame.controls.is_empty()));
     let peer = &game.peers[2];
@@ -282,5 +282,21 @@ fn a_peer_that_desyncs_keeps_its_seat_under_any_cap_and_is_told_of_each_command_
         _ => 0,
     });
     let missing = peer.given.len() - plain.commands.iter().filter(|ran| ran.0 == PlayerId(2)).count();
-    assert!(missing > 0 && missing <= counts.sum() && peer.driver.stage() == Stage::Finished);
+    let dropped: usize = counts.sum();
+    assert!(missing > 0 && missing <= dropped && peer.driver.stage() == Stage::Finished, "{missing} {dropped}");
+}
+
+#[test]
+fn parts_that_have_finished_merge_through_each_other_and_a_spectator_outwaits_the_outage() {
+    let mut game = playing(12, 3, short_timeout(), 300);
+    game.join(&[], 0);
+    game.run(60, &mut idle);
+    game.set_split(&[0, 1], &[1, 2, 3], true);
+    game.set_split(&[2], &[3], true);
+    game.run(400, &mut idle);
+    game.set_split(&[1], &[0, 2], false);
+    game.set_split(&[0], &[3], false);
+    game.run_until(&mut idle, |game| game.peers.iter().all(|peer| peer.world().hash() == game.peers[0].world().hash()));
+    game.finish_and_check(&mut idle);
+    assert!(game.peers.iter().all(|peer| peer.error.is_none()));
 }
