@@ -27,15 +27,23 @@ impl<F: FnMut(u8, &World) -> Input> Churn<F> {
         (0..self.game.peers.len()).filter(|&at| is_in(&self.game.peers[at])).collect()
     }
 
-    /// Waits, and has each joiner whose only address went dead try another, as its user would.
+    /// Waits, and has each joiner whose every address went dead try another, as its user would.
     fn wait(&mut self, frames: u32) {
         for _ in 0..frames {
             self.game.frame(&mut self.think);
             let turned_away = |peer: &Peer| peer.is_polled && matches!(peer.error, Some(DriverError::NoAnswer(_)));
-            if let Some(at) = self.game.peers.iter().position(turned_away).filter(|_| !self.members().is_empty()) {
+            let is_in = |peer: &Peer| {
+                let stage = peer.driver.stage();
+                peer.is_polled
+                    && !peer.players.is_empty()
+                    && matches!(stage, Stage::Playing | Stage::Regrouping | Stage::Finished)
+            };
+            if let Some((at, through)) =
+                self.game.peers.iter().position(turned_away).zip(self.game.peers.iter().position(is_in))
+            {
                 self.game.peers[at].is_polled = false;
                 let players: Vec<u64> = self.game.peers[at].players.iter().map(|player| player.0).collect();
-                self.game.join(&players, self.members()[0]);
+                self.game.join(&players, through);
             }
         }
     }
@@ -140,7 +148,11 @@ fn play(seed: u64) -> Tally {
     }
     let plain = churn.game.finish_and_check(&mut churn.think);
     for peer in churn.game.peers.iter().filter(|peer| peer.is_polled) {
-        assert!(matches!(peer.error, None | Some(DriverError::Refused(JoinRefusal::Over))), "{:?}", peer.error);
+        assert!(
+            matches!(peer.error, None | Some(DriverError::Refused(JoinRefusal::Over))),
+            "{}",
+            churn.game.membership_log()
+        );
         assert_eq!(peer.driver.stats().dropped.malformed, 0);
     }
     *churn.tally.entry("commands").or_default() += plain.commands.len() as u64;
