@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tickwire_sim::props::Puzzle;
-use tickwire_sim::{ActorId, Command, Event, Happening, World};
+use tickwire_sim::{ActorId, Cause, Command, Event, Happening, Thing, World};
 
 use super::names;
 use crate::net::Notice;
@@ -46,9 +46,19 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
     let content = world.content();
     let is_about_me = event.what.subject() == Some(me.into());
     let is_by_me = event.by == Some(me);
+    let is_shot = |item| {
+        world
+            .weapon(me)
+            .and_then(|(_, worn)| content.item(worn.stack.item).ammo.as_ref())
+            .is_some_and(|ammo| ammo.get() == item)
+    };
+    let is_puzzle = |thing: Thing| thing.prop().and_then(|id| world.prop(id)?.as_kind::<Puzzle>()).is_some();
     Some(match event.what {
         // A craft that is refused also fails, and that says more.
         Happening::Refused { command: Some(Command::Craft { .. }), .. } => return None,
+        Happening::Refused { command: Some(Command::Verb { target, .. }), refusal, .. } if is_about_me => {
+            names::reason(world, target, refusal)
+        }
         Happening::Refused { refusal, .. } if is_about_me => refusal.message().into(),
         Happening::CraftFailed { recipe, refusal, .. } if is_about_me => {
             format!("{} failed. {refusal}", recipe.map_or("The craft", |recipe| names::recipe(content, recipe)))
@@ -61,6 +71,15 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
         }
         Happening::ItemsGained { item, count, .. } if is_about_me => {
             format!("You get {}.", names::items(content, item, count))
+        }
+        Happening::ItemsSpent { item, count, .. }
+            if is_about_me && !(event.cause == Cause::Command && is_shot(item)) =>
+        {
+            format!("You part with {}.", names::items(content, item, count))
+        }
+        // A reward that does not fit falls, and so does one from a puzzle that nobody here solved.
+        Happening::ItemsDropped { from, item, count, .. } if is_about_me || is_by_me || is_puzzle(from) => {
+            format!("On the ground: {}.", names::items(content, item, count))
         }
         Happening::Damaged { amount, .. } if is_about_me => format!("You lose {amount} health."),
         Happening::Healed { amount, .. } if is_about_me => format!("You regain {amount} health."),

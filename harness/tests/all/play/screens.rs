@@ -86,7 +86,47 @@ fn things_are_bought_sold_equipped_and_dropped() {
     person.types("\r").sees("(1 left) - That costs too").sees("│2 coin");
     person.types("i").types(DOWN).types("3").sees("[v] Sell 3 gem to shop").types("v").sees("│8 coin");
     person.types(DOWN).sees("> 1 Old axe: equip").types("\r").sees("hand: Old axe");
-    person.types(UP).sees("[x] Drop 2 gem").types("x").sees("%% pile").no_longer_sees("2 gem");
+    person
+        .types(UP)
+        .sees("[x] Drop 2 gem")
+        .types("x")
+        .sees("%% pile")
+        .sees("On the ground: 2 gem.")
+        .no_longer_sees("│2 gem");
+}
+
+#[test]
+fn a_vendors_rows_keep_their_numbers_when_one_sells_out() {
+    let level = "player.items = { coin = 9 }
+        item = [{ id = 'coin' }, { id = 'axe' }, { id = 'bow' }]
+        prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { axe = 1, bow = 2 } }]";
+    let sandbox = Sandbox::new();
+    let mut person = TestTerminal::plays(&sandbox, level, "");
+    person.sees("[e] Trade").types("e").sees("axe for 1 coin").types("1").sees("sold out").types("12");
+    person.sees("bow for 1 coin (1 left)").sees("│7 coin");
+}
+
+#[test]
+fn props_go_by_their_names_a_lock_names_its_key_and_the_log_has_what_is_given_and_taken() {
+    let level = "player.items = { coin = 9 }
+        item = [{ id = 'coin' }, { id = 'gem' }, { id = 'k', name = 'Brass key' }]
+        prop = [
+            { id = 'd1', name = 'Cellar door', kind = 'door', at = [2, 0], key = 'k' },
+            { id = 'cave.switch.12', kind = 'switch', at = [-9, 0] },
+            { id = 'safe', kind = 'puzzle', at = [-9, 3], combination = [1], grants = { gem = 2 } },
+        ]
+        [[script]]
+        id = 'toll'
+        on = { after = '0.5s' }
+        then = [{ take = 'coin', count = 4 }]
+        [[script]]
+        id = 'solve'
+        on = { after = '0.5s' }
+        then = [{ signal = 'safe', action = 'open' }]";
+    let sandbox = Sandbox::new();
+    let mut person = TestTerminal::plays(&sandbox, level, "");
+    person.sees("Cellar door (locked)").sees("It needs Brass key.").sees(" switch").no_longer_sees("switch.12");
+    person.sees("On the ground: 2 gem.").sees("You part with 4 coin.").no_longer_sees("(x2)");
 }
 
 #[test]

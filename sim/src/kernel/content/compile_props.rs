@@ -112,7 +112,13 @@ impl<'a> PropReader<'a> {
         let mut def = def?;
 
         let mut placed = CompiledProp { settings, ..self.place(path, &def, kind) };
-        let prompt = Prompt { label: def.label.clone(), priority: def.priority, input: def.input, range: def.range };
+        let prompt = Prompt {
+            name: def.name.clone().filter(|name| !name.trim().is_empty()),
+            label: def.label.clone(),
+            priority: def.priority,
+            input: def.input,
+            range: def.range,
+        };
         if prompt != Prompt::default() {
             placed.prompt = self.prompts.len() as u32;
             self.prompts.push(prompt);

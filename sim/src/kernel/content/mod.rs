@@ -218,6 +218,11 @@ impl Content {
         self.ids.name(Space::Prop, prop.0)
     }
 
+    /// What players see a prop of the level called, if it has a `name`.
+    pub fn prop_name(&self, prop: PropId) -> Option<&str> {
+        self.prompts[self.props.get(prop.index()?)?.prompt as usize].name.as_deref()
+    }
+
     /// Where the level put a prop. Logic with no position, and a template, have no place.
     pub fn place_of(&self, prop: PropId) -> Option<(RoomId, Vec3)> {
         self.placed(prop).filter(|placed| placed.has_place && !placed.template).map(|placed| (placed.room, placed.at))

@@ -38,6 +38,7 @@ pub enum Mode {
 /// What a prop's own keys put in place of what its kind offers.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Prompt {
+    pub(crate) name: Option<String>,
     pub(crate) label: Option<String>,
     pub(crate) priority: Option<Priority>,
     pub(crate) input: Option<Mode>,

@@ -214,6 +214,9 @@ pub struct PropDef {
     pub enabled: bool,
     /// Whether it is only a pattern, for copies to be spawned from.
     pub template: bool,
+    /// What players see it called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Its prompt, if not its kind's.
     pub label: Option<String>,
     /// How its options rank, if not as its kind says.
@@ -246,6 +249,7 @@ impl Default for PropDef {
             charges: None,
             enabled: true,
             template: false,
+            name: None,
             label: None,
             priority: None,
             input: None,
@@ -268,6 +272,7 @@ impl PropDef {
         "charges",
         "enabled",
         "template",
+        "name",
         "label",
         "priority",
         "input",

@@ -92,7 +92,8 @@ impl PlayerContext<'_> {
                 (true, _) => format!("{digit}e"),
                 (false, _) => digit.to_string(),
             };
-            panel.offer(keys, entry.unless(choice.refusal));
+            let reason = choice.refusal.map(|refusal| names::reason(self.world, target.id(), refusal));
+            panel.offer(keys, Entry { reason, ..entry });
         }
         if self.puzzle_verb(target.id()).is_some() {
             panel.offer("n", Entry::new("Work on it", Effect::TogglePage(Page::Puzzle(target.id()))));
@@ -168,7 +169,14 @@ impl PlayerContext<'_> {
                 (Some((_, stock)), None) => format!("{} {}", stock.count, entry.label),
                 (None, _) => entry.label.into(),
             };
-            panel.rows.push(Entry::command(label, Command::Choose { index: Some(index) }).unless(entry.refusal));
+            let mut command = Command::Choose { index: Some(index) };
+            // Each of a vendor's slots keeps its row, so that a key pressed twice never buys something else.
+            if let Some((slot, _)) = stock.filter(|_| vendor.is_some()) {
+                let sold_out = || Entry { label: "sold out".into(), effect: None, reason: None };
+                panel.rows.resize_with(panel.rows.len().max(slot as usize), sold_out);
+                command = Command::Verb { verb: entry.verb, target: menu.target, detail: entry.detail };
+            }
+            panel.rows.push(Entry::command(label, command).unless(entry.refusal));
         }
         if panel.rows.is_empty() {
             panel.offer("e", Entry::command("Close", Command::Close));
