@@ -6,14 +6,14 @@ use tickwire_sim::Rules;
 use crate::cli::{Sandbox, words};
 use crate::scenario::compile;
 
-fn findings(level: &str) -> Vec<String> {
+pub fn findings(level: &str) -> Vec<String> {
     let found = check_level(&Rules::standard(), Source::new("l.toml", level)).map_or_else(|all| all, |ok| ok.warnings);
     found.iter().map(|problem| format!("{} {}: {}", problem.severity, problem.line.unwrap(), problem.message)).collect()
 }
 
 /// A level that earns one warning, on its last line, and an edit that cures it.
 #[track_caller]
-fn warns(level: &str, words: &str, (wrong, right): (&str, &str)) {
+pub fn warns(level: &str, words: &str, (wrong, right): (&str, &str)) {
     let found = findings(level);
     let line = level.lines().count();
     assert!(
@@ -65,8 +65,8 @@ fn a_long_ring_is_one_short_warning() {
 
 #[test]
 fn a_prop_that_waits_for_a_signal_needs_one() {
-    let lever = "[[prop]]\nkind = 'switch'\nat = [5, 5]\noutputs = [{ to = 'x', action = 'enable' }]\n[[prop]]\n";
-    let cure = ("enable", "open");
+    let lever = "[[prop]]\nkind = 'switch'\nat = [5, 5]\noutputs = [{ to = 'x', action = 'disable' }]\n[[prop]]\n";
+    let cure = ("disable", "open");
     warns(
         &format!("{lever}id = 'x'\nkind = 'door'\nat = [9, 9]\nactivation = 'indirect'"),
         "nothing signals the door `x`",
@@ -81,7 +81,7 @@ fn a_prop_that_waits_for_a_signal_needs_one() {
     warns(
         &format!("{lever}id = 'x'\nkind = 'door'\nat = [9, 9]\nlocked = true"),
         "nothing unlocks",
-        ("enable", "unlock"),
+        ("disable", "unlock"),
     );
     let script = "script = [{ id = 's', on = { after = 1 }, then = [{ remove = 'y' }] }]\n";
     let level = format!("{script}prop = [{{ id = 'x', kind = 'relay' }}, {{ id = 'y', kind = 'plain', at = [0, 0] }}]");
@@ -139,7 +139,7 @@ fn a_raised_floor_must_not_bury_props_or_solids() {
 
 #[test]
 fn a_story_must_be_able_to_start_and_to_end() {
-    let level = "entry = [{ id = 'a', follow_ups = 'b' }, { id = 'b', follow_ups = 'a' }]";
+    let level = "entry = [{ id = 'a', facts.again = 1, follow_ups = 'b' }, { id = 'b', follow_ups = 'a' }]";
     warns(level, "follows itself for ever: `a` -> `b` -> `a`", ("id = 'b'", "id = 'b', if = ['again']"));
     let level = "[[dialogue]]\nid = 'd'\nnodes = [{ choices = [{ next = 'x' }, 'Bye'] },\n{ id = 'x', choices = [{ next = 'x' }] }]";
     warns(level, "no way out", ("[{ next = 'x' }] }]", "[{ next = 'x' }, 'Bye'] }]"));

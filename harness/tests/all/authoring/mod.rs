@@ -8,3 +8,4 @@ mod mappings;
 mod schema;
 mod starting;
 mod tiled;
+mod warnings;

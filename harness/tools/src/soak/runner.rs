@@ -202,6 +202,7 @@ impl Runner {
         let mut playback = Playback::open(&self.rules, source).map_err(unsound)?;
         let mut checks = self.begin_checks(job, playback.world(), SyncChecks::NONE)?;
         let desync_tick = run.report.as_ref().map(|report| report.tick);
+        let mut has_had_more = false;
         while playback.world().tick() < desync_tick.unwrap_or(Tick::MAX) {
             let stepped = playback.step_with(|world, frame| {
                 run.tick = frame.tick;
@@ -218,7 +219,11 @@ impl Runner {
                 Err(error) if desync_tick.is_none() => return Err(unsound(error)),
                 _ => break,
             }
-            run.coverage.note(playback.world());
+            // What the joiner makes possible is not what so many players can do.
+            has_had_more |= playback.world().seats().count() > job.bots.into();
+            if !has_had_more {
+                run.coverage.note(playback.world());
+            }
         }
         let end = playback.world();
         match desync_tick {

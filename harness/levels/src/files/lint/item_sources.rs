@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::internal::did_you_mean;
-use tickwire_sim::{Id, Value};
+use tickwire_sim::{Action, Fx, Id, Value};
 
-use super::{LintContext, Warnings, list_at};
+use super::actions::action_of;
+use super::{LintContext, Warnings, is_set, list_at};
 use crate::collect::CollectOrdered;
 use crate::files::schema::{IdReference, id_at};
 
 /// One thing that is needed, as the items that would each do.
 struct Need<'m, 'a> {
-    recipe: Option<usize>,
+    /// The source that waits for it: a recipe, or a container that only its key opens.
+    source: Option<usize>,
     choices: Vec<&'m IdReference<'a>>,
 }
 
@@ -24,12 +26,17 @@ fn items(context: &LintContext<'_>, found: &mut Warnings) {
     let declared = list_at(context.level, "item").iter().filter_map(|item| id_at(item, "id")).collect_set();
     let mut given = BTreeSet::new();
     let mut needs = Vec::<Need<'_, '_>>::new();
-    let mut products = vec![Vec::new(); list_at(context.level, "recipe").len()];
+    let recipes = list_at(context.level, "recipe").len();
+    let chests = locked_chests(context);
+    let mut products = vec![Vec::new(); recipes + chests.len()];
     for reference in
         context.references.iter().filter(|reference| reference.noun == "item" && declared.contains(&reference.id))
     {
         let enclosing = reference.enclosing;
+        let chest = chests.binary_search(&enclosing.entry.1).ok().filter(|_| enclosing.entry.0 == "prop");
+        let chest = chest.map(|at| recipes + at);
         match (enclosing.table, enclosing.key, (enclosing.entry.0 == "recipe").then_some(enclosing.entry.1)) {
+            ("vendor", "currency", _) if pays_for_items(context, reference) => drop(given.insert(&reference.id)),
             ("Product", _, Some(recipe)) => products[recipe].push(&reference.id),
             (_, _, recipe @ Some(_)) | ("door" | "container", "key", recipe) | ("vendor", "currency", recipe) => {
                 match needs
@@ -37,13 +44,14 @@ fn items(context: &LintContext<'_>, found: &mut Warnings) {
                     .filter(|need| std::ptr::eq(need.choices[0].enclosing.table_value, enclosing.table_value))
                 {
                     Some(need) => need.choices.push(reference),
-                    None => needs.push(Need { recipe, choices: vec![reference] }),
+                    None => needs.push(Need { source: recipe.or(chest), choices: vec![reference] }),
                 }
             }
             ("Condition", ..) | ("Effect", "take", _) | ("vendor", "prices", _) | ("ItemDef", "ammo", _) => {}
-            _ => {
-                given.insert(&reference.id);
-            }
+            _ => match chest {
+                Some(chest) => products[chest].push(&reference.id),
+                None => drop(given.insert(&reference.id)),
+            },
         }
     }
 
@@ -64,18 +72,59 @@ fn items(context: &LintContext<'_>, found: &mut Warnings) {
         );
     }
     let unmet = unmet(&sourced, &products, given);
-    for item in unmet.into_iter().map(|need| need.choices[0]).filter(|item| reported.insert(&item.id)) {
+    // The chests come first, since what waits on their contents is not to blame.
+    let (locks, others): (Vec<_>, Vec<_>) = unmet.into_iter().partition(|need| need.source >= Some(recipes));
+    for need in &locks {
+        let key = need.choices[0];
+        let place = match need.source.is_some_and(|chest| products[chest].contains(&&key.id)) {
+            true => "is inside the container that it locks",
+            false => "can only be had from something that is itself locked away",
+        };
+        found.warn(key.at, format_args!("the key `{}` {place}; put one somewhere else", key.id));
+    }
+    for item in
+        others.into_iter().map(|need| need.choices[0]).filter(|item| locks.is_empty() && reported.insert(&item.id))
+    {
         found.warn(item.at, format_args!("nothing gives `{}` except recipes that wait on each other for ingredients; give a first one some other way", item.id));
     }
 }
 
-/// The needs that are left when everything that can be crafted has been.
+/// Whether a vendor buys back, and something that it does not sell itself has a value.
+fn pays_for_items(context: &LintContext<'_>, currency: &IdReference<'_>) -> bool {
+    let is_zero = |value: &Value| value.read::<Fx>().is_ok_and(|number| number == Fx::ZERO);
+    let vendor = currency.enclosing.table_value;
+    let is_sellable = |item: &Value| {
+        let is_own = |id: Id| id == currency.id || vendor.get("items").is_some_and(|stock| stock.get(&id).is_some());
+        item.get("value").is_some_and(|value| !is_zero(value)) && !id_at(item, "id").is_some_and(is_own)
+    };
+    !vendor.get("buy_back").is_some_and(is_zero) && list_at(context.level, "item").iter().any(is_sellable)
+}
+
+/// The containers that have keys and that no signal unlocks, by their places among the props.
+fn locked_chests(context: &LintContext<'_>) -> Vec<usize> {
+    let props = list_at(context.level, "prop");
+    let unlocks = |reference: &&IdReference<'_>| {
+        let enclosing = reference.enclosing;
+        matches!(action_of(reference), Some(Action::Unlock | Action::Remove))
+            || matches!((enclosing.table, enclosing.key), ("puzzle", "unlocks") | ("Effect", "remove"))
+            || enclosing.entry.0 == "prop" && is_set(&props[enclosing.entry.1], "unlock_targets")
+    };
+    let unlocked = context.references.iter().filter(unlocks).map(|reference| &reference.id).collect_set();
+    let is_locked = |prop: &Value| {
+        id_at(prop, "kind").is_some_and(|kind| &*kind == "container")
+            && prop.get("key").is_some()
+            && id_at(prop, "id").is_none_or(|id| !unlocked.contains(&id))
+    };
+    (0..props.len()).filter(|&at| is_locked(&props[at])).collect()
+}
+
+/// The needs that are left when everything that can be crafted or unlocked has been.
 fn unmet<'n, 'm, 'a>(needs: &'n [Need<'m, 'a>], products: &[Vec<&Id>], given: BTreeSet<&Id>) -> Vec<&'n Need<'m, 'a>> {
     let mut lacking = vec![0_usize; products.len()];
     let mut wanted_by = BTreeMap::<&Id, Vec<usize>>::new();
     for (at, need) in needs.iter().enumerate() {
-        if let Some(recipe) = need.recipe {
-            lacking[recipe] += 1;
+        if let Some(source) = need.source {
+            lacking[source] += 1;
         }
         for item in need.choices.iter() {
             wanted_by.entry(&item.id).or_default().push(at);
@@ -87,9 +136,9 @@ fn unmet<'n, 'm, 'a>(needs: &'n [Need<'m, 'a>], products: &[Vec<&Id>], given: BT
     while let Some(item) = at_hand.pop() {
         for at in wanted_by.remove(item).unwrap_or_default() {
             let was_met = std::mem::replace(&mut met[at], true);
-            if !was_met && let Some(recipe) = needs[at].recipe {
-                lacking[recipe] -= 1;
-                at_hand.extend(products[recipe].iter().filter(|_| lacking[recipe] == 0));
+            if !was_met && let Some(source) = needs[at].source {
+                lacking[source] -= 1;
+                at_hand.extend(products[source].iter().filter(|_| lacking[source] == 0));
             }
         }
     }

@@ -2,9 +2,12 @@
 //!
 //! They read the level as it was written, so they are found even when it also has errors.
 
+mod actions;
+mod burial;
 mod floors;
 mod graph;
 mod item_sources;
+mod names;
 mod reachability;
 mod spawns;
 mod wiring;
@@ -69,11 +72,14 @@ fn lint(rules: &Rules, level: &Value, content: Option<&std::sync::Arc<Content>>)
     let mut found = Warnings::default();
     let mut placed = Vec::new();
     wiring::check(&context, &mut found);
+    actions::check(&context, &mut found);
+    names::check(&context, &mut found);
     item_sources::check(&context, &mut found);
     reachability::check(&context, &mut found);
     spawns::check(rules, level, content, &mut found);
     if let Some(content) = content {
         floors::check(level, content, &mut found);
+        burial::check(level, content, &mut found);
     }
     confusable_ids(&context, &mut found);
     found.place(level, &mut Path::default(), &mut placed);

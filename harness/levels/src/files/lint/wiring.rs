@@ -1,7 +1,10 @@
 //! Wires that go round or go nowhere, and props that wait for a signal that never comes.
 
+use std::collections::BTreeSet;
+
 use tickwire_sim::{Action, Activation, Duration, Value};
 
+use super::actions::action_of;
 use super::{LintContext, Warnings, graph, is_set, list_at};
 use crate::collect::CollectOrdered;
 use crate::files::schema::{IdReference, id_at};
@@ -38,7 +41,8 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
     let all = Props { props, kinds };
     let by_id = props.iter().zip(0..).filter_map(|(prop, at)| Some((id_at(prop, "id")?, at))).collect_map();
     let mut reached = vec![IncomingSignals::default(); props.len()];
-    let mut instant = vec![Vec::new(); props.len()];
+    // A door that opens does not fire `on_close`, so each prop is two nodes: opening, and closing.
+    let mut instant = vec![Vec::new(); 2 * props.len()];
 
     for reference in context.references.iter().filter(|reference| reference.noun == "prop") {
         let Some(&to) = by_id.get(&reference.id) else { continue };
@@ -56,8 +60,7 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
                 continue;
             }
         }
-        let action: Action =
-            enclosing.table_value.get("action").and_then(|action| action.read().ok()).unwrap_or_default();
+        let action = action_of(reference).unwrap_or_default();
         let from = (enclosing.entry.0 == "prop").then_some(enclosing.entry.1);
         let feeds = matches!(action, Action::Actuate | Action::Open);
         // A prop's own wires fire only once something else has set it going.
@@ -73,10 +76,19 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
             enclosing.table_value.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();
         let passes_on = (feeds || action == Action::Close) && !["timer", "spawner"].contains(&all.kinds[to]);
         if let Some(from) = from.filter(|_| passes_on && delay.is_zero()) {
-            instant[from].push(to);
+            let nodes = |prop: usize, opens: bool, closes: bool| match all.kinds[prop] {
+                "door" | "switch" if opens != closes => 2 * prop + usize::from(closes)..=2 * prop + usize::from(closes),
+                _ => 2 * prop..=2 * prop + 1,
+            };
+            let is_port = |name: &str| port_of(&props[from], reference).is_some_and(|it| it.eq_ignore_ascii_case(name));
+            for node in nodes(from, is_port("on_open"), is_port("on_close")) {
+                instant[node].extend(nodes(to, action == Action::Open, action == Action::Close));
+            }
         }
     }
-    for path in graph::cycles(&instant) {
+    let mut reported = BTreeSet::new();
+    let cycles = graph::cycles(&instant).into_iter().map(|path| Vec::from_iter(path.iter().map(|node| node / 2)));
+    for path in cycles.filter(|path| reported.insert(path[0])) {
         let message = format!(
             "these wires make a loop with no delay: {}; each fires once and then the signal stops, so remove one, or give one a `delay`",
             graph::describe_cycle(&path, |prop| all.name(prop)),
@@ -86,6 +98,15 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
     for (at, reached) in reached.into_iter().enumerate().filter(|(at, _)| !is_set(&props[*at], "template")) {
         never_signalled(context, &all, at, reached, found);
     }
+}
+
+/// The key of a prop that has a wire.
+fn port_of<'v>(prop: &'v Value, wire: &IdReference<'_>) -> Option<&'v str> {
+    let has_it = |wires: &Value| {
+        let is_among = |it: &Value| std::ptr::eq(wires, it) || wires.items().element_offset(it).is_some();
+        is_among(wire.at) || is_among(wire.enclosing.table_value)
+    };
+    prop.entries().iter().find(|entry| has_it(&entry.1)).map(|entry| &*entry.0)
 }
 
 /// `input_from` is the prop that the wire makes an input of its target, if it does.
