@@ -1,12 +1,14 @@
 //! Tests on other people's data, which is not in this repository. Set `TICKWIRE_DATA` to its folder and pass
 //! `--ignored`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tickwire_harness::files::{Source, load_level};
 use tickwire_harness::import::{Imported, import};
 use tickwire_sim::*;
 
+use crate::authoring::importing::wires;
 use crate::cli::{Sandbox, words};
 use crate::scenario::{P0, compile, rules_with};
 
@@ -146,4 +148,70 @@ fn each_button_of_a_published_tiled_game_moves_its_doors() {
         }
     }
     assert_eq!(opened, 72);
+}
+
+/// The classes and fields that wires depend on, each with three other words for it. Some are words that the guess knows.
+const RENAMINGS: [(&str, [&str; 3]); 19] = [
+    ("button", ["Pedal", "Crank", "Console"]),
+    ("switch", ["Selector", "WallLever", "Dial2"]),
+    ("door", ["Barrier", "Blockade", "Portcullis"]),
+    ("Button", ["Pedal", "Crank", "Console"]),
+    ("Door", ["Barrier", "Blockade", "Portcullis"]),
+    ("SecretWall", ["FalseWall", "HiddenPanel", "SlidingRock"]),
+    ("TriggerArea", ["Tripwire", "SensorZone", "EventZone"]),
+    ("SpawnTrigger", ["AppearTrigger", "RevealSensor", "ShowTrigger"]),
+    ("DespawnTrigger", ["VanishTrigger", "HideSensor", "ClearTrigger"]),
+    ("Repeater", ["Echo", "Forwarder", "Splitter"]),
+    ("targets", ["controls", "affects", "raises"]),
+    ("onTrigger", ["fires", "then", "activates"]),
+    ("refs", ["things", "shows", "objects"]),
+    ("despawn", ["removes", "hides", "clears"]),
+    ("group", ["team", "set", "bank"]),
+    ("delay", ["lag", "pause", "seconds"]),
+    ("center", ["orbit", "around", "hub"]),
+    ("line", ["rail", "along", "course"]),
+    ("position", ["marker", "dot", "node"]),
+];
+
+fn copy_renamed(from: &Path, to: &Path, choice: usize) {
+    std::fs::create_dir_all(to).unwrap();
+    for path in from.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let copy = to.join(path.file_name().unwrap());
+        if path.is_dir() {
+            copy_renamed(&path, &copy, choice);
+        } else if let Ok(text) = std::fs::read_to_string(&path) {
+            let mut text = text.replace("\"link_", ["\"wire", "\"opens ", "\"to_"][choice]);
+            for (old, new) in RENAMINGS {
+                text = text.replace(&format!("\"{old}\""), &format!("\"{}\"", new[choice]));
+            }
+            std::fs::write(copy, text).unwrap();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs TICKWIRE_DATA"]
+fn with_other_words_for_its_classes_and_fields_the_guess_finds_nine_in_ten_wires_and_no_wrong_one() {
+    // An id's last part is the editor's, whatever kind was guessed.
+    let all_wires = |folder: &Path| -> BTreeSet<_> {
+        let of_file = |file: PathBuf| {
+            let level = import(&Rules::standard(), &[&file], None, "level".as_ref()).unwrap();
+            let ends =
+                |wire: &String| wire.split('>').map(|id| id.rsplit('.').next().unwrap().to_owned()).collect::<Vec<_>>();
+            let name = file.strip_prefix(folder).unwrap();
+            wires(&level.loaded.content).iter().map(|wire| (name.to_owned(), ends(wire))).collect::<Vec<_>>()
+        };
+        editor_files(folder).into_iter().flat_map(of_file).collect()
+    };
+    let right = all_wires(&data(""));
+    assert!(right.len() > 100);
+    for choice in 0..3 {
+        let sandbox = Sandbox::new();
+        let folder = sandbox.write("here", "").with_file_name("data");
+        copy_renamed(&data(""), &folder, choice);
+        let found = all_wires(&folder);
+        println!("{} of {} wires", found.len(), right.len());
+        assert_eq!(found.difference(&right).next(), None);
+        assert!(found.len() * 10 >= right.len() * 9, "{:?}", right.difference(&found).collect::<Vec<_>>());
+    }
 }

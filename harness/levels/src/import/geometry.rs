@@ -81,6 +81,26 @@ pub(super) fn rotated([x, y]: Point, degrees: f64) -> Point {
     [x * cos - y * sin, x * sin + y * cos]
 }
 
+/// How a map's plane is drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Projection {
+    #[default]
+    Flat,
+    /// With a cell's width on the screen over its height. The plane measures both of its axes by that height.
+    Isometric(f64),
+}
+
+impl Projection {
+    /// A distance on the screen as one in the plane.
+    pub(super) fn flatten(self, [x, y]: Point) -> Point {
+        if let Self::Isometric(ratio) = self { [y + x / ratio, y - x / ratio] } else { [x, y] }
+    }
+
+    pub(super) fn draw(self, [x, y]: Point) -> Point {
+        if let Self::Isometric(ratio) = self { [(x - y) * ratio / 2.0, (x + y) / 2.0] } else { [x, y] }
+    }
+}
+
 /// A polygon, or a line through some points.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Outline {
@@ -178,11 +198,12 @@ pub(super) fn number(number: f64) -> Value {
     Value::Number(format!("{number:.6}").parse().unwrap_or(Fx::int(i32::MAX)))
 }
 
-/// Turns one room's pixels into metres, with the origin at its bottom left corner and y upward.
+/// Turns one room's pixels into metres, with y upward.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub(super) pixels_per_metre: f64,
-    pub(super) height: f64,
+    /// The pixel that is at 0, 0.
+    pub(super) origin: Point,
 }
 
 impl Scale {
@@ -194,7 +215,11 @@ impl Scale {
         Value::List(size.map(|side| self.length(side)).into())
     }
 
-    pub(super) fn point(self, [x, y]: Point) -> Value {
-        self.size([x, self.height - y])
+    pub(super) fn metres(self, [x, y]: Point) -> Point {
+        [x - self.origin[0], self.origin[1] - y].map(|pixels| pixels / self.pixels_per_metre)
+    }
+
+    pub(super) fn point(self, point: Point) -> Value {
+        Value::List(self.metres(point).map(number).into())
     }
 }

@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::model::{Project, SkipLog};
 use super::{MAX_CELLS, ldtk, tiled};
+use crate::collect::CollectOrdered;
 use crate::files::kind::FileKind;
 use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, MAX_FILE_BYTES, Source};
@@ -21,6 +22,7 @@ pub(super) struct Inputs {
     pub(super) files: Vec<PathBuf>,
     pub(super) skip_log: SkipLog,
     pub(super) assets: tiled::AssetCache,
+    pub(super) projects: tiled::Projects,
     bytes: usize,
     cells: usize,
 }
@@ -41,9 +43,13 @@ struct FormatKeys {
 
 impl Inputs {
     pub(super) fn project(&mut self, paths: &[&Path]) -> Result<Project, Diagnostic> {
-        let first = paths.first().copied().unwrap_or(Path::new(""));
+        let (projects, maps): (Vec<&Path>, Vec<&Path>) = paths.iter().partition(|path| tiled::is_project(path));
+        for path in projects {
+            tiled::use_project(self, path)?;
+        }
+        let first = maps.first().or(paths.first()).copied().unwrap_or(Path::new(""));
         let mut rooms = Vec::new();
-        for path in paths {
+        for path in &maps {
             let source = self.read(path)?;
             let keys = match source.text().trim_start().bytes().next() {
                 Some(b'<') if FileKind::of_text(source.text()) != Some(FileKind::Page) => {
@@ -58,7 +64,7 @@ impl Inputs {
                 }
                 FormatKeys { layer_instances: Some(_), .. } => rooms.push(ldtk::lone_level(self, &source)?),
                 FormatKeys { layers: Some(_), tilewidth: Some(_), .. } => {
-                    rooms.push(tiled::room(self, &source, paths.len() > 1)?)
+                    rooms.push(tiled::room(self, &source, maps.len() > 1)?)
                 }
                 FormatKeys { maps: Some(_), .. } | FormatKeys { patterns: Some(_), .. } => {
                     rooms.extend(tiled::world(self, &source)?)
@@ -92,6 +98,13 @@ impl Inputs {
     }
 }
 
+/// The files in a folder that an editor lists, in order: all but those whose names begin with a dot.
+pub(super) fn names_in(folder: &Path) -> Vec<String> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let names = entries.filter(|entry| entry.path().is_file()).filter_map(|file| file.file_name().into_string().ok());
+    names.filter(|name| !name.starts_with('.')).collect_set().into_iter().collect()
+}
+
 fn not_an_editors(source: &Source) -> Diagnostic {
     let unknown = || Diagnostic::about(&source.path, &"this is not an LDtk project, a Tiled map or a Tiled world");
     source.wrong_kind(FileKind::EditorFile).unwrap_or_else(unknown)
@@ -119,7 +132,7 @@ pub(super) fn in_layer(file: &Path, layer: &str, why: impl Display) -> Diagnosti
 pub(super) fn stem(path: &str) -> String {
     let mut name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let is_editors = |ending: &str| {
-        ["json", "ldtk", "ldtkl", "lua", "tj", "tmj", "tmx", "tx", "world", "xml"]
+        ["json", "ldtk", "ldtkl", "lua", "tj", "tmj", "tmx", "tsj", "tsx", "tx", "world", "xml"]
             .contains(&&*ending.to_ascii_lowercase())
     };
     while let Some((rest, _)) = name.rsplit_once('.').filter(|(rest, ending)| !rest.is_empty() && is_editors(ending)) {

@@ -14,6 +14,7 @@ mod model;
 pub(crate) mod stamp;
 mod template;
 mod tiled;
+mod tiles;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ use tickwire_sim::Rules;
 use self::inputs::Inputs;
 use self::mapping::Mapping;
 use crate::files::schema::LevelSchema;
-use crate::files::{Diagnostics, Loaded, Source, check_level};
+use crate::files::{Diagnostics, Loaded, Source, check_level, compile_level};
 
 /// The most cells that an import's grids can hold together. What objects copy from templates and tiles counts too.
 pub const MAX_CELLS: usize = 1 << 25;
@@ -46,7 +47,8 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
 }
 
-/// Makes one level from LDtk projects, Tiled maps and Tiled worlds. `output` is what messages call the level's file.
+/// Makes one level from LDtk projects, Tiled maps and Tiled worlds. `output` is the level's file, which is not written. If an
+/// earlier import is there, its scale, ids, keys and rooms' origins are kept, so that saved games hold.
 ///
 /// ```no_run
 /// use tickwire_levels::files::Source;
@@ -66,15 +68,21 @@ pub fn import(
     let schema = LevelSchema::of(rules);
     let mut inputs = Inputs::default();
     let project = inputs.project(&files.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
-    let (source, guess) = match mapping {
-        Some(source) => (source, None),
-        None => {
-            let guess = guess::guess(&project, &schema);
-            (Source::new("the guessed mapping", &guess), Some(guess))
-        }
+    let earlier = output.is_file().then(|| Source::read(output).ok()).flatten().filter(stamp::is_imported);
+    let earlier = earlier.and_then(|source| compile_level(rules, source).ok()).map(|loaded| loaded.content);
+    let guessed = |layout| {
+        let guess = guess::guess(&project, &schema, layout);
+        Mapping::read(Source::new("the guessed mapping", &guess), &schema, true).map(|mapping| (mapping, Some(guess)))
     };
-    let mapping = Mapping::read(source, &schema, guess.is_some())?;
-    let (level, mut skip_log) = convert::convert(rules, &schema, &project, &mapping)?;
+    let (mut mapping, mut guess) = match mapping {
+        Some(source) => (Mapping::read(source, &schema, false)?, None),
+        None => guessed(None)?,
+    };
+    let layout = convert::survey(rules, &schema, &project, &mapping, earlier.as_deref())?;
+    if guess.is_some() && earlier.is_some() {
+        (mapping, guess) = guessed(Some(&layout))?;
+    }
+    let (level, mut skip_log) = convert::convert(rules, &schema, &project, &mapping, &layout, earlier.as_deref())?;
     skip_log.extend(inputs.skip_log);
     let skipped = skip_log.into_list();
     let text = stamp::stamped(&write::level(&level, &skipped));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::geometry::{Outline, Point, Rect};
+use super::tiles::{Numbering, ScreenCell, TILE_BITS, TileDefs};
 use crate::collect::CollectOrdered;
 use crate::files::unicode::nfc;
 
@@ -16,6 +17,18 @@ pub(super) struct Project {
     pub(super) rooms: Vec<Room>,
 }
 
+impl Project {
+    /// The editor's grid, or that of the first layer of walls if none of those has it.
+    pub(super) fn default_scale(&self, has_walls: impl Fn(&Grid) -> bool) -> f64 {
+        let editors = self.rooms[0].cell;
+        // A Tiled map has one grid, so only LDtk's layers can differ from their room.
+        let walls = self.rooms.iter().flat_map(|room| room.grids.iter().map(move |grid| (room, grid)));
+        let mut walls = walls.filter(|(_, grid)| has_walls(grid)).peekable();
+        let first = walls.peek().map_or(editors, |(_, grid)| grid.layout.cell[0]);
+        if walls.any(|(room, grid)| grid.layout.cell[0] == room.cell) { editors } else { first }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Room {
     pub(super) name: String,
@@ -23,6 +36,8 @@ pub(super) struct Room {
     pub(super) world_name: String,
     /// What the editor knows it by, whatever it is called.
     pub(super) key: String,
+    /// A Tiled map's file, with its path in full.
+    pub(super) file: std::path::PathBuf,
     /// Whether its entities' tags can also be in other rooms.
     pub(super) shares_tags: bool,
     /// The editor's grid.
@@ -40,6 +55,8 @@ pub(super) struct Room {
 pub(super) struct Layer {
     /// The groups that it is in, from the outermost, and then its own name.
     pub(super) names: Vec<String>,
+    /// Those of its groups, and then its own.
+    pub(super) classes: Vec<String>,
     pub(super) fields: Fields,
 }
 
@@ -48,31 +65,16 @@ impl Layer {
         self.names.last().map_or("", String::as_str)
     }
 
-    /// Whether this is its name, a group's that it is in, or a path such as `group/name`.
+    /// Whether this is its name or class, a group's that it is in, or a path such as `group/name`.
     pub(super) fn is_called(&self, name: &str) -> bool {
         let names = &self.names;
         let name = folded(name);
-        (0..names.len()).any(|from| (from..names.len()).any(|to| folded(&names[from..=to].join("/")) == name))
+        self.classes.iter().any(|class| folded(class) == name)
+            || (0..names.len()).any(|from| (from..names.len()).any(|to| folded(&names[from..=to].join("/")) == name))
     }
 }
 
-/// The top four bits of a cell say how its tile is flipped.
-pub(super) const TILE_BITS: u32 = 0x0fff_ffff;
-
-/// What is known of the tiles that cells can hold, by number.
-pub(super) type TileDefs = BTreeMap<u32, Rc<Tile>>;
-
 #[derive(Default)]
-pub(super) struct Tile {
-    /// An LDtk grid value's name.
-    pub(super) name: String,
-    pub(super) class: String,
-    pub(super) fields: Fields,
-    pub(super) size: Point,
-    /// Its collision shapes, from its own top left corner.
-    pub(super) shapes: Vec<Outline>,
-}
-
 pub(super) struct Grid {
     pub(super) layer: Rc<Layer>,
     /// Whether its cells are values that a designer gave meanings to, and not pictures.
@@ -83,9 +85,11 @@ pub(super) struct Grid {
     pub(super) columns: usize,
     pub(super) cells: Vec<u32>,
     pub(super) tile_defs: Rc<TileDefs>,
+    pub(super) numbering: Rc<Numbering>,
+    pub(super) screen: ScreenCell,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct GridLayout {
     pub(super) origin: Point,
     pub(super) cell: Point,
@@ -140,6 +144,8 @@ pub(super) struct Entity {
     pub(super) bounds: Rect,
     /// Its shape, unless that is its bounds.
     pub(super) outline: Option<Outline>,
+    /// Whether it is text or hidden, and so never a wall.
+    pub(super) is_intangible: bool,
     pub(super) fields: Fields,
 }
 
@@ -151,6 +157,11 @@ pub(super) enum Field {
     Text(String),
     /// An entity's key.
     Reference(String),
+    /// A number or a reference, since Tiled's JSON writes those alike inside a class.
+    Untyped {
+        whole: u64,
+        key: String,
+    },
     /// A cell of the entity's room.
     Cell(Rect),
     List(Vec<Field>),
@@ -176,6 +187,7 @@ impl Field {
         match self {
             Self::Bool(flag) => Some(flag.to_string()),
             Self::Number(number) => Some((number + 0.0).to_string()),
+            Self::Untyped { whole, .. } => Some(whole.to_string()),
             Self::Text(text) => Some(text.clone()),
             _ => None,
         }
@@ -188,7 +200,7 @@ impl Field {
     /// About how many cells' worth of memory it takes.
     fn memory_cost(&self) -> usize {
         match self {
-            Self::Text(text) | Self::Reference(text) => 4 + text.len() / 4,
+            Self::Text(text) | Self::Reference(text) | Self::Untyped { key: text, .. } => 4 + text.len() / 4,
             Self::List(items) => 4 + items.iter().map(Self::memory_cost).sum::<usize>(),
             Self::Table(fields) => 4 + fields.memory_cost(),
             _ => 4,
@@ -213,11 +225,7 @@ impl Fields {
     /// Takes each field of `base` that it lacks.
     pub(super) fn inherit(&mut self, base: &Self) {
         for (name, field) in &base.0 {
-            if let (Field::Table(own), Field::Table(members)) =
-                (self.0.entry(name.clone()).or_insert_with(|| field.clone()), field)
-            {
-                own.inherit(members);
-            }
+            self.0.entry(name.clone()).or_insert_with(|| field.clone());
         }
     }
 
@@ -263,6 +271,11 @@ impl SkipLog {
         for (what, count) in other.0 {
             self.add_many(what, count);
         }
+    }
+
+    /// As `extend`, for another count of the same things.
+    pub(super) fn include(&mut self, other: Self) {
+        self.0.extend(other.0);
     }
 
     pub(super) fn into_list(self) -> Vec<(String, usize)> {

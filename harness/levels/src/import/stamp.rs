@@ -27,6 +27,10 @@ pub(super) fn stamped(body: &str) -> String {
     format!("{IMPORT_MARK} ({checksum}). To change it, edit the source or the mapping, or include this file.\n{body}")
 }
 
+pub(super) fn is_imported(source: &Source) -> bool {
+    source.text().lines().any(|line| line.starts_with(IMPORT_MARK))
+}
+
 /// Whose work `old` is. `new` is the text that an import would replace it with.
 pub fn authorship(old: &Source, new: &str) -> Authorship {
     let text = old.text();
@@ -34,7 +38,7 @@ pub fn authorship(old: &Source, new: &str) -> Authorship {
         Some((_, body)) if stamped(body) == text => Authorship::Unedited,
         Some((UNSTAMPED, body)) if stamped(body) == new => Authorship::Unedited,
         Some((UNSTAMPED, body)) if has_writers_layout(old, body) => Authorship::Unsure,
-        _ if text.lines().any(|line| line.starts_with(IMPORT_MARK)) => Authorship::Edited,
+        _ if is_imported(old) => Authorship::Edited,
         _ => Authorship::Foreign,
     }
 }

@@ -18,7 +18,7 @@ const FOREIGN: &str = "`import` did not write it";
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
-    /// An LDtk project, a Tiled map in XML or JSON, or a Tiled world; several make one level
+    /// An LDtk project, or a Tiled map, world or project; several make one level
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What the project's names mean [default: a guess, written beside the level]
@@ -61,21 +61,15 @@ fn guess_path(level: &Path) -> Option<PathBuf> {
     None
 }
 
-fn is_any_as_new(files: &[&Path], as_this: &Path) -> bool {
-    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    files.iter().any(|file| modified(file) >= modified(as_this))
-}
-
-/// Refuses to replace anyone's work. `sources` are the files that the `new` level was made from.
-fn guard_edits(path: &Path, old: Option<&Source>, new: &str, sources: &[&Path]) -> Result<(), Failure> {
+/// Refuses to replace anyone's work.
+fn guard_edits(path: &Path, old: Option<&Source>, new: &str) -> Result<(), Failure> {
     let Some(old) = old else {
         let is_taken = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         return if is_taken { Err(Replaces::refusal(path, FOREIGN)) } else { Ok(()) };
     };
     let objection = match authorship(old, new) {
         Authorship::Unedited => return Ok(()),
-        // A newer source accounts for the difference, but cannot rule out an edit as well.
-        Authorship::Unsure if is_any_as_new(sources, path) => {
+        Authorship::Unsure => {
             Replaces::Only(FileKind::Level).check(path)?;
             let copy = prepare(&path.with_added_extension("old"), Replaces::NothingButRenames, old.text())?.keep()?;
             note(format_args!(
@@ -85,7 +79,6 @@ fn guard_edits(path: &Path, old: Option<&Source>, new: &str, sources: &[&Path]) 
             ));
             return Ok(());
         }
-        Authorship::Unsure => "it differs from what its sources give, and is newer than they are",
         Authorship::Edited => "it has been edited since `import` wrote it",
         Authorship::Foreign => FOREIGN,
     };
@@ -111,7 +104,7 @@ pub(super) fn import(game: &Game, Options { files, map, output, overwrite }: &Op
     refuse_clashes(&sources.iter().copied().map(Some).collect::<Vec<_>>(), &[Some(output)])?;
     let old = output.is_file().then(|| Source::read(output).ok()).flatten().filter(|old| !old.text().is_empty());
     if !overwrite.is_forced() {
-        guard_edits(output, old.as_ref(), &imported.text, &sources)?;
+        guard_edits(output, old.as_ref(), &imported.text)?;
     }
     let level = prepare(output, overwrite.only(FileKind::Level), &imported.text)?;
     let mut guess = None;

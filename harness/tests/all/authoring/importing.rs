@@ -44,6 +44,21 @@ pub fn imported(text: &str, mapping: &str) -> Imported {
     try_import(&Sandbox::new(), "map", text, mapping).unwrap_or_else(|why| panic!("{why}"))
 }
 
+/// Several maps, by name.
+#[track_caller]
+pub fn imported_together(maps: &[(&str, String)], mapping: &str) -> Imported {
+    let sandbox = Sandbox::new();
+    let files: Vec<_> = maps.iter().map(|(name, text)| sandbox.write(&format!("{name}.tmx"), text)).collect();
+    let mapping = (!mapping.is_empty()).then(|| Source::new("m.toml", mapping));
+    import(&Rules::standard(), &files, mapping, "l.toml".as_ref()).unwrap_or_else(|why| panic!("{why}"))
+}
+
+/// Each solid's left, bottom, right and top.
+pub fn boxes(level: &Imported) -> Vec<[f64; 4]> {
+    let solids = level.loaded.content.solids().iter();
+    solids.map(|(_, it)| [it.min.x, it.min.y, it.max.x, it.max.y].map(|edge| edge.to_f64())).collect()
+}
+
 /// Each wire as `source>target`.
 pub fn wires(content: &Content) -> Vec<String> {
     let name = |prop| content.prop_id(prop).unwrap();

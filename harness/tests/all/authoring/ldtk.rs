@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::importing::{assert_has, imported, try_import, wires};
+use super::importing::{assert_has, boxes, imported, try_import, wires};
 use crate::cli::Sandbox;
 use crate::scenario::Scenario;
 
@@ -60,23 +60,20 @@ fn a_player_presses_a_button_and_walks_into_the_next_level() {
 }
 
 #[test]
-fn external_levels_worlds_and_lines_of_levels_are_the_same_rooms() {
+fn external_levels_and_worlds_are_the_same_rooms() {
     let sandbox = Sandbox::new();
     let whole = project();
     let mut external = project();
     let mut worlds = project();
-    let mut line = project();
     for (at, name) in ["my levels/a.ldtkl", "my levels/b.ldtkl"].into_iter().enumerate() {
         sandbox.write(name, whole["levels"][at].to_string());
         external["levels"][at]["externalRelPath"] = json!(name);
         external["levels"][at]["layerInstances"] = json!(null);
-        line["levels"][at]["worldX"] = json!(-1);
     }
-    line["worldLayout"] = json!("LinearHorizontal");
     worlds["worlds"] = json!([{ "identifier": "One", "levels": whole["levels"] }]);
     worlds["levels"] = json!([]);
     let text = |project: &Json| try_import(&sandbox, "a.ldtk", project.to_string(), MAPPING).map(|level| level.text);
-    for project in [&external, &worlds, &line] {
+    for project in [&external, &worlds] {
         assert_eq!(text(project).unwrap(), text(&whole).unwrap());
     }
 
@@ -129,4 +126,49 @@ fn a_spawn_point_on_the_ground_is_moved_clear() {
     let level = imported(&project.to_string(), MAPPING);
     assert_has(&level, &["spawn = [[0.5, 1.375]]", "it is moved clear"]);
     assert!(level.loaded.warnings.is_empty());
+}
+
+fn with_tiles(tiles: Json, defs: Json) -> String {
+    let layer = json!({ "__identifier": "Art", "__cWid": 4, "__cHei": 1, "__gridSize": 8, "__tilesetDefUid": 3, "gridTiles": tiles });
+    let level = json!({ "identifier": "A", "iid": "a", "pxWid": 32, "pxHei": 8, "layerInstances": [layer] });
+    json!({ "defaultGridSize": 16, "defs": defs, "levels": [level] }).to_string()
+}
+
+#[test]
+fn a_tile_under_another_counts_by_its_number_or_its_enum_tag_on_its_own_layers_scale() {
+    let tiles = json!([{ "px": [8, 0], "t": 4 }, { "px": [8, 0], "t": 9 }, { "px": [24, 0], "t": 9 }, { "px": [24, 0], "t": 6 }]);
+    let tags = json!([{ "enumValueId": "Wall", "tileIds": [4] }, { "enumValueId": "Shiny", "tileIds": [6] }, { "enumValueId": "Coin", "tileIds": [6] }]);
+    let project = with_tiles(tiles, json!({ "tilesets": [{ "uid": 3, "enumTags": tags }] }));
+    for values in ["5", "'wall'"] {
+        assert_eq!(boxes(&imported(&project, &format!("solid = [{{ values = [{values}] }}]"))), [[1.0, 0.0, 2.0, 1.0]]);
+    }
+    let guessed = imported(&project, "");
+    assert!(
+        guessed.text.contains("rows = [\n    \"#\",\n]") && guessed.text.contains("id = \"pickup.3_0\""),
+        "{}",
+        guessed.text
+    );
+}
+
+#[test]
+fn a_grid_value_goes_by_its_group_and_the_guess_takes_the_walls_scale() {
+    let mut project = project();
+    project["defaultGridSize"] = 32.into();
+    let values = json!([{ "value": 1, "identifier": "marble", "groupUid": 5 }, { "value": 2, "identifier": "water" }]);
+    project["defs"]["layers"] =
+        json!([{ "uid": 7, "intGridValues": values, "intGridValuesGroups": [{ "uid": 5, "identifier": "Solids" }] }]);
+    for mapping in ["", "solid = [{ layer = 'Ground', values = ['solids'] }]"] {
+        assert_has(
+            &imported(&project.to_string(), mapping),
+            &["size = 1\nrows = [\n    \"####\",\n    \"....\",\n    \"#..#\""],
+        );
+    }
+}
+
+#[test]
+fn levels_in_a_row_are_not_neighbours() {
+    let mut project = project();
+    assert!(ids(&project, MAPPING).iter().any(|id| id.starts_with("west.east")));
+    project["worldLayout"] = "LinearHorizontal".into();
+    assert_eq!(ids(&project, MAPPING).len(), 4);
 }

@@ -5,8 +5,10 @@
 
 use tickwire_sim::{Shape, ShapeKey, Value};
 
-use super::links::{End, Links};
-use super::scene::{Scene, id_from};
+use super::ids::id_from;
+use super::links::{Links, Wanted};
+use super::scene::Scene;
+use crate::collect::CollectOrdered;
 use crate::files::schema::key_named;
 use crate::import::geometry::number;
 use crate::import::model::{Field, SkipLog};
@@ -18,7 +20,8 @@ pub(super) struct Expander<'a> {
     pub(super) links: &'a Links<'a>,
     pub(super) skip_log: &'a mut SkipLog,
     pub(super) instance: usize,
-    pub(super) end: End,
+    /// Which end of its wires the instance names.
+    pub(super) end: Wanted,
 }
 
 impl Expander<'_> {
@@ -105,16 +108,23 @@ impl Expander<'_> {
 
     /// Notes that a field points at nothing that the level has.
     pub(super) fn dangling(&mut self, name: &str, field: &Field) {
+        let is_ambiguous = field.to_text().is_some_and(|word| self.links.has_namesakes(&word));
+        let why = if is_ambiguous { "could be several maps; give its path" } else { "leads to nothing in these files" };
+        self.report_link(name, field, why);
+    }
+
+    pub(super) fn report_link(&mut self, name: &str, field: &Field, why: &str) {
         let value = field.to_text().map(|word| format!("`{word:.60}`")).unwrap_or_else(|| "it".into());
         let what = self.scene.describe(self.instance);
         let room = &self.scene.rooms[self.scene.instances[self.instance].room].id;
-        self.skip_log.add(format_args!("link `{name}` of {what} in `{room}`: {value} leads to nothing in these files"));
+        self.skip_log.add(format_args!("link `{name}` of {what} in `{room}`: {value} {why}"));
     }
 
     fn convert(&mut self, name: &str, field: &Field, shape: &Shape) -> Vec<Value> {
         let scene = self.scene;
         let to_text = field.to_text();
         let linked = || self.links.find(self.instance, name, field, self.end);
+        let places = || self.links.find(self.instance, name, field, Wanted::Place(None));
         let parsed =
             to_text.as_ref().and_then(|word| word.trim().parse::<f64>().ok()).filter(|parsed| parsed.is_finite());
         let found: Vec<Value> = match (shape, field, to_text) {
@@ -138,12 +148,18 @@ impl Expander<'_> {
                 props.into_iter().filter_map(|at| scene.instances[at].id.as_ref()).map(text).collect()
             }
             (Shape::Id("room"), _, word) => {
-                let rooms = word
-                    .and_then(|word| self.links.room(&word))
-                    .or_else(|| linked().first().map(|&at| scene.instances[at].room));
+                let rooms = word.and_then(|word| self.links.room(self.instance, &word)).or_else(|| {
+                    let rooms = places().into_iter().map(|at| scene.instances[at].room).collect_set();
+                    rooms.first().copied().filter(|_| rooms.len() == 1)
+                });
                 rooms.map(|room| text(&scene.rooms[room].id)).into_iter().collect()
             }
             (Shape::Id("item"), Field::Reference(_) | Field::Cell(_), _) => {
+                linked().into_iter().filter_map(|at| item_of(scene, at)).collect()
+            }
+            (Shape::Id("item"), Field::Untyped { .. }, _)
+                if linked().iter().any(|&at| item_of(scene, at).is_some()) =>
+            {
                 linked().into_iter().filter_map(|at| item_of(scene, at)).collect()
             }
             (Shape::Id(_), _, Some(word)) => {
@@ -152,7 +168,7 @@ impl Expander<'_> {
             (Shape::Point | Shape::Any, Field::Cell(cell), _) => {
                 vec![scene.rooms[scene.instances[self.instance].room].scale.point(cell.centre())]
             }
-            (Shape::Point, ..) => linked()
+            (Shape::Point, ..) => places()
                 .into_iter()
                 .map(|at| scene.rooms[scene.instances[at].room].scale.point(scene.instances[at].entity.bounds.centre()))
                 .collect(),
@@ -186,6 +202,7 @@ fn to_value(field: &Field) -> Value {
         Field::Unset => Value::Table(Vec::new()),
         Field::Bool(flag) => Value::Bool(*flag),
         Field::Number(plain) => number(*plain),
+        Field::Untyped { whole, .. } => Value::Int((*whole).into()),
         Field::Text(plain) | Field::Reference(plain) => text(plain),
         Field::Cell(cell) => Value::List(cell.centre().map(number).into()),
         Field::List(_) => Value::List(field.values().into_iter().map(to_value).collect()),

@@ -1,25 +1,45 @@
-//! Finds the entities that a field's value points at: by reference, grid point, name or channel.
+//! Finds the entities that a field's value points at: by reference, grid point, or a word in some namespace.
 //!
-//! A name or a channel is looked for in the entity's own room, and only then in the others.
+//! Channels, names, the numbers of pads and the ids of objects all look alike. So each field of a class is read in one
+//! namespace, the one in which most of its values mean something. A word is looked for in the entity's own room first.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
 
 use tickwire_sim::Value;
 
 use super::scene::{Instance, Scene};
+use crate::collect::CollectOrdered;
+use crate::files::source::resolve_path;
 use crate::import::geometry::Rect;
 use crate::import::inputs::stem;
-use crate::import::model::{Field, folded, is_same};
+use crate::import::model::{Field, Room, folded};
 use crate::import::template::each;
 
 /// Fields that name the entity that has them.
-const NAMING: [&str; 5] = ["id", "identifier", "name", "tag", "targetname"];
+pub(in crate::import) const NAMING: [&str; 5] = ["id", "identifier", "name", "tag", "targetname"];
 
-/// Which end of a wire is being looked for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+/// What a field is to point at.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Wanted {
+    /// The ends of a wire.
     Target,
     Source,
+    /// Somewhere to arrive, in a room if that is given.
+    Place(Option<usize>),
+}
+
+#[derive(Clone, PartialEq)]
+enum Namespace {
+    /// What the far ends of wires listen to or send on.
+    Channels,
+    Names,
+    /// The values of the field of this name.
+    Field(String),
+    /// Tiled's ids.
+    Objects,
 }
 
 /// Instances by a word, in order.
@@ -43,13 +63,19 @@ pub(super) struct Links<'a> {
     scene: &'a Scene<'a>,
     keys: Index,
     names: Index,
+    /// Rooms by their ids, and by what the editor calls them.
+    room_ids: Index,
+    rooms: Index,
     /// Props by the channels that their wires go out on, and that their `inputs` listen to.
     senders: Index,
     listeners: Index,
-    /// Props by each plain field's name and value.
+    /// Instances by each plain field's name and value.
     by_field_value: Index,
-    /// The rules of those props, by the field's name alone.
+    /// Props by their rule's name, and the names of the rules whose props have each plain field.
+    by_rule: Index,
     rules_with: BTreeMap<String, BTreeSet<&'a str>>,
+    /// By the rule's name and the field's.
+    namespaces: RefCell<BTreeMap<(&'a str, String, Wanted), Namespace>>,
 }
 
 /// A value as a channel or a name, and as each of several if it has commas.
@@ -72,18 +98,35 @@ impl<'a> Links<'a> {
             scene,
             keys: Index::default(),
             names: Index::default(),
+            room_ids: Index::default(),
+            rooms: Index::default(),
             senders: Index::default(),
             listeners: Index::default(),
             by_field_value: Index::default(),
+            by_rule: Index::default(),
             rules_with: BTreeMap::new(),
+            namespaces: RefCell::default(),
         };
-        for (at, instance) in scene.instances.iter().enumerate() {
+        for (at, room) in scene.rooms.iter().enumerate() {
+            links.room_ids.add(folded(&room.id), at);
+            links.rooms.add(folded(&room.source.name), at);
+            links.rooms.add(folded(&room.source.key), at);
+        }
+        for (at, instance) in scene.instances.iter().enumerate().filter(|(_, instance)| !instance.is_gate) {
             links.keys.add(instance.entity.key.clone(), at);
             for name in NAMING.into_iter().flat_map(|name| instance.values(name)).filter_map(|(_, name)| name.to_text())
             {
                 links.names.add(folded(&name), at);
             }
-            let Some(rule) = instance.rule.filter(|_| instance.id.is_some()) else { continue };
+            let rule = instance.rule.filter(|_| instance.id.is_some());
+            for (name, field) in &instance.entity.fields.0 {
+                for word in field.values().into_iter().flat_map(words) {
+                    links.by_field_value.add(format!("{}\n{word}", folded(name)), at);
+                    links.rules_with.entry(folded(name)).or_default().extend(rule.map(|rule| &*rule.name));
+                }
+            }
+            let Some(rule) = rule else { continue };
+            links.by_rule.add(rule.name.clone(), at);
             for (key, wires) in &rule.keys {
                 if key == "inputs" {
                     for channel in channels(instance, wires, "from") {
@@ -95,38 +138,79 @@ impl<'a> Links<'a> {
                     }
                 }
             }
-            for (name, field) in &instance.entity.fields.0 {
-                for word in field.values().into_iter().flat_map(words) {
-                    links.by_field_value.add(format!("{}\n{word}", folded(name)), at);
-                    links.rules_with.entry(folded(name)).or_default().insert(&rule.name);
-                }
-            }
         }
         links
     }
 
     /// The instances that a field of the instance `from` points at, whether they are props or not.
-    pub(super) fn find(&self, from: usize, name: &str, field: &Field, end: End) -> Vec<usize> {
+    pub(super) fn find(&self, from: usize, name: &str, field: &Field, wanted: Wanted) -> Vec<usize> {
+        let by_key = |key: &str| self.keys.get(key).first().copied();
         match field {
-            Field::Reference(key) => self.keys.get(key).first().copied().into_iter().collect(),
+            Field::Reference(key) => by_key(key).into_iter().collect(),
+            Field::Untyped { key, .. }
+                if by_key(key).is_some()
+                    && matches!(self.namespace(from, name, wanted), Namespace::Names | Namespace::Objects) =>
+            {
+                by_key(key).into_iter().collect()
+            }
             Field::Cell(cell) => self.at_cell(from, cell),
             _ => {
-                let mut each = words(field).into_iter().map(|word| self.resolve_word(from, name, &word, end));
+                let mut each = words(field).into_iter().map(|word| self.resolve_word(from, name, &word, wanted));
                 each.next().filter(|whole| !whole.is_empty()).unwrap_or_else(|| each.flatten().collect())
             }
         }
     }
 
     /// The members of a list with commas that point at nothing, where others of it do.
-    pub(super) fn unresolved(&self, from: usize, name: &str, field: &Field, end: End) -> Vec<String> {
+    pub(super) fn unresolved(&self, from: usize, name: &str, field: &Field, wanted: Wanted) -> Vec<String> {
         let all = words(field);
-        let is_unresolved = |word: &String| self.resolve_word(from, name, word, end).is_empty();
+        let is_unresolved = |word: &String| self.resolve_word(from, name, word, wanted).is_empty();
         match all.split_first() {
             Some((whole, parts)) if is_unresolved(whole) && !parts.iter().all(is_unresolved) => {
                 parts.iter().filter(|part| is_unresolved(part)).cloned().collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Whether a value is the name of things in several rooms.
+    pub(super) fn is_in_several_rooms(&self, field: &Field) -> bool {
+        let named = words(field).first().map_or(&[][..], |word| self.names.get(word));
+        named.iter().any(|&at| self.scene.instances[at].room != self.scene.instances[named[0]].room)
+    }
+
+    pub(super) fn has_namesakes(&self, text: &str) -> bool {
+        self.rooms.get(&folded(&stem(text))).len() > 1
+    }
+
+    pub(super) fn room_with_id(&self, id: &str) -> Option<usize> {
+        self.room_ids.get(&folded(id)).first().copied()
+    }
+
+    /// The room that a field of the instance `from` names, by its file, its name or an id. Namesakes are told apart by folder.
+    pub(super) fn room(&self, from: usize, text: &str) -> Option<usize> {
+        let Scene { rooms, instances, .. } = self.scene;
+        let own = &rooms[instances[from].room].source;
+        let named = [text.into(), stem(text)].map(|name| self.rooms.get(&folded(&name)));
+        let Some(named) = named.into_iter().find(|named| !named.is_empty()) else {
+            return self.room_with_id(text).or_else(|| self.room_with_id(&stem(text)));
+        };
+        let only = |fits: &dyn Fn(&Room) -> bool| {
+            let mut found = named.iter().copied().filter(|&at| fits(rooms[at].source));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let folders = text.rsplit_once(['/', '\\']).map_or("", |(folders, _)| folders);
+        let folder = own.file.parent().and_then(|own| resolve_path(own, folders).canonicalize().ok());
+        let has_other_file = || own.file.parent().is_some_and(|own| resolve_path(own, text).is_file());
+        only(&|room| room.file.parent() == folder.as_deref() && room.world_name == own.world_name).or_else(|| {
+            let folders = folded(&folders.replace('\\', "/"));
+            let is_in_folders = |room: &Room| {
+                let path = room.file.parent().map(|path| folded(&path.to_string_lossy()));
+                path.is_some_and(|path| Path::new(&path).ends_with(folders.trim_start_matches(['.', '/'])))
+            };
+            let is_elsewhere = !folders.is_empty() && has_other_file();
+            only(&is_in_folders).or(only(&|_| true)).filter(|_| !is_elsewhere)
+        })
     }
 
     /// What covers a cell's middle, or else touches it. Props come before other entities, and the smallest wins.
@@ -148,45 +232,100 @@ impl<'a> Links<'a> {
         near.min_by_key(rank).into_iter().collect()
     }
 
-    fn resolve_word(&self, from: usize, field: &str, word: &str, end: End) -> Vec<usize> {
-        let (far, near) =
-            if end == End::Target { (&self.listeners, &self.senders) } else { (&self.senders, &self.listeners) };
-        let room = &self.scene.rooms[self.scene.instances[from].room];
-        // With nothing at the far end, the channel is shared with whatever has the same field and is not at this end.
-        let alike = self.by_field_value.get(&format!("{}\n{word}", folded(field)));
-        let is_passive = |at: &usize| near.get(word).binary_search(at).is_err();
-        for range in [room.instances.clone(), 0..self.scene.instances.len()] {
-            let within = |instances: &[usize]| {
-                let [first, end] = [range.start, range.end].map(|bound| instances.partition_point(|&at| at < bound));
-                instances[first..end].iter().copied().filter(|&at| at != from).collect::<Vec<_>>()
-            };
-            let mut found = [within(far.get(word)), within(self.names.get(word))].concat();
-            if found.is_empty() {
-                found.extend(within(alike).into_iter().filter(is_passive));
-            }
-            if !found.is_empty() {
-                return found;
-            }
+    fn resolve_word(&self, from: usize, field: &str, word: &str, wanted: Wanted) -> Vec<usize> {
+        let mut spaces = vec![self.namespace(from, field, wanted)];
+        // Text is seldom in two namespaces by chance, as a number is.
+        if word.parse::<f64>().is_err() {
+            spaces.extend([Namespace::Channels, Namespace::Names]);
+            // Two exits that lead to one name do not lead to each other.
+            spaces.extend((!matches!(wanted, Wanted::Place(_))).then(|| Namespace::Field(folded(field))));
         }
-        // An id written out: an LDtk iid, or the number of a Tiled object. Where numbers are channels, one with
-        // nobody at its far end must not be taken for that.
-        let is_channel = !far.0.is_empty() || folded(field).contains("channel") || self.is_shared(from, field);
-        let by_number = self.keys.get(&format!("{}#{word}", room.source.key)).iter().filter(|_| !is_channel);
-        by_number.chain(self.keys.get(word)).copied().filter(|&at| at != from).take(1).collect()
+        let found = spaces.iter().map(|space| self.look_up(from, space, word, wanted, None)).find(|it| !it.is_empty());
+        let in_named_room = || {
+            let (room, name) = word.rsplit_once(['/', '#', ':'])?;
+            let is_given = |room: &usize| !matches!(wanted, Wanted::Place(Some(given)) if given != *room);
+            let room = Some(self.room(from, room).filter(is_given)?);
+            let spaces = [Namespace::Names, Namespace::Objects];
+            spaces.iter().map(|space| self.look_up(from, space, name.trim(), wanted, room)).find(|it| !it.is_empty())
+        };
+        // An LDtk iid, written out.
+        found.or_else(in_named_room).unwrap_or_else(|| self.keys.get(word).iter().copied().take(1).collect())
     }
 
-    /// Whether props under another rule have a plain value in a field of this name.
-    fn is_shared(&self, from: usize, field: &str) -> bool {
-        let own = self.scene.instances[from].rule.map(|rule| &*rule.name);
-        self.rules_with.get(&folded(field)).is_some_and(|rules| rules.iter().any(|&rule| Some(rule) != own))
+    fn look_up(&self, from: usize, space: &Namespace, word: &str, wanted: Wanted, room: Option<usize>) -> Vec<usize> {
+        let Scene { instances, rooms, .. } = self.scene;
+        let room = room.or(if let Wanted::Place(room) = wanted { room } else { None });
+        let first = &rooms[room.unwrap_or(instances[from].room)];
+        let (far, near) =
+            if wanted == Wanted::Source { (&self.senders, &self.listeners) } else { (&self.listeners, &self.senders) };
+        let is_place = matches!(wanted, Wanted::Place(_));
+        let all = match space {
+            Namespace::Channels if is_place => &[],
+            Namespace::Channels => far.get(word),
+            Namespace::Names => self.names.get(word),
+            Namespace::Field(name) => self.by_field_value.get(&format!("{name}\n{word}")),
+            Namespace::Objects => self.keys.get(&format!("{}#{word}", first.source.key)),
+        };
+        let is_way_in = |at: usize| instances[at].id.is_none() || instances[at].is_passage();
+        let fits = |at: usize| match space {
+            Namespace::Field(_) | Namespace::Objects if is_place => is_way_in(at),
+            // The channel is shared with whatever has the same field and is not at this end.
+            Namespace::Field(_) => instances[at].id.is_some() && near.get(word).binary_search(&at).is_err(),
+            _ => true,
+        };
+        let within = |range: Range<usize>| {
+            let [start, end] = [range.start, range.end].map(|bound| all.partition_point(|&at| at < bound));
+            all[start..end].iter().copied().filter(|&at| at != from && fits(at)).collect::<Vec<_>>()
+        };
+        let mut found = within(first.instances.clone());
+        if found.is_empty() && room.is_none() {
+            found = within(0..instances.len());
+        }
+        if is_place && found.iter().any(|&at| is_way_in(at)) {
+            found.retain(|&at| is_way_in(at));
+        }
+        found
     }
 
-    /// The room that some text names, by its name, its file or its id in the editor.
-    pub(super) fn room(&self, text: &str) -> Option<usize> {
-        let name = stem(text);
-        self.scene
-            .rooms
-            .iter()
-            .position(|room| is_same(&room.source.name, &name) || is_same(&room.id, text) || room.source.key == text)
+    fn namespace(&self, from: usize, field: &str, wanted: Wanted) -> Namespace {
+        let rule = self.scene.instances[from].rule.map_or("", |rule| &*rule.name);
+        let wanted = if let Wanted::Place(_) = wanted { Wanted::Place(None) } else { wanted };
+        let mut chosen = self.namespaces.borrow_mut();
+        chosen.entry((rule, folded(field), wanted)).or_insert_with(|| self.choose(rule, field, wanted)).clone()
+    }
+
+    /// Of namespaces that do as well, the first is taken.
+    fn choose(&self, rule: &str, field: &str, wanted: Wanted) -> Namespace {
+        let members = self.by_rule.get(rule);
+        let own = folded(field);
+        let mut spaces = Vec::new();
+        if let Wanted::Place(_) = wanted {
+            let fields = members.iter().flat_map(|&at| self.scene.instances[at].entity.fields.0.keys());
+            let others = fields.map(|name| folded(name)).filter(|name| *name != own && !NAMING.contains(&&**name));
+            spaces.push(Namespace::Names);
+            spaces.extend(others.collect_set().into_iter().map(Namespace::Field));
+            spaces.extend([Namespace::Field(own), Namespace::Objects]);
+        } else {
+            // Where numbers are channels, one with nobody at its far end must not be taken for an object's id.
+            let far = if wanted == Wanted::Source { &self.senders } else { &self.listeners };
+            let is_shared = self.rules_with.get(&own).is_some_and(|rules| rules.iter().any(|&other| other != rule));
+            let has_channels = !far.0.is_empty() || own.contains("channel") || is_shared;
+            spaces.extend([Namespace::Channels, Namespace::Names, Namespace::Field(own)]);
+            spaces.extend((!has_channels).then_some(Namespace::Objects));
+        }
+        let values =
+            |at: usize| self.scene.instances[at].values(field).into_iter().flat_map(|(_, field)| words(&field));
+        let uses: Vec<_> = members.iter().flat_map(|&at| values(at).map(move |word| (at, word))).take(256).collect();
+        let is_name = |(_, word): &(usize, String)| word.parse::<f64>().is_err() && !self.names.get(word).is_empty();
+        if matches!(wanted, Wanted::Place(_)) && uses.iter().any(is_name) {
+            spaces.retain(|space| *space != Namespace::Field(folded(field)));
+        }
+        let score = |space: &Namespace| {
+            let found = || uses.iter().flat_map(|(at, word)| self.look_up(*at, space, word, wanted, None).pop());
+            let is_own_kind = |at: &usize| members.binary_search(at).is_ok() && matches!(wanted, Wanted::Place(_));
+            (found().count(), found().filter(is_own_kind).count())
+        };
+        let best = spaces.into_iter().rev().map(|space| (score(&space), space)).max_by_key(|(score, _)| *score);
+        best.filter(|(score, _)| score.0 > 0).map_or(Namespace::Names, |(_, space)| space)
     }
 }

@@ -3,17 +3,27 @@
 //! The level is drafted and compiled. An error in what the mapping spells out is the mapping's. An error in one
 //! entity's data costs that key, or failing that the entity, which is listed, and the level is drafted again.
 
+mod earlier;
 mod expand;
+mod ids;
+mod keys;
+mod layout;
 mod links;
 mod neighbours;
+mod passages;
 mod props;
 mod scene;
 mod walls;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use tickwire_sim::{Path, Problem, Rules, Severity, Step, Value};
+use tickwire_sim::{Content, Path, Problem, Rules, Severity, Step, Value};
 
+use self::earlier::Earlier;
+use self::ids::id_from;
+pub(super) use self::layout::Layout;
+pub(super) use self::links::NAMING;
 use self::props::Draft;
 use self::scene::Scene;
 use self::walls::Walls;
@@ -33,33 +43,82 @@ pub(super) fn convert(
     schema: &LevelSchema,
     project: &Project,
     mapping: &Mapping,
+    layout: &Layout,
+    earlier: Option<&Content>,
 ) -> Result<(Document, SkipLog), Diagnostics> {
+    let landmarks = earlier.map(|level| landmarks(rules, mapping, layout, level)).unwrap_or_default();
+    let (mut document, skip_log, _) = build(rules, schema, project, mapping, &landmarks, layout)?;
+    let earlier = earlier.and_then(|level| Value::from_bytes(level.as_bytes()).ok());
+    let with_keys = earlier.and_then(|earlier| keys::carried_over(&earlier, &document.level));
+    if let Some(level) = with_keys.filter(|level| rules.compile_value(level).is_ok()) {
+        document.level = level;
+    }
+    Ok((document, skip_log))
+}
+
+/// The layout that keeps the most of an earlier level in place.
+pub(super) fn survey(
+    rules: &Rules,
+    schema: &LevelSchema,
+    project: &Project,
+    mapping: &Mapping,
+    earlier: Option<&Content>,
+) -> Result<Layout, Diagnostics> {
+    let own = Layout::new(project, mapping.scale(project), mapping.room_ids);
+    let Some(earlier) = earlier else { return Ok(own) };
+    own.fitted(project, mapping.pixels_per_metre.is_some() && !mapping.is_guess, |layout| {
+        let (_, _, level) = build(rules, schema, project, mapping, &Earlier::default(), layout)?;
+        Ok([earlier, &level].map(|level| landmarks(rules, mapping, layout, level)))
+    })
+}
+
+fn landmarks(rules: &Rules, mapping: &Mapping, layout: &Layout, level: &Content) -> Earlier {
+    let by_hand = mapping.props().iter().filter_map(|prop| id_at(prop, "id")).collect_set();
+    Earlier::of(rules, level, layout.pixels_per_metre, |id| id.contains('@') || by_hand.contains(&id.into()))
+}
+
+fn build(
+    rules: &Rules,
+    schema: &LevelSchema,
+    project: &Project,
+    mapping: &Mapping,
+    earlier: &Earlier,
+    layout: &Layout,
+) -> Result<(Document, SkipLog, Arc<Content>), Diagnostics> {
     let whole = |why: String| Diagnostic::about(&project.file, &why);
     let mut skip_log = SkipLog::default();
-    let mut scene = Scene::new(project, mapping, &mut skip_log).map_err(whole)?;
+    let mut scene = Scene::new(project, mapping, earlier, layout, &mut skip_log).map_err(whole)?;
+    // A level is named for its first map, and keeps that name while it has that map.
+    let keeps_name =
+        earlier.has_room(&id_from(&earlier.name)) && project.rooms.iter().any(|it| it.name == earlier.name);
+    let name = if keeps_name { &earlier.name } else { &project.name };
     let walls = Walls::of_rooms(&scene, &mut skip_log).map_err(whole)?;
     let rooms = rooms(&scene, &walls, &mut skip_log);
     let portals = neighbours::portals(&scene, &walls, &mut skip_log).map_err(whole)?;
-    let by_hand = mapping.level.iter().find(|entry| entry.0 == "prop").map_or(0, |entry| entry.1.items().len());
+    let by_hand = mapping.props().len();
 
     for _ in 0..MAX_DRAFTS {
         let Draft { props, skip_log: drafting } = props::draft(&scene, &walls, schema).map_err(whole)?;
         let (instances, props): (Vec<usize>, Vec<Value>) = props.into_iter().unzip();
         let level = assemble(
-            &scene,
+            mapping,
+            name,
             schema,
             rooms.clone(),
             props.into_iter().chain(portals.iter().map(|portal| portal.1.clone())),
         );
-        let Err(error) = rules.compile_value(&level) else {
-            let comments = instances
-                .iter()
-                .map(|&instance| scene.describe(instance))
-                .chain(portals.iter().map(|portal| portal.0.clone()));
-            let prop_comments = std::iter::repeat_n("From the mapping".into(), by_hand).chain(comments).collect();
-            skip_log.extend(drafting);
-            return Ok((Document { level, prop_comments }, skip_log));
+        let error = match rules.compile_value(&level) {
+            Ok(content) => {
+                let own = instances.iter().map(|&instance| scene.describe(instance));
+                let comments = own.chain(portals.iter().map(|portal| portal.0.clone()));
+                let prop_comments = std::iter::repeat_n("From the mapping".into(), by_hand).chain(comments).collect();
+                skip_log.include(drafting);
+                return Ok((Document { level, prop_comments }, skip_log, content));
+            }
+            Err(error) => error,
         };
+        // Why a link is missing is often why its prop is refused.
+        skip_log.include(drafting);
         let mut problems = Vec::new();
         for problem in error.problems.iter().filter(|problem| problem.severity == Severity::Error) {
             problems.extend(match &problem.path.0[..] {
@@ -99,8 +158,11 @@ fn drop_invalid(
     let key = if let Some(Step::Key(key)) = within.first() { &**key } else { "" };
     let blame = |place: Path| Some(mapping.error(&place, &problem.message));
     let is_fixed = |value: &Value| !mapping.is_guess && field_references(value).is_empty();
+    // A key can be wrong only because the field that another stands for is unset.
+    let is_set = |field: &&str| !instance.values(field).is_empty();
+    let lacks_field = !rule.keys.iter().all(|key| field_references(&key.1).iter().all(is_set));
     match rule.key(key) {
-        Some(value) if is_fixed(value) => return blame(rule.place.clone().key(key)),
+        Some(value) if is_fixed(value) && !lacks_field => return blame(rule.place.clone().key(key)),
         None if key.is_empty() && rule.keys.iter().all(|key| is_fixed(&key.1)) && !mapping.is_guess => {
             return blame(rule.place.clone());
         }
@@ -143,19 +205,26 @@ fn rooms(scene: &Scene<'_>, walls: &[Walls], skip_log: &mut SkipLog) -> Vec<Valu
     scene.rooms.iter().zip(walls).zip(spawns).map(room).collect()
 }
 
-/// What the mapping gives by hand comes first in each list, so a problem's place in it is its place in the mapping.
-fn assemble(scene: &Scene<'_>, schema: &LevelSchema, rooms: Vec<Value>, props: impl Iterator<Item = Value>) -> Value {
-    fn append(level: &mut Value, key: &str, more: Vec<Value>) {
-        let Value::Table(entries) = level else { return };
-        match entries.iter_mut().find(|entry| entry.0 == key) {
-            Some((_, Value::List(list))) => list.extend(more),
-            None if !more.is_empty() => entries.push((key.into(), Value::List(more))),
-            _ => {}
-        }
+fn append(level: &mut Value, key: &str, more: Vec<Value>) {
+    let Value::Table(entries) = level else { return };
+    match entries.iter_mut().find(|entry| entry.0 == key) {
+        Some((_, Value::List(list))) => list.extend(more),
+        None if !more.is_empty() => entries.push((key.into(), Value::List(more))),
+        _ => {}
     }
-    let mut entries = scene.mapping.level.clone();
+}
+
+/// What the mapping gives by hand comes first in each list, so a problem's place in it is its place in the mapping.
+fn assemble(
+    mapping: &Mapping,
+    name: &str,
+    schema: &LevelSchema,
+    rooms: Vec<Value>,
+    props: impl Iterator<Item = Value>,
+) -> Value {
+    let mut entries = mapping.level.clone();
     if !entries.iter().any(|entry| entry.0 == "name") {
-        entries.push(("name".into(), text(&scene.project.name)));
+        entries.push(("name".into(), text(name)));
     }
     let mut level = Value::Table(entries);
     append(&mut level, "room", rooms);

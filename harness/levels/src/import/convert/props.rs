@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use tickwire_sim::{Activation, Shape, ShapeKey, Value};
 
 use super::expand::Expander;
-use super::links::{End, Links};
+use super::links::{Links, Wanted};
+use super::passages::destination;
 use super::scene::{Instance, Scene};
 use super::walls::Walls;
 use crate::collect::CollectOrdered;
 use crate::files::schema::{Kind, LevelSchema, key_named};
 use crate::import::MAX_PARTS;
 use crate::import::mapping::Role;
-use crate::import::model::{Field, SkipLog};
+use crate::import::model::SkipLog;
 use crate::import::template::{each, field_references};
 use crate::import::write::text;
 
@@ -33,7 +34,7 @@ struct Prop {
 }
 
 fn kind_of<'v>(schema: &'v LevelSchema, instance: &Instance<'_>) -> Option<(&'static str, &'v Kind)> {
-    let Role::Prop(name) = instance.role().filter(|_| instance.id.is_some())? else { return None };
+    let name = instance.kind().filter(|_| instance.id.is_some())?;
     Some((name, &schema.kinds[name]))
 }
 
@@ -63,14 +64,14 @@ pub(super) fn draft(scene: &Scene<'_>, walls: &[Walls], schema: &LevelSchema) ->
         if wires > MAX_PARTS { Err(format!("it has more than {MAX_PARTS} wires")) } else { Ok(()) }
     };
 
-    let mut expander = Expander { scene, links: &links, skip_log: &mut skip_log, instance: 0, end: End::Target };
+    let mut expander = Expander { scene, links: &links, skip_log: &mut skip_log, instance: 0, end: Wanted::Target };
     for (&at, kind) in order.iter().filter_map(|at| Some((at, kind_of(schema, &scene.instances[*at])?))) {
         expander.instance = at;
         let prop = own_keys(&mut expander, kind, walls);
         count(prop.wires.len())?;
         props.push(prop);
     }
-    expander.end = End::Source;
+    expander.end = Wanted::Source;
     for &at in &order {
         expander.instance = at;
         for (named, mut wire) in inputs(&mut expander, keys_of(&scene.instances[at])) {
@@ -106,7 +107,13 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
     if bounds.has_area() && (kind.activation != Activation::Indirect || name == "breakable") {
         prop.set("size", room.scale.size(bounds.size()));
     }
-    let is_passage = ["portal", "teleporter"].contains(&name);
+    // A passage lies within the door that locks it, since touching it would be enough to go through.
+    if expander.scene.instances.get(expander.instance + 1).is_some_and(|next| next.is_gate) {
+        let size = if bounds.has_area() { bounds.size() } else { [room.scale.pixels_per_metre; 2] };
+        prop.set("size", room.scale.size(size.map(|side| side / 2.0)));
+    }
+    let is_passage = instance.is_passage();
+    let mut leads_to = None;
     for (key, template) in instance.rule.iter().flat_map(|rule| &rule.keys).filter(|key| key.0 != "id") {
         if let Some(wire) = port(&kind.keys, key) {
             let all = each(template).iter().flat_map(|each| expander.all(each, wire)).collect::<Vec<_>>();
@@ -116,17 +123,26 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
         } else if let Some(written) =
             template.as_text().filter(|_| is_passage && key == "to" && !field_references(template).is_empty())
         {
-            for (key, value) in destination(expander, written) {
-                prop.set(key, value);
-            }
+            leads_to = instance.read(written).into_iter().next();
         } else if let Some(value) = key_named(&kind.keys, key).and_then(|known| expander.one(template, &known.shape)) {
+            prop.set(key, value);
+        }
+    }
+    let room = prop.get("to_room").and_then(Value::as_text).and_then(|id| expander.links.room_with_id(id));
+    // If the room that it names is not here, a namesake in another will not do.
+    let written_room = instance.rule.and_then(|rule| rule.key("to_room")?.as_text());
+    let lacks_room = room.is_none() && written_room.is_some_and(|written| !instance.read(written).is_empty());
+    if let Some((name, field)) = leads_to.filter(|_| !lacks_room) {
+        let keys = destination(expander, (&name, &field), room);
+        prop.entries.retain(|entry| keys.is_empty() || entry.0 != "to_room");
+        for (key, value) in keys {
             prop.set(key, value);
         }
     }
     // A room with no spawn point would take arrivals at its corner.
     let leads_to =
         prop.get("to_room").filter(|_| is_passage && prop.get("to_point").is_none()).and_then(Value::as_text);
-    if let Some(room) = leads_to.and_then(|id| expander.links.room(id)) {
+    if let Some(room) = leads_to.and_then(|id| expander.links.room_with_id(id)) {
         let scene = expander.scene;
         if !scene.instances[scene.rooms[room].instances.clone()]
             .iter()
@@ -136,29 +152,6 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
         }
     }
     prop
-}
-
-/// Where a passage's field leads: to a room, a grid point, a prop, or where any other entity stands.
-fn destination(expander: &mut Expander<'_>, written: &str) -> Vec<(&'static str, Value)> {
-    let scene = expander.scene;
-    let instance = &scene.instances[expander.instance];
-    let Some((name, field)) = instance.read(written).into_iter().next() else { return Vec::new() };
-    let place = |room: usize, point| {
-        vec![("to_room", text(&scene.rooms[room].id)), ("to_point", scene.rooms[room].scale.point(point))]
-    };
-    if let Field::Cell(cell) = &field {
-        return place(instance.room, cell.centre());
-    } else if let Some(room) = field.to_text().and_then(|word| expander.links.room(&word)) {
-        return vec![("to_room", text(&scene.rooms[room].id))];
-    }
-    match expander.links.find(expander.instance, &name, &field, End::Target).first().map(|&at| &scene.instances[at]) {
-        Some(Instance { id: Some(id), .. }) => vec![("to", text(id))],
-        Some(other) => place(other.room, other.entity.bounds.centre()),
-        None => {
-            expander.dangling(&name, &field);
-            Vec::new()
-        }
-    }
 }
 
 /// An instance's inputs, as wires whose `to` is the source, each with the port that it names.

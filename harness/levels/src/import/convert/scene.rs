@@ -1,22 +1,22 @@
 //! Every room and entity with its id and its rule.
-//!
-//! A prop's id is its kind and what the editor knows the entity by, so it does not change when anything is moved,
-//! renamed, added or deleted.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use tickwire_sim::Value;
 use tickwire_sim::limits::PROPS;
-use tickwire_sim::{Id, Value};
 
+use super::earlier::Earlier;
+use super::ids::IdAllocator;
+use super::layout::Layout;
 use crate::collect::CollectOrdered;
 use crate::import::geometry::Scale;
 use crate::import::mapping::{Mapping, Role, RoomIds, Rule};
-use crate::import::model::{Entity, Field, Project, Room, SkipLog, TILE_BITS, is_same, short_tag};
+use crate::import::model::{Entity, Field, Project, Room, SkipLog, folded, is_same};
 use crate::import::template::{Template, field_references, refers_to};
+use crate::import::tiles::TILE_BITS;
 
 pub(super) struct Scene<'a> {
-    pub(super) project: &'a Project,
     pub(super) mapping: &'a Mapping,
     pub(super) rooms: Vec<SceneRoom<'a>>,
     /// Room by room, in the order drawn.
@@ -30,45 +30,37 @@ pub(super) struct SceneRoom<'a> {
     pub(super) instances: std::ops::Range<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Instance<'a> {
     pub(super) room: usize,
     pub(super) entity: Cow<'a, Entity>,
     pub(super) rule: Option<&'a Rule>,
     /// Its id, if it is a prop.
     pub(super) id: Option<String>,
+    /// Whether it is the door that locks the passage before it.
+    pub(super) is_gate: bool,
     /// Keys whose values the compiler has refused.
     pub(super) dropped: BTreeSet<String>,
 }
 
-/// Text as an id that the compiler takes.
-pub(super) fn id_from(text: &str) -> String {
-    let id = Id::from(text.trim().trim_start_matches('#')).replace(char::is_control, "_");
-    id[..id.floor_char_boundary(100)].trim().into()
-}
-
-/// Ids already given, each with how many have asked for it.
-#[derive(Default)]
-struct IdAllocator(BTreeMap<String, usize>);
-
-impl IdAllocator {
-    fn claim(&mut self, wanted: &str, skip_log: &mut SkipLog) -> String {
-        let mut id = wanted.to_owned();
-        while self.0.contains_key(&id) {
-            let count = self.0.entry(wanted.into()).or_default();
-            *count += 1;
-            id = format!("{wanted}.{count}");
-        }
-        if id != wanted {
-            skip_log.add(format_args!("id `{wanted}`: it is taken, so a number is added"));
-        }
-        self.0.insert(id.clone(), 1);
-        id
-    }
-}
-
 impl Instance<'_> {
+    /// The door that stands on a passage whose `key` is set.
+    fn gate(&self) -> Option<Self> {
+        let rule = self.rule?.gate.as_deref()?;
+        self.read(rule.key("key").and_then(Value::as_text)?).first()?;
+        Some(Self { rule: Some(rule), is_gate: true, ..self.clone() })
+    }
+
     pub(super) fn role(&self) -> Option<Role> {
         self.rule.map(|rule| rule.role)
+    }
+
+    pub(super) fn kind(&self) -> Option<&'static str> {
+        if let Role::Prop(kind) = self.role()? { Some(kind) } else { None }
+    }
+
+    pub(super) fn is_passage(&self) -> bool {
+        matches!(self.kind(), Some("portal" | "teleporter"))
     }
 
     /// The values that a field reference stands for, each with its field's name.
@@ -108,64 +100,50 @@ impl Instance<'_> {
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(project: &'a Project, mapping: &'a Mapping, skip_log: &mut SkipLog) -> Result<Self, String> {
-        let pixels_per_metre = mapping.pixels_per_metre.unwrap_or(project.rooms[0].cell);
-        let mut scene = Self { project, mapping, rooms: Vec::new(), instances: Vec::new() };
-        let mut room_ids = IdAllocator::default();
+    pub(super) fn new(
+        project: &'a Project,
+        mapping: &'a Mapping,
+        earlier: &Earlier,
+        Layout { pixels_per_metre, room_ids, shifts }: &Layout,
+        skip_log: &mut SkipLog,
+    ) -> Result<Self, String> {
+        let mut scene = Self { mapping, rooms: Vec::new(), instances: Vec::new() };
+        let mut names = BTreeSet::new();
         let mut prop_ids = IdAllocator::default();
-        let mut worlds_with = BTreeMap::<String, BTreeSet<&str>>::new();
-        for room in project.rooms.iter() {
-            worlds_with.entry(id_from(&room.name)).or_default().insert(&room.world_name);
-        }
-        for (room, source) in project.rooms.iter().enumerate() {
-            let has_iid = mapping.room_ids == RoomIds::Iid && !source.key.contains('/');
-            // Namesakes in several worlds all take their world's name, so that none inherits the id that another had.
-            let name = match id_from(&source.name) {
-                _ if has_iid => format!("room.{}", short_tag(&source.key)),
-                name if worlds_with[&name].len() > 1 => id_from(&format!("{}.{name}", source.world_name)),
-                name => name,
-            };
-            let id = room_ids
-                .claim(&if name.is_empty() { "room".into() } else { name.replace([' ', '#', '"'], "_") }, skip_log);
+        for (room, (source, id)) in project.rooms.iter().zip(room_ids.iter().cloned()).enumerate() {
+            if !names.insert((&source.world_name, folded(&source.name))) && mapping.room_ids == RoomIds::Name {
+                skip_log.add(format_args!("map `{}`: another has that name, so one is numbered", source.name));
+            }
             let first = scene.instances.len();
             let entities = source.entities.iter().map(|entity| (Cow::Borrowed(entity), mapping.rule_for(entity)));
             for (entity, rule) in entities.chain(tile_entities(source, mapping)) {
-                let mut instance = Instance { room, entity, rule, id: None, dropped: BTreeSet::new() };
-                if let Some((rule, Role::Prop(kind))) = rule.zip(instance.role()) {
-                    let given = rule
-                        .key("id")
-                        .and_then(Value::as_text)
-                        .and_then(|text| instance.read(text).first()?.1.to_text());
-                    let scope = if source.shares_tags { format!("{id}.") } else { String::new() };
-                    let given = given.map(|id| id_from(&id)).filter(|id| !id.is_empty());
-                    instance.id =
-                        Some(prop_ids.claim(
-                            &given.unwrap_or_else(|| format!("{scope}{kind}.{}", instance.entity.tag)),
-                            skip_log,
-                        ));
-                }
+                let instance = Instance { room, entity, rule, id: None, is_gate: false, dropped: BTreeSet::new() };
+                let gate = instance.gate();
                 scene.note_unused_fields(&instance, skip_log);
-                scene.instances.push(instance);
+                scene.instances.extend([instance].into_iter().chain(gate));
                 if scene.instances.len() > PROPS {
                     return Err(format!("it has more than {PROPS} entities"));
                 }
             }
-            let scale = Scale { pixels_per_metre, height: source.size[1] };
-            scene.rooms.push(SceneRoom { id, source, scale, instances: first..scene.instances.len() });
+            let [east, north] = shifts.get(&id).copied().unwrap_or_default();
+            let scale = Scale { pixels_per_metre: *pixels_per_metre, origin: [-east, source.size[1] + north] };
+            let room = SceneRoom { id, source, scale, instances: first..scene.instances.len() };
+            prop_ids.name_props(&room, &mut scene.instances[first..], earlier, skip_log);
+            scene.rooms.push(room);
         }
         Ok(scene)
     }
 
     fn note_unused_fields(&self, instance: &Instance<'_>, skip_log: &mut SkipLog) {
         let Some(rule) = instance.rule.filter(|rule| rule.role != Role::Skip) else { return };
-        let used = rule.keys.iter().flat_map(|key| field_references(&key.1)).chain(rule.when.iter().map(|key| &*key.0));
+        let used = rule.all_keys().flat_map(|key| field_references(&key.1)).chain(rule.when.iter().map(|key| &*key.0));
         let used: Vec<&str> = used.chain(self.mapping.class_field.as_deref()).collect();
         for (name, field) in &instance.entity.fields.0 {
             if !field.values().is_empty() && !used.iter().any(|reference| refers_to(reference, name)) {
                 skip_log.add(format_args!("field `{name}` of `{}`: not mapped", rule.name));
             }
         }
-        if instance.id.is_some() && instance.entity.outline.is_some() {
+        if instance.kind().is_some() && instance.entity.outline.is_some() {
             skip_log.add(format_args!("shape of `{}`: a prop is the upright box around it", rule.name));
         }
     }
@@ -199,7 +177,7 @@ fn tile_entities<'a>(
             let entity = Entity {
                 tag: format!("{column}_{row}"),
                 origin: format!("tile {column}, {row}"),
-                class: tile.class.clone(),
+                class: tile.classes.iter().find(|class| is_same(class, &rule.name)).cloned().unwrap_or_default(),
                 layer: grid.layer.clone(),
                 bounds: grid.layout.rect(place),
                 fields: tile.fields.clone(),

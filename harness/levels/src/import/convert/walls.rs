@@ -9,7 +9,8 @@ use crate::collect::CollectOrdered;
 use crate::import::MAX_PARTS;
 use crate::import::geometry::{Outline, Point, Rect, Scale, merged};
 use crate::import::mapping::{Mapping, Role, SolidRule, names_of};
-use crate::import::model::{Grid, GridLayout, SkipLog, TILE_BITS, Tile};
+use crate::import::model::{Grid, GridLayout, SkipLog};
+use crate::import::tiles::{TILE_BITS, Tile};
 use crate::import::write::{table, text};
 
 /// The height of a stair in a slope, in metres.
@@ -163,6 +164,9 @@ impl Builder<'_> {
             None => rule().map(heights),
         };
         match (heights, &entity.outline) {
+            (Some(_), _) if entity.is_intangible => {
+                self.skip_log.add(format_args!("text or hidden object in `{}`: not solid", entity.layer.name()));
+            }
             (Some(heights), Some(outline)) => return self.outline(heights, outline),
             (Some(heights), None) if entity.bounds.has_area() => return self.add(heights, vec![entity.bounds]),
             (Some(_), None) => self.skip_log.add(format_args!("solid `{name}`: it has no area")),
@@ -177,21 +181,27 @@ impl Builder<'_> {
     /// How a tile is solid, if it is: its heights, and whether by its shapes.
     fn classify_tile(&mut self, grid: &Grid, mapping: &Mapping, value: u32, count: usize) -> Option<(Heights, bool)> {
         let blank = Tile::default();
-        let number = value.to_string();
         let layer = grid.layer.name();
         let tile = grid.tile_defs.get(&value).map_or(&blank, |tile| tile);
-        let matches = |rule: &&SolidRule| {
-            rule.matches(&grid.layer, &[&number, &tile.name, &tile.class], &tile.fields)
-                && !(rule.shapes && tile.shapes.is_empty())
+        let find = |names: &[String]| {
+            let names = names.iter().chain([&tile.name, &tile.group]).chain(&tile.classes).filter(|it| !it.is_empty());
+            let names: Vec<&str> = names.map(String::as_str).collect();
+            let rules = mapping.solids.iter().filter(|rule| !(rule.shapes && tile.shapes.is_empty()));
+            rules.into_iter().find(|rule| rule.matches(&grid.layer, &names, &tile.fields))
         };
-        let found = mapping.solids.iter().find(matches).map(|rule| (heights(rule), rule.shapes));
+        let names = grid.numbering.names(value);
+        let found = find(&names).map(|rule| (heights(rule), rule.shapes));
         match (mapping.rule_for_tile(tile).map(|rule| rule.role), found) {
             (Some(Role::Solid), _) => return Some(found.unwrap_or_default()),
             (Some(_), _) => return None,
             (None, Some(_)) => return found,
             (None, None) => {}
         }
-        let what = match names_of(&tile.class, &tile.fields, mapping.class_field.as_deref(), [""; 2]).next() {
+        let what = match names_of(&tile.classes, &tile.fields, mapping.class_field.as_deref(), [""; 2]).next() {
+            _ if find(&[value.to_string()]).is_some() => format!(
+                "tile `{}` in the layer `{layer}`: not solid, since {value} is another tile's number in an earlier map",
+                names[1]
+            ),
             Some(class) => format!("tile `{class}` in the layer `{layer}`: not mapped"),
             None if !grid.has_values => format!("tile in the layer `{layer}`: not solid"),
             None if tile.name.is_empty() => format!("cell with the value {value} in the layer `{layer}`: not solid"),
@@ -212,12 +222,7 @@ impl Builder<'_> {
             let Some(&(heights, by_shapes)) = solid.get(&(value & TILE_BITS)) else { continue };
             if by_shapes {
                 let rect = grid.layout.rect(place);
-                let tile = &grid.tile_defs[&(value & TILE_BITS)];
-                let shapes: Vec<Outline> = tile
-                    .shapes
-                    .iter()
-                    .map(|shape| shape.mapped(|point| in_cell(point, tile.size, value, &rect)))
-                    .collect();
+                let shapes = grid.tile_defs[&(value & TILE_BITS)].shapes_in(value, &rect, grid.screen);
                 if !shapes.iter().any(|shape| {
                     shape.is_closed && shape.points.len() == 4 && !shape.slopes() && Rect::around(&shape.points) == rect
                 }) {
@@ -277,16 +282,6 @@ impl Builder<'_> {
         }
         Ok(walls)
     }
-}
-
-/// A point of a tile's picture, flipped as its cell says. The picture stands on the cell's bottom left corner.
-fn in_cell(mut point: Point, mut size: Point, cell: u32, rect: &Rect) -> Point {
-    if cell & 1 << 29 != 0 {
-        point.reverse();
-        size.reverse();
-    }
-    let [x, y] = [0, 1].map(|axis| if cell & 1 << (31 - axis) != 0 { size[axis] - point[axis] } else { point[axis] });
-    [rect.min[0] + x, rect.max[1] - size[1] + y]
 }
 
 /// The bottom left cell and the rows, unless the cells are so far apart that they would be mostly dots.

@@ -22,7 +22,8 @@ pub(super) fn guess(project: &Project) -> Vec<Value> {
 
     let pictures = grids.iter().filter(|grid| !grid.has_values && !has_values).map(|grid| &*grid.layer);
     let layers: Vec<&Layer> = pictures.chain(entities.clone().map(|entity| &*entity.layer)).collect();
-    let names = layers.iter().map(|layer| layer.name()).filter(|name| is_named_for_walls(name)).collect_set();
+    let names = layers.iter().flat_map(|layer| layer.classes.iter().map(String::as_str).chain([layer.name()]));
+    let names = names.filter(|name| is_named_for_walls(name)).collect_set();
     found.extend(names.iter().map(|&name| table([("layer", text(name))])));
 
     let tiles: Vec<_> = grids
@@ -53,24 +54,27 @@ pub(super) fn guess(project: &Project) -> Vec<Value> {
     found
 }
 
-/// A value is a wall by its name. One with no name is if its layer's name says so, or it is all that there is.
+/// A value is a wall by its name or its group's. One with no name is if its layer's name says so, or it is all that there is.
 fn by_value(grids: &[&Grid]) -> Vec<Value> {
-    let mut layers = BTreeMap::<&str, BTreeMap<u32, &str>>::new();
+    let mut layers = BTreeMap::<&str, BTreeMap<u32, [&str; 2]>>::new();
     for grid in grids.iter().filter(|grid| grid.has_values) {
         let named = grid
             .tile_counts()
             .into_keys()
-            .map(|value| (value, grid.tile_defs.get(&value).map_or("", |tile| &*tile.name)));
+            .map(|value| (value, grid.tile_defs.get(&value).map_or([""; 2], |tile| [&*tile.name, &*tile.group])));
         layers.entry(grid.layer.name()).or_default().extend(named);
     }
     let is_only = layers.values().map(BTreeMap::len).sum::<usize>() == 1;
-    let entry = |(&layer, values): (&&str, &BTreeMap<u32, &str>)| {
+    let entry = |(&layer, values): (&&str, &BTreeMap<u32, [&str; 2]>)| {
         let is_wall = |name: &str| match name {
             "" => is_only || is_named_for_walls(layer),
             _ => is_named_for_walls(name) || (has_any_word(name, TERRAIN) && is_named_for_walls(layer)),
         };
-        let values: Vec<_> =
-            values.iter().filter(|(_, name)| is_wall(name)).map(|(&value, _)| Value::Int(value.into())).collect();
+        let values: Vec<_> = values
+            .iter()
+            .filter(|(_, [name, group])| is_wall(name) || is_named_for_walls(group))
+            .map(|(&value, _)| Value::Int(value.into()))
+            .collect();
         (!values.is_empty()).then(|| table([("layer", text(layer)), ("values", Value::List(values))]))
     };
     layers.iter().filter_map(entry).collect()

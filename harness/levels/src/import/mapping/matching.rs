@@ -8,12 +8,13 @@ use tickwire_sim::{Severity, Value};
 use super::{Mapping, Rule, SolidRule, as_field};
 use crate::collect::CollectOrdered;
 use crate::files::Diagnostic;
-use crate::import::model::{Entity, Field, Fields, Layer, Project, Tile, is_same};
+use crate::import::model::{Entity, Field, Fields, Layer, Project, is_same};
 use crate::import::template::{each, field_references, refers_to};
+use crate::import::tiles::Tile;
 
-/// What a rule can call something, best first: its class, its class field, its template and its own name.
+/// What a rule can call something, best first: its classes, its class field, its template and its own name.
 pub(in crate::import) fn names_of<'a>(
-    class: &'a str,
+    classes: &'a [String],
     fields: &'a Fields,
     class_field: Option<&str>,
     more: [&'a str; 2],
@@ -22,7 +23,7 @@ pub(in crate::import) fn names_of<'a>(
         Some(Field::Text(name)) => name,
         _ => "",
     };
-    [class, by_field].into_iter().chain(more).filter(|name| !name.is_empty())
+    classes.iter().map(String::as_str).chain([by_field]).chain(more).filter(|name| !name.is_empty())
 }
 
 /// Whether some spelling is the wanted value, or one of a list of them.
@@ -31,10 +32,14 @@ fn is_among(wanted: &Value, to_text: &str) -> bool {
 }
 
 impl Rule {
-    fn matches(&self, fields: &Fields) -> bool {
+    fn matches(&self, fields: &Fields, own_name: &str) -> bool {
+        let own_name = Field::text(own_name);
         self.when.iter().all(|(name, wanted)| {
             let set = |fields| Fields::get(fields, name).map(Field::values).filter(|values| !values.is_empty());
-            let values = set(fields).or_else(|| set(&self.defaults)).unwrap_or_default();
+            let values = set(fields)
+                .or_else(|| Some(own_name.values()).filter(|values| is_same(name, "name") && !values.is_empty()))
+                .or_else(|| set(&self.defaults))
+                .unwrap_or_default();
             values.iter().any(|value| {
                 wanted.as_text() == Some("*") || value.to_text().is_some_and(|word| is_among(wanted, &word))
             })
@@ -59,33 +64,45 @@ impl SolidRule {
 }
 
 impl Mapping {
-    /// An entity with no class also goes by its layer's name.
+    /// An entity with no class also goes by its layer's name and class.
     pub(in crate::import) fn names<'a>(&self, entity: &'a Entity) -> impl Iterator<Item = &'a str> + use<'a> {
-        let names =
-            names_of(&entity.class, &entity.fields, self.class_field.as_deref(), [&entity.template, &entity.name]);
-        names.chain(entity.class.is_empty().then(|| entity.layer.name()))
+        let names = names_of(
+            std::slice::from_ref(&entity.class),
+            &entity.fields,
+            self.class_field.as_deref(),
+            [&entity.template, &entity.name],
+        );
+        let by_layer = [entity.layer.name()].into_iter().chain(entity.layer.classes.iter().rev().map(String::as_str));
+        names.chain(by_layer.filter(|_| entity.class.is_empty()))
     }
 
-    fn first_rule<'n>(&self, mut names: impl Iterator<Item = &'n str>, fields: &Fields) -> Option<&Rule> {
-        names.find_map(|name| self.rules.iter().find(|rule| is_same(&rule.name, name) && rule.matches(fields)))
+    fn first_rule<'n>(
+        &self,
+        mut names: impl Iterator<Item = &'n str>,
+        fields: &Fields,
+        own_name: &str,
+    ) -> Option<&Rule> {
+        names
+            .find_map(|name| self.rules.iter().find(|rule| is_same(&rule.name, name) && rule.matches(fields, own_name)))
     }
 
     pub(in crate::import) fn rule_for(&self, entity: &Entity) -> Option<&Rule> {
-        self.first_rule(self.names(entity), &entity.fields)
+        self.first_rule(self.names(entity), &entity.fields, &entity.name)
     }
 
     pub(in crate::import) fn rule_for_tile(&self, tile: &Tile) -> Option<&Rule> {
-        self.first_rule(names_of(&tile.class, &tile.fields, self.class_field.as_deref(), [""; 2]), &tile.fields)
+        self.first_rule(names_of(&tile.classes, &tile.fields, self.class_field.as_deref(), [""; 2]), &tile.fields, "")
     }
 
     /// Warns of each entity, field and layer that the mapping names and the project lacks.
     pub(in crate::import) fn unused(&self, project: &Project) -> Vec<Diagnostic> {
         let entities = project.rooms.iter().flat_map(|room| &room.entities);
         let grids = project.rooms.iter().flat_map(|room| &room.grids);
-        let defs_by_layer =
-            project.rooms.iter().filter_map(|room| room.grids.first()).flat_map(|grid| grid.tile_defs.values());
-        let tiles = defs_by_layer.flat_map(|tile| {
-            names_of(&tile.class, &tile.fields, self.class_field.as_deref(), [""; 2]).map(|name| (name, &tile.fields))
+        let mut seen = BTreeSet::new();
+        let tile_defs =
+            grids.clone().map(|grid| &grid.tile_defs).filter(|&defs| seen.insert(std::rc::Rc::as_ptr(defs)));
+        let tiles = tile_defs.flat_map(|defs| defs.values()).flat_map(|tile| {
+            names_of(&tile.classes, &tile.fields, self.class_field.as_deref(), [""; 2]).map(|name| (name, &tile.fields))
         });
         let things: Vec<_> = entities
             .clone()
@@ -118,8 +135,7 @@ impl Mapping {
             let fields =
                 own.flat_map(|thing| thing.1.0.keys()).chain(rule.defaults.0.keys()).map(String::as_str).collect_set();
             let used = rule
-                .keys
-                .iter()
+                .all_keys()
                 .flat_map(|(key, value)| field_references(value).into_iter().map(move |field| (&**key, field)));
             for (key, field) in used.chain(rule.when.iter().map(|(field, _)| ("when", &**field))) {
                 if !fields.iter().chain(&["name", "class"]).any(|known| refers_to(field, known)) {

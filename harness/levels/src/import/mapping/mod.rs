@@ -8,7 +8,7 @@ use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{Fx, Path, Severity, Value};
 
 pub(super) use self::matching::names_of;
-use super::model::{Field, Fields, is_same};
+use super::model::{Field, Fields, Grid, Project, is_same};
 use super::template::each;
 use crate::files::kind::FileKind;
 use crate::files::parse::{Location, parse};
@@ -77,10 +77,17 @@ pub(super) struct Rule {
     pub(super) defaults: Fields,
     /// The prop's keys and `inputs`, in lower case.
     pub(super) keys: Vec<(String, Value)>,
+    /// For a passage with a `key`, the door that locks it.
+    pub(super) gate: Option<Box<Rule>>,
     pub(super) place: Path,
 }
 
 impl Rule {
+    /// Its keys and its gate's.
+    pub(super) fn all_keys(&self) -> impl Iterator<Item = &(String, Value)> {
+        self.keys.iter().chain(self.gate.iter().flat_map(|gate| &gate.keys))
+    }
+
     pub(super) fn key(&self, name: &str) -> Option<&Value> {
         self.keys.iter().find(|key| key.0 == name).map(|key| &key.1)
     }
@@ -211,6 +218,18 @@ impl Mapping {
         Ok(())
     }
 
+    pub(super) fn scale(&self, project: &Project) -> f64 {
+        let is_named =
+            |grid: &Grid, rule: &SolidRule| rule.layer.as_ref().is_none_or(|name| grid.layer.is_called(name));
+        let default = || project.default_scale(|grid| self.solids.iter().any(|rule| is_named(grid, rule)));
+        self.pixels_per_metre.unwrap_or_else(default)
+    }
+
+    /// Those that it gives by hand.
+    pub(super) fn props(&self) -> &[Value] {
+        self.level.iter().find(|entry| entry.0 == "prop").map_or(&[], |entry| entry.1.items())
+    }
+
     pub(super) fn error(&self, place: &Path, message: &str) -> Diagnostic {
         self.diagnostic(Severity::Error, place, message)
     }
@@ -244,9 +263,19 @@ fn rule(name: &str, table: &Value, place: Path, schema: &LevelSchema, problems: 
     };
     refuse_repeats(table, &place, problems);
     let known = schema.kinds.get(kind).map_or(&[][..], |kind| &kind.keys);
+    let is_for_gate = |entry: &&(String, Value)| {
+        ["portal", "teleporter"].contains(&kind) && ["key", "spend_key"].iter().any(|key| is_same(key, &entry.0))
+    };
+    let (gate_keys, own_keys): (Vec<_>, Vec<_>) = table.entries().iter().partition(is_for_gate);
+    let mut gate = None;
+    if !gate_keys.is_empty() {
+        let defaults = own_keys.iter().copied().filter(|entry| is_same(&entry.0, "defaults"));
+        let keys = gate_keys.into_iter().chain(defaults).cloned().chain([("kind".into(), Value::Text("door".into()))]);
+        gate = rule(name, &Value::Table(keys.collect()), place.clone(), schema, problems).map(Box::new);
+    }
     let mut rule =
-        Rule { name: name.into(), role, when: Vec::new(), defaults: Fields::default(), keys: Vec::new(), place };
-    for (written, value) in table.entries() {
+        Rule { name: name.into(), role, when: Vec::new(), defaults: Fields::default(), keys: Vec::new(), gate, place };
+    for (written, value) in own_keys {
         let key = written.to_ascii_lowercase();
         let place = rule.place.clone().key(written);
         match (&*key, as_field(value), key_named(known, &key)) {

@@ -8,7 +8,6 @@ use serde_json::Value as Json;
 
 use crate::files::{Diagnostic, Source};
 use crate::import::inputs::json;
-use crate::import::model::{Field, Fields};
 
 /// `root` is the XML element that the file must have.
 pub(super) fn read<T: DeserializeOwned>(source: &Source, root: &str) -> Result<T, Diagnostic> {
@@ -22,6 +21,7 @@ pub(super) fn read<T: DeserializeOwned>(source: &Source, root: &str) -> Result<T
 #[serde(default)]
 pub(super) struct Map {
     pub(super) orientation: String,
+    pub(super) infinite: Json,
     pub(super) width: u32,
     pub(super) height: u32,
     pub(super) tilewidth: f64,
@@ -40,6 +40,7 @@ pub(super) struct Layer {
     #[serde(rename = "type")]
     pub(super) kind: String,
     pub(super) name: String,
+    pub(super) class: String,
     pub(super) offsetx: f64,
     pub(super) offsety: f64,
     pub(super) width: Option<u32>,
@@ -84,6 +85,8 @@ pub(super) struct Object {
     pub(super) width: Option<f64>,
     pub(super) height: Option<f64>,
     pub(super) rotation: Option<f64>,
+    pub(super) visible: Option<bool>,
+    pub(super) text: Json,
     pub(super) ellipse: bool,
     pub(super) capsule: bool,
     pub(super) polygon: Option<Vec<Corner>>,
@@ -92,7 +95,8 @@ pub(super) struct Object {
     pub(super) propertytypes: Json,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Corner {
     pub(super) x: f64,
     pub(super) y: f64,
@@ -105,10 +109,26 @@ pub(super) struct Tileset {
     pub(super) source: Option<String>,
     pub(super) tilewidth: f64,
     pub(super) tileheight: f64,
+    pub(super) name: String,
+    pub(super) image: String,
+    pub(super) tilecount: u32,
     pub(super) objectalignment: String,
+    pub(super) tileoffset: Corner,
+    pub(super) tilerendersize: String,
+    pub(super) fillmode: String,
+    pub(super) grid: ShapeGrid,
     /// A list, or before Tiled 1.2 a table by id.
     pub(super) tiles: Json,
     pub(super) tileproperties: Json,
+}
+
+/// The cell that a tileset's collision shapes are drawn on.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ShapeGrid {
+    pub(super) orientation: String,
+    pub(super) width: f64,
+    pub(super) height: f64,
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +138,9 @@ pub(super) struct Tile {
     #[serde(rename = "type")]
     pub(super) kind: String,
     pub(super) class: String,
+    /// Its rectangle in its image.
+    pub(super) width: Option<f64>,
+    pub(super) height: Option<f64>,
     pub(super) imagewidth: Option<f64>,
     pub(super) imageheight: Option<f64>,
     pub(super) properties: Json,
@@ -128,34 +151,6 @@ pub(super) struct Tile {
 pub(super) struct Template {
     pub(super) tileset: Option<Tileset>,
     pub(super) object: Object,
-}
-
-/// Properties as a list of `name`, `type` and `value`, or in the older form: a table, with `types` beside it.
-///
-/// A reference to object N becomes the key `{map}#N`.
-pub(super) fn fields(properties: &Json, types: &Json, map: &str) -> Fields {
-    let listed = properties.as_array().into_iter().flatten();
-    let listed =
-        listed.map(|own| (own["name"].as_str().unwrap_or_default().into(), field(&own["type"], &own["value"], map)));
-    let named = properties.as_object().into_iter().flatten();
-    listed.chain(named.map(|(name, value)| (name.clone(), field(&types[name], value, map)))).collect()
-}
-
-fn field(kind: &Json, value: &Json, map: &str) -> Field {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite());
-    match (kind.as_str().unwrap_or_default(), value, number) {
-        ("object", _, Some(0.0)) | (_, Json::Null, _) => Field::Unset,
-        ("object", _, Some(id)) => Field::Reference(format!("{map}#{id}")),
-        ("int" | "float", _, Some(number)) | (_, Json::Number(_), Some(number)) => Field::Number(number),
-        ("bool", Json::String(word), _) => Field::Bool(Field::text(word).is_true()),
-        (_, Json::Bool(flag), _) => Field::Bool(*flag),
-        (_, Json::String(text), _) => Field::text(text),
-        ("class", ..) | (_, Json::Object(_), _) => Field::Table(fields(value, &Json::Null, map)),
-        _ => {
-            let item = |item: &Json| field(&item["type"], item.get("value").unwrap_or(item), map);
-            Field::List(value.as_array().into_iter().flatten().map(item).collect())
-        }
-    }
 }
 
 /// By hand, since an untagged enum would first copy every cell at eight times its size.

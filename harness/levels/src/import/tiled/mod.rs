@@ -4,6 +4,7 @@ mod assets;
 mod cells;
 mod document;
 mod objects;
+mod properties;
 mod world;
 mod xml;
 
@@ -15,12 +16,16 @@ use serde_json::Value as Json;
 
 pub(super) use self::assets::AssetCache;
 use self::assets::{Template, Tilesets};
-use self::document::{Chunk, Map, fields};
+use self::document::{Chunk, Map};
 use self::objects::ObjectContext;
+use self::properties::{Classes, classes_for};
+pub(super) use self::properties::{Projects, is_project, use_project};
 pub(super) use self::world::world;
-use super::geometry::Point;
+use super::MAX_CELLS;
+use super::geometry::{Point, Projection};
 use super::inputs::{Inputs, in_layer, stem};
-use super::model::{Entity, Grid, GridLayout, Layer, Room, TileDefs};
+use super::model::{Entity, Grid, GridLayout, Layer, Room};
+use super::tiles::{Numbering, ScreenCell, TileDefs};
 use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, Source};
 
@@ -29,7 +34,10 @@ struct Reader<'a> {
     file: &'a Path,
     map: Map,
     layout: GridLayout,
+    screen: ScreenCell,
+    classes: Rc<Classes>,
     tilesets: Tilesets,
+    numbering: Rc<Numbering>,
     tile_defs: Rc<TileDefs>,
     /// By the name that the map gives, which spares the file system a look for each object.
     templates: BTreeMap<String, Rc<Template>>,
@@ -38,6 +46,16 @@ struct Reader<'a> {
 
 /// `has_other_maps` says whether the level has other maps, whose objects may have the same numbers.
 pub(super) fn room(inputs: &mut Inputs, source: &Source, has_other_maps: bool) -> Result<Room, Diagnostic> {
+    room_at(inputs, source, has_other_maps, None)
+}
+
+/// `place` is a world, and where that has the top left corner of the map's picture.
+fn room_at(
+    inputs: &mut Inputs,
+    source: &Source,
+    has_other_maps: bool,
+    place: Option<(&Path, Point)>,
+) -> Result<Room, Diagnostic> {
     let file: &Path = &source.path;
     let mut map: Map = document::read(source, "map")?;
     if map.tilewidth <= 0.0 || map.tileheight <= 0.0 {
@@ -52,7 +70,8 @@ pub(super) fn room(inputs: &mut Inputs, source: &Source, has_other_maps: bool) -
         }
         other => inputs.skip_log.add(format_args!("{other} map: its cells become boxes")),
     }
-    for name in fields(&map.properties, &Json::Null, "").0.keys() {
+    let classes = classes_for(inputs, file)?;
+    for name in classes.in_map("").fields(&map.properties, &Json::Null).0.keys() {
         inputs.skip_log.add(format_args!("map property `{name}`: rooms have no fields"));
     }
     let mut size = [f64::from(map.width) * layout.cell[0], f64::from(map.height) * layout.cell[1]];
@@ -62,14 +81,33 @@ pub(super) fn room(inputs: &mut Inputs, source: &Source, has_other_maps: bool) -
     }
     // The count of files read tells apart two maps of one name.
     let key = format!("{name}/{}", inputs.files.len());
-    let room = Room { name, key, shares_tags: has_other_maps, cell: layout.cell[0], size, ..Room::default() };
-    let tilesets = Tilesets::read(inputs, file, std::mem::take(&mut map.tilesets))?;
+    let mut room = Room { name, key, shares_tags: has_other_maps, cell: layout.cell[0], size, ..Room::default() };
+    room.file = file.canonicalize().unwrap_or_default();
+    room.is_infinite = map.infinite == true || map.infinite == 1;
+    let mut screen = ScreenCell { size: [map.tilewidth, map.tileheight], projection: Projection::Flat };
+    room.world = place.map(|(world, at)| (world.display().to_string(), at));
+    if map.orientation == "isometric" {
+        screen.projection = Projection::Isometric(map.tilewidth / map.tileheight);
+        if let Some((plane, at)) = &mut room.world {
+            *plane += "/isometric";
+            *at = screen.projection.flatten([at[0] + f64::from(map.height) * map.tilewidth / 2.0, at[1]]);
+        }
+    }
+    let tilesets = Tilesets::read(inputs, &classes, file, std::mem::take(&mut map.tilesets))?;
     let layers = std::mem::take(&mut map.layers);
-    let tile_defs = Rc::new(tilesets.tile_defs());
-    inputs.reserve(tile_defs.len() as u64 * 4).map_err(|why| Diagnostic::about(file, &why))?;
-    let mut reader = Reader { inputs, file, map, layout, tilesets, tile_defs, templates: BTreeMap::new(), room };
+    let tile_defs = Rc::new(tilesets.tile_defs(&classes));
+    let numbering = Rc::new(tilesets.numbering(&mut inputs.assets));
+    let memory_cost = tile_defs.values().map(|tile| 4 + tile.fields.memory_cost() as u64).sum();
+    inputs.reserve(memory_cost).map_err(|why| Diagnostic::about(file, &why))?;
+    let templates = BTreeMap::new();
+    let mut reader =
+        Reader { inputs, file, map, layout, screen, classes, tilesets, numbering, tile_defs, templates, room };
     for layer in layers {
         reader.layer(layer, &Layer::default(), [0.0; 2])?;
+    }
+    if reader.classes.is_too_large() {
+        let why = format!("its classes' defaults take the import past its limit of {MAX_CELLS} cells");
+        return Err(Diagnostic::about(file, &why));
     }
     Ok(reader.room)
 }
@@ -93,18 +131,23 @@ fn layout(map: &Map) -> GridLayout {
 
 impl Reader<'_> {
     fn layer(&mut self, written: document::Layer, group: &Layer, offset: Point) -> Result<(), Diagnostic> {
-        let isometric_side = (self.map.orientation == "isometric").then_some(self.map.tileheight);
-        let x = written.offsetx;
-        let y = written.offsety;
-        let own = isometric_side.map_or([x, y], |side| [1.0, -1.0].map(|way| y + way * x * side / self.map.tilewidth));
+        let own = self.screen.projection.flatten([written.offsetx, written.offsety]);
         let offset = [offset[0] + own[0], offset[1] + own[1]];
         let names = group.names.iter().cloned().chain([nfc(&written.name)]).collect();
-        let mut layer = Layer { names, fields: fields(&written.properties, &Json::Null, &self.room.key) };
+        let properties = self.classes.in_map(&self.room.key);
+        let fields = properties.fields(&written.properties, &Json::Null);
+        let mut layer = Layer { names, classes: group.classes.clone(), fields };
+        if !written.class.is_empty() {
+            properties.add_defaults(&mut layer.fields, &nfc(&written.class));
+            layer.classes.push(nfc(&written.class));
+        }
         layer.fields.inherit(&group.fields);
         let file = self.file;
         let layer = Rc::new(layer);
         let fault = |why: String| in_layer(file, layer.name(), why);
-        self.inputs.reserve((layer.fields.memory_cost() + layer.names.concat().len()) as u64).map_err(fault)?;
+        self.inputs
+            .reserve((layer.fields.memory_cost() + layer.names.concat().len() + layer.classes.concat().len()) as u64)
+            .map_err(fault)?;
         if written.kind == "imagelayer" {
             self.inputs.skip_log.add(format_args!("layer `{}`: only pictures", layer.name()));
         }
@@ -127,15 +170,20 @@ impl Reader<'_> {
                 columns: width as usize,
                 cells: cells::decode(data, &written.encoding, &written.compression, count).map_err(fault)?,
                 tile_defs: self.tile_defs.clone(),
+                numbering: self.numbering.clone(),
+                screen: self.screen,
             });
         }
         for object in written.objects {
             let template = object.template.as_deref().map(|name| self.template(name)).transpose()?.unwrap_or_default();
-            let entity = objects::entity(
-                object,
-                &template,
-                &ObjectContext { map: &self.room.key, tilesets: &self.tilesets, offset, isometric_side },
-            );
+            let context = ObjectContext {
+                properties: self.classes.in_map(&self.room.key),
+                tilesets: &self.tilesets,
+                offset,
+                projection: self.screen.projection,
+                cell: self.layout.cell,
+            };
+            let entity = objects::entity(object, &template, &context);
             let corners = entity.outline.as_ref().map_or(0, |outline| outline.points.len());
             let memory_cost = entity.fields.memory_cost() + corners * 4 + (entity.class.len() + entity.name.len()) / 4;
             self.inputs.reserve(memory_cost as u64).map_err(fault)?;
@@ -149,7 +197,7 @@ impl Reader<'_> {
 
     fn template(&mut self, name: &str) -> Result<Rc<Template>, Diagnostic> {
         if !self.templates.contains_key(name) {
-            self.templates.insert(name.into(), assets::template(self.inputs, self.file, name)?);
+            self.templates.insert(name.into(), assets::template(self.inputs, &self.classes, self.file, name)?);
         }
         Ok(self.templates[name].clone())
     }

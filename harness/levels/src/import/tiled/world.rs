@@ -1,5 +1,6 @@
 //! A `.world` file: maps placed side by side, by name or by a pattern that their names fit.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -7,7 +8,7 @@ use serde::Deserialize;
 
 use crate::files::source::resolve_path;
 use crate::files::{Diagnostic, Source};
-use crate::import::inputs::{Inputs, json};
+use crate::import::inputs::{Inputs, json, names_in};
 use crate::import::model::Room;
 
 #[derive(Default, Deserialize)]
@@ -38,9 +39,7 @@ struct Pattern {
 pub(in crate::import) fn world(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>, Diagnostic> {
     let World { mut maps, patterns } = json(source)?;
     let folder = source.path.parent().unwrap_or(Path::new(""));
-    let files = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
-    names.sort();
+    let names = names_in(folder);
     for pattern in patterns {
         let wrong = |why| Diagnostic::about(&source.path, &format_args!("in the pattern `{}`, {why}", pattern.regexp));
         let regex = Regex::new(&pattern.regexp).map_err(wrong)?;
@@ -55,9 +54,12 @@ pub(in crate::import) fn world(inputs: &mut Inputs, source: &Source) -> Result<V
             })
         }));
     }
+    // One that is both listed and fits a pattern is where the list has it.
+    let mut seen = BTreeSet::new();
+    maps.retain(|map| seen.insert(resolve_path(folder, &map.file_name)));
     let room = |Placed { file_name, x, y }| {
         let map = inputs.read(&resolve_path(folder, &file_name))?;
-        Ok(Room { world: Some((source.path.display().to_string(), [x, y])), ..super::room(inputs, &map, true)? })
+        super::room_at(inputs, &map, true, Some((&source.path, [x, y])))
     };
     maps.into_iter().map(room).collect()
 }

@@ -9,7 +9,7 @@ use crate::import::inputs::MAX_ELEMENTS;
 
 const MAX_DEPTH: usize = 64;
 const LAYERS: [&str; 4] = ["group", "imagelayer", "layer", "objectgroup"];
-const NUMBERS: [&str; 13] = [
+const NUMBERS: [&str; 14] = [
     "firstgid",
     "gid",
     "height",
@@ -18,6 +18,7 @@ const NUMBERS: [&str; 13] = [
     "offsetx",
     "offsety",
     "rotation",
+    "tilecount",
     "tileheight",
     "tilewidth",
     "width",
@@ -93,15 +94,18 @@ impl Element {
         let mut element = Self { name: tag.name().0.into(), ..Self::default() };
         let is_read = LAYERS
             .iter()
-            .chain(&["chunk", "image", "map", "object", "tile", "tileset"])
+            .chain(&["chunk", "grid", "image", "map", "object", "tile", "tileoffset", "tileset"])
             .any(|&read| read == element.name);
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|why| causes(&why))?;
             let key = attribute.key.0;
             let text = attribute.normalized_value(XmlVersion::default()).map_err(|why| causes(&why))?;
-            element
-                .keys
-                .insert(key.into(), if is_read && NUMBERS.contains(&key) { number(&text)? } else { text.into() });
+            let value = match key {
+                "infinite" | "visible" => Json::Bool(!["0", "false"].contains(&text.trim())),
+                _ if is_read && NUMBERS.contains(&key) => number(&text)?,
+                _ => text.into(),
+            };
+            element.keys.insert(key.into(), value);
         }
         Ok(element)
     }
@@ -118,9 +122,13 @@ impl Element {
                 self.text.truncate(self.text.trim_end().len());
                 self.text += &format!("{},", keys.get("gid").unwrap_or(&json!(0)));
             }
-            ("template", "tileset" | "object") | ("tile", "objectgroup") => {
+            ("template", "tileset" | "object")
+            | ("tile", "objectgroup")
+            | ("tileset", "grid" | "tileoffset")
+            | ("object", "text") => {
                 self.keys.insert(name, keys.into());
             }
+            ("tileset", "image") => self.keys.extend(keys.remove("source").map(|source| (name, source))),
             ("tile", "image") => self.keys.extend(
                 ["width", "height"].into_iter().filter_map(|side| Some((format!("image{side}"), keys.remove(side)?))),
             ),

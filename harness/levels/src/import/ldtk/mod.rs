@@ -1,155 +1,33 @@
-//! LDtk projects from 0.9 to 1.5. Only what a level needs is read, so fields that the editor adds or drops do no harm.
+//! LDtk projects from 0.9 to 1.5.
+
+mod document;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
+use self::document::{Definitions, EntityInstance, LayerDef, LayerInstance, Level, Project, TilesetDef, World};
 use super::geometry::{Point, Rect};
 use super::inputs::{Inputs, in_layer, json};
-use super::model::{Entity, Field, Grid, GridLayout, Layer, Room, Tile, TileDefs, short_tag};
+use super::model::{Entity, Field, Grid, GridLayout, Layer, Room, short_tag};
+use super::tiles::{Tile, TileDefs};
 use crate::collect::CollectOrdered;
 use crate::files::source::resolve_path;
 use crate::files::unicode::nfc;
 use crate::files::{Diagnostic, Source};
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Project {
-    default_grid_size: Option<f64>,
-    defs: Definitions,
-    world_layout: Option<String>,
-    levels: Vec<Level>,
-    worlds: Vec<World>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct World {
-    identifier: String,
-    world_layout: Option<String>,
-    levels: Vec<Level>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Definitions {
-    layers: Vec<LayerDef>,
-    entities: Vec<EntityDef>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LayerDef {
-    uid: i64,
-    int_grid_values: Vec<ValueDef>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ValueDef {
-    value: Option<u32>,
-    identifier: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct EntityDef {
-    identifier: String,
-    width: f64,
-    height: f64,
-    pivot_x: f64,
-    pivot_y: f64,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Level {
-    identifier: String,
-    iid: Option<String>,
-    uid: i64,
-    world_x: f64,
-    world_y: f64,
-    world_depth: i64,
-    px_wid: f64,
-    px_hei: f64,
-    external_rel_path: Option<String>,
-    field_instances: Vec<FieldInstance>,
-    layer_instances: Option<Vec<LayerInstance>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LayerInstance {
-    #[serde(rename = "__identifier")]
-    identifier: String,
-    #[serde(rename = "__cWid")]
-    columns: u32,
-    #[serde(rename = "__cHei")]
-    rows: u32,
-    #[serde(rename = "__gridSize")]
-    cell: f64,
-    #[serde(rename = "__pxTotalOffsetX")]
-    offset_x: f64,
-    #[serde(rename = "__pxTotalOffsetY")]
-    offset_y: f64,
-    layer_def_uid: i64,
-    int_grid_csv: Vec<u32>,
-    /// The older form: each filled cell's place, with its value less one.
-    int_grid: Option<Vec<OldCell>>,
-    grid_tiles: Vec<TileInstance>,
-    auto_layer_tiles: Vec<IgnoredAny>,
-    entity_instances: Vec<EntityInstance>,
-}
-
-#[derive(Deserialize)]
-struct OldCell {
-    #[serde(rename = "coordId")]
-    place: usize,
-    v: i32,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct TileInstance {
-    px: Point,
-    t: u32,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct EntityInstance {
-    #[serde(rename = "__identifier")]
-    identifier: String,
-    #[serde(rename = "__pivot")]
-    pivot: Option<Point>,
-    iid: Option<String>,
-    px: Point,
-    width: Option<f64>,
-    height: Option<f64>,
-    field_instances: Vec<FieldInstance>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct FieldInstance {
-    #[serde(rename = "__identifier")]
-    identifier: String,
-    #[serde(rename = "__value")]
-    value: Json,
-}
+/// Each tile holds a copy of its tags.
+const MAX_TAG_LETTERS: usize = 100;
 
 pub(super) fn project(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>, Diagnostic> {
     let Project { default_grid_size, defs, world_layout, levels, worlds } = json(source)?;
-    let defs_by_layer = defs_by_layer(&defs);
+    let tiles = KnownTiles::of(&defs);
     let mut rooms = Vec::new();
     for world in [World { identifier: String::new(), world_layout, levels }].into_iter().chain(worlds) {
-        let line =
-            ["LinearHorizontal", "LinearVertical"].iter().position(|&name| world.world_layout.as_deref() == Some(name));
-        let mut next = [0.0; 2];
+        // Levels in a row are only listed so. They have no places, and so no neighbours.
+        let has_places = !world.world_layout.as_ref().is_some_and(|layout| layout.starts_with("Linear"));
         for mut level in world.levels {
             let mut file = source.path.clone();
             let place = [level.world_x, level.world_y];
@@ -158,13 +36,10 @@ pub(super) fn project(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>,
                 file = resolve_path(file.parent().unwrap_or(Path::new("")), name);
                 level = json(&inputs.read(&file)?)?;
             }
-            let mut room = room(inputs, &file, level, &defs, &defs_by_layer)?;
+            let mut room = room(inputs, &file, level, &defs, &tiles)?;
             room.world_name = nfc(&world.identifier);
             room.cell = default_grid_size.unwrap_or(room.cell);
-            room.world = Some((plane, if line.is_some() { next } else { place }));
-            if let Some(axis) = line {
-                next[axis] += room.size[axis];
-            }
+            room.world = has_places.then_some((plane, place));
             rooms.push(room);
         }
     }
@@ -173,20 +48,47 @@ pub(super) fn project(inputs: &mut Inputs, source: &Source) -> Result<Vec<Room>,
 
 /// A level's own file, without its project. Its grid values then have no names.
 pub(super) fn lone_level(inputs: &mut Inputs, source: &Source) -> Result<Room, Diagnostic> {
-    room(inputs, &source.path, json(source)?, &Definitions::default(), &BTreeMap::new())
+    room(inputs, &source.path, json(source)?, &Definitions::default(), &KnownTiles::default())
 }
 
-fn defs_by_layer(defs: &Definitions) -> BTreeMap<i64, Rc<TileDefs>> {
-    let tile = |(def, place): (&ValueDef, u32)| {
-        (
+#[derive(Default)]
+struct KnownTiles {
+    by_layer: BTreeMap<i64, Rc<TileDefs>>,
+    by_tileset: BTreeMap<i64, Rc<TileDefs>>,
+}
+
+impl KnownTiles {
+    fn of(defs: &Definitions) -> Self {
+        Self {
+            by_layer: defs.layers.iter().map(|def| (def.uid, Rc::new(grid_values(def)))).collect_map(),
+            by_tileset: defs.tilesets.iter().map(|def| (def.uid, Rc::new(tagged_tiles(def)))).collect_map(),
+        }
+    }
+}
+
+fn grid_values(layer: &LayerDef) -> TileDefs {
+    let name = |identifier: &Option<String>| nfc(identifier.as_deref().unwrap_or_default());
+    let groups = layer.int_grid_values_groups.iter().map(|group| (group.uid, name(&group.identifier))).collect_map();
+    let mut tiles = TileDefs::new();
+    for (def, place) in layer.int_grid_values.iter().zip(1..) {
+        let group = groups.get(&def.group_uid).cloned().unwrap_or_default();
+        tiles.insert(
             def.value.unwrap_or(place),
-            Rc::new(Tile { name: def.identifier.clone().unwrap_or_default(), ..Tile::default() }),
-        )
-    };
-    defs.layers
-        .iter()
-        .map(|def| (def.uid, Rc::new(def.int_grid_values.iter().zip(1..).map(tile).collect_map())))
-        .collect_map()
+            Rc::new(Tile { name: name(&def.identifier), group, ..Tile::default() }),
+        );
+    }
+    tiles
+}
+
+fn tagged_tiles(tileset: &TilesetDef) -> TileDefs {
+    let mut tiles = TileDefs::new();
+    for tag in &tileset.enum_tags {
+        let class: String = nfc(&tag.enum_value_id).chars().take(MAX_TAG_LETTERS).collect();
+        for id in &tag.tile_ids {
+            Rc::make_mut(tiles.entry(id.saturating_add(1)).or_default()).classes.push(class.clone());
+        }
+    }
+    tiles
 }
 
 fn room(
@@ -194,7 +96,7 @@ fn room(
     file: &Path,
     level: Level,
     defs: &Definitions,
-    defs_by_layer: &BTreeMap<i64, Rc<TileDefs>>,
+    tiles: &KnownTiles,
 ) -> Result<Room, Diagnostic> {
     let layers = level.layer_instances.unwrap_or_default();
     let mut room = Room {
@@ -221,28 +123,29 @@ fn room(
             room.entities.push(Entity { layer: layer.clone(), ..entity(instance, defs, &layout) });
         }
         let has_values = written.grid_tiles.is_empty();
-        let cells = cells(inputs, &mut written).map_err(|why| in_layer(file, layer.name(), why))?;
-        if !cells.is_empty() {
-            let tile_defs =
-                defs_by_layer.get(&written.layer_def_uid).filter(|_| has_values).cloned().unwrap_or_default();
-            room.grids.push(Grid {
-                layer,
-                has_values,
-                layout,
-                first: [0; 2],
-                columns: written.columns as usize,
-                cells,
-                tile_defs,
-            });
-        } else if !written.auto_layer_tiles.is_empty() {
+        let stack = cells(inputs, &mut written).map_err(|why| in_layer(file, layer.name(), why))?;
+        let tile_defs = match written.tileset {
+            _ if has_values => tiles.by_layer.get(&written.layer_def_uid),
+            uid => uid.and_then(|uid| tiles.by_tileset.get(&uid)),
+        };
+        if stack.is_empty() && !written.auto_layer_tiles.is_empty() {
             inputs.skip_log.add(format_args!("layer `{}`: only pictures", layer.name()));
         }
+        room.grids.extend(stack.into_iter().map(|cells| Grid {
+            layer: layer.clone(),
+            has_values,
+            layout,
+            columns: written.columns as usize,
+            cells,
+            tile_defs: tile_defs.cloned().unwrap_or_default(),
+            ..Grid::default()
+        }));
     }
     Ok(room)
 }
 
-/// A grid's values, or for a layer of tiles each tile's id plus one.
-fn cells(inputs: &mut Inputs, layer: &mut LayerInstance) -> Result<Vec<u32>, String> {
+/// A grid's values, or for a layer of tiles each tile's id plus one. Tiles that lie on others are in further grids.
+fn cells(inputs: &mut Inputs, layer: &mut LayerInstance) -> Result<Vec<Vec<u32>>, String> {
     let old = layer.int_grid.take().unwrap_or_default();
     if layer.int_grid_csv.is_empty() && old.is_empty() && layer.grid_tiles.is_empty() {
         return Ok(Vec::new());
@@ -253,21 +156,27 @@ fn cells(inputs: &mut Inputs, layer: &mut LayerInstance) -> Result<Vec<u32>, Str
     match layer.int_grid_csv.len() {
         _ if layer.cell <= 0.0 => return Err("the grid's size must be above 0".into()),
         0 => {}
-        found if found == count => return Ok(std::mem::take(&mut layer.int_grid_csv)),
+        found if found == count => return Ok(vec![std::mem::take(&mut layer.int_grid_csv)]),
         found => return Err(format!("there are {found} cells, but the grid is {columns} by {rows}")),
     }
-    let mut cells = vec![0; count];
+    let mut stack = vec![vec![0; count]];
+    let mut depths = BTreeMap::<usize, usize>::new();
     let place = |px: Point| {
         ((px[1] / layer.cell) as usize).saturating_mul(columns as usize).saturating_add((px[0] / layer.cell) as usize)
     };
     let tiles = layer.grid_tiles.iter().map(|tile| (place(tile.px), tile.t.saturating_add(1)));
     for (place, value) in old.iter().map(|cell| (cell.place, cell.v.saturating_add(1).max(0) as u32)).chain(tiles) {
-        match cells.get_mut(place) {
-            Some(cell) => *cell = value,
-            None => inputs.skip_log.add(format_args!("layer `{}`: a tile outside its level", layer.identifier)),
+        if place >= count {
+            inputs.skip_log.add(format_args!("layer `{}`: a tile outside its level", layer.identifier));
+            continue;
         }
+        let depth = if stack[0][place] == 0 { 0 } else { *depths.entry(place).and_modify(|it| *it += 1).or_insert(1) };
+        if depth == stack.len() {
+            stack.push(vec![0; inputs.reserve(count as u64)?]);
+        }
+        stack[depth][place] = value;
     }
-    Ok(cells)
+    Ok(stack)
 }
 
 fn entity(instance: &EntityInstance, defs: &Definitions, layout: &GridLayout) -> Entity {
