@@ -34,19 +34,43 @@ fn reference(name: &str) -> Json {
     json!({ "$ref": format!("#/definitions/{name}") })
 }
 
-fn takes_text(shape: &Shape) -> bool {
+/// What text that stands for a whole value can be, if any can. Taplo's language server crashes on `allOf` beside `type`.
+fn as_text(shape: &Shape) -> Option<Json> {
     match shape {
-        Shape::Any | Shape::Text | Shape::Id(_) | Shape::Duration | Shape::Choice(_) => true,
-        Shape::List(item) => takes_text(item),
-        Shape::Table(_, keys) => shorthand(keys).is_some(),
-        _ => false,
+        Shape::Any | Shape::Text | Shape::Duration => Some(json!({ "type": "string" })),
+        Shape::Id(noun) => Some(reference(noun)),
+        Shape::Choice(words) => {
+            let plain: Vec<_> = words.iter().filter(|word| word.1.is_none()).map(|word| word.0).collect();
+            (!plain.is_empty()).then(|| json!({ "enum": plain }))
+        }
+        Shape::List(item) => as_text(item),
+        Shape::Table(_, keys) => {
+            let (first, rest) = keys.split_first()?;
+            as_text(&first.shape).filter(|_| rest.iter().all(|key| !key.required))
+        }
+        _ => None,
     }
 }
 
-/// The key that text alone can stand for.
-fn shorthand(keys: &[ShapeKey]) -> Option<&ShapeKey> {
-    let (first, rest) = keys.split_first()?;
-    (takes_text(&first.shape) && rest.iter().all(|key| !key.required)).then_some(first)
+/// Taplo steps into a list twice when it looks up what is being typed, so an entry is also its own `items`. That says
+/// nothing of an entry that is no list.
+fn list_of(mut entry: Json, again: Json) -> Json {
+    if entry.get("$ref").is_some() {
+        entry = json!({ "anyOf": [entry] });
+    }
+    entry["items"] = again;
+    json!({ "type": "array", "items": entry })
+}
+
+fn top_level_list(key: &str, entry: Json) -> Json {
+    list_of(entry, json!({ "$ref": format!("#/properties/{key}/items") }))
+}
+
+fn or_text(schema: Json, shape: &Shape) -> Json {
+    match as_text(shape) {
+        Some(text) => json!({ "anyOf": [schema, text] }),
+        None => schema,
+    }
 }
 
 impl Writer {
@@ -59,16 +83,20 @@ impl Writer {
             });
             let mut entry = self.table(entry.unwrap_or_default());
             entry["required"] = json!(["id"]);
-            schema["properties"][noun] = json!({ "type": "array", "items": entry });
+            schema["properties"][noun] = top_level_list(noun, entry);
         }
         let mut by_kind = Vec::new();
         for (name, kind) in &vocabulary.kinds {
-            let is_this_kind = json!({ "properties": { "kind": { "const": name } }, "required": ["kind"] });
-            by_kind.push(json!({ "if": is_this_kind, "then": self.table(&kind.keys) }));
+            let mut form = self.table(&kind.keys);
+            form["properties"]["kind"] = json!({ "const": name });
+            let own = kind.keys.iter().filter(|key| key.required && key.name != "kind").map(|key| key.name);
+            form["required"] = ["kind"].into_iter().chain(own).collect();
+            form["title"] = (*name).into();
+            by_kind.push(form);
         }
-        let kind = json!({ "enum": vocabulary.kinds.keys().collect::<Vec<_>>() });
-        let prop = json!({ "type": "object", "properties": { "kind": kind }, "required": ["kind"], "allOf": by_kind });
-        schema["properties"]["prop"] = json!({ "type": "array", "items": prop });
+        // Editors follow `oneOf`, and not `if` and `then`.
+        let prop = json!({ "oneOf": by_kind });
+        schema["properties"]["prop"] = top_level_list("prop", prop);
         schema["properties"]["include"] = self.shape(&Shape::List(Box::new(Shape::Text)));
         schema["properties"]["$schema"] = json!({ "type": "string" });
 
@@ -90,8 +118,10 @@ impl Writer {
         });
         for (noun, ids) in ["room", "item", "recipe", "prop"].into_iter().zip(ids) {
             let description = format!("The id of one of the level's {noun}s");
-            self.definitions
-                .insert(noun.into(), json!({ "type": "string", "description": description, "examples": ids }));
+            // Editors complete from `enum`. Any other id is allowed too, since it may be new.
+            let known = (!ids.is_empty()).then(|| json!({ "enum": ids }));
+            let forms: Vec<_> = known.into_iter().chain([json!({ "type": "string" })]).collect();
+            self.definitions.insert(noun.into(), json!({ "description": description, "anyOf": forms }));
         }
         let name = json!({ "type": "string", "minLength": 1, "description": "A name, which needs no declaring" });
         let point = json!({
@@ -128,8 +158,11 @@ impl Writer {
             Shape::Id(noun) => reference(noun),
             Shape::List(item) => {
                 let each = self.shape(item);
-                let list = json!({ "type": "array", "items": each });
-                if takes_text(item) { json!({ "anyOf": [list, { "type": "string", "allOf": [each] }] }) } else { list }
+                let list = match **item {
+                    Shape::Table(..) | Shape::Id(_) | Shape::Choice(_) => list_of(each.clone(), each),
+                    _ => json!({ "type": "array", "items": each }),
+                };
+                or_text(list, shape)
             }
             Shape::Map(key, value) => {
                 let key = self.shape(key);
@@ -138,15 +171,11 @@ impl Writer {
                 json!({ "anyOf": [{ "type": "object", "propertyNames": key, "additionalProperties": value }, pairs] })
             }
             Shape::Table(name, keys) => {
-                let mut table = self.table(keys);
-                if let Some(first) = shorthand(keys) {
-                    table = json!({ "anyOf": [table, { "type": "string", "allOf": [self.shape(&first.shape)] }] });
-                }
+                let table = or_text(self.table(keys), shape);
                 self.define(name, table)
             }
             Shape::Choice(words) => {
-                let plain: Vec<_> = words.iter().filter(|word| word.1.is_none()).map(|word| word.0).collect();
-                let mut forms = Vec::from_iter((!plain.is_empty()).then(|| json!({ "enum": plain })));
+                let mut forms = Vec::from_iter(as_text(shape));
                 for (word, value) in words.iter().filter_map(|(word, value)| Some((*word, value.as_ref()?))) {
                     let properties = json!({ word: self.shape(value) });
                     forms.push(json!({ "type": "object", "properties": properties, "required": [word], "additionalProperties": false }));

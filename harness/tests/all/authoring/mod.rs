@@ -10,6 +10,7 @@ mod references;
 mod reimporting;
 mod schema;
 mod starting;
+mod taplo;
 mod tiled;
 mod tiled_drawing;
 mod tiled_properties;

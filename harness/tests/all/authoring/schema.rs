@@ -43,8 +43,7 @@ impl Schema {
             && part.get("const").is_none_or(|only| only == value)
             && part.get("enum").is_none_or(|words| list(words).contains(value))
             && part.get("anyOf").is_none_or(|forms| list(forms).iter().any(|form| self.allows(form, value)))
-            && part.get("if").is_none_or(|test| !self.allows(test, value) || self.allows(&part["then"], value))
-            && list(&part["allOf"]).iter().all(|form| self.allows(form, value))
+            && part.get("oneOf").is_none_or(|forms| list(forms).iter().filter(|it| self.allows(it, value)).count() == 1)
             && list(&part["required"]).iter().all(|key| value.get(key.as_str().unwrap()).is_some())
             && list(value)
                 .iter()
@@ -56,18 +55,9 @@ impl Schema {
     /// Values that between them use every key and form. With `stray`, each table also appears with an unknown key.
     fn samples(&self, part: &Json, stray: &mut BTreeSet<Vec<String>>) -> Vec<Json> {
         let part = self.resolve(part);
-        let forms = [list(&part["anyOf"]), list(&part["allOf"])].concat();
+        let forms = [list(&part["anyOf"]), list(&part["oneOf"])].concat();
         if !forms.is_empty() {
-            let all = forms.iter().flat_map(|form| {
-                self.samples(form.get("then").unwrap_or(form), stray).into_iter().map(move |sample| (form, sample))
-            });
-            let with_kind = |(form, mut sample): (&Json, Json)| {
-                if let Some(kind) = form.pointer("/if/properties/kind/const") {
-                    sample["kind"] = kind.clone();
-                }
-                sample
-            };
-            return all.map(with_kind).filter(|sample| part["type"] != "string" || sample.is_string()).collect();
+            return forms.iter().flat_map(|form| self.samples(form, stray)).collect();
         }
         match (part["type"].as_str(), part["properties"].as_object()) {
             (_, Some(keys)) => {
@@ -94,6 +84,7 @@ impl Schema {
             }
             (Some("string"), _) => vec![json!("a")],
             (Some("boolean"), _) => vec![json!(true)],
+            _ if part["const"].is_string() => vec![part["const"].clone()],
             _ if part["enum"].is_array() => list(&part["enum"]).into(),
             _ => vec![json!(1)],
         }
@@ -154,5 +145,5 @@ fn the_schema_allows_real_levels_and_not_their_slips() {
 #[test]
 fn a_levels_ids_are_offered_as_completions() {
     let schema = Sandbox::with_vault().json(&["schema", "vault.toml"], 0);
-    assert!(list(&schema["definitions"]["item"]["examples"]).contains(&json!("brass_key")));
+    assert!(list(&schema["definitions"]["item"]["anyOf"][0]["enum"]).contains(&json!("brass_key")));
 }
