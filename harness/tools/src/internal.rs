@@ -5,6 +5,8 @@
 pub use crate::audit::{Audit, Check, Violation, check_arrival};
 #[cfg(feature = "explain")]
 pub use crate::causality::formatter::{EventFormatter, counted};
+#[cfg(feature = "explain")]
+pub use crate::causality::tracer::{Link, Tracer};
 #[cfg(feature = "soak")]
 pub use crate::simulated_match::{MatchOutcome, MatchPlan, MembershipChange, PeerAtTick, PlantedDesync, Tally};
 #[cfg(feature = "soak")]

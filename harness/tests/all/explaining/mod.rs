@@ -4,6 +4,8 @@ mod fields;
 mod level_changes;
 mod logs;
 mod page;
+mod page_controls;
+mod page_meaning;
 mod reports;
 mod soak;
 mod storms;

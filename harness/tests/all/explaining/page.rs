@@ -13,10 +13,22 @@ const type = (id, value, kind = "input") => { $(id).value = value; $(id).dispatc
 const maps = () => [...document.querySelectorAll("figure canvas")];
 const pixels = (canvas, [r, g, b]) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data
     .filter((value, at, all) => at % 4 == 0 && value == r && all[at + 1] == g && all[at + 2] == b).length;
+const press = (key, target = document.activeElement) =>
+    target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
+const drawn = name => viewer.sides[0].map.drawn.filter(it => it.entity.name === name);
+const clickOn = ({ x, y }) => ["pointerdown", "pointerup"].forEach(kind => {
+    const { left, top } = maps()[0].getBoundingClientRect();
+    maps()[0].dispatchEvent(new PointerEvent(kind, { clientX: left + x, clientY: top + y }));
+});
 "##;
 
-/// Opens `p.html` with a script added, and gives what that returns.
-fn in_browser(sandbox: &Sandbox, script: &str) -> Json {
+pub fn in_browser(sandbox: &Sandbox, script: &str) -> Json {
+    in_window(sandbox, "1400,900", "", script)
+}
+
+/// Opens `p.html` from its file with a script added, and gives what that returns.
+pub fn in_window(sandbox: &Sandbox, size: &str, fragment: &str, script: &str) -> Json {
     let page = String::from_utf8(sandbox.read("p.html")).unwrap();
     let watch = "<script>const faults = []; onerror = fault => { faults.push(fault); };</script></head>";
     let test = format!(
@@ -27,14 +39,17 @@ fn in_browser(sandbox: &Sandbox, script: &str) -> Json {
     let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
     browser.args(words(
         "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update \
-         --disable-sync --window-size=1400,900 --virtual-time-budget=20000 --dump-dom",
+         --disable-sync --virtual-time-budget=20000 --dump-dom",
     ));
     // Chromium will not start as root with its sandbox on.
     let is_root = Command::new("id").arg("-u").output().is_ok_and(|user| user.stdout == b"0\n");
     browser
         .args(is_root.then_some("--no-sandbox"))
         .arg(format!("--user-data-dir={}", path.with_file_name("profile").display()));
-    let output = browser.arg(path).output().expect("Chromium is on the path, or CHROMIUM names it");
+    let output = browser
+        .args([format!("--window-size={size}"), format!("file://{}{fragment}", path.display())])
+        .output()
+        .expect("Chromium is on the path, or CHROMIUM names it");
     let dom = String::from_utf8_lossy(&output.stdout);
     let encoded =
         dom.split_once("<body>RESULT").unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr))).1;
@@ -49,7 +64,7 @@ fn in_browser(sandbox: &Sandbox, script: &str) -> Json {
     answer["result"].take()
 }
 
-fn vault_page() -> Sandbox {
+pub fn vault_page() -> Sandbox {
     let sandbox = Sandbox::with_vault();
     sandbox.run(&words(&format!("{RUN_VAULT} --record r.twr")), 0);
     sandbox.run(&words("view r.twr -o p.html"), 0);
@@ -160,7 +175,13 @@ fn a_report_opens_on_its_tick_with_both_sides_and_the_difference_marked() {
         const opened = [$("tick").value, texts("figcaption"), texts("#differences td").slice(0, 2), ringed()];
         $("back").click();
         return [...opened, ringed()];"##;
-    let wanted = json!(["77", ["peer 0", "peer 2"], [desync["record"], desync["field"]], [true, true], [false, false]]);
+    let wanted = json!([
+        "77",
+        ["peer 0", "peer 2 departs from a clean run"],
+        [desync["record"], desync["field"]],
+        [true, true],
+        [false, false]
+    ]);
     assert_eq!(in_browser(&sandbox, script), wanted);
 }
 

@@ -72,13 +72,17 @@ impl DeedEffects {
         Self { props, is_readable }
     }
 
+    pub(super) fn props(&self) -> impl Iterator<Item = PropId> {
+        self.props.keys().copied()
+    }
+
     pub(super) fn matter(&self) -> bool {
         self.is_readable || !self.props.is_empty()
     }
 }
 
 /// The nodes that a prop's next change may need.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct PropHistory {
     progress: Vec<NodeId>,
     unlocked_by: Option<NodeId>,
@@ -86,7 +90,7 @@ struct PropHistory {
 }
 
 /// The nodes that later ones may need.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Dependencies {
     /// By gate and input.
     latches: BTreeMap<(PropId, PropId), NodeId>,

@@ -9,6 +9,7 @@ pub(crate) mod formatter;
 mod nodes;
 mod pending;
 pub(crate) mod step;
+pub(crate) mod tracer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,6 +28,7 @@ const BASE_STEPS: usize = 10_000;
 /// A graph smaller than this is not worth pruning.
 const LEAST_PRUNED: usize = 4096;
 
+#[derive(Clone)]
 pub(crate) struct CausalGraph {
     pub(crate) formatter: EventFormatter,
     pub(crate) first_tick: Tick,
@@ -36,6 +38,8 @@ pub(crate) struct CausalGraph {
     pending: Pending,
     dependencies: Dependencies,
     size_after_pruning: usize,
+    /// The props that the last tick changed.
+    changed: BTreeSet<PropId>,
 }
 
 /// Whether scripts were asked and none ran, as happens on most turns of one that repeats.
@@ -53,6 +57,7 @@ impl CausalGraph {
             pending: Pending::default(),
             dependencies: Dependencies::default(),
             size_after_pruning: 0,
+            changed: BTreeSet::new(),
         }
     }
 
@@ -67,10 +72,12 @@ impl CausalGraph {
         let deeds = world.step_explained(&frame.inputs, &frame.controls);
         self.formatter.after_step(world);
         let parents: BTreeSet<usize> = deeds.iter().filter_map(|deed| deed.within).collect();
+        self.changed.clear();
         let mut node_of_deed = BTreeMap::new();
         for (place, deed) in deeds.iter().enumerate() {
             let this = self.nodes.next_id();
             let effects = DeedEffects::of(deed, world);
+            self.changed.extend(effects.props());
             let starter = self.pending.take(deed);
             let mut matters = effects.matter() || parents.contains(&place);
             for write in &deed.writes {

@@ -21,6 +21,7 @@ struct Edge {
     omitted: u64,
 }
 
+#[derive(Clone)]
 struct Node {
     id: NodeId,
     /// How many nodes the longest chain behind it had.
@@ -30,7 +31,7 @@ struct Node {
 }
 
 /// In order of id, so every edge points back.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Nodes {
     list: Vec<Node>,
     next_id: NodeId,
@@ -59,6 +60,12 @@ impl Nodes {
     /// The earliest node that one follows from directly.
     pub(super) fn first_cause(&self, id: NodeId) -> Option<NodeId> {
         self.list[self.place(id)].because.first().map(|edge| self.list[edge.to].id)
+    }
+
+    /// A node's step, and the nodes that it follows from directly.
+    pub(super) fn get(&self, id: NodeId) -> (&Step, impl Iterator<Item = NodeId>) {
+        let node = &self.list[self.place(id)];
+        (&node.step, node.because.iter().map(|edge| self.list[edge.to].id))
     }
 
     /// Keeps the roots, and at most `most` of the nodes that they follow from.

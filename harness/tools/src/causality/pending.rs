@@ -18,12 +18,13 @@ struct Timers {
     signals_left: Cell<usize>,
 }
 
+#[derive(Clone)]
 struct Starter {
     node: NodeId,
     timers: Option<Rc<Timers>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pending {
     starters: BTreeMap<Link, VecDeque<Starter>>,
 }

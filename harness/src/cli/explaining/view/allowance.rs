@@ -6,19 +6,29 @@ use tickwire_sim::{Cause, Event, Happening};
 const BURST: u32 = 50_000;
 /// How many can come on every tick, for ever.
 const PER_TICK: u32 = 32;
+/// How many events a step of a chain counts for.
+const STEP_COST: u32 = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct Allowance {
     /// Signals have their own, so that a storm of them crowds nothing else out.
     spent_on_signals: u32,
     spent_on_others: u32,
+    /// On the steps of chains, which are longer than events.
+    spent_on_steps: u32,
 }
 
 impl Allowance {
     pub(super) fn begin_tick(&mut self) {
-        for spent in [&mut self.spent_on_signals, &mut self.spent_on_others] {
+        for spent in [&mut self.spent_on_signals, &mut self.spent_on_others, &mut self.spent_on_steps] {
             *spent = spent.saturating_sub(PER_TICK);
         }
+    }
+
+    pub(super) fn admits_step(&mut self) -> bool {
+        let has_room = self.spent_on_steps < BURST;
+        self.spent_on_steps += if has_room { STEP_COST } else { 0 };
+        has_room
     }
 
     /// Whether to list an event. A player's command always is.

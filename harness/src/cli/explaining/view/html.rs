@@ -7,12 +7,17 @@ use serde::Serialize;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("page/packed.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/clock.js"),
+    include_str!("page/layout.js"),
     include_str!("page/timeline.js"),
     include_str!("page/walls.js"),
     include_str!("page/map.js"),
+    include_str!("page/camera.js"),
     include_str!("page/events.js"),
+    include_str!("page/findings.js"),
     include_str!("page/main.js"),
 ];
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 use tickwire_levels::internal::FileKind;
-use tickwire_replay::{Playback, ReplayError};
+use tickwire_replay::{Fault, Frame, Playback, ReplayError};
 use tickwire_sim::{Tick, World};
 
 use self::timeline::{Recorded, Timeline};
@@ -24,6 +24,8 @@ use crate::cli::output::{Output, Overwrite, refuse_clashes};
 use crate::cli::report::counted;
 use crate::cli::verify::{add_rules_version, older_rules, status_of};
 use crate::cli::{Status, note};
+use crate::diff::Writer;
+use crate::why::Step;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -56,8 +58,7 @@ fn capture(game: &Game, source: &mut dyn Read) -> Result<Capture, ReplayError> {
             if !Arc::ptr_eq(&level, world.content()) {
                 finished.push(std::mem::replace(&mut timeline, Timeline::new(world)).finish());
             }
-            timeline.before_step(world, &frame.inputs);
-            world.step(&frame.inputs, &frame.controls);
+            timeline.step(world, frame);
         });
         match stepped {
             Ok(Some(_)) => timeline.after_step(playback.world()),
@@ -76,12 +77,17 @@ struct Data {
     /// One for a replay, and two for a report.
     sides: Vec<Side>,
     differences: Vec<Json>,
+    /// What last wrote some of those, each with their places among them.
+    writers: Vec<Json>,
     bad_tick: Option<Tick>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Side {
     name: String,
+    /// Whether it departs from a clean run.
+    is_wrong: bool,
     /// One for each level.
     timelines: Vec<Recorded>,
 }
@@ -104,7 +110,7 @@ fn of_replay(game: &Game, path: &Path) -> Result<Contents, Failure> {
     if let Some(warning) = &warning {
         note(format_args!("warning: {}: {warning}", path.display()));
     }
-    let sides = vec![Side { name: String::new(), timelines: finished }];
+    let sides = vec![Side { name: String::new(), is_wrong: false, timelines: finished }];
     Ok(Contents {
         data: Data { notes: Vec::from_iter(warning), sides, ..Data::default() },
         rules_version: world.versions().rules,
@@ -121,13 +127,12 @@ fn of_report(game: &Game, desync: &tickwire_replay::Report) -> Contents {
         notes.push(format!("There are no maps, because {cause}."));
     }
     let mut sides = Vec::new();
-    for (name, testimony) in names.iter().zip(&desync.sides) {
+    for ((name, testimony), is_wrong) in names.iter().zip(&desync.sides).zip(found.departs) {
         let mut timelines = Vec::new();
         if let Ok(Capture { timeline, world, .. }) = &captured {
             let mut timeline = timeline.clone();
             let mut clean = world.clone();
-            timeline.before_step(&clean, &testimony.inputs);
-            clean.step(&testimony.inputs, &testimony.controls);
+            timeline.step(&mut clean, &Frame::new(world, &testimony.inputs, &testimony.controls));
             timeline.after_step(&clean);
             match World::restore(world.content().clone(), &testimony.snapshot) {
                 Ok(theirs) => timeline.resample(&theirs),
@@ -135,13 +140,25 @@ fn of_report(game: &Game, desync: &tickwire_replay::Report) -> Contents {
             }
             timelines.push(timeline.finish());
         }
-        sides.push(Side { name: name.clone(), timelines });
+        sides.push(Side { name: name.clone(), is_wrong, timelines });
     }
     let differences = found.differences.iter().map(|it| {
         let entity = captured.as_ref().ok().and_then(|captured| captured.timeline.owner(&captured.world, &it.key));
         json!({ "record": it.record(), "field": it.field, "a": shown(it, &it.a), "b": shown(it, &it.b), "entity": entity })
     });
-    let data = Data { notes, sides, differences: differences.collect(), bad_tick: Some(found.tick), ..Data::default() };
+    let mut writers = Vec::new();
+    for (name, own) in names.iter().zip(&found.writers) {
+        let run =
+            if found.fault == Some(Fault::DifferentInputs) { format!("{name}'s run") } else { "a clean run".into() };
+        for Writer { differences, chain, first_tick, .. } in own {
+            let step =
+                |step: &Step| json!({ "tick": step.tick, "text": step.text, "effects": step.effects.join("; ") });
+            let chain: Vec<_> = chain.iter().map(step).collect();
+            writers.push(json!({ "run": run, "differences": differences, "chain": chain, "since": first_tick }));
+        }
+    }
+    let differences = differences.collect();
+    let data = Data { notes, sides, differences, writers, bad_tick: Some(found.tick), ..Data::default() };
     Contents { data, rules_version: desync.sides[0].versions.rules, status: Status::Fine }
 }
 

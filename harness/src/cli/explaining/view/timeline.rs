@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
-use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Event, Happening, Input, PropId, Thing, Tick, Value, World};
-use tickwire_tools::internal::EventFormatter;
+use tickwire_replay::Frame;
+use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Event, Happening, PropId, Thing, Tick, Value, World};
+use tickwire_tools::internal::{EventFormatter, Tracer};
 
 use super::allowance::Allowance;
 use super::packed::Packed;
@@ -25,8 +26,10 @@ struct Entity {
     kind: &'static str,
     size: [i64; 2],
     track: Track,
-    /// From each tick on: its state, for its colour, and more about it in words.
-    states: Packed<3>,
+    /// From each tick on: its state, for its colour, more about it in words, and 1 if it is disabled.
+    states: Packed<4>,
+    /// From each tick on, the number of the step that last changed it, or -1 if that is left out.
+    causes: Packed<2>,
 }
 
 /// An entity on one tick.
@@ -34,6 +37,7 @@ struct Sample {
     location: Option<Location>,
     state: &'static str,
     detail: String,
+    is_disabled: bool,
 }
 
 /// What the page gets of a level.
@@ -53,9 +57,20 @@ pub(super) struct Recorded {
     events: Packed<5>,
     /// Each one's ticks of arriving and of being sent, its sender and its target.
     signals: Packed<4>,
+    /// Each one's number, tick, text and effects.
+    steps: Packed<4>,
+    /// The numbers of a step and of one that it follows from.
+    because: Packed<2>,
     /// How many events are not among those.
     #[serde(skip)]
     pub(super) unlisted: u64,
+}
+
+impl Recorded {
+    fn intern(&mut self, text: &str) -> i64 {
+        let next = self.strings.len() as i64;
+        self.strings.get(text).copied().unwrap_or_else(|| *self.strings.entry(text.into()).or_insert(next))
+    }
 }
 
 fn in_order_of_place<S: Serializer>(strings: &BTreeMap<String, i64>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -70,6 +85,9 @@ fn in_order_of_place<S: Serializer>(strings: &BTreeMap<String, i64>, serializer:
 pub(super) struct Timeline {
     recorded: Recorded,
     formatter: EventFormatter,
+    tracer: Tracer,
+    /// The props that the last tick changed, each with its step.
+    changes: Vec<(PropId, u64)>,
     bookmark: Bookmark,
     allowance: Allowance,
     entity_of: BTreeMap<Thing, usize>,
@@ -86,15 +104,17 @@ impl Sample {
                     location: Some(Location { room: own.room.index(), at: centimetres(own.position) }),
                     state: if world.is_dead(actor) { "dead" } else { "alive" },
                     detail: health.into_iter().chain(items).collect::<Vec<_>>().join(", "),
+                    is_disabled: false,
                 })
             }
             Thing::Prop(id) => {
                 let prop = world.prop(id)?;
                 let phase = prop.phase();
-                let state = if prop.is_enabled() { phase.state.name() } else { "disabled" };
+                let state = phase.state.name();
                 let location =
                     prop.room().map(|room| Location { room: room.index(), at: centimetres(prop.position()) });
-                Some(Self { location, state, detail: if phase.name == state { "" } else { phase.name }.into() })
+                let detail = if phase.name == state { "" } else { phase.name }.into();
+                Some(Self { location, state, detail, is_disabled: !prop.is_enabled() })
             }
         }
     }
@@ -113,6 +133,8 @@ impl Timeline {
         let mut timeline = Self {
             recorded,
             formatter: EventFormatter::new(world),
+            tracer: Tracer::new(world),
+            changes: Vec::new(),
             bookmark: Bookmark::default(),
             allowance: Allowance::default(),
             entity_of: BTreeMap::new(),
@@ -130,13 +152,13 @@ impl Timeline {
         timeline
     }
 
-    fn intern(&mut self, text: &str) -> i64 {
-        let strings = &mut self.recorded.strings;
-        let next = strings.len() as i64;
-        strings.get(text).copied().unwrap_or_else(|| *strings.entry(text.into()).or_insert(next))
-    }
-
     fn entity(&mut self, world: &World, thing: Thing) -> usize {
+        // A player who comes back in another seat has another name.
+        if let (Thing::Actor(ActorId::Player(_)), Some(&known)) = (thing, self.entity_of.get(&thing))
+            && self.recorded.entities[known].name != self.formatter.name(world, thing)
+        {
+            self.entity_of.remove(&thing);
+        }
         *self.entity_of.entry(thing).or_insert_with(|| {
             let (kind, bounds) = match thing {
                 Thing::Actor(actor @ ActorId::Player(_)) => ("player", world.actor_bounds(actor).map(|own| own.1)),
@@ -154,6 +176,7 @@ impl Timeline {
                 size,
                 track: Track::default(),
                 states: Packed::default(),
+                causes: Packed::default(),
             });
             self.recorded.entities.len() - 1
         })
@@ -169,14 +192,14 @@ impl Timeline {
     }
 
     fn sample(&mut self, world: &World, thing: Thing) {
-        let Sample { location, state, detail } = match Sample::of(world, thing) {
+        let Sample { location, state, detail, is_disabled } = match Sample::of(world, thing) {
             Some(sample) => sample,
             None if self.entity_of.contains_key(&thing) => {
-                Sample { location: None, state: GONE, detail: String::new() }
+                Sample { location: None, state: GONE, detail: String::new(), is_disabled: false }
             }
             None => return,
         };
-        let row = [world.tick() as i64, self.intern(state), self.intern(&detail)];
+        let row = [world.tick() as i64, self.recorded.intern(state), self.recorded.intern(&detail), is_disabled.into()];
         let entity = self.entity(world, thing);
         let Entity { track, states, .. } = &mut self.recorded.entities[entity];
         track.add(world.tick(), location);
@@ -196,8 +219,36 @@ impl Timeline {
         }
     }
 
-    pub(super) fn before_step(&mut self, world: &World, inputs: &[Input]) {
-        self.formatter.before_step(world, inputs);
+    /// Runs a tick, and keeps the chains that led to its changes. `after_step` takes down the rest.
+    pub(super) fn step(&mut self, world: &mut World, frame: &Frame) {
+        self.formatter.before_step(world, &frame.inputs);
+        self.changes = self.tracer.run(world, frame);
+    }
+
+    fn add_causes(&mut self, world: &World) {
+        for (prop, last) in std::mem::take(&mut self.changes) {
+            let Self { tracer, allowance, recorded, .. } = self;
+            let mut is_kept = true;
+            tracer.give_chain(last, &mut |link| {
+                let has_room = allowance.admits_step();
+                is_kept &= has_room || link.number != last;
+                if has_room {
+                    let [text, effects] =
+                        [&link.step.text, &link.step.effects.join("; ")].map(|it| recorded.intern(it));
+                    recorded.steps.push([link.number as i64, link.step.tick as i64, text, effects]);
+                    for &earlier in &link.because {
+                        recorded.because.push([link.number as i64, earlier as i64]);
+                    }
+                }
+                has_room
+            });
+            let entity = self.entity(world, prop.into());
+            let causes = &mut self.recorded.entities[entity].causes;
+            let number = if is_kept { last as i64 } else { -1 };
+            if causes.last().is_none_or(|[_, old]| old != number) {
+                causes.push([world.tick() as i64, number]);
+            }
+        }
     }
 
     pub(super) fn after_step(&mut self, world: &World) {
@@ -212,6 +263,7 @@ impl Timeline {
             }
         }
         self.add_events(world);
+        self.add_causes(world);
     }
 
     fn add_events(&mut self, world: &World) {
@@ -233,7 +285,7 @@ impl Timeline {
 
     /// `words` are its kind, its text and who began it.
     fn add_row(&mut self, tick: Tick, words: [&str; 3], subject: Option<usize>) {
-        let [kind, text, by] = words.map(|word| self.intern(word));
+        let [kind, text, by] = words.map(|word| self.recorded.intern(word));
         self.recorded.events.push([tick as i64, kind, text, by, subject.map_or(-1, |entity| entity as i64)]);
     }
 
@@ -241,13 +293,15 @@ impl Timeline {
         let by = event.by.map(|actor| self.formatter.name(world, actor)).unwrap_or_default();
         let kind = if let Happening::Game { name, .. } = event.what { name } else { event.what.name() };
         let subject = event.what.subject().and_then(|thing| self.entity_of.get(&thing)).copied();
-        self.add_row(event.tick, [kind, &self.formatter.event(world, &event.what), &by], subject);
+        let mut text = self.formatter.event(world, &event.what);
         if let Cause::Signal { from: Some(from), waited, .. } = event.cause
             && let Happening::Signalled { prop, .. } = event.what
         {
+            text += &format!(" from {}", self.formatter.name(world, from));
             let [from, to] = [from, prop].map(|end| self.entity(world, end.into()) as i64);
             self.recorded.signals.push([event.tick as i64, event.tick.saturating_sub(waited.into()) as i64, from, to]);
         }
+        self.add_row(event.tick, [kind, &text, &by], subject);
     }
 
     pub(super) fn finish(self) -> Recorded {

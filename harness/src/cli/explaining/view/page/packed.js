@@ -3,9 +3,14 @@
 const DIGIT_VALUES = new Uint8Array(128);
 [..."ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"].forEach((digit, value) => { DIGIT_VALUES[digit.charCodeAt(0)] = value; });
 
-/** A flat list of rows, `stride` numbers each. It multiplies, since a shift would cut a number to 32 bits. */
+/**
+ * A flat list of rows, `stride` numbers each. It multiplies, since a shift would cut a number to 32 bits.
+ * @param {string} text
+ * @param {number} stride
+ * @returns {number[]}
+ */
 function unpack(text, stride) {
-  const numbers = [];
+  const numbers = /** @type {number[]} */ ([]);
   let [sum, weight] = [0, 1];
   for (let at = 0; at < text.length; at++) {
     const digit = DIGIT_VALUES[text.charCodeAt(at)];
@@ -20,7 +25,10 @@ function unpack(text, stride) {
   return numbers;
 }
 
-/** A byte for each of a grid's tiles, row by row: 255 if it is solid, and otherwise 0. */
+/**
+ * A byte for each of a grid's tiles, row by row: 255 if it is solid, and otherwise 0.
+ * @param {TileGrid} grid
+ */
 function unpackTiles({ tiles, columns, rows }) {
   const [cover, digitsInRow] = [new Uint8Array(columns * rows), Math.ceil(columns / 6)];
   for (let row = 0; row < rows; row++) {

@@ -1,9 +1,14 @@
 // Looks things up in one level's timeline. Lengths are centimetres, and y is up.
 
-const ROOM_MARGIN = 150;
-const ROOM_GAP = 250;
+/** How many steps of a chain are shown, the nearest first. */
+const MOST_STEPS = 60;
 
-/** How many of a flat list's entries, `stride` numbers each and sorted by the first, begin at or before `tick`. */
+/**
+ * How many of a flat list's entries, `stride` numbers each and sorted by the first, begin at or before `tick`.
+ * @param {number[]} list
+ * @param {number} stride
+ * @param {number} tick
+ */
 function countUpTo(list, stride, tick) {
   let [low, high] = [0, list.length / stride];
   while (low < high) {
@@ -14,127 +19,139 @@ function countUpTo(list, stride, tick) {
   return low;
 }
 
+/** @param {Entity} entity */
+function isActor({ kind }) {
+  return kind === "player" || kind === "enemy";
+}
+
 class Timeline {
-  constructor(data) {
-    Object.assign(this, data, { events: unpack(data.events, 5), signals: unpack(data.signals, 4), wires: unpack(data.wires, 2) });
-    for (const room of this.rooms) room.solids = unpack(room.solids, 5);
-    for (const entity of this.entities) Object.assign(entity, { track: unpack(entity.track, 4), states: unpack(entity.states, 3) });
-    this.longestWait = 0;
+  atlasBox = /** @type {Box} */ ([0, 0, 0, 0]);
+  longestWait = 0;
+  /** Each step of a chain by its number, with those that it follows from. It is unpacked when first wanted. */
+  steps = /** @type {Map<number, Step & { because: number[] }> | null} */ (null);
+
+  /** @param {PackedTimeline} packed */
+  constructor(packed) {
+    this.packed = packed;
+    this.name = packed.name;
+    this.rate = packed.rate;
+    this.first = packed.first;
+    this.last = packed.last;
+    this.strings = packed.strings;
+    this.events = unpack(packed.events, 5);
+    this.signals = unpack(packed.signals, 4);
+    this.wires = unpack(packed.wires, 2);
+    /** @type {Room[]} */
+    this.rooms = packed.rooms.map(room => ({ ...room, solids: unpack(room.solids, 5), box: [0, 0, 0, 0], shift: [0, 0], atlasBox: [0, 0, 0, 0] }));
+    /** @type {Entity[]} */
+    this.entities = packed.entities.map(entity => ({
+      ...entity, track: unpack(entity.track, 4), states: unpack(entity.states, 4), causes: unpack(entity.causes, 2), isLogic: false,
+    }));
     for (let at = 0; at < this.signals.length; at += 4) {
       this.longestWait = Math.max(this.longestWait, this.signals[at] - this.signals[at + 1]);
     }
-    this.measureRooms();
-    this.placeLogic();
-    this.arrangeRooms();
+    measureRooms(this);
+    placeLogic(this);
+    arrangeRooms(this);
   }
 
-  measureRooms() {
-    for (const room of this.rooms) {
-      room.box = [Infinity, Infinity, -Infinity, -Infinity];
-      for (let at = 0; at < room.solids.length; at += 5) {
-        Timeline.grow(room, room.solids[at], room.solids[at + 1], 0);
-        Timeline.grow(room, room.solids[at + 2], room.solids[at + 3], 0);
-      }
-      for (const [left, bottom, right, top] of room.grids.map(Timeline.boxOf)) {
-        Timeline.grow(room, left, bottom, 0);
-        Timeline.grow(room, right, top, 0);
-      }
-    }
-    for (const { track } of this.entities) {
-      for (let at = 0; at < track.length; at += 4) {
-        if (track[at + 1] >= 0) Timeline.grow(this.rooms[track[at + 1]], track[at + 2], track[at + 3], ROOM_MARGIN);
-      }
-    }
-    for (const room of this.rooms) if (room.box[0] === Infinity) Timeline.grow(room, 0, 0, ROOM_MARGIN);
-  }
-
-  static boxOf({ left, top, size, columns, rows }) {
-    return [left, top - rows * size, left + columns * size, top];
-  }
-
-  static grow({ box }, x, y, margin) {
-    box.splice(0, 4, Math.min(box[0], x - margin), Math.min(box[1], y - margin), Math.max(box[2], x + margin), Math.max(box[3], y + margin));
-  }
-
-  /** Gates, relays and the like are in no room, so each is drawn among what it is wired to. */
-  placeLogic() {
-    const neighbours = new Map();
-    for (let at = 0; at < this.wires.length; at++) {
-      const entity = this.entities[this.wires[at]];
-      if (entity.track.length) continue;
-      if (!neighbours.has(entity)) neighbours.set(entity, []);
-      neighbours.get(entity).push(this.entities[this.wires[at ^ 1]]);
-    }
-    const [taken, nextFree] = [new Set(), new Map()];
-    const put = (entity, room, x, y) => {
-      const cell = () => `${room} ${Math.round(x / 120)} ${Math.round(y / 120)}`;
-      const wanted = cell();
-      y = nextFree.get(wanted) ?? y;
-      while (taken.has(cell())) y -= 120;
-      nextFree.set(wanted, y);
-      taken.add(cell());
-      Object.assign(entity, { track: [this.first, room, x, y], isLogic: true });
-      Timeline.grow(this.rooms[room], x, y, ROOM_MARGIN);
-    };
-    for (const { track } of this.entities) taken.add(`${track[1]} ${Math.round(track[2] / 120)} ${Math.round(track[3] / 120)}`);
-    for (let round = 0; round < 8; round++) {
-      for (const [entity, others] of neighbours) {
-        const placed = others.filter(other => other.track.length).map(other => other.track);
-        const near = placed.filter(track => track[1] === placed[0][1]);
-        const mean = part => near.reduce((sum, track) => sum + track[part], 0) / near.length;
-        if (!entity.track.length && near.length) put(entity, near[0][1], mean(2), mean(3));
-      }
-    }
-    // What is left has no wire to anything with a place. Each chain of it runs left to right, under the first room.
-    const isEverThere = entity => entity.states.some((string, part) => part % 3 === 1 && this.strings[string] !== "gone");
-    const targets = new Map();
-    for (let at = 0; at < this.wires.length; at += 2) {
-      const from = this.entities[this.wires[at]];
-      if (!from.track.length) (targets.get(from) ?? targets.set(from, []).get(from)).push(this.entities[this.wires[at + 1]]);
-    }
-    const [fed, loose] = [new Set([...targets.values()].flat()), this.entities.filter(entity => !entity.track.length && isEverThere(entity))];
-    const [left, bottom] = this.rooms[0].box;
-    for (const source of [...loose.filter(entity => !fed.has(entity)), ...loose]) {
-      const queue = [[source, 0]];
-      for (const [entity, column] of queue) {
-        if (entity.track.length) continue;
-        put(entity, 0, left + ROOM_MARGIN + column % 24 * 240, bottom - 120 - column % 2 * 50);
-        for (const next of targets.get(entity) ?? []) queue.push([next, column + 1]);
-      }
-    }
-  }
-
-  /** Sets the rooms out in rows, in one atlas. */
-  arrangeRooms() {
-    const size = ({ box }) => [box[2] - box[0] + ROOM_GAP, box[3] - box[1] + ROOM_GAP];
-    const width = Math.sqrt(this.rooms.reduce((area, room) => area + size(room)[0] * size(room)[1], 0)) * 1.5;
-    let [x, top, bottom, right] = [0, 0, 0, 0];
-    for (const room of [...this.rooms].sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }))) {
-      const [across, down] = size(room);
-      if (x > 0 && x + across > width) [x, top] = [0, bottom];
-      room.shift = [x - room.box[0], top - room.box[3]];
-      room.atlasBox = room.box.map((edge, at) => edge + room.shift[at % 2]);
-      [x, bottom, right] = [x + across, Math.min(bottom, top - down), Math.max(right, x + across)];
-    }
-    this.atlasBox = [0, bottom + ROOM_GAP, right - ROOM_GAP, 0];
-  }
-
-  /** Where an entity is, in its room and in the atlas, or nothing while it is out of the world. */
+  /**
+   * Where an entity is, in its room and in the atlas, or nothing while it is out of the world.
+   * @param {Entity} entity
+   * @param {number} tick
+   */
   locationAt({ track }, tick) {
     const at = (countUpTo(track, 4, tick) - 1) * 4;
     if (at < 0 || track[at + 1] < 0) return null;
     const room = this.rooms[track[at + 1]];
     const share = track[at + 5] === track[at + 1] ? (tick - track[at]) / (track[at + 4] - track[at]) : 0;
     const [x, y] = [2, 3].map(part => track[at + part] + (share && share * (track[at + 4 + part] - track[at + part])));
-    return { room, x, y, atlas: [x + room.shift[0], y + room.shift[1]] };
+    return { room, x, y, atlas: /** @type {Point} */ ([x + room.shift[0], y + room.shift[1]]) };
   }
 
+  /**
+   * Where it is, or else where it last was or first will be.
+   * @param {Entity} entity
+   * @param {number} tick
+   */
+  lastLocationAt(entity, tick) {
+    const before = entity.track[Math.max(0, countUpTo(entity.track, 4, tick) - 2) * 4];
+    return this.locationAt(entity, tick) ?? this.locationAt(entity, before);
+  }
+
+  /**
+   * @param {Entity} entity
+   * @param {number} tick
+   */
   stateAt({ states }, tick) {
-    const at = (countUpTo(states, 3, tick) - 1) * 3;
-    return at < 0 ? { state: "gone", detail: "" } : { state: this.strings[states[at + 1]], detail: this.strings[states[at + 2]] };
+    const at = (countUpTo(states, 4, tick) - 1) * 4;
+    if (at < 0) return { state: "gone", detail: "", isDisabled: false };
+    return { state: this.strings[states[at + 1]], detail: this.strings[states[at + 2]], isDisabled: states[at + 3] === 1 };
   }
 
-  /** The signals that are on their way, or that arrived in the last `fadeTicks` ticks. */
+  /**
+   * One for each seat: whoever has it, or else last had it.
+   * @param {number} tick
+   */
+  playersAt(tick) {
+    const since = (/** @type {Entity} */ player) => {
+      const changes = countUpTo(player.states, 4, tick);
+      return this.stateAt(player, tick).state !== "gone" ? Infinity : changes ? player.states[changes * 4 - 4] : -1;
+    };
+    const seats = /** @type {Map<string, Entity>} */ (new Map());
+    for (const player of this.entities.filter(entity => entity.kind === "player" && since(entity) >= 0)) {
+      if (since(player) >= since(seats.get(player.name) ?? player)) seats.set(player.name, player);
+    }
+    return [...seats.values()];
+  }
+
+  /**
+   * The next entity in the world after one, forward or back and wrapping round, or -1.
+   * @param {number} from
+   * @param {number} way
+   * @param {number} tick
+   */
+  nextPresent(from, way, tick) {
+    const count = this.entities.length;
+    for (let step = 1; step <= count; step++) {
+      const at = ((from < 0 && way < 0 ? 0 : from) + way * step + count) % count;
+      if (this.stateAt(this.entities[at], tick).state !== "gone") return at;
+    }
+    return -1;
+  }
+
+  unpackSteps() {
+    const [rows, edges] = [unpack(this.packed.steps, 4), unpack(this.packed.because, 2)];
+    const steps = /** @type {Map<number, Step & { because: number[] }>} */ (new Map());
+    for (let at = 0; at < rows.length; at += 4) {
+      steps.set(rows[at], { tick: rows[at + 1], text: this.strings[rows[at + 2]], effects: this.strings[rows[at + 3]], because: [] });
+    }
+    for (let at = 0; at < edges.length; at += 2) steps.get(edges[at])?.because.push(edges[at + 1]);
+    return steps;
+  }
+
+  /**
+   * A prop's last change and what led to it, oldest first, if it has changed.
+   * @param {Entity} prop
+   * @param {number} tick
+   */
+  chainAt({ causes }, tick) {
+    const at = (countUpTo(causes, 2, tick) - 1) * 2;
+    if (at < 0) return null;
+    const all = this.steps ??= this.unpackSteps();
+    const numbers = new Set([causes[at + 1]]);
+    for (const number of numbers) {
+      if (numbers.size <= MOST_STEPS) all.get(number)?.because.forEach(earlier => numbers.add(earlier));
+    }
+    const steps = [...numbers].slice(0, MOST_STEPS).sort((a, b) => a - b).flatMap(number => all.get(number) ?? []);
+    return { tick: causes[at], steps, isWhole: steps.length === numbers.size };
+  }
+
+  /**
+   * The signals that are on their way, or that arrived in the last `fadeTicks` ticks.
+   * @param {number} tick
+   * @param {number} fadeTicks
+   */
   *activeSignals(tick, fadeTicks) {
     const { signals } = this;
     const end = countUpTo(signals, 4, tick + this.longestWait) * 4;
