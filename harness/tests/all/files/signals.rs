@@ -31,6 +31,8 @@ struct Recording<'a> {
 impl<'a> Recording<'a> {
     /// `before` is for the shell that starts it.
     fn start(sandbox: &'a Sandbox, before: &str, line: &str) -> Self {
+        // Under `nohup` a child would ignore a hang-up too, unless its parent handles them.
+        signal_hook::flag::register(SIGHUP, Default::default()).unwrap();
         std::fs::create_dir_all(sandbox.path("out")).unwrap();
         sandbox.write("l.toml", LEVER);
         let mut command = Command::new("sh");
