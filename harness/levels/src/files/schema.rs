@@ -54,6 +54,10 @@ pub(crate) fn as_list(value: &Value) -> &[Value] {
     if value.as_text().is_some() { std::slice::from_ref(value) } else { value.items() }
 }
 
+pub(crate) fn list_at<'a>(table: &'a Value, key: &str) -> &'a [Value] {
+    table.get(key).map_or(&[], as_list)
+}
+
 /// A table's id or keyword, folded as the compiler folds it.
 pub(crate) fn id_at(table: &Value, key: &str) -> Option<Id> {
     table.get(key)?.as_text().map(Id::from)

@@ -18,8 +18,10 @@ pub(super) struct Project {
 }
 
 impl Project {
-    /// The editor's grid, or that of the first layer of walls if none of those has it.
-    pub(super) fn default_scale(&self, has_walls: impl Fn(&Grid) -> bool) -> f64 {
+    /// The editor's grid, or that of the first layer of walls if none of those has it. `solids` are the layers that the rules for
+    /// walls name, and one that names none holds for all.
+    pub(super) fn default_scale(&self, solids: &[Option<&str>]) -> f64 {
+        let has_walls = |grid: &Grid| solids.iter().any(|layer| layer.is_none_or(|name| grid.layer.is_called(name)));
         let editors = self.rooms[0].cell;
         // A Tiled map has one grid, so only LDtk's layers can differ from their room.
         let walls = self.rooms.iter().flat_map(|room| room.grids.iter().map(move |grid| (room, grid)));
@@ -37,7 +39,7 @@ pub(super) struct Room {
     /// What the editor knows it by, whatever it is called.
     pub(super) key: String,
     /// A Tiled map's file, with its path in full.
-    pub(super) file: std::path::PathBuf,
+    pub(super) file: PathBuf,
     /// Whether its entities' tags can also be in other rooms.
     pub(super) shares_tags: bool,
     /// The editor's grid.

@@ -17,7 +17,7 @@ use std::fmt::Display;
 
 use tickwire_sim::{Content, Id, Path, Rules, Step, Value};
 
-use super::schema::{IdReference, LevelSchema, id_at};
+use super::schema::{IdReference, LevelSchema, id_at, list_at};
 use super::unicode::{explain_confusable, skeleton};
 use super::{Diagnostic, Diagnostics, Loaded};
 
@@ -55,10 +55,6 @@ impl Warnings {
             path.0.pop();
         }
     }
-}
-
-fn list_at<'a>(table: &'a Value, key: &str) -> &'a [Value] {
-    table.get(key).map_or(&[], super::schema::as_list)
 }
 
 fn is_set(table: &Value, key: &str) -> bool {

@@ -105,22 +105,21 @@ impl Earlier {
     /// How many of a room's landmarks a room of a `new` level has, and then how few others.
     pub(super) fn likeness(&self, room: &str, new: &Self, other: &str) -> (usize, Reverse<usize>) {
         let both = self.rooms.get(room).zip(new.rooms.get(other));
-        both.map(|(old, new)| (count_kept(old, new), Reverse(new.len()))).unwrap_or_default()
+        both.map(|(old, new)| (count_kept(old, new, best_shift(old, new)), Reverse(new.len()))).unwrap_or_default()
     }
 
-    /// Whether the rooms that a `new` level still has have most of their landmarks.
-    pub(super) fn is_mostly_in(&self, new: &Self) -> bool {
-        let both = || self.rooms.iter().filter_map(|(id, old)| Some((old, new.rooms.get(id)?)));
-        let kept: usize = both().map(|(old, new)| count_kept(old, new)).sum();
-        both().next().is_none() || 2 * kept > both().map(|(old, _)| old.len()).sum()
-    }
-
-    /// For each room that has moved in a `new` level, how many pixels east and north bring it back.
-    pub(super) fn shifts_of(&self, new: &Self) -> BTreeMap<String, Point> {
-        let shift = |(room, new): (&String, &Landmarks)| {
-            Some((room.clone(), best_shift(self.rooms.get(room)?, new)?.map(|parts| parts as f64 / PARTS)))
-        };
-        new.rooms.iter().filter_map(shift).collect_map()
+    /// For each room that has moved in a `new` level, how many pixels east and north bring it back. It also says whether the
+    /// rooms that are in both then have most of their landmarks.
+    pub(super) fn shifts_of(&self, new: &Self) -> (BTreeMap<String, Point>, bool) {
+        let mut shifts = BTreeMap::new();
+        let [mut kept, mut all] = [0, 0];
+        for (room, old, new) in self.rooms.iter().filter_map(|(room, old)| Some((room, old, new.rooms.get(room)?))) {
+            let shift = best_shift(old, new);
+            kept += count_kept(old, new, shift);
+            all += old.len();
+            shifts.extend(shift.map(|shift| (room.clone(), shift.map(|parts| parts as f64 / PARTS))));
+        }
+        (shifts, all == 0 || 2 * kept > all)
     }
 }
 
@@ -128,8 +127,8 @@ fn minus(a: Place, b: Place) -> Place {
     [a[0] - b[0], a[1] - b[1]]
 }
 
-fn count_kept(old: &Landmarks, new: &Landmarks) -> usize {
-    let shift = best_shift(old, new).unwrap_or_default();
+fn count_kept(old: &Landmarks, new: &Landmarks, shift: Option<Place>) -> usize {
+    let shift = shift.unwrap_or_default();
     old.keys().filter(|(kind, at)| new.contains_key(&(*kind, minus(*at, shift)))).count()
 }
 

@@ -108,7 +108,7 @@ impl Expander<'_> {
 
     /// Notes that a field points at nothing that the level has.
     pub(super) fn dangling(&mut self, name: &str, field: &Field) {
-        let is_ambiguous = field.to_text().is_some_and(|word| self.links.has_namesakes(&word));
+        let is_ambiguous = field.to_text().is_some_and(|word| self.links.rooms.has_namesakes(&word));
         let why = if is_ambiguous { "could be several maps; give its path" } else { "leads to nothing in these files" };
         self.report_link(name, field, why);
     }
@@ -148,7 +148,7 @@ impl Expander<'_> {
                 props.into_iter().filter_map(|at| scene.instances[at].id.as_ref()).map(text).collect()
             }
             (Shape::Id("room"), _, word) => {
-                let rooms = word.and_then(|word| self.links.room(self.instance, &word)).or_else(|| {
+                let rooms = word.and_then(|word| self.links.rooms.named(self.instance, &word)).or_else(|| {
                     let rooms = places().into_iter().map(|at| scene.instances[at].room).collect_set();
                     rooms.first().copied().filter(|_| rooms.len() == 1)
                 });

@@ -7,32 +7,28 @@ use tickwire_sim::{Id, Value};
 
 use super::append;
 use crate::collect::CollectOrdered;
-use crate::files::schema::id_at;
+use crate::files::schema::{id_at, list_at};
 use crate::import::write::{table, text};
 
 /// What the id of a script that hands a key over begins with.
 const SCRIPT: &str = "rekey.";
 
-fn list<'v>(level: &'v Value, key: &str) -> &'v [Value] {
-    level.get(key).map_or(&[], Value::items)
-}
-
 /// Each pickup's item.
 fn pickups(level: &Value) -> BTreeMap<Id, Id> {
-    let all = list(level, "prop").iter().filter(|prop| id_at(prop, "kind").is_some_and(|kind| &*kind == "pickup"));
+    let all = list_at(level, "prop").iter().filter(|prop| id_at(prop, "kind").is_some_and(|kind| &*kind == "pickup"));
     all.filter_map(|prop| id_at(prop, "id").zip(id_at(prop, "item"))).collect_map()
 }
 
 fn keys(level: &Value) -> BTreeSet<Id> {
-    list(level, "prop").iter().filter_map(|prop| id_at(prop, "key")).collect_set()
+    list_at(level, "prop").iter().filter_map(|prop| id_at(prop, "key")).collect_set()
 }
 
 /// Each item that a pickup has given, in a level or in those that it replaced, with those pickups.
 fn sources(level: &Value) -> BTreeMap<Id, BTreeSet<Id>> {
     let mut sources = BTreeMap::<Id, BTreeSet<Id>>::new();
-    let scripts = list(level, "script").iter().filter(|it| id_at(it, "id").is_some_and(|id| id.starts_with(SCRIPT)));
+    let scripts = list_at(level, "script").iter().filter(|it| id_at(it, "id").is_some_and(|id| id.starts_with(SCRIPT)));
     let handed_over = scripts.filter_map(|script| {
-        let named = |key| list(script, "if").iter().find_map(|condition| id_at(condition, key));
+        let named = |key| list_at(script, "if").iter().find_map(|condition| id_at(condition, key));
         named("prop").zip(named("item"))
     });
     for (pickup, item) in pickups(level).into_iter().chain(handed_over) {
@@ -60,7 +56,7 @@ fn script(pickup: &str, old: &str, new: &str) -> Value {
 pub(super) fn carried_over(earlier: &Value, level: &Value) -> Option<Value> {
     let gives = pickups(level);
     let [old_keys, new_keys] = [earlier, level].map(keys);
-    let declared = list(level, "item").iter().filter_map(|item| id_at(item, "id")).collect_set();
+    let declared = list_at(level, "item").iter().filter_map(|item| id_at(item, "id")).collect_set();
     let by_hand = level.get("renamed").map_or(&[][..], Value::entries);
     let mut renamed = by_hand.to_vec();
     let mut scripts = Vec::new();

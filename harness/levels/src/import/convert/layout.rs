@@ -36,13 +36,12 @@ impl Layout {
         is_scale_given: bool,
         compare: impl Fn(&Self) -> Result<[Earlier; 2], E>,
     ) -> Result<Self, E> {
-        let fit = |mut layout: Self| {
+        let fit = |layout: Self| {
             let [old, mut new] = compare(&layout)?;
-            let ids = layout.ids_of_namesakes(project, &old, &new);
-            new.rename(layout.room_ids.iter().zip(&ids));
-            layout.room_ids = ids;
-            layout.shifts = old.shifts_of(&new);
-            Ok((old.is_mostly_in(&new), layout))
+            let room_ids = layout.ids_of_namesakes(project, &old, &new);
+            new.rename(layout.room_ids.iter().zip(&room_ids));
+            let (shifts, fits) = old.shifts_of(&new);
+            Ok((fits, Self { room_ids, shifts, ..layout }))
         };
         let (fits, own) = fit(self.clone())?;
         if fits || is_scale_given {

@@ -6,16 +6,14 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
 
 use tickwire_sim::Value;
 
+use super::rooms::Rooms;
 use super::scene::{Instance, Scene};
 use crate::collect::CollectOrdered;
-use crate::files::source::resolve_path;
 use crate::import::geometry::Rect;
-use crate::import::inputs::stem;
-use crate::import::model::{Field, Room, folded};
+use crate::import::model::{Field, folded};
 use crate::import::template::each;
 
 /// Fields that name the entity that has them.
@@ -42,19 +40,19 @@ enum Namespace {
     Objects,
 }
 
-/// Instances by a word, in order.
+/// Instances or rooms by a word, in order.
 #[derive(Default)]
-struct Index(BTreeMap<String, Vec<usize>>);
+pub(super) struct Index(BTreeMap<String, Vec<usize>>);
 
 impl Index {
-    fn add(&mut self, word: String, instance: usize) {
+    pub(super) fn add(&mut self, word: String, instance: usize) {
         let instances = self.0.entry(word).or_default();
         if instances.last() != Some(&instance) {
             instances.push(instance);
         }
     }
 
-    fn get(&self, word: &str) -> &[usize] {
+    pub(super) fn get(&self, word: &str) -> &[usize] {
         self.0.get(word).map_or(&[], Vec::as_slice)
     }
 }
@@ -63,9 +61,7 @@ pub(super) struct Links<'a> {
     scene: &'a Scene<'a>,
     keys: Index,
     names: Index,
-    /// Rooms by their ids, and by what the editor calls them.
-    room_ids: Index,
-    rooms: Index,
+    pub(super) rooms: Rooms<'a>,
     /// Props by the channels that their wires go out on, and that their `inputs` listen to.
     senders: Index,
     listeners: Index,
@@ -98,8 +94,7 @@ impl<'a> Links<'a> {
             scene,
             keys: Index::default(),
             names: Index::default(),
-            room_ids: Index::default(),
-            rooms: Index::default(),
+            rooms: Rooms::new(scene),
             senders: Index::default(),
             listeners: Index::default(),
             by_field_value: Index::default(),
@@ -107,11 +102,6 @@ impl<'a> Links<'a> {
             rules_with: BTreeMap::new(),
             namespaces: RefCell::default(),
         };
-        for (at, room) in scene.rooms.iter().enumerate() {
-            links.room_ids.add(folded(&room.id), at);
-            links.rooms.add(folded(&room.source.name), at);
-            links.rooms.add(folded(&room.source.key), at);
-        }
         for (at, instance) in scene.instances.iter().enumerate().filter(|(_, instance)| !instance.is_gate) {
             links.keys.add(instance.entity.key.clone(), at);
             for name in NAMING.into_iter().flat_map(|name| instance.values(name)).filter_map(|(_, name)| name.to_text())
@@ -179,40 +169,6 @@ impl<'a> Links<'a> {
         named.iter().any(|&at| self.scene.instances[at].room != self.scene.instances[named[0]].room)
     }
 
-    pub(super) fn has_namesakes(&self, text: &str) -> bool {
-        self.rooms.get(&folded(&stem(text))).len() > 1
-    }
-
-    pub(super) fn room_with_id(&self, id: &str) -> Option<usize> {
-        self.room_ids.get(&folded(id)).first().copied()
-    }
-
-    /// The room that a field of the instance `from` names, by its file, its name or an id. Namesakes are told apart by folder.
-    pub(super) fn room(&self, from: usize, text: &str) -> Option<usize> {
-        let Scene { rooms, instances, .. } = self.scene;
-        let own = &rooms[instances[from].room].source;
-        let named = [text.into(), stem(text)].map(|name| self.rooms.get(&folded(&name)));
-        let Some(named) = named.into_iter().find(|named| !named.is_empty()) else {
-            return self.room_with_id(text).or_else(|| self.room_with_id(&stem(text)));
-        };
-        let only = |fits: &dyn Fn(&Room) -> bool| {
-            let mut found = named.iter().copied().filter(|&at| fits(rooms[at].source));
-            found.next().filter(|_| found.next().is_none())
-        };
-        let folders = text.rsplit_once(['/', '\\']).map_or("", |(folders, _)| folders);
-        let folder = own.file.parent().and_then(|own| resolve_path(own, folders).canonicalize().ok());
-        let has_other_file = || own.file.parent().is_some_and(|own| resolve_path(own, text).is_file());
-        only(&|room| room.file.parent() == folder.as_deref() && room.world_name == own.world_name).or_else(|| {
-            let folders = folded(&folders.replace('\\', "/"));
-            let is_in_folders = |room: &Room| {
-                let path = room.file.parent().map(|path| folded(&path.to_string_lossy()));
-                path.is_some_and(|path| Path::new(&path).ends_with(folders.trim_start_matches(['.', '/'])))
-            };
-            let is_elsewhere = !folders.is_empty() && has_other_file();
-            only(&is_in_folders).or(only(&|_| true)).filter(|_| !is_elsewhere)
-        })
-    }
-
     /// What covers a cell's middle, or else touches it. Props come before other entities, and the smallest wins.
     fn at_cell(&self, from: usize, cell: &Rect) -> Vec<usize> {
         let instances = &self.scene.instances;
@@ -244,7 +200,7 @@ impl<'a> Links<'a> {
         let in_named_room = || {
             let (room, name) = word.rsplit_once(['/', '#', ':'])?;
             let is_given = |room: &usize| !matches!(wanted, Wanted::Place(Some(given)) if given != *room);
-            let room = Some(self.room(from, room).filter(is_given)?);
+            let room = Some(self.rooms.named(from, room).filter(is_given)?);
             let spaces = [Namespace::Names, Namespace::Objects];
             spaces.iter().map(|space| self.look_up(from, space, name.trim(), wanted, room)).find(|it| !it.is_empty())
         };
@@ -298,13 +254,19 @@ impl<'a> Links<'a> {
     fn choose(&self, rule: &str, field: &str, wanted: Wanted) -> Namespace {
         let members = self.by_rule.get(rule);
         let own = folded(field);
+        let values =
+            |at: usize| self.scene.instances[at].values(field).into_iter().flat_map(|(_, field)| words(&field));
+        let uses: Vec<_> = members.iter().flat_map(|&at| values(at).map(move |word| (at, word))).take(256).collect();
         let mut spaces = Vec::new();
         if let Wanted::Place(_) = wanted {
             let fields = members.iter().flat_map(|&at| self.scene.instances[at].entity.fields.0.keys());
             let others = fields.map(|name| folded(name)).filter(|name| *name != own && !NAMING.contains(&&**name));
             spaces.push(Namespace::Names);
             spaces.extend(others.collect_set().into_iter().map(Namespace::Field));
-            spaces.extend([Namespace::Field(own), Namespace::Objects]);
+            let is_name =
+                |(_, word): &(usize, String)| word.parse::<f64>().is_err() && !self.names.get(word).is_empty();
+            spaces.extend((!uses.iter().any(is_name)).then_some(Namespace::Field(own)));
+            spaces.push(Namespace::Objects);
         } else {
             // Where numbers are channels, one with nobody at its far end must not be taken for an object's id.
             let far = if wanted == Wanted::Source { &self.senders } else { &self.listeners };
@@ -313,17 +275,11 @@ impl<'a> Links<'a> {
             spaces.extend([Namespace::Channels, Namespace::Names, Namespace::Field(own)]);
             spaces.extend((!has_channels).then_some(Namespace::Objects));
         }
-        let values =
-            |at: usize| self.scene.instances[at].values(field).into_iter().flat_map(|(_, field)| words(&field));
-        let uses: Vec<_> = members.iter().flat_map(|&at| values(at).map(move |word| (at, word))).take(256).collect();
-        let is_name = |(_, word): &(usize, String)| word.parse::<f64>().is_err() && !self.names.get(word).is_empty();
-        if matches!(wanted, Wanted::Place(_)) && uses.iter().any(is_name) {
-            spaces.retain(|space| *space != Namespace::Field(folded(field)));
-        }
         let score = |space: &Namespace| {
-            let found = || uses.iter().flat_map(|(at, word)| self.look_up(*at, space, word, wanted, None).pop());
+            let found: Vec<_> =
+                uses.iter().flat_map(|(at, word)| self.look_up(*at, space, word, wanted, None).pop()).collect();
             let is_own_kind = |at: &usize| members.binary_search(at).is_ok() && matches!(wanted, Wanted::Place(_));
-            (found().count(), found().filter(is_own_kind).count())
+            (found.len(), found.into_iter().filter(is_own_kind).count())
         };
         let best = spaces.into_iter().rev().map(|space| (score(&space), space)).max_by_key(|(score, _)| *score);
         best.filter(|(score, _)| score.0 > 0).map_or(Namespace::Names, |(_, space)| space)

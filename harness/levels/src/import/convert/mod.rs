@@ -12,6 +12,7 @@ mod links;
 mod neighbours;
 mod passages;
 mod props;
+mod rooms;
 mod scene;
 mod walls;
 
@@ -32,7 +33,7 @@ use super::model::{Project, SkipLog};
 use super::template::field_references;
 use super::write::{Document, table, text};
 use crate::collect::CollectOrdered;
-use crate::files::schema::{LevelSchema, id_at};
+use crate::files::schema::{LevelSchema, id_at, list_at};
 use crate::files::{Diagnostic, Diagnostics};
 
 /// Each draft but the last gives something up, and what hangs on that goes in the next.
@@ -230,7 +231,7 @@ fn assemble(
     append(&mut level, "room", rooms);
     append(&mut level, "prop", props.collect());
 
-    let declared = level.get("item").map_or(&[][..], Value::items).iter().filter_map(|item| id_at(item, "id"));
+    let declared = list_at(&level, "item").iter().filter_map(|item| id_at(item, "id"));
     let met = schema.references(&level).into_iter().filter(|used| used.noun == "item").map(|used| used.id);
     let mut items = met.collect_set();
     for id in declared {

@@ -24,7 +24,8 @@ pub(super) fn destination(
         return place(room.unwrap_or(instance.room), cell.centre());
     }
     let room = room.or((instance.kind() == Some("teleporter")).then_some(instance.room));
-    if let Some(room) = field.to_text().filter(|_| room.is_none()).and_then(|word| links.room(expander.instance, &word))
+    if let Some(room) =
+        field.to_text().filter(|_| room.is_none()).and_then(|word| links.rooms.named(expander.instance, &word))
     {
         return vec![("to_room", text(&scene.rooms[room].id))];
     }

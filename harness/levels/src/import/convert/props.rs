@@ -128,7 +128,7 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
             prop.set(key, value);
         }
     }
-    let room = prop.get("to_room").and_then(Value::as_text).and_then(|id| expander.links.room_with_id(id));
+    let room = prop.get("to_room").and_then(Value::as_text).and_then(|id| expander.links.rooms.with_id(id));
     // If the room that it names is not here, a namesake in another will not do.
     let written_room = instance.rule.and_then(|rule| rule.key("to_room")?.as_text());
     let lacks_room = room.is_none() && written_room.is_some_and(|written| !instance.read(written).is_empty());
@@ -142,7 +142,7 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
     // A room with no spawn point would take arrivals at its corner.
     let leads_to =
         prop.get("to_room").filter(|_| is_passage && prop.get("to_point").is_none()).and_then(Value::as_text);
-    if let Some(room) = leads_to.and_then(|id| expander.links.room_with_id(id)) {
+    if let Some(room) = leads_to.and_then(|id| expander.links.rooms.with_id(id)) {
         let scene = expander.scene;
         if !scene.instances[scene.rooms[room].instances.clone()]
             .iter()

@@ -17,7 +17,7 @@ use self::words::{PLAYERS, has_any_word};
 use super::convert::{Layout, NAMING};
 use super::geometry::number;
 use super::mapping::RoomIds;
-use super::model::{Field, Grid, Project, folded};
+use super::model::{Field, Project, folded};
 use super::write::{comment, key, lines, table, text};
 use crate::collect::CollectOrdered;
 use crate::files::schema::LevelSchema;
@@ -41,10 +41,8 @@ pub(super) fn guess(project: &Project, schema: &LevelSchema, kept: Option<&Layou
     };
 
     let solids = solids::guess(project);
-    let is_named = |grid: &Grid, rule: &Value| {
-        rule.get("layer").and_then(Value::as_text).is_none_or(|it| grid.layer.is_called(it))
-    };
-    let scale = project.default_scale(|grid| solids.iter().any(|rule| is_named(grid, rule)));
+    let layers: Vec<_> = solids.iter().map(|rule| rule.get("layer").and_then(Value::as_text)).collect();
+    let scale = project.default_scale(&layers);
     let scale = if (0.001..1e6).contains(&scale) { scale } else { 16.0 };
     let layout = kept.cloned().unwrap_or_else(|| Layout::new(project, scale, RoomIds::Name));
     let mut top: Keys =

@@ -36,9 +36,13 @@ fn when(field: &str, value: Value, mut rule: Keys) -> Keys {
     rule
 }
 
-fn references(fields: &BTreeSet<String>) -> Option<Value> {
-    let mut found: Vec<Value> = fields.iter().map(|field| reference(field)).collect();
-    if found.len() > 1 { Some(Value::List(found)) } else { found.pop() }
+/// A lone text needs no list round it.
+fn as_wires(all: Vec<Value>) -> Option<Value> {
+    match &all[..] {
+        [] => None,
+        [only @ Value::Text(_)] => Some(only.clone()),
+        _ => Some(Value::List(all)),
+    }
 }
 
 /// Which of a class of spawn points are the players'.
@@ -149,11 +153,7 @@ impl Class<'_> {
             let keys = set(vec![("to", Some(reference(field))), ("action", action), ("delay", delay.clone())]);
             if keys.len() > 1 { Value::Table(keys) } else { reference(field) }
         };
-        match &self.outputs.iter().map(wire).collect::<Vec<_>>()[..] {
-            [] => None,
-            [only @ Value::Text(_)] => Some(only.clone()),
-            all => Some(Value::List(all.into())),
-        }
+        as_wires(self.outputs.iter().map(wire).collect())
     }
 
     /// A field that holds a room's name or points at a place, with the rule for the members that have it.
@@ -226,7 +226,8 @@ impl Class<'_> {
         };
         if !["spawn", "solid"].contains(&kind) {
             let outputs = self.wires(from("delay", is_amount));
-            keys.extend([("inputs", references(&self.inputs)), ("outputs", outputs)]);
+            let inputs = as_wires(self.inputs.iter().map(|field| reference(field)).collect());
+            keys.extend([("inputs", inputs), ("outputs", outputs)]);
         }
         keys.insert(0, ("kind", Some(text(kind))));
         set(keys)

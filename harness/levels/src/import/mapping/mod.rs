@@ -8,7 +8,7 @@ use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{Fx, Path, Severity, Value};
 
 pub(super) use self::matching::names_of;
-use super::model::{Field, Fields, Grid, Project, is_same};
+use super::model::{Field, Fields, Project, is_same};
 use super::template::each;
 use crate::files::kind::FileKind;
 use crate::files::parse::{Location, parse};
@@ -219,10 +219,8 @@ impl Mapping {
     }
 
     pub(super) fn scale(&self, project: &Project) -> f64 {
-        let is_named =
-            |grid: &Grid, rule: &SolidRule| rule.layer.as_ref().is_none_or(|name| grid.layer.is_called(name));
-        let default = || project.default_scale(|grid| self.solids.iter().any(|rule| is_named(grid, rule)));
-        self.pixels_per_metre.unwrap_or_else(default)
+        let layers: Vec<_> = self.solids.iter().map(|rule| rule.layer.as_deref()).collect();
+        self.pixels_per_metre.unwrap_or_else(|| project.default_scale(&layers))
     }
 
     /// Those that it gives by hand.
