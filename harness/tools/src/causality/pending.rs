@@ -11,6 +11,7 @@ use super::NodeId;
 const TIMER_TABLE: &str = "timer";
 
 /// The timers that one deed set. A timer can be cancelled, and its link is then never answered.
+#[derive(Clone)]
 struct Timers {
     /// Their keys in the store, as bytes.
     keys: Vec<Vec<u8>>,
@@ -24,9 +25,21 @@ struct Starter {
     timers: Option<Rc<Timers>>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Pending {
     starters: BTreeMap<Link, VecDeque<Starter>>,
+}
+
+/// A copy counts its own signals. The links of one deed still share a count.
+impl Clone for Pending {
+    fn clone(&self) -> Self {
+        let mut starters = self.starters.clone();
+        let mut copies = BTreeMap::new();
+        for timers in starters.values_mut().flatten().filter_map(|starter| starter.timers.as_mut()) {
+            *timers = copies.entry(Rc::as_ptr(timers)).or_insert_with(|| Rc::new(Timers::clone(timers))).clone();
+        }
+        Self { starters }
+    }
 }
 
 impl Pending {
@@ -76,5 +89,31 @@ impl Pending {
             starters.retain(|starter| starter.timers.as_ref().is_none_or(can_come));
             !starters.is_empty()
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwire_levels::files::{Source, compile_level};
+    use tickwire_sim::Rules;
+
+    use super::*;
+
+    #[test]
+    fn a_signal_that_comes_in_one_copy_is_still_awaited_in_another() {
+        let level = "prop = [{ id = 'r', kind = 'relay' }]
+            script = [{ id = 's', on = { after = '1t' }, then = [{ signal = 'r' }, { start_timer = 't', time = 1 }] }]";
+        let level = compile_level(&Rules::standard(), Source::new("l.toml", level)).unwrap().content;
+        let mut world = World::with_seats(level, 0, 0);
+        let deeds: Vec<Deed> = (0..2).flat_map(|_| world.step_explained(&[], &[])).collect();
+        let mut first = Pending::default();
+        first.add(deeds.iter().find(|deed| deed.starts.len() == 2).unwrap(), 7);
+        let second = first.clone();
+        assert_eq!(deeds.iter().find_map(|deed| first.take(deed)), Some(7));
+        let awaited = |pending: &Pending| {
+            let timers = pending.starters.values().flatten().filter_map(|starter| starter.timers.as_ref());
+            timers.map(|timers| timers.signals_left.get()).collect::<Vec<_>>()
+        };
+        assert_eq!([awaited(&first), awaited(&second)], [vec![0], vec![1, 1]]);
     }
 }
