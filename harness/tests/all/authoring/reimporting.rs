@@ -161,3 +161,16 @@ fn a_room_stays_in_place_when_rock_is_added_round_it_and_its_things_are_moved() 
     sandbox.write("cave.tmj", cave([4, 1], [[7, 6], [2, 4], [4, 6]]));
     assert_eq!(reloaded(&sandbox, "cave.tmj --map m.toml"), first);
 }
+
+#[test]
+fn keys_that_cannot_be_carried_over_are_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.tmx", objects(&["Key name=brass", "Key name=iron", "Door key=brass"]));
+    sandbox.write("m.toml", "entity.Key = { kind = 'pickup', item = 'key' }");
+    sandbox.run(&words("import a.tmx --map m.toml -o l.toml"), 0);
+    let mapping = "entity.Key = { kind = 'pickup', item = '$name' }\nentity.Door = { kind = 'door', key = '$key' }
+        script = [{ id = 'rekey.pickup.1.key', on = { after = 1 }, then = [{ damage = 1 }] }]";
+    sandbox.write("m.toml", mapping);
+    let output = sandbox.run(&words("import a.tmx --map m.toml -o l.toml"), 0).0;
+    assert!(output.contains("not carried over, as") && output.contains("rekey.pickup.1.key"), "{output}");
+}

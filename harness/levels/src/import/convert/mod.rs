@@ -48,11 +48,17 @@ pub(super) fn convert(
     earlier: Option<&Content>,
 ) -> Result<(Document, SkipLog), Diagnostics> {
     let landmarks = earlier.map(|level| landmarks(rules, mapping, layout, level)).unwrap_or_default();
-    let (mut document, skip_log, _) = build(rules, schema, project, mapping, &landmarks, layout)?;
+    let (mut document, mut skip_log, _) = build(rules, schema, project, mapping, &landmarks, layout)?;
     let earlier = earlier.and_then(|level| Value::from_bytes(level.as_bytes()).ok());
-    let with_keys = earlier.and_then(|earlier| keys::carried_over(&earlier, &document.level));
-    if let Some(level) = with_keys.filter(|level| rules.compile_value(level).is_ok()) {
-        document.level = level;
+    if let Some(level) = earlier.and_then(|earlier| keys::carried_over(&earlier, &document.level)) {
+        match rules.compile_value(&level) {
+            Ok(_) => document.level = level,
+            Err(error) => {
+                let why = error.problems.iter().find(|problem| problem.severity == Severity::Error);
+                let why = why.map_or("", |problem| &problem.message);
+                skip_log.add(format_args!("keys that saved games hold under another name: not carried over, as {why}"));
+            }
+        }
     }
     Ok((document, skip_log))
 }
