@@ -28,6 +28,7 @@
 //! | Make a level in code | [`Level`], [`PropDef`], [`props`], [`RecipeDef`] |
 //! | Play | [`World`], [`Input`], [`Command`], [`Control`] |
 //! | Draw it and prompt the player | [`View`], [`Event`], [`World::changed_since`] |
+//! | Look and find a way | [`Sweep`], [`RouteQuery`], [`Navigator`] |
 //! | Keep it | [`World::save`], [`World::snapshot`], [`World::travel`] |
 //! | Add rules | [`RulesBuilder`], [`Table`], [`Ctx`], [`PropKind`], [`System`], [`GameCommand`] |
 //! | Do arithmetic and roll dice | [`Fx`], [`Vec3`], [`Angle`], [`Dice`] |
@@ -56,16 +57,18 @@ pub use features::activities;
 pub use features::activities::{Activity, Blocks, Flow};
 pub use features::bodies::Grip;
 pub use features::crafting::{CraftCheck, CraftProblem, CraftProgress, SkillLevels, Skills, Stations, StationsInReach};
+pub use features::enemies::{Enemies, EnemyBehaviour, EnemyDef, UsualBehaviour};
 pub use features::health::{Damage, DamageRule, Health};
 pub use features::hiding::Hiding;
 pub use features::interaction::{Detection, DetectorState, Interaction, KindDecides, Menu, Verb};
 pub use features::items::{Equipment, Inventory, ItemData, Loot, LootRow, Slots, Stack, Worn};
+pub use features::routes::{Gait, Navigator, Route, RouteQuery, Steering, Waypoint};
 pub use features::scripts::{Condition, Effect, On, ScriptDef, Scripts};
 pub use features::traversal::{Passage, Traversal};
 pub use kernel::commands::{Authority, GameCommand, Verdict};
 pub use kernel::content::{
     Action, Activation, Category, Check, Content, Digest, Ingredient, ItemDef, Level, LevelError, Mode, PlayerDef,
-    Priority, Product, PropDef, RecipeDef, RoomDef, Section, Solid, Tiles, Traits, Wire,
+    Priority, Product, PropDef, RecipeDef, RoomDef, Section, Side, Solid, Tiles, Traits, Wall, Wire,
 };
 pub use kernel::data::{
     ActorId, DataError, Id, ItemId, Path, PlayerId, Problem, PropId, RecipeId, Ref, RoomId, Severity, Shape, ShapeKey,
@@ -75,11 +78,11 @@ pub use kernel::dice::{Chance, Dice};
 pub use kernel::kinds::{NoState, Prop, PropKind, PropRef};
 pub use kernel::messages::{
     ActivityEvent, Button, Cause, Choice, Command, Control, Event, EventId, Happening, HidingStage, Hook, Input,
-    ItemList, Limit, MenuEntry, Move, Offer, Outcome, Phase, PropState, Refusal, Request, Signal, verbs,
+    ItemList, Limit, MenuEntry, Move, Offer, Outcome, Phase, PropState, Refusal, Request, Ride, Signal, Way, verbs,
 };
-pub use kernel::num::{Angle, Bounds, Duration, Fx, Moment, ParseFxError, Tick, Vec3};
+pub use kernel::num::{Angle, Bounds, Duration, Fx, Hull, Moment, ParseFxError, Tick, Vec3};
 pub use kernel::signals::TimerId;
-pub use kernel::space::{Actor, Build, Hit, Movement, Route, RouteQuery, Walking, Waypoint};
+pub use kernel::space::{Actor, Build, Contacts, Hit, Movement, Sweep, Walking};
 pub use kernel::store::{Key, Record, Table, TableError};
 pub use kernel::tick::{Ctx, Deed, Link, Rules, RulesBuilder, RulesError, System, View};
 pub use kernel::versions::{Quirk, RULES_VERSION, VersionMismatch, Versions};

@@ -27,6 +27,8 @@ mod copies {
     pub mod pile;
     pub mod plain;
     pub mod plate;
+    pub mod platform;
+    pub mod projectile;
     pub mod puzzle;
     pub mod relay;
     pub mod spawner;
@@ -59,6 +61,8 @@ fn rules_of_copies() -> Rules {
         pile::Pile,
         plain::Plain,
         plate::Plate,
+        platform::Platform,
+        projectile::Projectile,
         puzzle::Puzzle,
         relay::Relay,
         spawner::Spawner,

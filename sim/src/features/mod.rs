@@ -3,6 +3,7 @@
 
 pub mod activities;
 pub(crate) mod bodies;
+pub(crate) mod combat;
 pub(crate) mod crafting;
 pub(crate) mod enemies;
 pub(crate) mod health;
@@ -10,6 +11,7 @@ pub(crate) mod hiding;
 pub(crate) mod interaction;
 pub(crate) mod items;
 pub(crate) mod puzzles;
+pub(crate) mod routes;
 pub(crate) mod scripts;
 pub(crate) mod traversal;
 
@@ -18,6 +20,7 @@ use crate::kernel::tick::Registry;
 /// Listeners run in this order, so changing it changes the rules.
 pub(crate) fn register(rules: &mut Registry) {
     health::register(rules);
+    combat::register(rules);
     items::register(rules);
     crafting::register(rules);
     interaction::register(rules);

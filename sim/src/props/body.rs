@@ -24,6 +24,7 @@ impl PropKind for Body {
 
     fn check(def: &BodyDef, _: PropId, check: &mut Check<'_>) {
         check.range("weight", def.weight, Fx::milli(1), Fx::int(1_000_000));
+        check.length("step", def.step);
         check.range("friction", def.friction, Fx::milli(10), Fx::int(100));
     }
 

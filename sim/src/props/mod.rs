@@ -17,6 +17,8 @@ mod pickup;
 mod pile;
 mod plain;
 mod plate;
+mod platform;
+mod projectile;
 mod puzzle;
 mod relay;
 mod spawner;
@@ -39,6 +41,8 @@ pub use pickup::*;
 pub use pile::*;
 pub use plain::*;
 pub use plate::*;
+pub use platform::*;
+pub use projectile::*;
 pub use puzzle::*;
 pub use relay::*;
 pub use spawner::*;
@@ -49,8 +53,9 @@ pub use vendor::*;
 pub use warp::*;
 
 pub use crate::features::bodies::{BodyDef, BodyState};
+pub use crate::features::combat::{ProjectileDef, ProjectileState};
 pub use crate::features::crafting::StationDef;
-pub use crate::features::enemies::Enemy;
+pub use crate::features::enemies::{Enemy, SpawnerDef};
 pub use crate::features::items::Payload;
 pub use crate::features::puzzles::PuzzleCheck;
 use crate::kernel::kinds::add_built_in_kind;
@@ -80,5 +85,7 @@ pub(crate) fn register(rules: &mut Registry) {
     add_built_in_kind(rules, Puzzle);
     add_built_in_kind(rules, Spawner);
     add_built_in_kind(rules, Vendor);
+    add_built_in_kind(rules, Platform);
+    add_built_in_kind(rules, Projectile);
     rules.add_table::<Latch>(Role::State);
 }

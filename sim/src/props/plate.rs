@@ -1,4 +1,4 @@
-//! Pressure plates and zones: on while anything is inside.
+//! Pressure plates and zones: on while anything that presses them is inside.
 //!
 //! A plate activates when the first thing enters, and fires `on_leave` when the last has left. With `each`, it does
 //! both for every thing.
@@ -8,9 +8,10 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use crate::props::Body;
 use crate::{
-    Action, Ctx, Damage, Phase, Prop, PropId, PropKind, PropState, Quirk, Ref, Signal, Table, Thing, Traits, Value,
-    View, Wire,
+    Action, ActorId, Check, Ctx, Damage, Fx, Phase, Prop, PropId, PropKind, PropState, Quirk, Ref, Signal, Table,
+    Thing, Traits, Value, View, Wire,
 };
 
 const ON_ENTER: u16 = 0;
@@ -29,11 +30,64 @@ pub struct PlateDef {
     pub each: bool,
     /// The bodies, or templates of them, that press it. With none, any body or actor does.
     pub only: Vec<Ref<PropId>>,
+    /// Who presses it. With none, all do.
+    pub pressed_by: Vec<Presser>,
+    /// The least that those must weigh together, in kilograms.
+    pub weight: Fx,
     /// Wires fired on entering, after `outputs`.
     pub on_enter: Vec<Wire>,
     /// Wires fired on leaving.
     #[serde(alias = "on_exit")]
     pub on_leave: Vec<Wire>,
+}
+
+/// A sort of thing that can press a plate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Presser {
+    /// Players.
+    Players,
+    /// All other actors.
+    Enemies,
+    /// Bodies.
+    Bodies,
+}
+
+fn weight_of(view: &View, thing: Thing) -> Fx {
+    match thing {
+        Thing::Actor(actor) => view.enemy_def(actor).map_or(view.content().player().weight, |def| def.weight),
+        Thing::Prop(body) => view.content().settings_of::<Body>(view.authored(body)).map_or(Fx::ZERO, |def| def.weight),
+    }
+}
+
+impl PlateDef {
+    fn is_choosy(&self) -> bool {
+        !self.only.is_empty() || !self.pressed_by.is_empty() || self.weight > Fx::ZERO
+    }
+
+    fn counts(&self, view: &View, thing: Thing) -> bool {
+        let sort = match thing {
+            Thing::Actor(ActorId::Player(_)) => Presser::Players,
+            Thing::Actor(ActorId::Npc(_)) => Presser::Enemies,
+            Thing::Prop(_) => Presser::Bodies,
+        };
+        let authored = thing.prop().map(|body| view.authored(body));
+        (self.pressed_by.is_empty() || self.pressed_by.contains(&sort))
+            && (self.only.is_empty() || self.only.iter().any(|piece| Some(piece.get()) == authored))
+    }
+
+    /// How many of some things count, or none if together they are too light.
+    fn pressers(&self, view: &View, things: impl IntoIterator<Item = Thing>) -> u32 {
+        let counted = things.into_iter().filter(|&thing| self.counts(view, thing));
+        let (count, weight) = counted.fold((0, Fx::ZERO), |sum, thing| (sum.0 + 1, sum.1 + weight_of(view, thing)));
+        if weight < self.weight { 0 } else { count }
+    }
+
+    /// Whether some things would press it, if they were on it.
+    pub fn is_pressed_by(&self, view: &View, things: impl IntoIterator<Item = Thing>) -> bool {
+        self.pressers(view, things) > 0
+    }
 }
 
 /// A plate's state.
@@ -50,18 +104,12 @@ impl Table for PlateState {
 
 type This<'a> = Prop<'a, Plate>;
 
-fn is_pressed_by(plate: &This<'_>, view: &View, thing: Thing) -> bool {
-    let authored = thing.prop().map(|body| view.authored(body));
-    plate.def.only.is_empty() || plate.def.only.iter().any(|piece| Some(piece.get()) == authored)
-}
-
 /// A removed copy no longer says what it was a copy of, so a plate that is choosy counts again.
 fn count_occupants(plate: &mut This<'_>, view: &View, change: i32) -> bool {
-    let recount = || view.occupants(plate.id).filter(|&thing| is_pressed_by(plate, view, thing)).count() as u32;
-    let occupants = if plate.def.only.is_empty() && change != 0 {
+    let occupants = if !plate.def.is_choosy() && change != 0 {
         plate.state.occupants.saturating_add_signed(change)
     } else {
-        recount()
+        plate.def.pressers(view, view.occupants(plate.id))
     };
     core::mem::replace(&mut plate.state.occupants, occupants) != occupants
 }
@@ -94,6 +142,13 @@ impl PropKind for Plate {
 
     fn ports(def: &PlateDef) -> Vec<&[Wire]> {
         vec![&def.on_enter, &def.on_leave]
+    }
+
+    fn check(def: &PlateDef, _: PropId, check: &mut Check<'_>) {
+        check.length("weight", def.weight);
+        if !def.only.is_empty() && !def.pressed_by.is_empty() && !def.pressed_by.contains(&Presser::Bodies) {
+            check.error("only", "`only` names bodies, and `pressed_by` leaves them out, so nothing could press it");
+        }
     }
 
     fn phase(&self, plate: &This<'_>) -> Phase {

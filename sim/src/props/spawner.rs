@@ -1,51 +1,21 @@
 //! Spawners make a wave of enemies at a rate, up to a cap, and activate when the whole wave is dead.
 //!
-//! The first enemy comes as the wave starts. What enemies do is the game's to say.
+//! The first enemy comes as the wave starts. One that the level has no `[[enemy]]` entry for does only what the game
+//! has it do.
 
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::props::Enemy;
+use crate::props::{Enemy, SpawnerDef};
 use crate::{
-    Action, Activation, Bounds, Build, Check, Ctx, Damage, Duration, Fx, Id, Phase, Prop, PropId, PropKind, PropState,
-    Signal, Table, TimerId, Traits, Value, Vec3,
+    Action, Activation, Bounds, Check, Ctx, Damage, Fx, Phase, Prop, PropId, PropKind, PropState, Signal, Table,
+    TimerId, Traits, Value, Vec3,
 };
 
 /// The `spawner` kind.
 #[derive(Clone, Copy, Debug)]
 pub struct Spawner;
-
-/// A spawner's keys.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct SpawnerDef {
-    /// What sort of enemy, for the game to read.
-    pub enemy: Id,
-    /// How hard they are, for the game to read.
-    pub difficulty: u32,
-    /// Each one's health.
-    pub health: u32,
-    /// How many make a wave.
-    pub count: u32,
-    /// How many can be alive at once, if not the whole wave.
-    pub cap: Option<u32>,
-    /// The time from one to the next.
-    pub rate: Duration,
-    /// How far from it they may appear, along each axis.
-    pub spread: Fx,
-    /// Whether a wave starts with the world.
-    pub running: bool,
-}
-
-impl Default for SpawnerDef {
-    fn default() -> Self {
-        let enemy = "enemy".into();
-        let rate = Duration::millis(1000);
-        Self { enemy, difficulty: 1, health: 50, count: 1, cap: None, rate, spread: Fx::ZERO, running: false }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -74,13 +44,13 @@ type This<'a> = Prop<'a, Spawner>;
 
 fn make(spawner: &mut This<'_>, ctx: &mut Ctx<'_>) {
     let SpawnerDef { enemy, difficulty, health, spread, .. } = spawner.def;
-    let player = ctx.content().player();
+    let enemy = Enemy::new(spawner.id, enemy.tag(), *difficulty);
+    let build = ctx.enemy_build(&enemy, *health);
     let mut dice = ctx.dice(spawner.id, "spread");
     let [x, y] = [(); 2].map(|()| *spread * Fx::ratio(i64::from(dice.below(2001)) - 1000, 1000));
-    let bounds = Bounds::standing(spawner.position(), Vec3::new(player.width, player.width, player.height));
+    let bounds = Bounds::standing(spawner.position(), build.size());
     let at = spawner.position() + ctx.slide(spawner.room(), &bounds, Vec3::flat(x, y));
-    let build = Build::new(player.width, player.height, *health);
-    let made = ctx.spawn_enemy(Enemy::new(spawner.id, enemy.tag(), *difficulty), spawner.room(), at, build);
+    let made = ctx.spawn_enemy(enemy, spawner.room(), at, build);
     spawner.state.made += u32::from(made.is_some());
 }
 
@@ -117,10 +87,7 @@ impl PropKind for Spawner {
     type State = SpawnerState;
 
     fn check(def: &SpawnerDef, _: PropId, check: &mut Check<'_>) {
-        for (key, amount) in [("health", def.health), ("count", def.count), ("cap", def.cap.unwrap_or(1))] {
-            check.range(key, amount, 1, u32::MAX);
-        }
-        check.length("spread", def.spread);
+        def.check(check);
     }
 
     fn starts(def: &SpawnerDef) -> bool {

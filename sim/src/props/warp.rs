@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Action, ActorId, Check, Content, Ctx, Fx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request, RoomId,
-    Signal, Traits, Vec3, View, verbs,
+    Signal, Traits, Vec3, View, Way, verbs,
 };
 
 /// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
@@ -87,6 +87,11 @@ impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
 
     fn act(&self, ctx: &mut Ctx<'_>, passage: &mut Prop<'_, Self>, request: &Request) {
         send_through(passage, ctx, request.actor);
+    }
+
+    fn way<'a>(&self, view: &'a View, passage: &Prop<'a, Self>, _: ActorId, _: Vec3) -> Way<'a> {
+        let to = passage.def.destination(view.content(), passage.room()).filter(|_| passage.has_charge(view).is_ok());
+        to.map_or(Way::None, |(room, point)| Way::LeadsTo(room, point))
     }
 
     /// Actuating it sends whoever started the signal.

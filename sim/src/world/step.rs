@@ -3,11 +3,12 @@
 use crate::features::activities::{advance_activity, note_first_replies, run_audiences};
 use crate::features::bodies::run_bodies;
 use crate::features::crafting::check_station;
+use crate::features::enemies::run_enemies;
 use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
 use crate::features::traversal::check_hang;
 use crate::kernel::commands::check_restraints;
 use crate::kernel::data::Thing;
-use crate::kernel::kinds::call_handler;
+use crate::kernel::kinds::{call_handler, run_moving_props};
 use crate::kernel::lifecycle::{Seated, apply_control, deliver, seats_in_turn};
 use crate::kernel::messages::{Button, Cause, Control, Happening, Input, Refusal};
 use crate::kernel::num::Vec3;
@@ -28,7 +29,9 @@ pub(super) fn run_tick(ctx: &mut Ctx<'_>, inputs: &[Input], controls: &[Control]
     seats_in_turn(ctx, &mut seated);
     note_first_replies(ctx);
     run_commands(ctx, &seated, inputs);
+    run_moving_props(ctx);
     run_movement(ctx, &seated, inputs);
+    run_enemies(ctx);
     run_bodies(ctx);
     run_activities(ctx, &seated);
     each_system(ctx, Cause::System, |ctx, system| system.tick(ctx));

@@ -6,12 +6,15 @@ use tickwire_sim::{
     ActorId, Angle, Button, Command, Fx, Input, RecipeId, Request, Rules, Tag, Value, Vec3, View, verbs,
 };
 
+use super::journey::Destination;
 use super::targets::{Slot, Target};
 use super::tokens::{ParseError, Tokens};
 
 /// The built-in words that are not also built-in verbs.
 pub(super) const KEYWORDS: &[&str] = &[
     "move",
+    "goto",
+    "jump",
     "face",
     "crouch",
     "stand",
@@ -23,6 +26,7 @@ pub(super) const KEYWORDS: &[&str] = &[
     "craft",
     "cancel",
     "attack",
+    "shoot",
     "unequip",
     "drop",
     "give",
@@ -51,6 +55,7 @@ type DeferredCommand = Box<dyn Fn(&View, ActorId) -> Command + Send + Sync>;
 
 pub(super) enum Action {
     Move(Vec3),
+    GoTo(Destination),
     Face { facing: Angle, pitch: i8 },
     Hold { button: Button, is_down: bool },
     GameControls([u8; Input::GAME_BYTES]),
@@ -66,7 +71,7 @@ impl Action {
     /// Two actions on one channel cannot share a seat and a tick.
     pub(super) fn channel(&self) -> String {
         match self {
-            Self::Move(_) => "`move` lines".into(),
+            Self::Move(_) | Self::GoTo(_) => "`move` or `goto` lines".into(),
             Self::Face { .. } => "`face` lines".into(),
             Self::Hold { button, .. } => format!("lines for the {button:?} button").to_ascii_lowercase(),
             Self::GameControls(_) => "`controls` lines".into(),
@@ -78,6 +83,7 @@ impl Action {
         held.input = match *self {
             Self::Move(direction) if held.has_facing || direction == Vec3::ZERO => held.input.walking(direction),
             Self::Move(direction) => held.input.looking(Angle::of(direction)).walking(direction),
+            Self::GoTo(_) => held.input,
             Self::Face { facing, pitch } => {
                 held.has_facing = true;
                 held.input.looking(facing).pitched(pitch)
@@ -101,6 +107,9 @@ impl Action {
         let names_item = tokens.peek().is_some_and(|next| tokens.content.find_prop(&next).is_none() && is_slot(&next));
         Ok(match word {
             "move" => Self::Move(Vec3::flat(tokens.number("a number for x")?, tokens.number("a number for y")?)),
+            "goto" => Self::GoTo(Destination::parse(tokens, unknown)?),
+            "jump" => Self::Command(Command::Jump),
+            "shoot" => Self::Command(Command::Shoot),
             "face" => {
                 let facing = Angle::degrees(tokens.number("an angle in degrees")?);
                 let degrees = tokens.optional("a pitch in degrees")?.unwrap_or(Fx::ZERO);

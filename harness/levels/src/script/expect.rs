@@ -25,6 +25,8 @@ pub(super) enum PlayerExpectation {
     Doing(String),
     /// A point on the ground, and how far from it will do.
     At(Vec3, Fx),
+    /// The height of the feet, and how far from it will do.
+    Height(Fx, Fx),
 }
 
 /// Who was refused on the world's last tick, and why. A craft that fails after its command has begun counts too.
@@ -71,7 +73,7 @@ impl Expectation {
         let seat = tokens.as_seat(&subject)?;
         let expected = match tokens.one_of(
             "something to expect",
-            &["has", "refused", "succeeded", "in", "at", "health", "targets", "wields", "doing"],
+            &["has", "refused", "succeeded", "in", "at", "height", "health", "targets", "wields", "doing"],
         )? {
             "has" => PlayerExpectation::Has(tokens.item()?, tokens.number("a count")?),
             "refused" if tokens.peek().is_none() => PlayerExpectation::Refused(None),
@@ -82,6 +84,10 @@ impl Expectation {
             )?)),
             "succeeded" => PlayerExpectation::Succeeded,
             "health" => PlayerExpectation::Health(tokens.number("a whole number")?),
+            "height" => {
+                let z = tokens.number("a height")?;
+                PlayerExpectation::Height(z, tokens.optional("a distance")?.unwrap_or(Fx::milli(10)))
+            }
             "doing" => PlayerExpectation::Doing(tokens.word("an activity's id, or `nothing`")?),
             "wields" => PlayerExpectation::Wields(tokens.item()?),
             "targets" => match tokens.word("a prop's id, or `nothing`")? {
@@ -170,6 +176,9 @@ impl PlayerExpectation {
                 (Vec3 { z: Fx::ZERO, ..state.position } - *point).is_within(*within),
                 format!("is at {:.3}", state.position),
             ),
+            (Self::Height(z, within), Some(state)) => {
+                ((state.position.z - *z).abs() <= *within, format!("is at {:.3}", state.position))
+            }
             (_, None) => (false, "is not in the world".into()),
         }
     }

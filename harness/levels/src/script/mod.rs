@@ -3,6 +3,7 @@
 mod actions;
 pub(crate) mod expect;
 mod invariant;
+mod journey;
 mod parse;
 mod seat_line;
 mod targets;
@@ -14,11 +15,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Tick, World};
+use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Severity, Tick, World};
 
 use self::actions::{Action, Held};
 use self::expect::Expectation;
 use self::invariant::Invariant;
+use self::journey::Journey;
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 enum Step {
@@ -54,6 +56,9 @@ pub struct Script {
     invariants: Vec<Invariant>,
     warnings: Diagnostics,
     held: BTreeMap<u8, Held>,
+    journeys: BTreeMap<u8, Journey>,
+    /// The `goto` lines that had no route when they were ended.
+    abandoned: Vec<Range<usize>>,
 }
 
 impl fmt::Debug for Script {
@@ -107,28 +112,48 @@ impl Script {
     pub fn next(&mut self, world: &World) -> (Vec<Input>, Vec<Control>) {
         let mut commands = BTreeMap::new();
         let mut controls = Vec::new();
-        for (step, _) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
+        let actor_in = |seat: u8| world.player_in(seat).unwrap_or(PlayerId(seat.into())).into();
+        for (step, span) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
             match step {
                 Step::Seat(seat, action) => {
-                    let actor = world.player_in(*seat).unwrap_or(PlayerId((*seat).into())).into();
-                    if let Some(command) = action.apply(self.held.entry(*seat).or_default(), world, actor) {
+                    let ended = match action {
+                        Action::GoTo(to) => self.journeys.insert(*seat, Journey::new(*to, span.clone())),
+                        Action::Move(_) => self.journeys.remove(seat),
+                        _ => None,
+                    };
+                    self.abandoned.extend(ended.and_then(|journey| journey.stuck));
+                    if let Some(command) = action.apply(self.held.entry(*seat).or_default(), world, actor_in(*seat)) {
                         commands.insert(*seat, command);
                     }
                 }
                 Step::Control(control) => {
                     if let Control::Leave { seat } = control {
                         self.held.remove(seat);
+                        self.abandoned.extend(self.journeys.remove(seat).and_then(|journey| journey.stuck));
                     }
                     controls.push(*control);
                 }
                 Step::Expect(_) => {}
             }
         }
+        let mut steered = BTreeMap::new();
+        self.journeys.retain(|&seat, journey| {
+            let input = journey.steer(world, actor_in(seat), &mut self.held.entry(seat).or_default().input);
+            steered.extend(input.map(|input| (seat, input)));
+            input.is_some()
+        });
         let input = |seat: u8| {
-            let held = self.held.get(&seat).map(|held| held.input).unwrap_or_default();
+            let held = steered.get(&seat).or(self.held.get(&seat).map(|held| &held.input)).copied().unwrap_or_default();
             commands.get(&seat).map_or(held, |&command| held.with(command))
         };
         (self.held.keys().next_back().map_or_else(Vec::new, |&last| (0..=last).map(input).collect()), controls)
+    }
+
+    /// A warning for each `goto` line so far that has found no route.
+    pub fn unreached(&self) -> Vec<Diagnostic> {
+        let lines = self.abandoned.iter().chain(self.journeys.values().filter_map(|journey| journey.stuck.as_ref()));
+        let message = "there was no route to there, so the player stood still";
+        lines.map(|line| self.source.diagnostic(Severity::Warning, line.clone(), message)).collect()
     }
 
     /// The expectations for the world's tick that do not hold.

@@ -84,7 +84,15 @@ pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u
     for line in lines {
         steps.entry(line.tick).or_default().push((line.step, line.span));
     }
-    Ok(Script { source, steps, invariants, warnings: found, held: BTreeMap::new() })
+    Ok(Script {
+        source,
+        steps,
+        invariants,
+        warnings: found,
+        held: BTreeMap::new(),
+        journeys: BTreeMap::new(),
+        abandoned: Vec::new(),
+    })
 }
 
 fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> {

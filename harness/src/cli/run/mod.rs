@@ -249,6 +249,7 @@ fn tally(report: &mut Report, script: &Script, tick: Tick, failures: &Diagnostic
     let checked = script.expectations_until(tick);
     let all = script.expectations_until(Tick::MAX);
     report.json["unchecked"] = (all - checked).into();
+    note_problems(&script.unreached().into_iter().collect());
     note_problems(failures);
     if script.last_tick() > tick {
         let end = script.last_tick();

@@ -10,6 +10,8 @@ pub(super) fn next(task: Task, view: &View, actor: ActorId, step: u32, dice: &mu
     match task {
         Task::Attack(target) => match view.can_attack(actor, target) {
             Ok(()) => Some(Command::Attack { target }),
+            // It keeps at it, and is refused as an eager player would be.
+            Err(Refusal::TooSoon) => Some(Command::Attack { target }),
             Err(Refusal::NoAmmunition) if dice.below(2) == 0 => Some(Command::Reload),
             Err(Refusal::NoAmmunition) => view.weapon(actor).map(|(place, _)| Command::Unequip { place }),
             Err(_) => None,

@@ -9,18 +9,18 @@ mod commands;
 #[cfg(feature = "net")]
 mod crew;
 mod game_controls;
-mod path_follower;
+mod journey;
 mod tasks;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, View};
+use tickwire_sim::{ActorId, Command, Dice, Fx, Input, Refusal, Steering, View};
 
 #[cfg(feature = "net")]
 pub use self::crew::Crew;
 use self::game_controls::GameControls;
-use self::path_follower::{PathFollower, Progress};
+use self::journey::Journey;
 use self::tasks::Task;
 
 /// The most commands that a bot gives on one task.
@@ -51,7 +51,7 @@ pub struct Bot {
     dice: Dice,
     /// How often each task has been tried.
     tries: BTreeMap<Task, u32>,
-    current: Option<(Task, PathFollower)>,
+    current: Option<(Task, Journey)>,
     /// How many commands it has given since arriving.
     commands_given: u32,
     /// Ticks to stand still, so that the last command has taken effect before the next choice.
@@ -105,14 +105,19 @@ impl Bot {
             }
             (None, Some((task, path))) => match path.advance(view, actor) {
                 // Now and then it takes on whatever it is passing, which gets it to places that walking does not.
-                Progress::Going(_) if view.tick().is_multiple_of(32) && view.can_traverse(actor).is_ok() => {
+                Steering::Going(_) if view.tick().is_multiple_of(32) && view.can_traverse(actor).is_ok() => {
                     Some(Command::Traverse)
                 }
-                Progress::Going(input) => return input,
-                Progress::Arrived if self.commands_given < MOST_COMMANDS_PER_TASK => {
+                Steering::Going(input)
+                    if view.tick() % 512 == 16 && input == input.held() && view.content().player().jump > Fx::ZERO =>
+                {
+                    return input.with(Command::Jump);
+                }
+                Steering::Going(input) => return input,
+                Steering::Arrived if self.commands_given < MOST_COMMANDS_PER_TASK => {
                     commands::next(*task, view, actor, self.commands_given, &mut self.dice)
                 }
-                Progress::Arrived | Progress::Stuck => None,
+                _ => None,
             },
         };
         self.pause(view);

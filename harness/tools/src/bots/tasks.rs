@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickwire_sim::props::Station;
 use tickwire_sim::{Activation, ActorId, Bounds, CraftProblem, Dice, Fx, PropId, PropRef, RecipeId, Thing, Vec3, View};
 
-use super::PathFollower;
+use super::Journey;
 
 /// How far a bot looks for tasks: near first, and further only if it finds little.
 const SEARCH_METRES: [i32; 3] = [12, 40, 300];
@@ -83,25 +83,25 @@ fn task_at(view: &View, actor: ActorId, prop: &PropRef<'_>) -> Option<(Task, u32
 }
 
 impl Task {
-    pub(super) fn path(self, view: &View, actor: ActorId, dice: &mut Dice) -> Option<PathFollower> {
+    pub(super) fn path(self, view: &View, actor: ActorId, dice: &mut Dice) -> Option<Journey> {
         let feet = view.actor(actor)?.position;
         let reach = view.content().player().reach;
         let spot = |at: Vec3| Bounds::between(at, at);
         let (goal, within) = match self {
             Self::Use(prop) if view.prop(prop)?.carrier().is_some() => {
-                return Some(PathFollower::already_there(view.actor(actor)?.room));
+                return Some(Journey::new(None));
             }
             Self::Attack(Thing::Actor(other)) => (view.actor_bounds(other)?.1, reach.half()),
             Self::Use(prop) | Self::Craft(_, Some(prop)) | Self::Attack(Thing::Prop(prop)) => {
                 (view.prop(prop)?.bounds(), reach.half())
             }
             Self::StepOn(prop) => (view.prop(prop)?.bounds(), Fx::milli(100)),
-            Self::Craft(_, None) => return Some(PathFollower::already_there(view.actor(actor)?.room)),
+            Self::Craft(_, None) => return Some(Journey::new(None)),
             Self::Wander => {
                 let [x, y] = [(); 2].map(|()| Fx::int(dice.below(13) as i32 - 6));
                 (spot(feet + Vec3::flat(x, y)), Fx::ONE)
             }
         };
-        PathFollower::plan(view, actor, goal, within)
+        Some(Journey::new(Some((view.actor(actor)?.room, goal, within))))
     }
 }

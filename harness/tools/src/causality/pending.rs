@@ -9,6 +9,7 @@ use tickwire_sim::{Cause, Deed, Link, Value, World};
 use super::NodeId;
 
 const TIMER_TABLE: &str = "timer";
+const MOVING_TABLE: &str = "tickwire:moving";
 
 /// The timers that one deed set. A timer can be cancelled, and its link is then never answered.
 #[derive(Clone)]
@@ -66,6 +67,14 @@ impl Pending {
     pub(super) fn take(&mut self, deed: &Deed) -> Option<NodeId> {
         let link = deed.answers?;
         let starters = self.starters.get_mut(&link)?;
+        let wrote = |table: &str| deed.writes.iter().any(|write| write.table == table);
+        // A moving prop answers one link on every tick, until it stops or is sent off afresh.
+        if matches!(deed.cause, Cause::Timer { .. })
+            && !wrote(MOVING_TABLE)
+            && deed.writes.first().is_none_or(|it| it.table != TIMER_TABLE || it.value != Value::Null)
+        {
+            return starters.front().map(|starter| starter.node);
+        }
         let first = starters.pop_front()?;
         if starters.is_empty() {
             self.starters.remove(&link);

@@ -75,7 +75,7 @@ impl System for Copyist {
 fn everything_in(view: &View) -> Vec<String> {
     let level = view.content();
     let mut all = vec![
-        format!("{:?}", (level.name(), level.tick_rate(), level.player(), level.solids())),
+        format!("{:?}", (level.name(), level.tick_rate(), level.player(), level.solids(), level.hulls(), level.section::<Enemies>())),
         format!("{:?}", [0, 1, 2, 3].map(|seat| level.spawn(seat))),
         format!(
             "{:?}",
@@ -95,7 +95,7 @@ fn everything_in(view: &View) -> Vec<String> {
         }
         let own = settings!(
             Body, Breakable, Container, Counter, Dial, Display, Door, Gate, HidingSpot, Idol, Pickup, Plain, Plate,
-            Portal, Puzzle, Relay, Spawner, Station, Switch, Timer, Vendor
+            Platform, Portal, Projectile, Puzzle, Relay, Spawner, Station, Switch, Timer, Vendor
         );
         assert!(own.iter().any(Option::is_some), "the copyist lacks {:?}", view.rules().kind_of(level, prop));
         let wires = Vec::from_iter(level.wires(prop));

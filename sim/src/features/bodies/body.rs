@@ -15,11 +15,15 @@ pub struct BodyDef {
     pub weight: Fx,
     /// How hard the ground slows it, as a share of gravity.
     pub friction: Fx,
+    /// Whether walking into it moves it.
+    pub pushable: bool,
+    /// The highest lip that it is pushed over.
+    pub step: Fx,
 }
 
 impl Default for BodyDef {
     fn default() -> Self {
-        Self { weight: Fx::int(10), friction: Fx::milli(600) }
+        Self { weight: Fx::int(10), friction: Fx::milli(600), pushable: false, step: Fx::milli(200) }
     }
 }
 

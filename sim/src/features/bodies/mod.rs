@@ -1,8 +1,10 @@
-//! Bodies: props that are carried and thrown, and that fall.
+//! Bodies: props that are carried, thrown and pushed, and that fall. Also what a moving prop does to them and to actors.
 
 mod body;
+mod carrying;
 mod grip;
 mod motion;
+mod pushing;
 
 pub use self::body::{BodyDef, BodyState};
 pub use self::grip::Grip;
@@ -24,6 +26,7 @@ pub(crate) fn register(rules: &mut Registry) {
     on.interrupted.push(|ctx, actor| _ = ctx.let_go(actor, None));
     on.teleported.push(grip::bring_held_body);
     on.prop_removed.push(grip::release_removed_body);
+    on.leant_on.push(pushing::lean_on);
     on.blocking.push(motion::move_bodies_out_of);
     on.edited.push(motion::follow_edit);
     on.box_changed.push(wake_bodies);

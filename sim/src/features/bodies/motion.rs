@@ -1,5 +1,5 @@
 //! Moves the bodies that are awake, in order of id. They are upright boxes: they fall, slide and stack, and never
-//! tumble or bounce.
+//! tumble or bounce. An actor stops one that is not held.
 //!
 //! A body that is at rest has no record here, and costs nothing until something that it touches moves or goes.
 
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grip;
 use super::grip::hold_point;
+use super::pushing::share_momentum;
 use super::{BodyDef, BodyState};
 use crate::kernel::data::ActorId;
 use crate::kernel::data::{PropId, RoomId};
@@ -17,7 +18,8 @@ use crate::kernel::kinds::locate_present;
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
 use crate::kernel::space::{ANY, Avoid, way_out};
-use crate::kernel::space::{BLOCKERS, Obstacles, Surroundings, find_props, visit_obstacles};
+use crate::kernel::space::{BLOCKERS, Obstacles, Sort, Surroundings, area_of_move, find_props, gather};
+use crate::kernel::space::{visit_obstacles, visit_standing_actors};
 use crate::kernel::store::Table;
 use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, Located, View};
@@ -47,20 +49,14 @@ impl View {
 /// A body that was let go of or put back inside another goes on top of it, if no solid is in the way.
 fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
     let mut top = None;
-    visit_obstacles(view, room, bounds, |prop, obstacle| {
-        let is_other_body = prop
-            .filter(|&other| other != id)
-            .and_then(|other| view.prop(other))
-            .is_some_and(|other| other.placed().moves);
-        top = top.max((is_other_body && obstacle.overlaps(bounds)).then_some(obstacle.max.z));
+    visit_obstacles(view, room, bounds, |other| {
+        top = top
+            .max((other.is_body() && other.prop() != Some(id) && other.overlaps(bounds)).then_some(other.bounds.max.z));
     });
-    let rise = Vec3 { z: top? - bounds.min.z, ..Vec3::ZERO };
-    let mut is_clear = true;
+    let rise = Vec3::up(top? - bounds.min.z);
     let way = bounds.swept(rise);
-    visit_obstacles(view, room, &way, |prop, obstacle| {
-        is_clear &= !obstacle.overlaps(&way)
-            || prop.and_then(|other| view.prop(other)).is_some_and(|other| other.placed().moves);
-    });
+    let mut is_clear = way.max.z <= view.content.room(room).roof();
+    visit_obstacles(view, room, &way, |obstacle| is_clear &= !obstacle.overlaps(&way) || obstacle.is_body());
     is_clear.then_some(rise)
 }
 
@@ -138,7 +134,8 @@ pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
 /// Wakes what rests on a box that has moved or gone.
 pub(super) fn wake_bodies(ctx: &mut Ctx<'_>, room: RoomId, under: &Bounds) {
     let top = Bounds { min: Vec3 { z: under.max.z, ..under.min }, max: under.max };
-    let resting = find_props::<BLOCKERS>(ctx, room, &top, |prop| prop.placed().moves && prop.position().z == top.max.z);
+    let resting =
+        find_props::<BLOCKERS>(ctx, room, &top, |prop| prop.placed().is_body && prop.position().z == top.max.z);
     for body in resting {
         ctx.push(body, Vec3::ZERO);
     }
@@ -197,19 +194,56 @@ fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> 
 
     let wanted = velocity.zip(velocity, |speed, _| speed.per(rate));
     let mut found = Obstacles::new();
-    let around = Surroundings::gather(&mut found, ctx, room, &bounds, &bounds.swept(wanted), Some(id));
-    let moved = around.slide(&bounds, Vec3::ZERO, wanted);
-    let has_landed = wanted.z < Fx::ZERO && moved.z > wanted.z;
-    for axis in Axis::ALL.into_iter().filter(|&axis| moved[axis] != wanted[axis]) {
-        velocity[axis] = Fx::ZERO;
+    gather_for_body(&mut found, ctx, id, room, &bounds, &area_of_move(ctx, &bounds, wanted, Fx::ZERO), pull.is_none());
+    let around = Surroundings::new(&found, ctx, room, Fx::ZERO);
+    let across = around.across(&bounds, Vec3::ZERO, wanted);
+    let (moved, is_stopped) = around.vertically(&bounds, across, wanted.z);
+    let has_landed = wanted.z < Fx::ZERO && is_stopped;
+    let is_on_actor =
+        found.iter().any(|it| matches!(it.sort, Sort::Actor(_)) && it.bounds.max.z == position.z + moved.z);
+    let is_turned = around.has_hulls;
+    let blow = (wanted - across).horizontal();
+    let struck =
+        around.first_met(&bounds.shifted(across), blow).and_then(|(_, it)| it.prop()).filter(|_| pull.is_none());
+    drop(found);
+    let arriving = velocity;
+    for axis in [Axis::X, Axis::Y].into_iter().filter(|&axis| blow[axis] != Fx::ZERO) {
+        velocity[axis] = if is_turned { across[axis] * Fx::int(rate as i32) } else { Fx::ZERO };
+    }
+    if let Some(other) = struck {
+        velocity += share_momentum(ctx, id, other, arriving - velocity);
+    }
+    if is_stopped {
+        velocity.z = Fx::ZERO;
     }
     if has_landed && pull.is_none() {
         velocity = velocity.clamp_length((velocity.length() - (friction * player.gravity).per(rate)).max(Fx::ZERO));
     }
-    if moved != Vec3::ZERO {
-        ctx.move_prop(id, room, position + moved);
-        ctx.scratch.note_leg(Leg { thing: id.into(), room, from: position, to: position + moved, height: None });
+    shift_body(ctx, id, room, position, moved);
+    let is_held_up = (has_landed && !is_on_actor) || player.gravity == Fx::ZERO;
+    (!(pull.is_none() && velocity == Vec3::ZERO && is_held_up)).then_some(velocity)
+}
+
+/// Fills an empty list with what a body could meet in an area.
+pub(super) fn gather_for_body<'v>(
+    found: &mut Obstacles<'v>,
+    view: &'v View,
+    body: PropId,
+    room: RoomId,
+    bounds: &Bounds,
+    area: &Bounds,
+    meets_actors: bool,
+) {
+    gather(found, view, room, bounds, area, Some(body));
+    if meets_actors && !view.has_quirk(Quirk::BodiesPassThroughActors) {
+        visit_standing_actors(view, room, area, |actor| found.extend(Some(actor).filter(|it| !it.overlaps(bounds))));
     }
-    let is_at_rest = pull.is_none() && velocity == Vec3::ZERO && (has_landed || player.gravity == Fx::ZERO);
-    (!is_at_rest).then_some(velocity)
+}
+
+/// Moves a body that has been found room, by a way that triggers see.
+pub(super) fn shift_body(ctx: &mut Ctx<'_>, body: PropId, room: RoomId, from: Vec3, motion: Vec3) {
+    if motion != Vec3::ZERO {
+        ctx.move_prop(body, room, from + motion);
+        ctx.scratch.note_leg(Leg { thing: body.into(), room, from, to: from + motion, height: None });
+    }
 }

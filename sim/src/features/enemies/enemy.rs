@@ -4,6 +4,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::crowd::free_place;
+use super::def::def_of_kind;
+use super::waking::{leave_post, take_up_post};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag};
 use crate::kernel::lifecycle::spawn_actor_with;
@@ -57,8 +60,11 @@ impl View {
 
 impl Ctx<'_> {
     /// [`spawn_actor`](Self::spawn_actor), for an actor whose spawner gets
-    /// [`input_changed`](crate::PropKind::input_changed) when it is gone.
+    /// [`input_changed`](crate::PropKind::input_changed) when it is gone. If the level has an entry for its kind, it
+    /// appears clear of other enemies and acts as that says.
     pub fn spawn_enemy(&mut self, enemy: Enemy, room: RoomId, at: Vec3, build: Build) -> Option<ActorId> {
+        let at =
+            if def_of_kind(self.content, enemy.kind).is_some() { free_place(self, room, at, build.size()) } else { at };
         spawn_actor_with(self, enemy.spawner.into(), room, at, build, |ctx, actor| write_enemy(ctx, actor, Some(enemy)))
     }
 }
@@ -70,6 +76,7 @@ pub(super) fn write_enemy(ctx: &mut Ctx<'_>, actor: ActorId, new: Option<Enemy>)
     if let Some(enemy) = new {
         ctx.set_alone(actor, enemy);
         ctx.set((enemy.spawner, actor), EnemyOf);
+        take_up_post(ctx, actor);
     }
 }
 
@@ -88,6 +95,7 @@ pub(super) fn drop_lost_enemies(ctx: &mut Ctx<'_>) {
 pub(super) fn forget_enemy(ctx: &mut Ctx<'_>, actor: ActorId) {
     if let Some(Enemy { spawner, .. }) = ctx.remove_alone(actor) {
         ctx.remove::<EnemyOf>((spawner, actor));
+        leave_post(ctx, actor);
         let signal = Signal::unwired(spawner, Action::Actuate, ctx.by);
         if !send_message(ctx, Message::InputChanged(signal), 0) {
             ctx.wake_prop(spawner, 1, 0);

@@ -153,8 +153,13 @@ impl Ctx<'_> {
         }
         self.emit(Happening::Damaged { target, source, amount, kind });
         match target {
-            _ if amount < left => {}
-            Thing::Actor(actor) => die(self, actor),
+            Thing::Actor(actor) if amount < left => {
+                for listener in &self.rules.on.hurt {
+                    listener(self, actor, source);
+                }
+            }
+            Thing::Actor(actor) => die(self, actor, source),
+            Thing::Prop(_) if amount < left => {}
             Thing::Prop(prop) => {
                 self.remove::<HealthState>(target);
                 call_handler(self, prop, Call::Destroyed);

@@ -7,7 +7,7 @@ use super::Damage;
 use super::damage::HealthState;
 use crate::features::items::drop_everything;
 use crate::kernel::data::ActorId;
-use crate::kernel::data::{PlayerId, Tag};
+use crate::kernel::data::{PlayerId, Tag, Thing};
 use crate::kernel::messages::Happening;
 use crate::kernel::signals::Timer;
 use crate::kernel::signals::set_built_in_timer;
@@ -32,9 +32,11 @@ impl Ctx<'_> {
     }
 }
 
-pub(super) fn die(ctx: &mut Ctx<'_>, actor: ActorId) {
+pub(super) fn die(ctx: &mut Ctx<'_>, actor: ActorId, killer: Option<Thing>) {
+    let Some(&Actor { room, position, .. }) = ctx.actor(actor) else { return };
+    let enemy = ctx.rules.on.enemy_kind.iter().find_map(|kind_of| kind_of(ctx, actor));
     ctx.update(actor.into(), |wounds: &mut HealthState| wounds.dead = true);
-    ctx.emit(Happening::Died { actor });
+    ctx.emit(Happening::Died { actor, room, position, enemy, killer });
     notify(ctx, &ctx.rules.on.died, actor);
     ctx.interrupt(actor);
     each_system(ctx, ctx.cause, |ctx, system| system.died(ctx, actor));

@@ -1,12 +1,10 @@
 //! One health model for players, enemies, breakables and barricades, and what else an actor can have or suffer.
 
 mod abilities;
-mod attack;
 mod damage;
 mod life;
 
 use self::abilities::{Ability, ActiveCondition};
-use self::attack::attack;
 use self::damage::GameDamageRule;
 pub(crate) use self::damage::HealthState;
 pub use self::damage::{Damage, DamageRule, Health};
@@ -14,9 +12,9 @@ pub(crate) use self::life::owe_damage;
 use self::life::{RESPAWN, await_respawn};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, Tag, Thing};
-use crate::kernel::messages::{Command, Refusal, Signal};
+use crate::kernel::messages::{Refusal, Signal};
 use crate::kernel::store::Role;
-use crate::kernel::tick::{Attempt, Ctx, Handled, OnDue, Registry};
+use crate::kernel::tick::{Ctx, OnDue, Registry};
 
 pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<HealthState>(Role::State);
@@ -28,7 +26,6 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.part_mut::<GameDamageRule>();
 
     let on = &mut rules.on;
-    on.command.push(handle_command);
     on.restraint.push(|view, actor, _| Refusal::Dead.unless(!view.is_dead(actor)));
     on.is_down.push(|view, actor| view.is_dead(actor));
     on.joined.push(|ctx, player, was_present| await_respawn(ctx, player.into(), !was_present));
@@ -37,12 +34,6 @@ pub(crate) fn register(rules: &mut Registry) {
     on.actor_removed.push(forget_actor);
     on.signal.push(take_signal);
     on.prop_removed.push(|ctx, prop| _ = ctx.remove::<HealthState>(prop.into()));
-}
-
-fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {
-    let Command::Attack { target } = attempt.command else { return Ok(Handled::NotMine) };
-    attack(ctx, attempt.actor, target, attempt.is_allowed)?;
-    Ok(Handled::Done)
 }
 
 fn forget_actor(ctx: &mut Ctx<'_>, actor: ActorId) {

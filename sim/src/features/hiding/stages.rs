@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::messages::{Happening, HidingStage};
-use crate::kernel::num::Bounds;
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::signals::{TimerId, set_built_in_timer};
 use crate::kernel::space::Actor;
-use crate::kernel::space::{actor_box, cast_ray, put_down, teleport_exactly};
+use crate::kernel::space::{Obstacle, actor_box, cast_ray, put_down, teleport_exactly};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
 use crate::kernel::versions::Quirk;
@@ -129,12 +128,11 @@ impl Ctx<'_> {
 fn stop_between(view: &View, actor: ActorId, state: &Actor, start: Vec3, end: Vec3) -> Option<Vec3> {
     let up = actor_box(view, actor, state).centre() - state.position;
     let from = start + up;
-    let is_shut = |prop: Option<PropId>, obstacle: &Bounds| {
-        obstacle.nearest(from) != from && prop.and_then(|prop| view.prop(prop)).is_some_and(|prop| !prop.placed().moves)
-    };
-    let hit =
+    let is_shut = |obstacle: &Obstacle<'_>| !obstacle.holds(from) && obstacle.prop().is_some() && !obstacle.is_body();
+    let (fraction, _) =
         cast_ray(view, state.room, from, end + up, is_shut).filter(|_| !view.has_quirk(Quirk::PlacesAreNotChecked))?;
-    Some(hit.point + (from - hit.point).clamp_length(Fx::milli(10)) - up)
+    let point = from.lerp(end + up, fraction);
+    Some(point + (from - point).clamp_length(Fx::milli(10)) - up)
 }
 
 /// The free place that is nearest to the end of that way.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::contents::slot_for;
 use super::{ItemData, Stack};
 use crate::kernel::content::Check;
-use crate::kernel::data::{ItemId, PropId, Ref};
+use crate::kernel::data::{ItemId, PropId, Ref, Thing};
 use crate::kernel::dice::Dice;
 use crate::kernel::messages::Happening;
 use crate::kernel::tick::Ctx;
@@ -67,7 +67,12 @@ impl<'a> Loot<'a> {
 
     /// Makes the items, with the prop's own dice.
     pub fn roll(&self, ctx: &mut Ctx<'_>, prop: PropId) -> Vec<Stack> {
-        let stacks = self.draw(|| ctx.dice(prop, PURPOSE));
+        self.roll_as(ctx, prop.into(), prop)
+    }
+
+    /// Makes the items for a prop, with another's dice.
+    pub(crate) fn roll_as(&self, ctx: &mut Ctx<'_>, roller: Thing, prop: PropId) -> Vec<Stack> {
+        let stacks = self.draw(|| ctx.dice(roller, PURPOSE));
         for stack in &stacks {
             ctx.made(prop, stack);
         }

@@ -89,11 +89,12 @@ fn landing(view: &View, room: RoomId, from: Vec3, width: Fx) -> Vec3 {
     let below = Bounds::standing(Vec3 { z: ground, ..from }, Vec3::new(width, width, from.z - ground));
     let rank = |point: Vec3| (point.z, -(point - from).length(), point);
     let mut best = rank(Vec3 { z: ground, ..from });
-    visit_obstacles(view, room, &below, |_, obstacle| {
-        let point = Vec3 { z: obstacle.max.z, ..obstacle.nearest(from) };
-        let is_only_brushed = width > Fx::ZERO
+    visit_obstacles(view, room, &below, |obstacle| {
+        let over = obstacle.bounds.nearest(from);
+        let point = Vec3 { z: obstacle.top_under(&Bounds::between(over, over)), ..over };
+        let is_only_brushed = (width > Fx::ZERO || obstacle.hull().is_some())
             && !obstacle.overlaps(&Bounds { max: Vec3 { z: from.z + CLEARANCE, ..below.max }, ..below });
-        if point.z <= from.z && !is_only_brushed {
+        if point.z <= from.z + if obstacle.incline().is_some() { CLEARANCE } else { Fx::ZERO } && !is_only_brushed {
             best = best.max(rank(point));
         }
     });

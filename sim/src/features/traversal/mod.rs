@@ -1,4 +1,4 @@
-//! Traversal: getting over, under and through things.
+//! Traversal: jumping, and getting over, under and through things.
 
 mod moves;
 mod probe;
@@ -7,6 +7,7 @@ pub use self::moves::Traversal;
 use self::moves::{TRAVERSAL, TraversalCooldown, end_traversal, traversal_due, traverse};
 pub(crate) use self::moves::{check_hang, traversal_pose};
 pub use self::probe::Passage;
+pub(crate) use self::probe::probe_from;
 use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::store::Role;
 use crate::kernel::tick::{Attempt, Ctx, Handled, OnDue, Registry};
@@ -29,6 +30,10 @@ fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refus
     let actor = attempt.actor;
     match (attempt.command, ctx.traversal(actor)) {
         (Command::Traverse, _) => traverse(ctx, actor)?,
+        (Command::Jump, _) => {
+            ctx.can_move(actor)?;
+            ctx.jump(actor, ctx.content.player().jump)?;
+        }
         (Command::Cancel, Some(traversal)) => {
             Refusal::Busy.unless(traversal.is_hanging())?;
             end_traversal(ctx, actor, false);

@@ -1,15 +1,15 @@
 //! Works out how an actor could get past what is ahead, and exactly where it would land.
 //!
-//! "Ahead" is along whichever axis the actor most nearly faces, since every obstacle is square to the axes. Probes
-//! at waist, chest and head height say what sort of obstacle it is.
+//! "Ahead" is along whichever axis the actor most nearly faces. A slope or an angled wall counts as the box that the
+//! actor would be in it for. Probes at waist, chest and head height say what sort of obstacle it is.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::kernel::data::{ActorId, RoomId};
 use crate::kernel::messages::{Move, Refusal};
-use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
-use crate::kernel::space::{Actor, actor_box, visit_obstacles};
+use crate::kernel::num::{Axis, Bounds, Fx, SKIN, Vec3, first_contact};
+use crate::kernel::space::{Actor, Obstacle, actor_box, visit_obstacles};
 use crate::kernel::tick::View;
 
 /// A way past what is ahead.
@@ -48,6 +48,25 @@ impl Ahead<'_> {
     fn to_local(&self, point: Vec3) -> Vec3 {
         let offset = point - self.feet;
         Vec3::new(offset[self.axis] * self.sign, if self.axis == Axis::X { offset.y } else { offset.x }, offset.z)
+    }
+
+    /// The box that an obstacle is to an actor who goes straight on. A slope that rises that way is none.
+    fn local_box(&self, obstacle: &Obstacle<'_>, depth: Fx) -> Option<Bounds> {
+        let mut local = Bounds::between(self.to_local(obstacle.bounds.min), self.to_local(obstacle.bounds.max));
+        let forward = self.axis.vector(self.sign);
+        let actor = Bounds::standing(self.feet, Vec3::new(self.width, self.width, self.height));
+        if let Some(normal) = obstacle.incline() {
+            local.max.z = obstacle.top_under(&actor) - self.feet.z;
+            return (normal.dot(forward) >= Fx::ZERO).then_some(local);
+        } else if obstacle.hull().is_some() {
+            let met = first_contact(&obstacle.bounds, obstacle.planes(), &actor, forward * depth, SKIN)?;
+            let half = self.width.half();
+            let near = half + depth * met.fraction;
+            let far = depth * met.leaves - half + Fx::milli(1);
+            local.min = Vec3 { x: near, y: -self.width, ..local.min };
+            local.max = Vec3 { x: far.max(near + SKIN), y: self.width, ..local.max };
+        }
+        Some(local)
     }
 
     fn is_free(&self, area: &Bounds) -> bool {
@@ -128,34 +147,38 @@ impl View {
     /// or nowhere to land.
     pub fn probe(&self, actor: impl Into<ActorId>) -> Result<Passage, Refusal> {
         let actor = actor.into();
-        let state = Actor { crouched: false, ..*self.actor(actor).ok_or(Refusal::Absent)? };
-        let bounds = actor_box(self, actor, &state);
-        let player = self.content.player();
-        let size = bounds.max - bounds.min;
-        let quarter = state.facing.0.wrapping_add(1 << 13) >> 14;
-        let axis = if quarter.is_multiple_of(2) { Axis::X } else { Axis::Y };
-        let sign = Fx::int(if quarter < 2 { 1 } else { -1 });
-        let room = state.room;
-        let feet = state.position;
-        let mut ahead =
-            Ahead { view: self, room, feet, axis, sign, width: size.x, height: size.z, obstacles: SmallVec::new() };
-        let half = size.x.half();
-        let mut found = SmallVec::new();
-        // Twice as wide as the actor, so that it takes in both sides of a gap.
-        let corridor = Bounds {
-            min: Vec3::flat(half, -size.x),
-            max: Vec3::new(half + player.probe + player.crawl_depth, size.x, size.z),
-        };
-        visit_obstacles(
-            self,
-            room,
-            &Bounds::between(ahead.to_world(corridor.min), ahead.to_world(corridor.max)),
-            |_, obstacle| {
-                let local = Bounds::between(ahead.to_local(obstacle.min), ahead.to_local(obstacle.max));
-                found.extend((local.overlaps(&corridor) && local.min.x >= half).then_some(local));
-            },
-        );
-        ahead.obstacles = found;
-        ahead.classify()
+        probe_from(self, actor, self.actor(actor).ok_or(Refusal::Absent)?)
     }
+}
+
+/// [`View::probe`], for an actor who is as `state` has it.
+pub(crate) fn probe_from(view: &View, actor: ActorId, state: &Actor) -> Result<Passage, Refusal> {
+    let state = Actor { crouched: false, ..*state };
+    let bounds = actor_box(view, actor, &state);
+    let player = view.content.player();
+    let size = bounds.max - bounds.min;
+    let quarter = state.facing.0.wrapping_add(1 << 13) >> 14;
+    let axis = if quarter.is_multiple_of(2) { Axis::X } else { Axis::Y };
+    let sign = Fx::int(if quarter < 2 { 1 } else { -1 });
+    let room = state.room;
+    let feet = state.position;
+    let mut ahead = Ahead { view, room, feet, axis, sign, width: size.x, height: size.z, obstacles: SmallVec::new() };
+    let half = size.x.half();
+    let mut found = SmallVec::new();
+    // Twice as wide as the actor, so that it takes in both sides of a gap.
+    let corridor = Bounds {
+        min: Vec3::flat(half, -size.x),
+        max: Vec3::new(half + player.probe + player.crawl_depth, size.x, size.z),
+    };
+    visit_obstacles(
+        view,
+        room,
+        &Bounds::between(ahead.to_world(corridor.min), ahead.to_world(corridor.max)),
+        |obstacle| {
+            let local = ahead.local_box(&obstacle, corridor.max.x + size.x);
+            found.extend(local.filter(|local| local.overlaps(&corridor) && local.min.x >= half));
+        },
+    );
+    ahead.obstacles = found;
+    ahead.classify()
 }

@@ -28,7 +28,7 @@ use crate::kernel::data::{
     Id, Path, Problem, Reading, Ref, RoomId, Severity, Space, Value, did_you_mean, sort_by, sort_by_key,
     to_sparse_value,
 };
-use crate::kernel::num::{Angle, Vec3};
+use crate::kernel::num::{Angle, Fx, Vec3};
 use crate::limits;
 
 const KEYS: [&str; 7] = ["name", "tick_rate", "player", "room", "item", "prop", "recipe"];
@@ -292,7 +292,12 @@ fn read(
 
     let boxes = rooms.iter().zip(0..).flat_map(|(room, index)| room.boxes().map(move |solid| (RoomId(index), solid)));
     let solids: Vec<_> = boxes.collect();
-    let solid_grid = Grid::new(rooms.len(), solids.iter().zip(0..).map(|(&(room, solid), at)| (at, room, solid)));
+    let hulls = rooms.iter().zip(0..).flat_map(|(room, index)| room.hulls().map(move |hull| (RoomId(index), hull)));
+    let hulls: Vec<_> = hulls.collect();
+    let all_solids = solids.iter().copied().chain(hulls.iter().map(|(room, hull)| (*room, hull.bounds())));
+    let solid_grid = Grid::new(rooms.len(), all_solids.zip(0..).map(|((room, solid), at)| (at, room, solid)));
+    // A little over, so that a slope exactly at the limit is within it however its normal was rounded.
+    let steepest = Angle::degrees(player.slope_limit + Fx::milli(10));
     let mut content = Content {
         rules,
         hash: Digest::default(),
@@ -301,6 +306,7 @@ fn read(
         tick_rate: ids.tick_rate,
         cone_edge: Angle::degrees(player.cone.half()).cos(),
         aim_edge: Angle::degrees(player.aim_cone.half()).cos(),
+        steepest: (steepest.sin(), steepest.cos()),
         player,
         ids: Ids::default(),
         words: BTreeMap::new(),
@@ -320,6 +326,10 @@ fn read(
         sources: Vec::new(),
         starters: Vec::new(),
         solids,
+        hulls,
+        passages: Vec::new(),
+        carriers: Vec::new(),
+        extents: Vec::new(),
         grids: Grids { solids: solid_grid, ..Grids::default() },
     };
     props.finish(&mut content);
@@ -368,7 +378,11 @@ fn check(content: &Content, schema: &LevelSchema, lists: &Lists<'_>, problems: &
         room.check(&mut Check { content, path, problems });
     }
     for ((path, _), item) in lists.items.iter().zip(&content.items) {
-        item.check(&mut Check { content, path, problems });
+        let mut check = Check { content, path, problems };
+        item.check(&mut check);
+        for more in &schema.item_checks {
+            more(item, &mut check);
+        }
     }
     for ((path, _), recipe) in lists.recipes.iter().zip(&content.recipes) {
         let mut check = Check { content, path, problems };

@@ -225,7 +225,20 @@ impl<'a> PropReader<'a> {
         let sizes = loose.chain(kinds.iter().map(|kind| kind.traits.size));
         content.grids.widest_loose = sizes.map(|size| size.x.max(size.y)).max().unwrap_or_default();
 
+        content.extents = alloc::vec![None; rooms];
+        let hulls = content.hulls.iter().map(|(room, hull)| (*room, hull.bounds()));
+        let placed = props.iter().filter(|prop| prop.has_place).map(|prop| (prop.room, prop.bounds()));
+        for (room, bounds) in content.solids.iter().copied().chain(hulls).chain(placed) {
+            let extent = &mut content.extents[room.index()];
+            *extent = Some(extent.map_or(bounds, |all| all.joined(&bounds)));
+        }
+
         for (prop, id) in props.iter().zip((0..).map(PropId)) {
+            let traits = &kind(prop).traits;
+            if prop.has_place && !prop.template {
+                content.passages.extend(traits.is_passage.then_some((prop.room, id)));
+                content.carriers.extend((traits.may_block && prop.moves && !prop.is_body).then_some((prop.room, id)));
+            }
             let feeding = wires[prop.wires()].iter().filter(|(_, wire)| wire.action.feeds());
             content.sources.extend(feeding.map(|(_, wire)| (wire.to.get(), id)));
             if !prop.template && (kind(prop).starts)(&settings[prop.settings as usize]) {
@@ -234,6 +247,8 @@ impl<'a> PropReader<'a> {
         }
         sort_by(&mut content.sources, Ord::cmp);
         content.sources.dedup();
+        sort_by(&mut content.passages, Ord::cmp);
+        sort_by(&mut content.carriers, Ord::cmp);
         props.shrink_to_fit();
         wires.shrink_to_fit();
         content.props = props;

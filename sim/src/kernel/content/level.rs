@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::{Check, PropDef, RecipeDef, RoomDef, Section};
-use crate::kernel::data::{DataError, Id, ItemId, Ref, RoomId, Value};
+use crate::kernel::data::{DataError, Id, ItemId, PropId, Ref, RoomId, Value};
 use crate::kernel::num::{Duration, Fx};
 use crate::limits;
 
@@ -110,6 +110,12 @@ pub struct PlayerDef {
     pub crouch_height: Fx,
     /// The highest edge that walking steps up.
     pub step: Fx,
+    /// The steepest slope that can be walked on, in degrees.
+    pub slope_limit: Fx,
+    /// How high a jump goes; zero for none.
+    pub jump: Fx,
+    /// What a player weighs, in kilograms.
+    pub weight: Fx,
     /// Downward acceleration, in metres a second squared.
     pub gravity: Fx,
     /// How far away a prop can be used.
@@ -134,6 +140,8 @@ pub struct PlayerDef {
     pub health: u32,
     /// The damage of an attack with no weapon.
     pub damage: u32,
+    /// The least time from one such attack to the next.
+    pub cooldown: Duration,
     /// How long a dead player waits; zero for until the game says.
     pub respawn: Duration,
     /// How long an actor is in combat after a blow.
@@ -179,6 +187,9 @@ impl Default for PlayerDef {
             height: Fx::milli(1800),
             crouch_height: Fx::ONE,
             step: Fx::milli(400),
+            slope_limit: Fx::int(45),
+            jump: Fx::ZERO,
+            weight: Fx::int(80),
             gravity: Fx::milli(9810),
             reach: Fx::milli(2500),
             cone: Fx::int(180),
@@ -191,6 +202,7 @@ impl Default for PlayerDef {
             interaction_timeout: Duration::millis(60_000),
             health: 100,
             damage: 25,
+            cooldown: Duration::ZERO,
             respawn: Duration::millis(3000),
             combat_time: Duration::millis(5000),
             block_in_combat: false,
@@ -232,6 +244,9 @@ impl PlayerDef {
         ]) {
             check.length(key, amount);
         }
+        check.length("jump", self.jump);
+        check.length("weight", self.weight);
+        check.range("slope_limit", self.slope_limit, Fx::ZERO, Fx::int(85));
         check.range("slide_height", self.slide_height, Fx::milli(10), Fx::int(8));
         check.range("squeeze_width", self.squeeze_width, Fx::milli(10), Fx::int(8));
         check.range("cone", self.cone, Fx::ZERO, Fx::int(360));
@@ -265,6 +280,10 @@ pub struct ItemDef {
     pub damage_kind: Option<Id>,
     /// How far away it hits, if not at the player's reach.
     pub range: Option<Fx>,
+    /// The least time from one attack with it to the next attack.
+    pub cooldown: Duration,
+    /// The template of the projectile that an attack with it launches, if it does not hit at once.
+    pub projectile: Option<Ref<PropId>>,
     /// The item that it fires.
     pub ammo: Option<Ref<ItemId>>,
     /// How many of those it holds.
@@ -289,6 +308,8 @@ impl ItemDef {
             damage: 0,
             damage_kind: None,
             range: None,
+            cooldown: Duration::ZERO,
+            projectile: None,
             ammo: None,
             magazine: 1,
         }
@@ -306,5 +327,7 @@ impl ItemDef {
         check.length("range", self.range.unwrap_or_default());
         check.only_with("damage", self.damage > 0, "equip", self.equip.is_some());
         check.only_with("ammo", self.ammo.is_some(), "equip", self.equip.is_some());
+        check.only_with("cooldown", !self.cooldown.is_zero(), "damage", self.damage > 0);
+        check.only_with("projectile", self.projectile.is_some(), "damage", self.damage > 0);
     }
 }

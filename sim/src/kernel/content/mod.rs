@@ -15,6 +15,7 @@ mod prop;
 mod recipe;
 mod room;
 mod schema;
+mod tiles;
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
@@ -37,13 +38,14 @@ pub use self::prompt::{Mode, Priority};
 pub(crate) use self::prop::CompiledProp;
 pub use self::prop::{Action, Activation, PropDef, Traits, Wire};
 pub use self::recipe::{Category, Ingredient, Product, RecipeDef};
-pub use self::room::{RoomDef, Solid, Tiles};
+pub use self::room::{RoomDef, Side, Solid, Wall};
 pub use self::schema::Section;
 pub(crate) use self::schema::{KindSchema, LevelSchema, SectionSchema, Settings, SettingsSchema, by_id};
+pub use self::tiles::Tiles;
 use crate::kernel::data::{
     DataError, Id, ItemId, Names, OrByNumber, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
 };
-use crate::kernel::num::{Bounds, Duration, Fx, Vec3};
+use crate::kernel::num::{Bounds, Duration, Fx, Hull, Vec3};
 use crate::kernel::store::FastHash;
 
 /// A BLAKE3 hash: of a world at a tick, or of a level. It prints as lower-case hex.
@@ -86,6 +88,8 @@ pub struct Content {
     pub(crate) cone_edge: Fx,
     /// The cosine of half the cone in which a prop is aimed at.
     pub(crate) aim_edge: Fx,
+    /// The sine and cosine of the steepest slope that can be walked on.
+    pub(crate) steepest: (Fx, Fx),
     ids: Ids,
     words: BTreeMap<Tag, Id>,
     /// Those that the level itself uses, and not only the rules.
@@ -112,6 +116,14 @@ pub struct Content {
     /// The props whose kinds want to be told when a world starts.
     pub(crate) starters: Vec<PropId>,
     pub(crate) solids: Vec<(RoomId, Bounds)>,
+    /// In the grid of solids, their numbers go on from those of the boxes.
+    pub(crate) hulls: Vec<(RoomId, Hull)>,
+    /// The props that send actors elsewhere, in order of room and then of id.
+    pub(crate) passages: Vec<(RoomId, PropId)>,
+    /// The props that block and move by themselves, in the same order.
+    pub(crate) carriers: Vec<(RoomId, PropId)>,
+    /// For each room, the box round all that the level puts in it, if anything.
+    pub(crate) extents: Vec<Option<Bounds>>,
     pub(crate) grids: Grids,
 }
 
@@ -198,9 +210,14 @@ impl Content {
         self.spawns[usize::from(seat) % self.spawns.len()]
     }
 
-    /// Every solid, with tile grids merged into boxes.
+    /// Every solid that is a box, with tile grids merged.
     pub fn solids(&self) -> &[(RoomId, Bounds)] {
         &self.solids
+    }
+
+    /// Every other solid: the slopes, and the walls that are at an angle.
+    pub fn hulls(&self) -> &[(RoomId, Hull)] {
+        &self.hulls
     }
 
     /// The level's props, templates included, in order of id.

@@ -110,6 +110,7 @@ pub struct Traits {
     pub(crate) depletes: bool,
     pub(crate) may_block: bool,
     pub(crate) moves: bool,
+    pub(crate) is_body: bool,
     pub(crate) opens: bool,
     pub(crate) is_passage: bool,
     pub(crate) has_own_lock: bool,
@@ -125,6 +126,7 @@ impl Traits {
         depletes: false,
         may_block: false,
         moves: false,
+        is_body: false,
         opens: false,
         is_passage: false,
         has_own_lock: false,
@@ -163,7 +165,13 @@ impl Traits {
     /// Its props can be moved, with [`Ctx::move_prop`](crate::Ctx::move_prop).
     #[must_use]
     pub const fn movable(self) -> Self {
-        Self { moves: true, ..self }
+        Self { moves: true, is_body: true, ..self }
+    }
+
+    /// Its props can be moved, but are no bodies: they set off no trigger and hold no door open.
+    #[must_use]
+    pub const fn kinematic(self) -> Self {
+        Self { moves: true, is_body: false, ..self }
     }
 
     /// An actor can open its props unless they are locked, so a [route](crate::RouteQuery::new) may lead through them.
@@ -343,6 +351,7 @@ pub(crate) struct CompiledProp {
     /// False for logic that was given no position, which no query by place finds.
     pub(crate) has_place: bool,
     pub(crate) moves: bool,
+    pub(crate) is_body: bool,
 }
 
 impl CompiledProp {
@@ -363,6 +372,7 @@ impl CompiledProp {
             template: false,
             has_place: false,
             moves: traits.moves,
+            is_body: traits.is_body,
         }
     }
 

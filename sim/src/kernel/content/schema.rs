@@ -8,7 +8,7 @@ use core::any::{Any, TypeId};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
-use super::{Check, Content, PlayerDef, PropDef, RecipeDef, Traits, Wire};
+use super::{Check, Content, ItemDef, PlayerDef, PropDef, RecipeDef, Traits, Wire};
 use crate::kernel::data::{
     AnyValue, DataError, Id, Names, Path, PropId, Reading, Shape, Tag, Value, shape_of, sort_by,
 };
@@ -69,6 +69,7 @@ pub(crate) struct LevelSchema {
     /// Names that the rules use as tags.
     pub(crate) words: Vec<String>,
     pub(crate) player_checks: Vec<fn(&PlayerDef, &mut Check<'_>)>,
+    pub(crate) item_checks: Vec<fn(&ItemDef, &mut Check<'_>)>,
     pub(crate) recipe_checks: Vec<fn(&RecipeDef, &mut Check<'_>)>,
 }
 

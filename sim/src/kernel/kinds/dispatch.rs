@@ -138,7 +138,7 @@ pub(crate) fn box_changed(ctx: &mut Ctx<'_>, prop: &Located<'_>) {
 
 /// Has whatever is inside a prop make way, if the prop blocks. Bodies are left to fall and stack by themselves.
 pub(crate) fn clear_box_of(ctx: &mut Ctx<'_>, prop: PropId) {
-    let blocks = ctx.prop(prop).is_some_and(|found| !found.placed().moves && found.blocks());
+    let blocks = ctx.prop(prop).is_some_and(|found| !found.placed().is_body && found.blocks());
     if blocks && !ctx.has_quirk(Quirk::PlacesAreNotChecked) {
         for listener in &ctx.rules.on.blocking {
             listener(ctx, prop);

@@ -8,8 +8,8 @@ use super::{Prop, PropKind, locate};
 use crate::kernel::content::{Content, KindSchema, Settings, SettingsSchema, Wire};
 use crate::kernel::data::Value;
 use crate::kernel::data::{ActorId, PropId, Tag};
-use crate::kernel::messages::{MenuEntry, Offer, Phase, Refusal, Request};
-use crate::kernel::num::Fx;
+use crate::kernel::messages::{MenuEntry, Offer, Phase, Refusal, Request, Way};
+use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::store::{Owner, Role};
 use crate::kernel::tick::Called;
 use crate::kernel::tick::{AnyKind, Call, Ctx, Located, Registry, RulesBuilder, View};
@@ -118,6 +118,10 @@ impl<K: PropKind> AnyKind for K {
         PropKind::gate(self, view, &load(view, prop), request)
     }
 
+    fn way<'a>(&self, view: &'a View, prop: &Located<'a>, actor: ActorId, from: Vec3) -> Way<'a> {
+        PropKind::way(self, view, &load(view, prop), actor, from)
+    }
+
     #[cold]
     fn memo(&self, view: &View, prop: &Located<'_>) -> Value {
         PropKind::memo(self, view, &load(view, prop))
@@ -137,6 +141,7 @@ impl<K: PropKind> AnyKind for K {
             Call::Signal(signal) => self.signal(ctx, &mut prop, signal),
             Call::InputChanged(input) => self.input_changed(ctx, &mut prop, *input),
             Call::Timer(code) => self.timer(ctx, &mut prop, *code),
+            Call::Advance => self.advance(ctx, &mut prop),
             Call::Destroyed => self.destroyed(ctx, &mut prop),
             Call::Start => self.start(ctx, &mut prop),
             Call::Edited => self.edited(ctx, &mut prop, &own_memo(ctx, located.id)),

@@ -10,8 +10,8 @@ use super::locks::is_locked;
 use crate::kernel::content::{Action, Check, Content, PropDef, Traits, Wire};
 use crate::kernel::data::{ActorId, NoNames, PropId, Thing, to_sparse_value};
 use crate::kernel::data::{Tag, Value};
-use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal, verbs};
-use crate::kernel::num::Fx;
+use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal, Way, verbs};
+use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
 
@@ -188,6 +188,15 @@ pub trait PropKind: Sized + Send + Sync + 'static {
 
     /// A timer from [`Ctx::wake_prop`] is due.
     fn timer(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>, code: u32) {}
+
+    /// A tick has come, and [`Ctx::set_moving`] has asked for this. It runs after commands and before actors move.
+    fn advance(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}
+
+    /// What a route can make of it, for an actor who comes to it `from` a point. By default an
+    /// [openable](Traits::openable) prop opens unless it is locked.
+    fn way<'a>(&self, view: &'a View, prop: &Prop<'a, Self>, actor: ActorId, from: Vec3) -> Way<'a> {
+        if Self::TRAITS.opens && self.phase(prop).state != PropState::Locked { Way::Opens } else { Way::None }
+    }
 
     /// The world has started, or the prop has been spawned.
     fn start(&self, ctx: &mut Ctx<'_>, prop: &mut Prop<'_, Self>) {}

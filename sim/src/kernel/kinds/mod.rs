@@ -6,6 +6,7 @@ mod erased;
 mod handle;
 mod kind;
 mod locks;
+mod moving;
 mod places;
 mod reference;
 mod status;
@@ -16,6 +17,7 @@ pub(crate) use self::erased::add_built_in_kind;
 pub use self::handle::Prop;
 pub use self::kind::{NoState, PropKind};
 pub(crate) use self::locks::Lock;
+pub(crate) use self::moving::run_moving_props;
 pub(crate) use self::places::{CopyOf, Placement, Spawned, locate, replace_spawned};
 pub use self::reference::PropRef;
 pub(crate) use self::reference::locate_present;
@@ -30,5 +32,7 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<CopyOf>(Role::Index);
     rules.add_table::<Lock>(Role::State);
     rules.add_table::<edits::Memo>(Role::State);
+    rules.add_table::<moving::Moving>(Role::State);
+    rules.on.prop_removed.push(|ctx, prop| ctx.set_moving(prop, false));
     rules.on.saving.push(edits::write_memos);
 }

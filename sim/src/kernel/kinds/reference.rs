@@ -9,7 +9,7 @@ use super::locks::{behind_lock, is_locked};
 use super::{Prop, PropKind, Spawned, Status, locate};
 use crate::kernel::content::{Activation, CompiledProp, Traits};
 use crate::kernel::data::{ActorId, PropId, RoomId};
-use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request};
+use crate::kernel::messages::{MenuEntry, Offer, Phase, PropState, Refusal, Request, Way};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::tick::{AnyKind, Ctx, Located, View};
 
@@ -202,6 +202,15 @@ impl<'a> PropRef<'a> {
     #[inline]
     pub(crate) fn gate(&self, request: &Request) -> Result<(), Refusal> {
         self.behaviour().gate(self.view, &self.located, request)
+    }
+
+    /// A prop that does not work, or that the rules have locked, is no way anywhere.
+    pub(crate) fn way(&self, actor: ActorId, from: Vec3) -> Way<'a> {
+        match self.behaviour().way(self.view, &self.located, actor, from) {
+            ride @ Way::Carries(_) if self.is_working().is_ok() => ride,
+            _ if self.is_working().is_err() || self.is_locked() => Way::None,
+            way => way,
+        }
     }
 
     pub(crate) fn menu(&self, actor: ActorId, entry: &mut dyn FnMut(MenuEntry<'a>)) {

@@ -102,6 +102,10 @@ pub enum Command {
         /// Its fields.
         payload: [u8; 13],
     },
+    /// Jumps, as high as the level's `jump`.
+    Jump,
+    /// Launches the equipped weapon's projectile along the line of sight.
+    Shoot,
 }
 
 impl Command {

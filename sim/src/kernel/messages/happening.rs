@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Command, Control, HidingStage, Move, PropState, Refusal};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing, Value};
+use crate::kernel::num::Vec3;
 
 /// Items with their counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -143,8 +144,8 @@ happenings! {
     "damaged" Damaged { target: Thing, source: Option<Thing>, amount: u32, kind: Tag } of target;
     /// Something regained health.
     "healed" Healed { target: Thing, amount: u32, kind: Tag } of target;
-    /// An actor died.
-    "died" Died { actor: ActorId } of actor;
+    /// An actor died, where it stood. `enemy` is what its spawner called it, and `killer` who or what dealt the blow.
+    "died" Died { actor: ActorId, room: RoomId, position: Vec3, enemy: Option<Tag>, killer: Option<Thing> } of actor;
     /// A dead player came back.
     "respawned" Respawned { actor: ActorId } of actor;
     /// An actor gained an ability, or a higher tier of one.
@@ -197,6 +198,10 @@ happenings! {
     "grabbed" Grabbed { actor: ActorId, prop: PropId } of prop;
     /// An actor let go of a body, or threw it.
     "released" Released { actor: ActorId, prop: PropId, thrown: bool } of prop;
+    /// A projectile ended its flight on something. There is no `target` if that was a solid, the ground or the ceiling.
+    "projectile_hit" ProjectileHit { prop: PropId, target: Option<Thing>, room: RoomId, position: Vec3 } of prop;
+    /// An enemy went after a player, or with no `prey` lost interest.
+    "prey_changed" PreyChanged { actor: ActorId, prey: Option<ActorId> } of actor;
     /// An event of the game's own, from [`Ctx::announce`](crate::Ctx::announce).
     "game" Game { name: &'static str, subject: Thing, data: Value } of subject;
     /// The world met a limit, and went on.

@@ -12,6 +12,7 @@ mod refusal;
 mod request;
 mod signal;
 mod states;
+mod way;
 
 pub use self::command::{Command, Control};
 pub use self::event::{Cause, Event, EventId};
@@ -23,3 +24,4 @@ pub use self::request::{Request, verbs};
 pub use self::signal::{ActivityEvent, Hook, Signal};
 pub(crate) use self::signal::{MAX_TRIGGERS, Message};
 pub use self::states::{AudienceStep, HidingStage, Move, Phase, PropState};
+pub use self::way::{Ride, Way};

@@ -80,6 +80,7 @@ refusals! {
     WrongStation "wrong_station" Failed "That needs another station.",
     InsufficientIngredients "insufficient_ingredients" Failed "Some ingredients are missing.",
     InsufficientSkill "insufficient_skill" Failed "That needs more skill.",
+    Airborne "airborne" Failed "There is nothing to stand on.",
 }
 
 impl Refusal {

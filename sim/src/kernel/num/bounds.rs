@@ -79,6 +79,12 @@ impl Bounds {
         self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis]
     }
 
+    /// Whether they overlap when seen from above.
+    #[inline]
+    pub(crate) fn overlaps_in_plan(&self, other: &Self) -> bool {
+        self.overlaps_along(other, Axis::X) && self.overlaps_along(other, Axis::Y)
+    }
+
     /// Whether they overlap or touch.
     #[inline]
     pub fn touches(&self, other: &Self) -> bool {

@@ -5,6 +5,7 @@ mod bounds;
 mod decimal;
 mod fx;
 mod fx_serde;
+mod hull;
 mod time;
 mod vector;
 
@@ -14,6 +15,8 @@ pub use bounds::Bounds;
 pub use decimal::ParseFxError;
 pub use fx::Fx;
 pub(crate) use fx_serde::FX_MARK;
+pub use hull::Hull;
+pub(crate) use hull::{Contact, Plane, SKIN, first_contact};
 pub(crate) use time::DURATION_MARK;
 pub use time::{Duration, Moment, Tick};
 pub(crate) use vector::Axis;

@@ -1,7 +1,8 @@
 //! Points and offsets in metres: x and y on the ground, z up.
 
 use core::fmt;
-use core::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
+use core::iter::Sum;
+use core::ops::{Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -35,6 +36,53 @@ impl Vec3 {
         Self { x, y, z: Fx::ZERO }
     }
 
+    /// A vector straight up.
+    #[inline]
+    pub const fn up(z: Fx) -> Self {
+        Self { x: Fx::ZERO, y: Fx::ZERO, z }
+    }
+
+    /// The part of it that lies along the ground.
+    #[inline]
+    #[must_use]
+    pub const fn horizontal(self) -> Self {
+        Self::flat(self.x, self.y)
+    }
+
+    /// The cross product.
+    #[must_use]
+    pub fn cross(self, other: Self) -> Self {
+        let Self { x, y, z } = self;
+        Self::new(y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x)
+    }
+
+    /// The vector of length one that points the same way, or zero for zero.
+    ///
+    /// ```
+    /// # use tickwire_sim::{Fx, Vec3};
+    /// let mut way = Vec3::flat(Fx::int(-6), Fx::ZERO).normalised();
+    /// way *= Fx::int(4);
+    /// assert_eq!(way / Fx::int(2), Vec3::flat(Fx::int(-2), Fx::ZERO));
+    /// ```
+    #[must_use]
+    #[doc(alias("normalized", "normalize", "unit"))]
+    pub fn normalised(self) -> Self {
+        // Scaled first, since the length of a tiny vector is coarse and that of a huge one saturates.
+        let scaled = self / self.x.abs().max(self.y.abs()).max(self.z.abs());
+        scaled / scaled.length()
+    }
+
+    /// How far it is to another point.
+    pub fn distance(self, other: Self) -> Fx {
+        (other - self).length()
+    }
+
+    /// The point a share of the way to another.
+    #[must_use]
+    pub fn lerp(self, other: Self, share: Fx) -> Self {
+        self + (other - self) * share
+    }
+
     /// The dot product.
     #[inline]
     pub fn dot(self, other: Self) -> Fx {
@@ -59,8 +107,7 @@ impl Vec3 {
     }
 
     fn with_length(self, limit: Fx) -> Self {
-        let length = self.length();
-        Self::new(self.x / length, self.y / length, self.z / length) * limit
+        self / self.length() * limit
     }
 
     #[inline]
@@ -102,11 +149,46 @@ impl Neg for Vec3 {
     }
 }
 
+// There is no `Fx * Vec3`: with a second `Mul` for `Fx`, a game's `number * other.into()` would no longer compile.
 impl Mul<Fx> for Vec3 {
     type Output = Self;
     #[inline]
     fn mul(self, scale: Fx) -> Self {
         Self::new(self.x * scale, self.y * scale, self.z * scale)
+    }
+}
+
+impl Div<Fx> for Vec3 {
+    type Output = Self;
+    #[inline]
+    fn div(self, divisor: Fx) -> Self {
+        Self::new(self.x / divisor, self.y / divisor, self.z / divisor)
+    }
+}
+
+macro_rules! assigning {
+    ($($operator:ident<$other:ty> $assign:ident $plain:ident for $own:ty;)*) => {$(
+        impl $operator<$other> for $own {
+            #[inline]
+            fn $assign(&mut self, other: $other) {
+                *self = self.$plain(other);
+            }
+        }
+    )*};
+}
+
+assigning! {
+    AddAssign<Vec3> add_assign add for Vec3;
+    SubAssign<Vec3> sub_assign sub for Vec3;
+    MulAssign<Fx> mul_assign mul for Vec3;
+    DivAssign<Fx> div_assign div for Vec3;
+    MulAssign<Fx> mul_assign mul for Fx;
+    DivAssign<Fx> div_assign div for Fx;
+}
+
+impl Sum for Vec3 {
+    fn sum<I: Iterator<Item = Self>>(vectors: I) -> Self {
+        vectors.fold(Self::ZERO, Self::add)
     }
 }
 
@@ -120,6 +202,14 @@ pub(crate) enum Axis {
 
 impl Axis {
     pub(crate) const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
+    /// The vector that goes so far along it.
+    #[inline]
+    pub(crate) fn vector(self, length: Fx) -> Vec3 {
+        let mut vector = Vec3::ZERO;
+        vector[self] = length;
+        vector
+    }
 }
 
 impl Index<Axis> for Vec3 {

@@ -67,6 +67,11 @@ impl Build {
         let [width, height] = [width, height].map(|side| side.clamp(Fx::milli(10), WIDEST));
         Self { width, height, health: health.max(1) }
     }
+
+    /// The size of its box.
+    pub const fn size(&self) -> Vec3 {
+        Vec3::new(self.width, self.width, self.height)
+    }
 }
 
 impl Table for Build {
@@ -152,7 +157,7 @@ pub(crate) fn teleport_exactly(ctx: &mut Ctx<'_>, actor: ActorId, state: Actor) 
 
 /// [`replace_actor`], for a step within one room.
 #[inline]
-pub(super) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Actor) {
+pub(crate) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Actor) {
     ctx.set_alone(actor, new);
     if old.position != new.position || old.crouched != new.crouched {
         ctx.scratch.note_leg(Leg {

@@ -45,7 +45,7 @@ impl CellIndex for ActorCell {
 pub(crate) type PropFilter = usize;
 pub(crate) const ANY: PropFilter = 0;
 pub(crate) const BLOCKERS: PropFilter = 1;
-pub(super) const TRIGGERS: PropFilter = 2;
+pub(crate) const TRIGGERS: PropFilter = 2;
 
 /// The corners of a prop that has been moved or spawned, so that a query need not look it up to pass it by.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

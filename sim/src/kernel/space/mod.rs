@@ -6,31 +6,42 @@
 mod actors;
 mod index;
 mod movement;
+mod obstacles;
 mod paths;
 mod placement;
 mod props;
 mod queries;
 mod reach;
-mod route;
+mod sliding;
+mod sweeps;
 mod triggers;
+mod walking;
 
 pub use self::actors::{Actor, Build};
-pub(crate) use self::actors::{actor_box, axis_of, eye_in, is_down, is_sheltered, replace_actor, teleport_exactly};
+pub(crate) use self::actors::{
+    actor_box, axis_of, eye_in, is_down, is_sheltered, replace_actor, step_actor, teleport_exactly,
+};
 use self::actors::{write_actor, write_build};
-pub(crate) use self::index::{ANY, BLOCKERS, rebuild_indexes};
-use self::index::{ActorCell, PropCell, TRIGGERS};
+pub(crate) use self::index::{ANY, BLOCKERS, TRIGGERS, rebuild_indexes};
+use self::index::{ActorCell, PropCell};
 pub use self::movement::{Movement, Walking};
-pub(crate) use self::movement::{Obstacles, PlayerMovement, Surroundings, walk_by_game, walk_by_input};
+pub(crate) use self::movement::{PlayerMovement, walk_by_game, walk_by_input};
+pub(crate) use self::obstacles::{Obstacle, Sort, visit_obstacles, visit_solids};
 pub(crate) use self::placement::{Avoid, is_buried, is_stuck, put_down, way_out};
 pub(crate) use self::props::replace_placement;
-pub use self::queries::Hit;
-pub(crate) use self::queries::{ShortList, cast_ray, find_props, is_in_sight, offset_to, visit_obstacles, visit_props};
+pub(crate) use self::queries::{
+    ShortList, find_actors, find_props, is_in_sight, offset_to, visit_actors_near, visit_props,
+};
 pub(crate) use self::reach::{reaches_prop, reaches_thing};
-pub use self::route::{Route, RouteQuery, Waypoint};
+pub(crate) use self::sliding::{FOOTING, Obstacles, Surroundings, area_of_move, gather};
+pub use self::sweeps::{Hit, Sweep};
+pub(crate) use self::sweeps::{cast_ray, visit_standing_actors};
 use self::triggers::{Inside, MovedLate, Occupant};
 pub(crate) use self::triggers::{
     carry_moves_over, note_crossings_of_edit, occupied_triggers, recheck_occupants, run_triggers,
 };
+pub use self::walking::Contacts;
+pub(crate) use self::walking::{jump_speed, walk_and_push, walk_from};
 use crate::kernel::store::Role;
 use crate::kernel::tick::Registry;
 

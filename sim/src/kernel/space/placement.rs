@@ -6,10 +6,10 @@
 use alloc::collections::BTreeSet;
 
 use super::actors::{Actor, actor_box, is_sheltered};
-use super::queries::{cast_ray, find_actors};
-use super::visit_obstacles;
+use super::queries::find_actors;
+use super::{Obstacle, cast_ray, visit_obstacles};
 use crate::kernel::data::{ActorId, PropId, RoomId};
-use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
+use crate::kernel::num::{Axis, Bounds, Fx, SKIN, Vec3};
 use crate::kernel::tick::{Ctx, View};
 use crate::kernel::versions::Quirk;
 
@@ -18,7 +18,7 @@ const MAX_TRIES: usize = 256;
 /// A metre up or down counts for so many along the ground, so that nobody is put on a wall that they could stand beside.
 const CLIMB_COST: Fx = Fx::int(4);
 
-/// What a box must be clear of, besides the ground.
+/// What a box must be clear of, besides the ground and the ceiling.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Avoid {
     Everything,
@@ -26,28 +26,31 @@ pub(crate) enum Avoid {
     Solids,
 }
 
-fn counts(view: &View, avoid: Avoid, prop: Option<PropId>) -> bool {
-    match (avoid, prop) {
-        (Avoid::Everything, _) | (_, None) => true,
-        (Avoid::AllButBodies, Some(prop)) => view.prop(prop).is_none_or(|prop| !prop.placed().moves),
-        (Avoid::Solids, Some(_)) => false,
+fn counts(avoid: Avoid, obstacle: &Obstacle<'_>) -> bool {
+    match avoid {
+        Avoid::Everything => true,
+        Avoid::AllButBodies => !obstacle.is_body(),
+        Avoid::Solids => obstacle.prop().is_none(),
     }
 }
 
 /// The lowest of the obstacles that a box overlaps, in an order that does not depend on how they are indexed.
-fn obstacle_in(view: &View, room: RoomId, bounds: &Bounds, avoid: Avoid) -> Option<Bounds> {
+fn obstacle_in<'v>(view: &'v View, room: RoomId, bounds: &Bounds, avoid: Avoid) -> Option<Obstacle<'v>> {
     let mut first = None;
-    visit_obstacles(view, room, bounds, |prop, obstacle| {
-        if obstacle.overlaps(bounds) && counts(view, avoid, prop) {
-            first = first.into_iter().chain([(obstacle.min, obstacle.max)]).min();
+    visit_obstacles(view, room, bounds, |obstacle| {
+        if obstacle.overlaps(bounds) && counts(avoid, &obstacle) {
+            first = first.into_iter().chain([obstacle]).min_by_key(|it| (it.bounds.min, it.bounds.max, it.rank()));
         }
     });
-    first.map(|(min, max)| Bounds { min, max })
+    first
 }
 
-/// Whether a box is clear of the ground, of solids, and of all props that block but bodies.
+/// Whether a box is clear of the ground, the ceiling, solids, and all props that block but bodies.
 fn is_clear(view: &View, room: RoomId, bounds: &Bounds) -> bool {
-    bounds.min.z >= view.content.room(room).floor && obstacle_in(view, room, bounds, Avoid::AllButBodies).is_none()
+    let def = view.content.room(room);
+    bounds.min.z >= def.floor
+        && bounds.max.z <= def.roof()
+        && obstacle_in(view, room, bounds, Avoid::AllButBodies).is_none()
 }
 
 /// Whether the middle of a box is in one of those, so that there is no telling which side of it the box is on.
@@ -58,21 +61,37 @@ pub(crate) fn is_buried(view: &View, room: RoomId, bounds: &Bounds) -> bool {
 
 /// The least that a box must be moved to be clear. Of two ways that are as short, it takes the one nearer `toward`.
 pub(crate) fn way_out(view: &View, room: RoomId, wanted: &Bounds, avoid: Avoid, toward: Vec3) -> Vec3 {
-    let ground = view.content.room(room).floor;
-    let lift = Vec3 { z: (ground - wanted.min.z).max(Fx::ZERO), ..Vec3::ZERO };
-    let start = wanted.shifted(lift);
-    match obstacle_in(view, room, &start, avoid) {
-        None => lift,
-        Some(_) => lift + search(view, room, &start, avoid, toward),
+    let def = view.content.room(room);
+    let mut lift = Vec3::up((def.roof() - wanted.max.z).min(Fx::ZERO).max(def.floor - wanted.min.z));
+    let Some(obstacle) = obstacle_in(view, room, &wanted.shifted(lift), avoid) else { return lift };
+    // A point on a slope is under the height at which a box rests there.
+    let on_top = obstacle.top_under(wanted) - wanted.min.z;
+    let size = wanted.max - wanted.min;
+    if obstacle.incline().is_some() && on_top <= size.x.max(size.y) && wanted.max.z + on_top <= def.roof() {
+        lift.z = on_top;
     }
+    lift + search(view, room, &wanted.shifted(lift), avoid, toward)
+}
+
+/// The moves that take a box just out of an obstacle, through each of its faces.
+fn ways_through_faces(obstacle: &Obstacle<'_>, here: &Bounds) -> impl Iterator<Item = Vec3> {
+    let Bounds { min, max } = obstacle.bounds;
+    let square =
+        Axis::ALL.map(|axis| [min[axis] - here.max[axis], max[axis] - here.min[axis]].map(|it| axis.vector(it)));
+    let oblique = obstacle.planes().iter().map(|face| match obstacle.incline() {
+        Some(_) => Vec3::up(obstacle.top_under(here) - here.min.z),
+        None => face.normal * (SKIN - face.gap(here)),
+    });
+    square.into_iter().flatten().chain(oblique)
 }
 
 #[cold]
 fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3) -> Vec3 {
-    let ground = view.content.room(room).floor;
+    let def = view.content.room(room);
+    let headroom = (def.roof() - start.max.z).max(Fx::ZERO);
     let middle = start.centre();
     let is_walled_off = |offset: Vec3| {
-        let is_fixed = |prop, it: &Bounds| it.nearest(middle) != middle && counts(view, Avoid::AllButBodies, prop);
+        let is_fixed = |it: &Obstacle<'_>| !it.holds(middle) && !it.is_body();
         cast_ray(view, room, middle, middle + offset, is_fixed).is_some()
     };
     let rank = |offset: Vec3| {
@@ -93,13 +112,9 @@ fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3)
             }
             return offset;
         };
-        for axis in Axis::ALL {
-            for push in [obstacle.min[axis] - here.max[axis], obstacle.max[axis] - here.min[axis]] {
-                let mut next = offset;
-                next[axis] += push;
-                if start.min.z + next.z >= ground && seen.insert(next) {
-                    open.insert(rank(next));
-                }
+        for next in ways_through_faces(&obstacle, &here).map(|push| offset + push) {
+            if start.min.z + next.z >= def.floor && next.z <= headroom && seen.insert(next) {
+                open.insert(rank(next));
             }
         }
     }
@@ -107,15 +122,18 @@ fn search(view: &View, room: RoomId, start: &Bounds, avoid: Avoid, toward: Vec3)
     if let Some(offset) = beyond_a_wall.filter(|_| is_buried(view, room, start)) {
         return offset;
     }
-    // Rooms have no ceiling, so there is always room on top.
-    let mut offset = Vec3::ZERO;
-    while let Some(obstacle) = obstacle_in(view, room, &start.shifted(offset), avoid) {
-        let lift = obstacle.max.z - start.min.z;
-        if core::mem::replace(&mut offset.z, lift) == lift {
-            break;
+    // There is always room on top, or under a ceiling far enough to the east.
+    let beyond_all = |axis: Axis| {
+        let mut offset = Fx::ZERO;
+        while let Some(obstacle) = obstacle_in(view, room, &start.shifted(axis.vector(offset)), avoid) {
+            let further = obstacle.bounds.max[axis] - start.min[axis];
+            if core::mem::replace(&mut offset, further) == further {
+                break;
+            }
         }
-    }
-    offset
+        axis.vector(offset)
+    };
+    Some(beyond_all(Axis::Z)).filter(|lift| lift.z <= headroom).or(beyond_a_wall).unwrap_or_else(|| beyond_all(Axis::X))
 }
 
 /// An actor's state, moved as little as it takes to be clear of everything.

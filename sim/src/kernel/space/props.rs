@@ -16,7 +16,7 @@ impl Ctx<'_> {
         if let Some(old) = old {
             box_changed(self, &old);
             replace_placement(self, prop, Some(Placement { room, position }));
-            if !old.placed.moves {
+            if !old.placed.is_body {
                 clear_box_of(self, prop);
             }
         }

@@ -1,4 +1,4 @@
-//! Overlap, ray, reach and sight queries. Lists are in order of id, and a tie goes to the lowest.
+//! Overlap, reach and sight queries. Lists are in order of id, and a tie goes to the lowest.
 
 use alloc::vec::Vec;
 
@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::actors::WIDEST;
 use super::index::{ActorCell, PropCell, PropFilter, visit_cells};
-use super::{ANY, BLOCKERS, axis_of, eye_in};
+use super::{ANY, Obstacle, axis_of, cast_ray, eye_in, visit_obstacles};
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
@@ -15,18 +15,6 @@ use crate::kernel::versions::Quirk;
 
 /// A short list that needs no allocation.
 pub(crate) type ShortList<T> = SmallVec<[T; 32]>;
-
-/// Where a ray met something that blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// How far along the ray, from 0 to 1.
-    pub fraction: Fx,
-    /// The point.
-    pub point: Vec3,
-    /// The prop that it met, or `None` for a solid.
-    pub prop: Option<PropId>,
-}
 
 impl View {
     /// The props whose boxes touch an area, in order of id.
@@ -41,20 +29,16 @@ impl View {
 
     /// Whether an actor, or a prop that can be moved, overlaps an area.
     pub fn is_occupied(&self, room: RoomId, area: &Bounds) -> bool {
-        let is_body = |prop: &PropRef<'_>| prop.placed().moves && prop.bounds().overlaps(area);
+        let is_body = |prop: &PropRef<'_>| prop.placed().is_body && prop.bounds().overlaps(area);
         !find_actors(self, room, area).is_empty() || !find_props::<ANY>(self, room, area, is_body).is_empty()
     }
 
-    /// Whether a box is clear of solids, of props that block, and of the ground.
+    /// Whether a box is clear of solids, of props that block, and of the ground and the ceiling.
     pub fn is_free(&self, room: RoomId, area: &Bounds) -> bool {
-        let mut free = area.min.z >= self.content.room(room).floor;
-        visit_obstacles(self, room, area, |_, obstacle| free &= !obstacle.overlaps(area));
+        let def = self.content.room(room);
+        let mut free = area.min.z >= def.floor && area.max.z <= def.roof();
+        visit_obstacles(self, room, area, |obstacle| free &= !obstacle.overlaps(area));
         free
-    }
-
-    /// The first solid or blocking prop on a line. Of two met together, a solid wins, then the lower id.
-    pub fn ray(&self, room: RoomId, from: Vec3, to: Vec3) -> Option<Hit> {
-        cast_ray(self, room, from, to, |_, _| true)
     }
 
     /// How far a prop's nearest point is from an actor, or `None` if they are not in one room.
@@ -125,59 +109,18 @@ pub(crate) fn find_props<const FILTER: PropFilter>(
     found
 }
 
-pub(super) fn find_actors(view: &View, room: RoomId, area: &Bounds) -> ShortList<ActorId> {
+/// Visits the actors whose feet are in an area, and perhaps others in the room, in no promised order.
+pub(crate) fn visit_actors_near(view: &View, room: RoomId, area: &Bounds, mut visit: impl FnMut(ActorId)) {
+    visit_cells::<ActorCell>(&view.store, room, area, |actor, _| visit(actor));
+}
+
+pub(crate) fn find_actors(view: &View, room: RoomId, area: &Bounds) -> ShortList<ActorId> {
     let mut found = ShortList::new();
     visit_cells::<ActorCell>(&view.store, room, &area.grown(WIDEST.half()), |actor, _| {
         found.extend(view.actor_bounds(actor).filter(|(_, bounds)| bounds.overlaps(area)).map(|_| actor));
     });
     found.sort_unstable();
     found
-}
-
-/// Visits every solid, and every prop that blocks now, that touches `area`.
-#[inline]
-pub(crate) fn visit_obstacles(view: &View, room: RoomId, area: &Bounds, mut visit: impl FnMut(Option<PropId>, Bounds)) {
-    view.content.grids.solids.visit(room, area, |index| {
-        let (_, solid) = view.content.solids[index as usize];
-        if solid.touches(area) {
-            visit(None, solid);
-        }
-    });
-    visit_props::<BLOCKERS>(
-        view,
-        room,
-        area,
-        |_| true,
-        |prop, bounds| {
-            if prop.blocks() {
-                visit(Some(prop.id()), *bounds);
-            }
-        },
-    );
-}
-
-pub(crate) fn cast_ray(
-    view: &View,
-    room: RoomId,
-    from: Vec3,
-    to: Vec3,
-    counts: impl Fn(Option<PropId>, &Bounds) -> bool,
-) -> Option<Hit> {
-    // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
-    // each side, and is stopped where both have been.
-    let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
-    let mut sides = [None::<(Fx, Option<PropId>)>; 2];
-    visit_obstacles(view, room, &Bounds::between(from, to), |prop, obstacle| {
-        if counts(prop, &obstacle) {
-            let one = obstacle.entry(from + hair, to + hair);
-            let other = if hair == Vec3::ZERO { one } else { obstacle.entry(from - hair, to - hair) };
-            for (first, fraction) in sides.iter_mut().zip([one, other]) {
-                *first = first.iter().copied().chain(fraction.map(|fraction| (fraction, prop))).min();
-            }
-        }
-    });
-    let first = sides[0].zip(sides[1]).map(|(a, b)| if a.0 == b.0 { a.min(b) } else { a.max(b) });
-    first.map(|(fraction, prop)| Hit { fraction, point: from + (to - from) * fraction, prop })
 }
 
 /// From an actor's upright axis to the nearest point of a box, or `None` if they are in different rooms.
@@ -192,12 +135,9 @@ fn sees(view: &View, actor: ActorId, room: RoomId, target: &Bounds, itself: Opti
 
 pub(crate) fn is_in_sight(view: &View, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
     let point = target.nearest(eye);
-    let counts = |prop: Option<PropId>, obstacle: &Bounds| {
-        if prop.is_some() {
-            prop != itself && !(obstacle.nearest(point) == point && is_never_covered(view, itself))
-        } else {
-            !shows(view, room, obstacle, target, eye)
-        }
+    let counts = |obstacle: &Obstacle<'_>| match obstacle.prop() {
+        None => !shows(view, room, obstacle, target, eye),
+        prop => prop != itself && !(obstacle.holds(point) && is_never_covered(view, itself)),
     };
     cast_ray(view, room, eye, point, counts).is_none()
 }
@@ -211,15 +151,19 @@ fn is_never_covered(view: &View, prop: Option<PropId>) -> bool {
 /// Whether a target is set into a solid, and `eye` is on the side that the target is nearest to.
 ///
 /// A solid that stands on something has no underside, and what is in it also shows from above, as on a table.
-fn shows(view: &View, room: RoomId, solid: &Bounds, target: &Bounds, eye: Vec3) -> bool {
+fn shows(view: &View, room: RoomId, obstacle: &Obstacle<'_>, target: &Bounds, eye: Vec3) -> bool {
     let middle = target.centre();
-    if solid.nearest(middle) != middle {
+    if !obstacle.holds(middle) {
         return false;
+    }
+    let solid = &obstacle.bounds;
+    if let Some(face) = obstacle.planes().iter().max_by_key(|face| face.gap(&Bounds::between(middle, middle))) {
+        return eye.z > solid.max.z || face.gap(&Bounds::between(eye, eye)) >= Fx::ZERO;
     }
     let under = Vec3 { z: solid.min.z - Fx::milli(1), ..middle };
     let mut hangs = under.z > view.content.room(room).floor && !view.has_quirk(Quirk::SolidsHaveNoUnderside);
     if hangs {
-        visit_obstacles(view, room, &Bounds { min: under, max: under }, |prop, _| hangs &= prop.is_some());
+        visit_obstacles(view, room, &Bounds { min: under, max: under }, |it| hangs &= it.prop().is_some());
     }
     let faces = Axis::ALL.map(|a| {
         [(middle[a] - solid.min[a], eye[a] <= solid.min[a]), (solid.max[a] - middle[a], eye[a] >= solid.max[a])]

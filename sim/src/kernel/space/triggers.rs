@@ -64,7 +64,7 @@ fn place_of(view: &View, thing: Thing) -> Option<(RoomId, Vec3, Bounds)> {
     match thing {
         Thing::Actor(actor) => view.actor(actor).map(|it| (it.room, it.position, actor_box(view, actor, it))),
         Thing::Prop(prop) => {
-            let body = view.prop(prop).filter(|body| body.placed().moves)?;
+            let body = view.prop(prop).filter(|body| body.placed().is_body)?;
             Some((body.room()?, body.position(), body.bounds()))
         }
     }
@@ -190,7 +190,7 @@ pub(crate) fn recheck_occupants(ctx: &mut Ctx<'_>, trigger: PropId) {
     let Ctx { view, scratch, .. } = ctx;
     let touching = if view.has_quirk(Quirk::TriggersSeeOnlyEnds) { area } else { area.grown(Fx::from_bits(1)) };
     let actors = find_actors(view, room, &touching).into_iter().map(Thing::Actor);
-    let bodies = find_props::<ANY>(view, room, &area, |prop| prop.placed().moves).into_iter().map(Thing::Prop);
+    let bodies = find_props::<ANY>(view, room, &area, |prop| prop.placed().is_body).into_iter().map(Thing::Prop);
     for thing in view.occupants(trigger).chain(actors).chain(bodies) {
         scratch.note_moved(thing);
     }
@@ -216,7 +216,7 @@ pub(crate) fn occupied_triggers(view: &View) -> impl Iterator<Item = PropId> {
 pub(crate) fn note_crossings_of_edit(ctx: &mut Ctx<'_>) {
     let mut things: BTreeSet<Thing> = ctx.iter::<Inside>().map(|((thing, _), _)| thing).collect();
     things.extend(ctx.actors().map(|(actor, _)| Thing::Actor(actor)));
-    things.extend(ctx.props().filter(|prop| prop.placed().moves).map(|prop| Thing::Prop(prop.id())));
+    things.extend(ctx.props().filter(|prop| prop.placed().is_body).map(|prop| Thing::Prop(prop.id())));
     for thing in things {
         if let Some(actor) = thing.actor().filter(|_| ctx.get::<MovedLate>(thing).is_none()) {
             ctx.arrive_on_passages(actor);

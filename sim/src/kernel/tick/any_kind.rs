@@ -6,7 +6,7 @@ use super::{Chain, Ctx, View};
 use crate::kernel::content::CompiledProp;
 use crate::kernel::data::{ActorId, PropId, RoomId, Thing};
 use crate::kernel::data::{Tag, Value};
-use crate::kernel::messages::{Cause, MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal};
+use crate::kernel::messages::{Cause, MenuEntry, Offer, Phase, PropState, Refusal, Request, Signal, Way};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 
 /// What a prop is, and where it is now.
@@ -35,6 +35,7 @@ pub(crate) enum Call {
     Signal(Signal),
     InputChanged(Option<PropId>),
     Timer(u32),
+    Advance,
     Start,
     Edited,
     Destroyed,
@@ -77,6 +78,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn follows_inputs(&self, view: &View, prop: &Located<'_>) -> bool;
     fn offers<'a>(&self, view: &'a View, prop: &Located<'a>, offer: &mut dyn FnMut(Offer<'a>));
     fn gate(&self, view: &View, prop: &Located<'_>, request: &Request) -> Result<(), Refusal>;
+    fn way<'a>(&self, view: &'a View, prop: &Located<'a>, actor: ActorId, from: Vec3) -> Way<'a>;
     fn memo(&self, view: &View, prop: &Located<'_>) -> Value;
     fn port_name(&self, view: &View, prop: &Located<'_>, port: u16) -> Tag;
     fn call<'a>(&self, ctx: &mut Ctx<'a>, prop: &Located<'a>, call: &Call) -> Called;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deeds::DeedLog;
 use super::registry::{IndexedWrite, Write};
+use super::spares::Spares;
 use super::{Deferred, Registry, View};
 use crate::kernel::content::Content;
 use crate::kernel::data::{ActorId, PropId, Thing};
@@ -73,6 +74,7 @@ pub(crate) struct Scratch {
     /// Those of them that are being removed.
     pub(crate) removing: Vec<PropId>,
     pub(crate) deferred: VecDeque<Deferred>,
+    pub(crate) spares: Spares,
     pub(crate) dropped_signals: bool,
     /// Set while props settle at the start: nothing activates and nothing is sent.
     pub(crate) silenced: bool,

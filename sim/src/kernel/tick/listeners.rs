@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Ctx, View};
 use crate::kernel::content::Content;
-use crate::kernel::data::{ActorId, DataError, PlayerId, PropId, RoomId};
+use crate::kernel::data::{ActorId, DataError, PlayerId, PropId, RoomId, Tag, Thing};
 use crate::kernel::messages::Cause;
 use crate::kernel::messages::{ActivityEvent, Command, Hook, Refusal, Signal};
 use crate::kernel::num::{Bounds, Vec3};
@@ -28,6 +28,8 @@ pub(crate) struct Listeners {
     pub(crate) is_concealed: Vec<AskOfActor>,
     /// Whether an actor is meant to be inside something solid.
     pub(crate) is_sheltered: Vec<AskOfActor>,
+    /// What sort of enemy an actor is.
+    pub(crate) enemy_kind: Vec<fn(&View, ActorId) -> Option<Tag>>,
 
     /// Carries out the commands that are the feature's own. The first to take one ends the search.
     pub(crate) command: Vec<CommandHandler>,
@@ -42,6 +44,10 @@ pub(crate) struct Listeners {
     pub(crate) teleporting: Vec<fn(&mut Ctx<'_>, ActorId, RoomId, Vec3)>,
     /// It has, from the point that is given.
     pub(crate) teleported: Vec<fn(&mut Ctx<'_>, ActorId, Vec3)>,
+    /// An actor would have walked so much further but for a prop. Says whether the prop has given way.
+    pub(crate) leant_on: Vec<fn(&mut Ctx<'_>, ActorId, PropId, Vec3) -> bool>,
+    /// An actor has lost health to someone or something, and lives.
+    pub(crate) hurt: Vec<fn(&mut Ctx<'_>, ActorId, Option<Thing>)>,
     /// An actor has died. It is interrupted next.
     pub(crate) died: Vec<OnActor>,
     /// An actor is leaving the world, perhaps to come back. It is interrupted next.

@@ -12,6 +12,7 @@ mod registry;
 mod rolls;
 mod rules;
 mod shapes;
+mod spares;
 mod system;
 mod view;
 

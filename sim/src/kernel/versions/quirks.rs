@@ -60,6 +60,12 @@ pub enum Quirk {
     TurnsGoByTick,
     /// A change of level kept only the tables that travel, lost what the next level lacked, and healed the players.
     TravelForgets,
+    /// An actor who walked down a step fell from it.
+    StepsDownAreFalls,
+    /// A body that was thrown or fell went through actors.
+    BodiesPassThroughActors,
+    /// A route kept to the height that it began at, whether or not there was anything to walk on.
+    RoutesAreLevel,
 }
 
 impl Quirk {

@@ -14,8 +14,8 @@ pub use self::def::DoorDef;
 use self::pose::runs_north;
 pub use self::pose::{DoorPose, DoorStyle};
 use crate::{
-    Action, ActorId, Check, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal,
-    Request, Signal, Table, TimerId, Traits, Value, Vec3, View, Wire, verbs,
+    Action, Activation, ActorId, Check, Ctx, Duration, Fx, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState,
+    Ref, Refusal, Request, Signal, Table, TimerId, Traits, Value, Vec3, View, Way, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -158,6 +158,14 @@ fn offset_of(door: &This<'_>, view: &View, actor: ActorId) -> Vec3 {
     view.actor(actor).map_or(Vec3::ZERO, |state| state.position - door.position())
 }
 
+/// Whether an actor who is so far from it may work it.
+fn admits(door: &This<'_>, view: &View, actor: ActorId, offset: Vec3) -> Result<(), Refusal> {
+    door.has_charge(view)?;
+    Refusal::Barricaded.unless(door.state.phase != Stage::Barricaded)?;
+    Refusal::WrongSide.unless(door.def.one_way.is_none_or(|way| is_open(door) || way.dot(offset) > Fx::ZERO))?;
+    Refusal::Locked.unless(!is_locked(door) || can_be_unlocked_by(door, view, actor))
+}
+
 /// Jumps to a resting phase. With an occupant, it stays open until it can close.
 fn jump_to(door: &mut This<'_>, ctx: &mut Ctx<'_>, phase: Stage) {
     door.state.locks_when_shut = phase == Stage::Locked;
@@ -253,12 +261,14 @@ impl PropKind for Door {
     }
 
     fn gate(&self, view: &View, door: &This<'_>, request: &Request) -> Result<(), Refusal> {
-        door.has_charge(view)?;
-        Refusal::Barricaded.unless(door.state.phase != Stage::Barricaded)?;
-        let on_its_side = |way: Vec3| is_open(door) || way.dot(offset_of(door, view, request.actor)) > Fx::ZERO;
-        Refusal::WrongSide.unless(door.def.one_way.is_none_or(on_its_side))?;
-        Refusal::Locked.unless(!is_locked(door) || can_be_unlocked_by(door, view, request.actor))?;
+        admits(door, view, request.actor, offset_of(door, view, request.actor))?;
         Refusal::Obstructed.unless(request.verb == verbs::OPEN || !is_occupied(door, view))
+    }
+
+    fn way<'a>(&self, view: &'a View, door: &This<'a>, actor: ActorId, from: Vec3) -> Way<'a> {
+        let has_handle = view.prop(door.id).is_some_and(|it| it.activation() != Activation::Indirect);
+        let opens = is_open(door) || (has_handle && admits(door, view, actor, from - door.position()).is_ok());
+        if opens { Way::Opens } else { Way::None }
     }
 
     fn act(&self, ctx: &mut Ctx<'_>, door: &mut This<'_>, request: &Request) {

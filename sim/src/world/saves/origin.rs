@@ -89,7 +89,8 @@ fn visit_landmarks(view: &View, visit: &mut dyn FnMut(u32)) {
     for (id, _) in content.rooms() {
         visit(room(id));
     }
-    for &(id, solid) in content.solids() {
+    let hulls = content.hulls().iter().map(|(id, hull)| (*id, hull.bounds()));
+    for (id, solid) in content.solids().iter().copied().chain(hulls) {
         visit(at(at(room(id), solid.min), solid.max));
     }
     for prop in content.props() {

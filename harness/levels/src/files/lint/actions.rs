@@ -9,7 +9,7 @@ use crate::collect::CollectOrdered;
 use crate::files::schema::{IdReference, id_at};
 
 /// The built-in kinds, each with those of `actuate`, `open`, `close`, `damage` and `reset` that it answers.
-const ANSWERS: [(&str, &str); 21] = [
+const ANSWERS: [(&str, &str); 23] = [
     ("body", "reset"),
     ("breakable", "actuate damage"),
     ("container", "actuate open close reset"),
@@ -22,7 +22,9 @@ const ANSWERS: [(&str, &str); 21] = [
     ("pickup", "actuate"),
     ("plain", "actuate open"),
     ("plate", "actuate open damage"),
+    ("platform", "actuate open close reset"),
     ("portal", "actuate"),
+    ("projectile", "actuate open"),
     ("puzzle", "actuate open reset"),
     ("relay", "actuate open"),
     ("spawner", "actuate open close damage reset"),
@@ -33,7 +35,7 @@ const ANSWERS: [(&str, &str); 21] = [
     ("vendor", "actuate open reset"),
 ];
 
-const WITHOUT_VERBS: [&str; 7] = ["breakable", "counter", "gate", "plate", "relay", "spawner", "timer"];
+const WITHOUT_VERBS: [&str; 8] = ["breakable", "counter", "gate", "plate", "projectile", "relay", "spawner", "timer"];
 
 /// The action that a reference to a prop sends it, if it is a wire's or a script's signal.
 pub(super) fn action_of(reference: &IdReference<'_>) -> Option<Action> {

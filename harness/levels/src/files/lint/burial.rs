@@ -52,7 +52,7 @@ fn destination(content: &Content, prop: &PropRef<'_>) -> Option<(RoomId, Vec3)> 
 }
 
 pub(super) fn check(level: &Value, content: &Arc<Content>, found: &mut Warnings) {
-    if content.solids().is_empty() {
+    if content.solids().is_empty() && content.hulls().is_empty() {
         return;
     }
     let world = World::with_seats(content.clone(), 0, 0);

@@ -15,7 +15,8 @@ pub(super) fn check(level: &Value, content: &Arc<Content>, found: &mut Warnings)
     let world = World::with_seats(content.clone(), 0, 0);
     let mut first_buried = BTreeMap::<RoomId, String>::new();
     let props = world.props().filter_map(|prop| Some((prop.room()?, prop.bounds(), Some(prop))));
-    let solids = content.solids().iter().map(|&(room, solid)| (room, solid, None));
+    let hulls = content.hulls().iter().map(|(room, hull)| (*room, hull.bounds()));
+    let solids = content.solids().iter().copied().chain(hulls).map(|(room, solid)| (room, solid, None));
     for (room, bounds, prop) in props.chain(solids).filter(|(room, it, _)| it.max.z < content.room(*room).floor) {
         first_buried.entry(room).or_insert_with(|| match prop {
             Some(prop) => format!("the {} `{}`", prop.kind(), prop.name()),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Bounds, Content, RoomId, Rules, Value, Vec3, World};
+use tickwire_sim::{Bounds, Content, Hull, RoomId, Rules, Value, Vec3, World};
 
 use super::{Warnings, list_at};
 use crate::files::schema::id_at;
@@ -31,6 +31,12 @@ pub(super) fn check(rules: &Rules, level: &Value, content: Option<&Arc<Content>>
     let obstacle = |room: RoomId, point: Vec3| {
         let feet = Vec3 { z: point.z.max(content.room(room).floor), ..point };
         let body = Bounds::standing(feet, Vec3::new(player.width, player.width, player.height));
+        // A point on a slope is a little under where a player's box rests on it.
+        let raised = body.shifted(Vec3::up(player.width));
+        let is_in = |hull: &Hull| hull.overlaps(if hull.is_slope() { &raised } else { &body });
+        if content.hulls().iter().any(|(own, hull)| *own == room && is_in(hull)) {
+            return Some("a solid".into());
+        }
         let (_, name) = obstacles.get(&room)?.iter().find(|(solid, _)| solid.overlaps(&body))?;
         Some(if name.is_empty() { "a solid".into() } else { format!("the solid{name}") })
     };

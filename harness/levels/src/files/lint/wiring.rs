@@ -10,7 +10,7 @@ use crate::collect::CollectOrdered;
 use crate::files::schema::{IdReference, id_at};
 
 /// Kinds that only `actuate` and `open` set going.
-const STARTED: [&str; 5] = ["counter", "gate", "relay", "spawner", "timer"];
+const STARTED: [&str; 6] = ["counter", "gate", "projectile", "relay", "spawner", "timer"];
 /// Kinds that do their job with no signal.
 const PASSIVE: [&str; 5] = ["body", "breakable", "display", "pile", "station"];
 /// Kinds that are never on.
@@ -74,7 +74,8 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
 
         let delay =
             enclosing.table_value.get("delay").and_then(|delay| delay.read::<Duration>().ok()).unwrap_or_default();
-        let passes_on = (feeds || action == Action::Close) && !["timer", "spawner"].contains(&all.kinds[to]);
+        let passes_on = (feeds || action == Action::Close)
+            && !["timer", "spawner", "platform", "projectile"].contains(&all.kinds[to]);
         if let Some(from) = from.filter(|_| passes_on && delay.is_zero()) {
             let nodes = |prop: usize, opens: bool, closes: bool| match all.kinds[prop] {
                 "door" | "switch" if opens != closes => 2 * prop + usize::from(closes)..=2 * prop + usize::from(closes),
@@ -141,6 +142,7 @@ fn never_signalled(
     // A game's own kind may be indirect because its code drives it.
     let is_indirect = written.or(STARTED.contains(&kind).then_some(traits.activation)) == Some(Activation::Indirect);
     let is_reached = if STARTED.contains(&kind) { reached.started || is_set(prop, "running") } else { reached.moved };
+    let is_reached = is_reached || (kind == "platform" && is_set(prop, "repeat"));
     let is_damaged_open = prop.get("breach").is_some();
     if is_indirect && !is_reached && !PASSIVE.contains(&kind) && !is_damaged_open {
         let name = id_at(prop, "id").map_or_else(|| format!("this {kind}"), |id| format!("the {kind} `{id}`"));

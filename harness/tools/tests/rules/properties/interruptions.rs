@@ -101,15 +101,14 @@ pub fn assert_all_were_interrupted(seen: &BTreeSet<(String, &'static str)>, ways
 pub fn assert_nothing_is_in_a_wall(world: &World, context: &str) {
     let is_body = |prop: &PropRef<'_>| prop.kind() == "body";
     let place = |prop: PropRef<'_>| (prop.room().unwrap(), prop.bounds());
-    let mut walls = world.content().solids().to_vec();
-    walls.extend(world.props().filter(|prop| prop.blocks() && !is_body(prop)).map(place));
+    let walls: Vec<_> = world.props().filter(|prop| prop.blocks() && !is_body(prop)).map(place).collect();
     let actors =
         world.actors().filter(|&(actor, _)| world.hiding(actor).is_none_or(|it| it.stage == HidingStage::Entering));
     let actors = actors.map(|(actor, _)| (Thing::Actor(actor), world.actor_bounds(actor).unwrap()));
     for (thing, (room, bounds)) in actors.chain(world.props().filter(is_body).map(|it| (it.id().into(), place(it)))) {
         let wall = walls.iter().find(|wall| wall.0 == room && wall.1.overlaps(&bounds));
         assert!(
-            wall.is_none() && bounds.min.z >= world.content().room(room).floor,
+            wall.is_none() && !super::ground::is_in_solid(world, room, &bounds),
             "{context}, tick {}: {thing:?} at {bounds:?} is in {wall:?} after {:#?}",
             world.tick(),
             world.events()

@@ -176,16 +176,29 @@ pub const KINDS: &[(&str, &str)] = &[
     ("body", "size = [1, 1, 1], range = #"),
     ("plain", "verbs = [{ verb = 'use', raise = ['e#', 'e#'] }, { verb = 'talk', raise = 'stop' }]"),
     ("teleporter", "to_point = P"),
+    ("platform", "size = [1, #], path = [P, [#, #, #]], speed = #0, repeat = ?, on_open = W"),
+    ("body", "pushable = true"),
+    ("plate", "size = [2, 2], pressed_by = ['players', 'bodies'], weight = #0"),
+    ("projectile", "direction = [1, #, -1], gravity = 1"),
+    ("spawner", "enemy = 'e#', count = #, rate = T, difficulty = #, patrol = [P, P], running = ?"),
 ];
 
 pub fn level_text(seed: u64) -> String {
     let mut r = Random::new(seed, "level");
     let mut room = |id| {
         let solids = r.list(2, |r| r.fill("{ from = P, to = P, top = #.#, floor = 0.#9 }"));
-        format!("{{ id = '{id}', solids = {solids}, spawn = {} }},", r.fill("[P, P]"))
+        let solids = solids.replacen('[', &r.fill("[{ from = [#, -#], to = [4, 1], top = #, slope = 'east' },"), 1);
+        let walls = r.list(1, |r| r.fill("{ from = P, to = [4, 4], top = #.#}"));
+        let ceiling = r.pick(&["", "ceiling = 4,"]);
+        format!("{{ id = '{id}', {ceiling} solids = {solids}, walls = {walls}, spawn = {} }},", r.fill("[P, P]"))
     };
     let rooms = room("a") + &room("b");
-    let weapons = ["", "", "equip = 'hand', damage = 40", "equip = 'hand', damage = 9, ammo = 'i1', magazine = 2"];
+    let weapons = [
+        "",
+        "",
+        "equip = 'hand', damage = 40, cooldown = '3t'",
+        "equip = 'hand', damage = 9, ammo = 'i1', magazine = 2, projectile = 'dart'",
+    ];
     let items: String = (0..ITEMS)
         .map(|n| format!("{{ id = 'i{n}', stack = {}, {} }},", r.pick(&[3, 4, 9]), weapons[n as usize]))
         .collect();
@@ -194,15 +207,17 @@ pub fn level_text(seed: u64) -> String {
         "entry = [{ id = 'e1', activity = 'd', priority = #, follow_ups = 'e3' }, { id = 'e2', activity = 'c', priority = #, if = [{ item = I }] }, { id = 'e3', facts = { f = # } }]
          dialogue = [{ id = 'd', free = ?, nodes = [{ text = 'a', choices = [{ text = 'b', next = 'n' }, 'c'] }, { id = 'n', text = 'd', then = [{ damage = #0 }] }] }]
          cinematic = [{ id = 'c', free = ?, time = '9t', cues = [{ cue = 'x', at = T, then = [{ give = I }] }] }]
+         enemy = [{ id = 'e1', hunts = ?, climbs = ?, speed = #, damage = #, cooldown = T, items = { i2 = 1 } }, { id = 'e2', projectile = 'dart', damage = #, cooldown = '#0t', patience = T, table = [I] }]
          audience = [{ id = 'u', if = [{ item = I }], on_enter = [{ fact = 'f' }], on_leave = [{ give = I }] }]",
     );
     let props: String = (0..PROPS)
         .map(|n| r.prop(n))
         .chain(["{ id = 'seed', kind = 'pickup', template = true, item = 'i2' },\n".into()])
+        .chain(["{ id = 'dart', kind = 'projectile', template = true, lifetime = '20t' },\n".into()])
         .chain(["{ id = 'rock', kind = 'breakable', template = true, health = 1 },".into()])
         .collect();
     let recipes: String = (0..RECIPES).map(|n| r.recipe(n)).collect();
-    let player = r.fill("{ slots = 4, speed = 1#, respawn = '#t', traverse_time = '#t', lift_time = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");
+    let player = r.fill("{ slots = 4, speed = 1#, jump = 0.#, respawn = '#t', traverse_time = '#t', lift_time = '#t', scan = '3t', interaction_timeout = '#0t', items = { i0 = #, i1 = # } }");
     format!(
         "player = {player}\n{activities}\nroom = [{rooms}]\nitem = [{items}]\nscript = [\n{scripts}]\nprop = [\n{props}]\nrecipe = [\n{recipes}]"
     )
@@ -253,7 +268,8 @@ impl Players {
             .filter(|&verb| KindDecides.offer(world, &Request::new(me, verb, target)).is_some())
             .chain([verbs::USE])
             .collect();
-        Some(match r.below(47) {
+        Some(match r.below(50) {
+            47..50 => r.pick(&[Command::Jump, Command::Jump, Command::Shoot]),
             40..43 => Command::Traverse,
             43..47 => r.pick(&[
                 Command::Throw,

@@ -95,7 +95,9 @@ fn contradictions(world: &World) -> BTreeSet<String> {
         actors.chain(bodies).any(|(room, bounds)| Some(room) == plate.room() && bounds.touches(&plate.bounds()))
     };
     let is_right = |prop: &PropRef<'_>| {
-        if prop.kind() == "plate" {
+        if let Some(plate) = prop.as_kind::<props::Plate>().filter(|plate| plate.def.weight > Fx::ZERO) {
+            prop.is_on() == (prop.is_enabled() && plate.def.is_pressed_by(world, world.occupants(prop.id())))
+        } else if prop.kind() == "plate" {
             prop.is_on() == (prop.is_enabled() && prop.activation() == Activation::Trigger && touches(prop))
         } else if prop.as_kind::<props::Gate>().is_some_and(|gate| gate.def.live) && prop.is_enabled() {
             prop.is_on()

@@ -1,4 +1,4 @@
-//! Finds a way across one room, on the level, within a budget.
+//! The search of [`Quirk::RoutesAreLevel`](crate::Quirk::RoutesAreLevel), which a game's rules may have called in an old replay.
 //!
 //! The search is A* over a square lattice, eight ways from each point. Of equally good points it takes the one nearer
 //! the goal, then the one further west, then further south, so every peer finds the same route.
@@ -6,65 +6,16 @@
 use alloc::collections::{BTreeMap, BinaryHeap};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
-use core::fmt;
 
-use super::queries::cast_ray;
-use super::visit_obstacles;
+use super::query::USUAL_BUDGET;
+use super::{Gait, Route, RouteQuery, Waypoint};
 use crate::kernel::data::{ActorId, PropId, RoomId};
-use crate::kernel::kinds::PropRef;
-use crate::kernel::messages::PropState;
 use crate::kernel::num::{Bounds, Fx, Vec3};
+use crate::kernel::space::{cast_ray, visit_obstacles};
 use crate::kernel::tick::View;
 
-/// Where to find a route to, and how hard to look.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct RouteQuery<'a> {
-    /// The box to get near, with a clear line to it.
-    pub goal: Bounds,
-    /// How near.
-    pub within: Fx,
-    /// The most lattice points to look at.
-    pub budget: u32,
-    /// The distance between lattice points. A gap is sure to be found if it is this much wider than the actor.
-    pub spacing: Fx,
-    /// Whether the actor could get past a prop that blocks now.
-    pub can_pass: &'a dyn Fn(&PropRef<'_>) -> bool,
-}
-
-impl fmt::Debug for RouteQuery<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RouteQuery").field("goal", &self.goal).field("within", &self.within).finish_non_exhaustive()
-    }
-}
-
-impl RouteQuery<'_> {
-    /// Looks at up to 2,000 points, half a metre apart, and passes [openable](crate::Traits::openable) props that are not locked.
-    pub fn new(goal: Bounds, within: Fx) -> Self {
-        let can_pass = &|prop: &PropRef<'_>| prop.traits().opens && prop.state() != PropState::Locked;
-        Self { goal, within, budget: 2000, spacing: Fx::milli(500), can_pass }
-    }
-}
-
-/// A point to walk to in a straight line from the one before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Waypoint {
-    /// The point.
-    pub at: Vec3,
-    /// A prop that must be opened on the way to it.
-    pub through: Option<PropId>,
-}
-
-/// A way to a goal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Route {
-    /// The points, in order.
-    pub waypoints: Vec<Waypoint>,
-    /// False if the budget ran out or there is no way. The route then ends at the nearest point that was found.
-    pub arrives: bool,
-}
+/// What a query had unless it was set.
+const BUDGET: u32 = 2000;
 
 type Point = (i32, i32);
 
@@ -101,7 +52,7 @@ impl Search<'_> {
         let goal = &self.query.goal;
         let eye = Vec3 { z: at.z + self.body.max.z, ..at };
         Bounds { min: at, max: eye }.gap(goal).is_within(self.query.within)
-            && cast_ray(self.view, self.room, eye, goal.nearest(eye), |_, obstacle| !obstacle.overlaps(goal)).is_none()
+            && cast_ray(self.view, self.room, eye, goal.nearest(eye), |obstacle| !obstacle.overlaps(goal)).is_none()
     }
 
     /// `None` if the step is blocked, else the prop that it passes through, if any.
@@ -110,9 +61,12 @@ impl Search<'_> {
         let mut clear = true;
         let mut through = None::<PropId>;
         let swept = standing.joined(&self.body.shifted(to));
-        visit_obstacles(self.view, self.room, &swept, |prop, obstacle| {
+        visit_obstacles(self.view, self.room, &swept, |obstacle| {
             if obstacle.overlaps(&swept) && !obstacle.overlaps(&self.body.shifted(self.start)) {
-                match prop.filter(|&id| self.view.prop(id).is_some_and(|found| (self.query.can_pass)(&found))) {
+                match obstacle
+                    .prop()
+                    .filter(|&id| self.view.prop(id).is_some_and(|found| (self.query.can_pass)(&found)))
+                {
                     Some(id) => through = Some(through.map_or(id, |other| other.min(id))),
                     None => clear = false,
                 }
@@ -164,7 +118,7 @@ impl Search<'_> {
             let Reached { from, through, .. } = self.reached[&point];
             let leg = Some((from.map(|from| (point.0 - from.0, point.1 - from.1)), through));
             if core::mem::replace(&mut last_leg, leg) != leg {
-                waypoints.push(Waypoint { at: self.position(point), through });
+                waypoints.push(Waypoint { room: self.room, at: self.position(point), gait: Gait::Walk, through });
             }
             next = from;
         }
@@ -173,29 +127,13 @@ impl Search<'_> {
     }
 }
 
-impl View {
-    /// A route for an actor within its room, or `None` if it is not in the world.
-    ///
-    /// ```
-    /// # use tickwire_sim::*;
-    /// let (mut level, mut room) = (Level::new("yard"), RoomDef::new("yard"));
-    /// let point = |x: i32, y: i32| Vec3::flat(x.into(), y.into());
-    /// room.solids.push(Solid::wall(point(2, -2), point(3, 2)));
-    /// level.rooms.push(room);
-    /// let world = World::with_seats(Rules::standard().compile(&level)?, 7, 1);
-    ///
-    /// let goal = Bounds::standing(point(6, 0), Vec3::new(Fx::ONE, Fx::ONE, Fx::int(2)));
-    /// let route = world.route(PlayerId(0), &RouteQuery::new(goal, Fx::ONE)).unwrap();
-    /// assert!(route.arrives && route.waypoints.iter().any(|step| step.at.y.abs() > Fx::int(2)));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn route(&self, actor: impl Into<ActorId>, query: &RouteQuery<'_>) -> Option<Route> {
-        let actor = actor.into();
-        let (room, bounds) = self.actor_bounds(actor)?;
-        let start = bounds.base();
-        let query = &RouteQuery { spacing: query.spacing.max(Fx::milli(50)), ..*query };
-        let mut body = bounds.shifted(-start);
-        body.min.z = self.content.player().step.min(body.max.z.half());
-        Some(Search { view: self, query, room, start, body, reached: BTreeMap::new(), open: BinaryHeap::new() }.run())
-    }
+pub(super) fn find_level_route(view: &View, actor: ActorId, query: &RouteQuery<'_>) -> Option<Route> {
+    let (room, bounds) = view.actor_bounds(actor)?;
+    let start = bounds.base();
+    let mut query = *query;
+    query.spacing = query.spacing.max(Fx::milli(50));
+    query.budget = if query.budget == USUAL_BUDGET { BUDGET } else { query.budget };
+    let mut body = bounds.shifted(-start);
+    body.min.z = view.content.player().step.min(body.max.z.half());
+    Some(Search { view, query: &query, room, start, body, reached: BTreeMap::new(), open: BinaryHeap::new() }.run())
 }
