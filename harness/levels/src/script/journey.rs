@@ -62,7 +62,15 @@ pub(super) struct Journey {
 
 impl Journey {
     pub(super) fn new(destination: Destination, line: Range<usize>) -> Self {
-        Self { destination, room: None, navigator: Navigator::default(), is_rough: false, rest_ticks: 0, stuck: None, line }
+        Self {
+            destination,
+            room: None,
+            navigator: Navigator::default(),
+            is_rough: false,
+            rest_ticks: 0,
+            stuck: None,
+            line,
+        }
     }
 
     fn query(&self, view: &View, actor: ActorId) -> Option<RouteQuery<'static>> {

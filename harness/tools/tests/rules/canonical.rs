@@ -75,7 +75,17 @@ impl System for Copyist {
 fn everything_in(view: &View) -> Vec<String> {
     let level = view.content();
     let mut all = vec![
-        format!("{:?}", (level.name(), level.tick_rate(), level.player(), level.solids(), level.hulls(), level.section::<Enemies>())),
+        format!(
+            "{:?}",
+            (
+                level.name(),
+                level.tick_rate(),
+                level.player(),
+                level.solids(),
+                level.hulls(),
+                level.section::<Enemies>()
+            )
+        ),
         format!("{:?}", [0, 1, 2, 3].map(|seat| level.spawn(seat))),
         format!(
             "{:?}",

@@ -30,7 +30,8 @@ fn room_for(view: &View, body: PropId, push: Vec3) -> Option<(Vec3, Option<PropI
     gather_for_body(&mut found, view, body, room, &bounds, &area_of_move(view, &bounds, push, def.step), true);
     let moved = Surroundings::new(&found, view, room, def.step).stride(&bounds, push);
     found.retain(|obstacle| obstacle.is_body());
-    let met = Surroundings::new(&found, view, room, def.step).first_met(&bounds.shifted(moved), push - moved.horizontal());
+    let met =
+        Surroundings::new(&found, view, room, def.step).first_met(&bounds.shifted(moved), push - moved.horizontal());
     Some((moved, met.and_then(|(_, obstacle)| obstacle.prop())))
 }
 

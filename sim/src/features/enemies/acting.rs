@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::behaviour::GameBehaviour;
-use super::crowd::{Crowd, Member};
+use super::crowd::{Crowd, Member, number_of};
 use super::def::def_of_kind;
 use super::mind::{Mind, Subject, thinking_ticks};
 use super::trails::{Planning, forget_trails};
@@ -13,7 +13,7 @@ use crate::features::combat::{begin_cooldown, has_cooled};
 use crate::features::routes::{Gait, Guidance, Walker, guide};
 use crate::features::traversal::check_hang;
 use crate::kernel::commands::check_restraints;
-use crate::kernel::data::{ActorId, PlayerId};
+use crate::kernel::data::ActorId;
 use crate::kernel::messages::{Cause, Command};
 use crate::kernel::num::{Angle, Fx, Vec3};
 use crate::kernel::space::{Actor, actor_box, step_actor, walk_and_push, walk_from};
@@ -84,8 +84,7 @@ fn decide(ctx: &mut Ctx<'_>, id: ActorId) -> Option<(Member, Wish)> {
     let subject = Subject { id, def, state: *ctx.actor(id)?, behaviour: &**behaviour };
     let mut mind = before;
     ctx.begin_chain(Cause::System, Some(id));
-    let (ActorId::Npc(number) | ActorId::Player(PlayerId(number))) = id;
-    let beat = ctx.now().0.wrapping_add(number >> 8);
+    let beat = ctx.now().0.wrapping_add(number_of(id) >> 16);
     let is_thinking = beat.is_multiple_of(thinking_ticks(ctx));
     if is_thinking && !subject.think(ctx, &mut mind) {
         fall_asleep(ctx, id, def, subject.state.room);
@@ -137,6 +136,7 @@ fn decide(ctx: &mut Ctx<'_>, id: ActorId) -> Option<(Member, Wish)> {
             .way_left(state.position)
             .or(to_prey.filter(|_| mind.is_engaged).map(Vec3::length))
             .unwrap_or(Fx::MAX),
+        is_stalled: mind.stalled_ticks(ctx.now()) > rate / 2,
     };
     let may_fall = velocity != usual
         || mind

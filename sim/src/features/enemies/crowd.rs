@@ -1,12 +1,15 @@
 //! Keeps enemies apart, without their jamming a doorway.
 //!
 //! None steps into another. Those with less of their way left go first: each slides round the ones ahead of it and backs
-//! off from them, so the foremost always has room.
+//! off from them, so the foremost always has room. One that is getting nowhere works its way round them, always to the same
+//! hand, so that a queue spreads out.
 
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
 use super::waking::Post;
-use crate::kernel::data::{ActorId, RoomId};
+use crate::kernel::data::{ActorId, PlayerId, RoomId};
 use crate::kernel::num::{Angle, Axis, Bounds, Fx, Vec3};
 use crate::kernel::space::visit_actors_near;
 use crate::kernel::tick::View;
@@ -17,6 +20,9 @@ const SPACE: Fx = Fx::milli(160);
 const RINGS: i32 = 12;
 /// The most neighbours that one enemy heeds, so that a heap costs no more than a crowd.
 const MOST_HEEDED: usize = 16;
+/// The cosine and sine of a sixteenth of a turn, and the most such turns that going round others takes.
+const TURN: [Fx; 2] = [Fx::milli(924), Fx::milli(383)];
+const MOST_TURNS: usize = 6;
 const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -30,6 +36,13 @@ pub(super) struct Member {
     pub(super) pace: Fx,
     /// How far it has yet to go.
     pub(super) rank: Fx,
+    pub(super) is_stalled: bool,
+}
+
+/// An enemy's id is a roll, so its bits serve to tell enemies apart.
+pub(super) const fn number_of(id: ActorId) -> u64 {
+    let (ActorId::Npc(number) | ActorId::Player(PlayerId(number))) = id;
+    number
 }
 
 impl Member {
@@ -40,6 +53,28 @@ impl Member {
         (apart.z < other.height && -apart.z < self.height)
             .then(|| apart.x.abs().max(apart.y.abs()) - self.half_width - other.half_width)
     }
+}
+
+/// A stride, less what of it goes toward those ahead, who are each so far behind the member's feet.
+fn slide_past(own: &Member, wanted: Vec3, ahead: &[Vec3]) -> Vec3 {
+    let mut stride = wanted;
+    for &apart in ahead {
+        let into = stride.dot(apart);
+        if into < Fx::ZERO {
+            stride -= apart * (into / apart.dot(apart));
+        }
+    }
+    let is_hemmed_in = ahead.iter().any(|&apart| stride.dot(apart) < -Fx::milli(1));
+    if stride != wanted && (is_hemmed_in || stride.is_within(own.pace.per(8))) { Vec3::ZERO } else { stride }
+}
+
+/// A stride, turned to the member's own hand until it goes toward none of those ahead.
+fn go_round(own: &Member, stride: Vec3, ahead: &[Vec3]) -> Vec3 {
+    let [cosine, sine] = TURN;
+    let sine = if number_of(own.id) & 1 == 0 { sine } else { -sine };
+    let turned = |way: &Vec3| Some(Vec3::flat(way.x * cosine - way.y * sine, way.x * sine + way.y * cosine));
+    let mut ways = core::iter::successors(Some(stride), turned).skip(1).take(MOST_TURNS);
+    ways.find(|way| ahead.iter().all(|&apart| way.dot(apart) >= Fx::ZERO)).unwrap_or_default()
 }
 
 /// The enemies that are awake, filed by where they stood as the tick's moves began.
@@ -119,35 +154,20 @@ impl Crowd {
         let own = self.members[at];
         let is_ahead =
             |other: &&Member| (other.rank, other.id) < (own.rank, own.id) && own.gap_to(own.feet, other) < Some(SPACE);
-        let mut stride = wanted;
+        let mut ahead = SmallVec::<[Vec3; MOST_HEEDED]>::new();
         let mut away = Vec3::ZERO;
-        let mut count = 0;
         for other in self.neighbours().filter(is_ahead) {
-            let mut apart = (own.feet - other.feet).horizontal();
-            if apart.is_within(Fx::milli(1)) {
-                apart = Angle(
-                    own.id.to_bytes().iter().fold(0, |sum: u16, &byte| sum.wrapping_mul(251).wrapping_add(byte.into())),
-                )
-                .direction();
-            }
-            let into = stride.dot(apart);
-            if into < Fx::ZERO {
-                stride -= apart * (into / apart.dot(apart));
-                count += 1;
-            }
+            let apart = Some((own.feet - other.feet).horizontal()).filter(|apart| !apart.is_within(Fx::milli(1)));
+            let apart = apart.unwrap_or_else(|| Angle(number_of(own.id) as u16).direction());
             if own.gap_to(own.feet, other) < Some(SPACE.half()) {
                 away += apart * (own.pace.half() / apart.x.abs().max(apart.y.abs()));
             }
+            ahead.push(apart);
         }
-        let is_hemmed_in = count > 1
-            && self
-                .neighbours()
-                .filter(is_ahead)
-                .any(|it| stride.dot((own.feet - it.feet).horizontal()) < -Fx::milli(1));
-        if is_hemmed_in || (count > 0 && stride.is_within(own.pace.per(8))) {
-            stride = Vec3::ZERO;
-        }
-        stride = (stride + away).clamp_length(own.pace.max(wanted.x.abs() + wanted.y.abs()).min(own.pace + own.pace));
+        let slid = slide_past(&own, wanted, &ahead);
+        let is_held_up = own.is_stalled && slid != wanted && slid.is_within(own.pace.half());
+        let stride = if is_held_up { go_round(&own, wanted, &ahead) } else { slid };
+        let stride = if away == Vec3::ZERO { stride } else { (stride + away).clamp_length(own.pace) };
         self.stop_short(&own, stride)
     }
 

@@ -201,7 +201,10 @@ impl Subject<'_> {
     /// Notices, chooses where to go, and finds the next point on the way there. Says whether it stays awake.
     pub(super) fn think(&self, ctx: &mut Ctx<'_>, mind: &mut Mind) -> bool {
         let now = ctx.now();
-        if let Some(left) = mind.way_left(self.state.position).filter(|&left| mind.nearest.is_none_or(|nearest| left < nearest - Fx::milli(100))) {
+        if let Some(left) = mind
+            .way_left(self.state.position)
+            .filter(|&left| mind.nearest.is_none_or(|nearest| left < nearest - Fx::milli(100)))
+        {
             mind.nearest = Some(left);
             mind.since = Some(now);
         }

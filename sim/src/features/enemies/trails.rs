@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mind::{AT_PLACE, Mind, Place, Subject};
 use crate::features::routes::{Gait, RouteQuery, SearchMemory, Walker, Waypoint, find_route};
-use crate::kernel::data::{RoomId, Tag};
+use crate::kernel::data::Tag;
 use crate::kernel::kinds::PropRef;
 use crate::kernel::num::{Bounds, Fx, Moment, Vec3};
 use crate::kernel::store::Table;
@@ -242,7 +242,7 @@ fn search(ctx: &mut Ctx<'_>, subject: &Subject<'_>, query: &RouteQuery<'_>, mind
         let ticks = (found.spent * ctx.content.tick_rate()).div_ceil(POINTS_A_SECOND).max(1);
         ctx.set((), Planning { trails_made: number.wrapping_add(1), free_at: ctx.now().after(ticks) });
         ctx.set(number as u8, Trail { number, kind: mind.kind, goal, arrives: found.arrives, made: ctx.now() });
-        store_steps(ctx, number as u8, subject.state.room, subject.state.position, &memory.waypoints);
+        store_steps(ctx, number as u8, (subject.state.room, subject.state.position), &memory.waypoints, goal.1);
         mind.trail = Some(TrailPlace { number, step: 0 });
         mind.nearest = None;
         mind.pass_point(ctx);
@@ -251,14 +251,14 @@ fn search(ctx: &mut Ctx<'_>, subject: &Subject<'_>, query: &RouteQuery<'_>, mind
 }
 
 /// The first step is where the search began, for others to join at.
-fn store_steps(ctx: &mut Ctx<'_>, slot: u8, room: RoomId, start: Vec3, waypoints: &[Waypoint]) {
+fn store_steps(ctx: &mut Ctx<'_>, slot: u8, (room, start): Place, waypoints: &[Waypoint], goal: Vec3) {
     ctx.remove_range::<TrailStep>((slot, 0)..=(slot, u32::MAX));
     let first = Waypoint { room, at: start, gait: Gait::Walk, through: None };
     let mut beyond = Fx::ZERO;
-    let mut after = None::<Waypoint>;
+    let mut after = goal;
     for step in (0..=waypoints.len()).rev() {
         let waypoint = step.checked_sub(1).map_or(first, |at| waypoints[at]);
-        beyond += after.replace(waypoint).map_or(Fx::ZERO, |after| after.at.distance(waypoint.at));
+        beyond += core::mem::replace(&mut after, waypoint.at).distance(waypoint.at);
         ctx.set((slot, step as u32), TrailStep { waypoint, beyond });
     }
 }

@@ -40,7 +40,9 @@ impl Search<'_> {
         let mut platforms = in_room(&view.content.carriers, node.way.room).filter_map(|prop| view.prop(prop));
         let ends_near = |platform: PropRef<'_>| {
             let ends = self.walker.ride_of(platform.id()).map(|(_, ride)| [false, true].map(|last| ride.end(last)));
-            ends.into_iter().flatten().any(|end| self.is_near(node, &platform.bounds().shifted(end - platform.position())))
+            ends.into_iter()
+                .flatten()
+                .any(|end| self.is_near(node, &platform.bounds().shifted(end - platform.position())))
         };
         passages.any(|prop| self.is_near(node, &prop.bounds())) || platforms.any(ends_near)
     }

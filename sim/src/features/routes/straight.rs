@@ -133,7 +133,8 @@ impl Walker<'_> {
         ahead[axis] = ahead[axis].clamp(-Fx::milli(1), Fx::milli(1));
         let beside = here.shifted(ahead);
         crossings.iter().filter(|it| it.piece.role == Role::Solid).map(|it| &it.piece.obstacle).any(|obstacle| {
-            obstacle.overlaps(&beside.shifted(Vec3::up(feet + self.step - beside.min.z))) && obstacle.bounds.min.z < feet + self.size.z
+            obstacle.overlaps(&beside.shifted(Vec3::up(feet + self.step - beside.min.z)))
+                && obstacle.bounds.min.z < feet + self.size.z
         })
     }
 

@@ -59,7 +59,7 @@ pub(crate) fn walk_from(view: &View, actor: ActorId, mut state: Actor, velocity:
 
     let around = Surroundings::new(&found, view, state.room, player.step);
     let moved = if is_standing { around.stride(&start, stride) } else { around.across(&start, Vec3::ZERO, stride) };
-    let has_met_body = is_standing && moved.horizontal() != stride && found.iter().any(|it| it.is_body());
+    let has_met_body = is_standing && moved != stride && found.iter().any(|it| it.is_body());
     if on_the_ground && moved.z == Fx::ZERO && fall < Fx::ZERO {
         return (Actor { position: state.position + moved, ..state }, has_met_body);
     }
@@ -106,14 +106,16 @@ fn push_bodies(ctx: &mut Ctx<'_>, actor: ActorId, state: Actor, velocity: Vec3, 
     let rate = ctx.content.tick_rate();
     let stride = Vec3::flat(velocity.x.per(rate), velocity.y.per(rate));
     for _ in 0..PUSHES {
-        let left = stride - (reached.position - state.position).horizontal();
-        let bounds = actor_box(ctx, actor, &reached);
-        let gives_way = |axis: Axis| {
-            let push = axis.vector(left[axis]);
+        // It pushes what it can before it steps onto it.
+        let start = actor_box(ctx, actor, &state);
+        let ends = [ctx.slide(state.room, &start, stride), reached.position - state.position];
+        let gives_way = |(moved, axis): (Vec3, Axis)| {
+            let bounds = start.shifted(moved);
+            let push = axis.vector(stride[axis] - moved[axis]);
             let body = touched(ctx, state.room, &bounds, push, |it| it.is_body()).and_then(|hit| hit.prop);
             body.is_some_and(|body| ctx.rules.on.leant_on.iter().any(|listener| listener(ctx, actor, body, push)))
         };
-        if ![Axis::X, Axis::Y].into_iter().any(gives_way) {
+        if !ends.into_iter().flat_map(|end| [(end, Axis::X), (end, Axis::Y)]).any(gives_way) {
             break;
         }
         reached = walk_from(ctx, actor, state, velocity).0;
