@@ -7,11 +7,12 @@ use tickwire_benches::play::Play;
 use tickwire_benches::timing::medians;
 use tickwire_benches::{grouped, rounded, scenes, store};
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("store", || _ = store::sweep(&[])),
     ("size", || games("Props", &[1_000, 100_000, 1_000_000], |props| scenes::plots(props as i32))),
     ("players", || games("Players", &[2, 4, 8, 16], |players| scenes::built_in(players as u8))),
     ("enemies", || games("Enemies", &[300, 1_000], scenes::horde)),
+    ("siege", || games("Built-in enemies", &[1_000], scenes::siege)),
     ("storm", || games("Signals a tick", &[tickwire_sim::limits::SIGNALS_PER_TICK as u32], |_| scenes::storm())),
     ("replay", replay),
     ("scaling", scaling),

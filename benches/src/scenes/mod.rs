@@ -2,10 +2,12 @@
 
 mod horde;
 mod plots;
+mod siege;
 mod storm;
 
 pub use horde::horde;
 pub use plots::{plots, plots_level, plots_text, plots_with_changes};
+pub use siege::siege;
 pub use storm::storm;
 
 /// A minute of busy bots on the built-in level.

@@ -2,16 +2,19 @@
 
 use tickwire_sim::activities::{Catalogue, Entries, EntryDef};
 use tickwire_sim::props::{Container, Door, Pickup, Plain, Spawner, VerbDef};
-use tickwire_sim::{Dice, Fx, ItemDef, Level, PropDef, RoomDef, Solid, Vec3};
+use tickwire_sim::{Dice, Duration, Enemies, EnemyDef, Fx, ItemDef, Level, PropDef, RoomDef, Side, Solid, Vec3, Wall};
 
 use crate::gear::Weights;
 use crate::magic::{Shrine, Trance, TranceDef};
-use crate::monsters::{Bestiary, Species};
 
 const CHAMBER: i32 = 8;
 
+fn point((x, y): (i32, i32)) -> Vec3 {
+    Vec3::flat(x.into(), y.into())
+}
+
 fn wall(from: (i32, i32), to: (i32, i32)) -> Solid {
-    Solid::wall(Vec3::flat(from.0.into(), from.1.into()), Vec3::flat(to.0.into(), to.1.into()))
+    Solid::wall(point(from), point(to))
 }
 
 /// The floor for a seed. Its first chamber is always the same.
@@ -19,6 +22,7 @@ pub fn floor(seed: u64) -> Level {
     let (mut level, mut room, mut dice) = (camp(), RoomDef::new("floor"), Dice::new(seed, "delve", "floor", 0));
     let chambers = 3 + dice.below(3) as i32;
     let end = chambers * CHAMBER - 4;
+    room.ceiling = Some(Fx::int(3));
     room.solids = vec![
         wall((-5, -5), (end, -4)),
         wall((-5, 4), (end, 5)),
@@ -28,6 +32,11 @@ pub fn floor(seed: u64) -> Level {
     for chamber in 1..chambers {
         let (x, gap, id) = (chamber * CHAMBER - 4, dice.below(5) as i32 - 2, |kind: &str| format!("{kind}.{chamber}"));
         room.solids.extend([wall((x, -4), (x + 1, gap - 1)), wall((x, gap + 1), (x + 1, 4))]);
+        // A ramp up to a ledge along the north wall, and a corner cut off in the south.
+        let [mut ramp, mut ledge] = [wall((x + 2, 3), (x + 5, 4)), wall((x + 5, 3), (x + 8, 4))];
+        (ramp.slope, ramp.top, ledge.top) = (Some(Side::East), Fx::ONE, Fx::ONE);
+        room.solids.extend([ramp, ledge]);
+        room.walls.push(Wall::between(point((x + 7, -4)), point((x + 8, -3))));
         let (count, mana) = (1 + dice.below(2), 10 + dice.below(20));
         level.props.extend([
             PropDef::of::<Door>(&id("door"), |_| {}).at(Fx::int(x) + Fx::milli(500), gap).size(Fx::milli(200), 2),
@@ -59,7 +68,9 @@ fn camp() -> Level {
         PropDef::of::<Plain>("mat", |mat| mat.verbs = vec![meditate]).at(-1, -1),
     ];
     level.set_section(&Weights { limit: 20, of: [("sword".into(), 5), ("gold".into(), 1)].into() });
-    level.set_section(&Bestiary([("rat".into(), Species { speed: Fx::int(3), bite: 2 })].into()));
+    let mut rat = EnemyDef::new("rat");
+    (rat.damage, rat.damage_kind, rat.cooldown, rat.hunts) = (2, Some("bite".into()), Duration::millis(333), true);
+    level.set_section(&Enemies::from(vec![rat]));
     level.set_section(&Catalogue::<Trance>::from(vec![TranceDef { id: "calm".into(), mana: 15 }]));
     level.set_section(&Entries::from(vec![EntryDef::new("meditate", "calm")]));
     level

@@ -12,10 +12,10 @@ use tickwire_sim::Rules;
 
 /// The built-in rules, with all that Delve adds and replaces.
 pub fn rules() -> Rules {
-    let rules = Rules::builder("delve", 1).words(&["fire", "bite"]);
+    let rules = Rules::builder("delve", 2).words(&["fire"]);
     let rules = rules.table::<Mana>().system(magic::Attunement).command::<Cast>();
     let rules = rules.kind(magic::Shrine).verb("drain", magic::Drain).activity(magic::Trance);
-    let rules = rules.section::<monsters::Bestiary>().table::<monsters::Hunt>().system(monsters::Hunting);
+    let rules = rules.enemies(monsters::Skittish);
     let rules = rules.section::<gear::Weights>().inventory(gear::Backpack).movement(gear::Laden).damage(gear::Blows);
     rules.build().expect("Delve's names are its own")
 }

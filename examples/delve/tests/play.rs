@@ -47,6 +47,13 @@ fn a_rat_opens_a_door_and_bites_and_the_sword_that_kills_it_keeps_its_wear_throu
 }
 
 #[test]
+fn a_rat_that_is_badly_hurt_runs_out_of_reach() {
+    play(
+        "1 p0 use shrine; 400 p0 cast 40; 400 expect p0 succeeded; 600 p0 attack enemy; 600 expect p0 refused out_of_reach",
+    );
+}
+
+#[test]
 fn generated_floors_play_in_sync_and_a_fault_planted_in_mana_is_caught_on_its_tick() {
     let folder = tempfile::tempdir().unwrap();
     let floors = [1, 2].map(|seed| {

@@ -2,7 +2,7 @@
 
 use macroquad::prelude::{
     Color, DARKGRAY, GOLD, GRAY, GREEN, LIGHTGRAY, ORANGE, RED, SKYBLUE, Vec2, WHITE, clear_background, draw_circle,
-    draw_line, draw_rectangle, draw_rectangle_lines, draw_text, screen_height, screen_width, vec2,
+    draw_line, draw_rectangle, draw_rectangle_lines, draw_text, draw_triangle, screen_height, screen_width, vec2,
 };
 use tickwire_sim::{ActorId, Bounds, Fx, PropRef, PropState, Vec3, World};
 
@@ -41,6 +41,12 @@ pub fn draw(world: &World, share: Fx) {
     {
         let (corner, size) = camera.rectangle(solid);
         draw_rectangle(corner.x, corner.y, size.x, size.y, if solid.max.z > Fx::int(2) { GRAY } else { DARKGRAY });
+    }
+    for (_, hull) in world.content().hulls().iter().filter(|(room, _)| *room == own.room) {
+        let [a, b, c, d] = hull.corners().map(|corner| camera.point(corner));
+        let colour = if hull.is_slope() { DARKGRAY } else { GRAY };
+        draw_triangle(a, b, c, colour);
+        draw_triangle(a, c, d, colour);
     }
     for prop in world.props_in(own.room, &in_view).into_iter().filter_map(|prop| world.prop(prop)) {
         let lag = world.motion(prop.id()).map_or(Vec3::ZERO, |motion| motion.at(share) - motion.to);

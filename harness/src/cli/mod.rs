@@ -12,6 +12,7 @@
 
 mod authoring;
 mod demo;
+mod elevation;
 mod explaining;
 mod input;
 mod inspect;

@@ -3,7 +3,7 @@
 use allocation_counter::measure;
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::play::Play;
-use tickwire_benches::scenes::{built_in, horde, plots, plots_with_changes, storm};
+use tickwire_benches::scenes::{built_in, horde, plots, plots_with_changes, siege, storm};
 
 use crate::Report;
 
@@ -51,6 +51,11 @@ pub fn check(report: &mut Report) {
     report.at_most("Allocations: ticks and rewinds, signal storm", allocations_once_steady(storm(), 8), 0.0);
     report.at_most("Allocations: ticks and rewinds, built-in level", allocations_second_time(built_in(4), 1), 0.0);
     report.at_most("Allocations: ticks and rewinds, 300 enemies", allocations_second_time(horde(300), 8), 0.0);
+    report.at_most(
+        "Allocations: ticks and rewinds, 1,000 built-in enemies",
+        allocations_second_time(siege(1_000), 32),
+        0.0,
+    );
 
     let (levels, mut world) = ([10_000, 100_000].map(LevelFile::new), None);
     let held = measure(|| world = Some(levels[1].load())).bytes_current;

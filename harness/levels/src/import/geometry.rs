@@ -4,6 +4,8 @@
 
 use tickwire_sim::{Angle, Fx, Value};
 
+pub(super) use super::outline::Outline;
+
 pub(super) type Point = [f64; 2];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,77 +103,6 @@ impl Projection {
     }
 }
 
-/// A polygon, or a line through some points.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Outline {
-    pub(super) points: Vec<Point>,
-    pub(super) is_closed: bool,
-}
-
-impl Outline {
-    pub(super) fn mapped(&self, change: impl Fn(Point) -> Point) -> Self {
-        Self { points: self.points.iter().copied().map(change).collect(), ..*self }
-    }
-
-    fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
-        let count = self.points.len().saturating_sub((!self.is_closed).into());
-        self.points.iter().copied().zip(self.points.iter().copied().cycle().skip(1)).take(count)
-    }
-
-    /// Whether boxes can only approximate it.
-    pub(super) fn slopes(&self) -> bool {
-        self.edges().any(|(a, b)| a[0] != b[0] && a[1] != b[1])
-    }
-
-    /// Boxes that fill a polygon, or cover a line. Slopes become stairs about `step` high, and a line is half that thick.
-    pub(super) fn boxes(&self, step: f64) -> Vec<Rect> {
-        const MAX_STAIRS: f64 = 256.0;
-        let stairs = |length: f64| (length / step).ceil().clamp(1.0, MAX_STAIRS) as u32;
-        let between = |from: f64, to: f64, part: u32, parts: u32| {
-            if part == parts { to } else { from + (to - from) * f64::from(part) / f64::from(parts) }
-        };
-        let mut boxes = Vec::new();
-        if !self.is_closed {
-            for (a, b) in self.edges() {
-                let parts = stairs((a[0] - b[0]).abs().min((a[1] - b[1]).abs()));
-                for part in 0..parts {
-                    let span = Rect::around(
-                        &[part, part + 1].map(|at| [0, 1].map(|axis| between(a[axis], b[axis], at, parts))),
-                    );
-                    boxes.push(Rect {
-                        min: span.min.map(|at| at - step / 4.0),
-                        max: span.max.map(|at| at + step / 4.0),
-                    });
-                }
-            }
-            return boxes;
-        }
-        let mut levels: Vec<f64> = self.points.iter().map(|point| point[1]).collect();
-        levels.sort_by(f64::total_cmp);
-        levels.dedup();
-        for (&top, &bottom) in levels.iter().zip(levels.iter().skip(1)) {
-            let crossing: Vec<_> =
-                self.edges().filter(|(a, b)| a[1].min(b[1]) <= top && a[1].max(b[1]) >= bottom).collect();
-            let parts = if crossing.iter().all(|(a, b)| a[0] == b[0]) { 1 } else { stairs(bottom - top) };
-            for part in 0..parts {
-                let [from, to] = [part, part + 1].map(|at| between(top, bottom, at, parts));
-                let middle = (from + to) / 2.0;
-                let mut sides: Vec<f64> =
-                    crossing.iter().map(|(a, b)| a[0] + (b[0] - a[0]) * (middle - a[1]) / (b[1] - a[1])).collect();
-                sides.sort_by(f64::total_cmp);
-                boxes.extend(
-                    sides.as_chunks().0.iter().map(|&[left, right]| Rect { min: [left, from], max: [right, to] }),
-                );
-            }
-            if boxes.len() > super::MAX_PARTS {
-                break;
-            }
-        }
-        boxes.retain(Rect::has_area);
-        boxes
-    }
-}
-
 /// Joins boxes that lie end to end, along rows and then down columns.
 pub(super) fn merged(mut boxes: Vec<Rect>) -> Vec<Rect> {
     for (along, across) in [(0, 1), (1, 0)] {
@@ -198,12 +129,16 @@ pub(super) fn number(number: f64) -> Value {
     Value::Number(format!("{number:.6}").parse().unwrap_or(Fx::int(i32::MAX)))
 }
 
-/// Turns one room's pixels into metres, with y upward.
+/// A side-on level is this many metres from front to back, starting at y = 0.
+pub(super) const LANE: f64 = 1.0;
+
+/// Turns one room's pixels into metres. Up the picture is y, or for a side-on level z.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub(super) pixels_per_metre: f64,
     /// The pixel that is at 0, 0.
     pub(super) origin: Point,
+    pub(super) is_side_on: bool,
 }
 
 impl Scale {
@@ -212,7 +147,29 @@ impl Scale {
     }
 
     pub(super) fn size(self, size: Point) -> Value {
-        Value::List(size.map(|side| self.length(side)).into())
+        self.in_space(size.map(|side| side / self.pixels_per_metre), LANE)
+    }
+
+    fn in_space(self, [across, up]: Point, depth: f64) -> Value {
+        let parts: &[f64] = if self.is_side_on { &[across, depth, up] } else { &[across, up] };
+        Value::List(parts.iter().copied().map(number).collect())
+    }
+
+    /// The pixel that the position of something drawn in a rectangle stands for: the middle of its underside.
+    pub(super) fn anchor(self, rect: &Rect) -> Point {
+        if self.is_side_on { [rect.centre()[0], rect.max[1]] } else { rect.centre() }
+    }
+
+    pub(super) fn place(self, rect: &Rect) -> Value {
+        self.point(self.anchor(rect))
+    }
+
+    /// The `from` and `to` of a solid.
+    pub(super) fn corners(self, &Rect { min, max }: &Rect) -> [(&'static str, Value); 2] {
+        [
+            ("from", self.in_space(self.metres([min[0], max[1]]), 0.0)),
+            ("to", self.in_space(self.metres([max[0], min[1]]), LANE)),
+        ]
     }
 
     pub(super) fn metres(self, [x, y]: Point) -> Point {
@@ -220,6 +177,6 @@ impl Scale {
     }
 
     pub(super) fn point(self, point: Point) -> Value {
-        Value::List(self.metres(point).map(number).into())
+        self.in_space(self.metres(point), LANE / 2.0)
     }
 }

@@ -11,6 +11,7 @@ mod inputs;
 mod ldtk;
 mod mapping;
 mod model;
+mod outline;
 pub(crate) mod stamp;
 mod template;
 mod tiled;

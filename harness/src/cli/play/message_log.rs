@@ -92,6 +92,10 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
             format!("You learn {}.", names::word(content, ability))
         }
         Happening::Cue { cue, .. } if is_about_me => format!("* {} *", names::word(content, cue)),
+        Happening::PreyChanged { actor, prey, .. } if prey == Some(me) => {
+            format!("{} comes for you.", names::thing(world, actor))
+        }
+        Happening::Died { enemy: Some(kind), .. } if is_by_me => format!("{} dies.", names::enemy(content, kind)),
         Happening::Died { actor, .. } if is_by_me => format!("{} dies.", names::thing(world, actor)),
         Happening::HintGiven { actor, prop, hint, .. } if actor == me => {
             world.prop(prop)?.as_kind::<Puzzle>()?.def.hints.get(hint as usize)?.clone()

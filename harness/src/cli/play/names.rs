@@ -1,7 +1,7 @@
 //! What the client calls things: a name if the level gives one, and otherwise the id.
 
 use tickwire_sim::props::{Container, Door};
-use tickwire_sim::{ActorId, Content, ItemId, PropId, RecipeId, Refusal, Tag, Thing, View};
+use tickwire_sim::{ActorId, Content, Enemies, ItemId, PropId, RecipeId, Refusal, Tag, Thing, View};
 
 fn either<'a>(name: &'a str, id: &'a str) -> &'a str {
     if name.is_empty() { id } else { name }
@@ -23,12 +23,18 @@ pub(super) fn word(content: &Content, tag: Tag) -> &str {
     content.word(tag).unwrap_or("something")
 }
 
+/// A sort of enemy, of which the one in question may have left the world.
+pub(super) fn enemy(content: &Content, kind: Tag) -> &str {
+    let def = content.section::<Enemies>().iter().find(|def| def.id.tag() == kind);
+    def.map_or("enemy", |def| either(&def.name, &def.id))
+}
+
 pub(super) fn thing(view: &View, thing: impl Into<Thing>) -> String {
     match thing.into() {
         Thing::Actor(ActorId::Player(player)) => {
             view.seat_of(player).map_or_else(|| format!("player {}", player.0), |seat| format!("p{seat}"))
         }
-        Thing::Actor(_) => "enemy".into(),
+        Thing::Actor(actor) => view.enemy_def(actor).map_or("enemy", |def| either(&def.name, &def.id)).into(),
         Thing::Prop(id) => {
             let prop = view.prop(id);
             let authored = prop.and_then(|prop| prop.template()).unwrap_or(id);

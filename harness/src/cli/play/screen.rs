@@ -101,7 +101,8 @@ impl Screen<'_> {
         let mut title = vec![content.name(), &content.room(own.room).id];
         title.retain(|name| !name.is_empty());
         title.dedup_by(|room, level| room.eq_ignore_ascii_case(level));
-        let place = format!(" at {:.1}, {:.1}   tick {} ", at.x.to_f64(), at.y.to_f64(), world.tick());
+        let height = if at.z.round_scaled(10) == 0 { String::new() } else { format!(", {:.1}", at.z.to_f64()) };
+        let place = format!(" at {:.1}, {:.1}{height}   tick {} ", at.x.to_f64(), at.y.to_f64(), world.tick());
         let block = boxed(&title.join(": ")).title_bottom(Line::from(place).right_aligned());
         frame.render_widget(Map { world, me }, block.inner(area));
         frame.render_widget(block, area);

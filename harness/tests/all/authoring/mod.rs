@@ -9,6 +9,7 @@ mod mappings;
 mod references;
 mod reimporting;
 mod schema;
+mod slants;
 mod starting;
 mod taplo;
 mod tiled;

@@ -8,6 +8,8 @@ use flate2::write::{GzEncoder, ZlibEncoder};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::json;
 
+use tickwire_sim::{Fx, RoomId, Vec3, World};
+
 use super::importing::{assert_has, imported, objects, tmx, try_import, wires};
 use crate::cli::Sandbox;
 
@@ -125,20 +127,34 @@ fn class_members_and_old_properties_are_fields() {
 }
 
 #[test]
-fn shapes_become_boxes_of_the_same_area() {
+fn shapes_become_solids_of_the_same_area() {
+    // By rays from above, 5 cm apart.
     let area = |shape: &str| {
         let level = imported(
             &tmx(&format!("<objectgroup name='walls'><object id='1' x='16' y='16' {shape}</object></objectgroup>")),
             WALLS,
         );
-        let boxes = level.loaded.content.solids().iter().map(|(_, solid)| solid.max - solid.min);
-        (boxes.map(|size| (size.x * size.y).to_f64()).sum::<f64>(), level.text.contains("sloping or curved"))
+        let content = level.loaded.content;
+        let world = World::with_seats(content.clone(), 0, 0);
+        let is_solid = |(x, y): &(i32, i32)| {
+            let from = Vec3::new(Fx::milli(x * 50 + 17), Fx::milli(y * 50 + 31), Fx::int(9));
+            world.ray(RoomId::default(), from, Vec3 { z: Fx::ONE, ..from }).is_some()
+        };
+        let hits = (-20..140).flat_map(|x| (-40..80).map(move |y| (x, y))).filter(is_solid).count();
+        (hits as f64 / 400.0, content.hulls().len())
     };
-    assert_eq!(area("><polygon points='0,0 32,0 32,16 16,16 16,32 0,32'/>"), (3.0, false));
-    assert_eq!(area("><polygon points='0,0 32,32 0,32'/>"), (2.0, true));
-    assert_eq!(area("><polyline points='0,0 30,0'/>"), (0.25, false));
-    assert!((area("width='64' height='64'><ellipse/>").0 - 12.57).abs() < 0.4);
-    assert!((area("width='32' height='64'><capsule/>").0 - 7.14).abs() < 0.2);
+    let is_about =
+        |(area, walls): (f64, usize), wanted: (f64, usize)| (area / wanted.0 - 1.0).abs() < 0.1 && walls == wanted.1;
+    assert_eq!(area("><polygon points='0,0 32,0 32,16 16,16 16,32 0,32'/>"), (3.0, 0));
+    for (shape, wanted) in [
+        ("><polygon points='0,0 64,64 0,64'/>", (8.0, 1)),
+        ("><polygon points='0,64 64,64 0,0'/>", (8.0, 1)),
+        ("><polyline points='0,0 48,36'/>", (0.47, 1)),
+        ("width='64' height='8' rotation='30'>", (2.0, 1)),
+        ("width='64' height='64'><ellipse/>", (12.57, 16)),
+    ] {
+        assert!(is_about(area(shape), wanted), "{shape}: {:?}", area(shape));
+    }
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl EventFormatter {
                 return;
             }
             _ if self.names.contains_key(&thing) => return,
-            Thing::Actor(_) => "enemy",
+            Thing::Actor(actor) => world.enemy_def(actor).map_or("enemy", |def| &def.id),
             Thing::Prop(id) if id.index().is_some() => return,
             Thing::Prop(id) => world.prop(id).map_or("prop", |prop| {
                 prop.template().and_then(|template| world.content().prop_id(template)).unwrap_or(prop.kind())
@@ -157,6 +157,17 @@ impl EventFormatter {
             Happening::Crafted { recipe, ref produced, .. } => {
                 let made: Vec<String> = produced.iter().map(|&(item, count)| items(item, count)).collect();
                 format!("{subject} crafts {}: [{}]", content.recipe(recipe).id, made.join(", "))
+            }
+            Happening::Died { position, killer, .. } => {
+                let killer = killer.map(|killer| format!(", killed by {}", self.name(world, killer)));
+                format!("{subject} died at {position}{}", killer.unwrap_or_default())
+            }
+            Happening::PreyChanged { prey: Some(prey), .. } => {
+                format!("{subject} goes after {}", self.name(world, prey))
+            }
+            Happening::PreyChanged { .. } => format!("{subject} loses interest"),
+            Happening::ProjectileHit { target, position, .. } => {
+                format!("{subject} hits {} at {position}", target.map_or("a solid".into(), |it| self.name(world, it)))
             }
             Happening::FactChanged { fact, value, .. } => format!("the fact {} is {value}", word(fact)),
             Happening::ScriptRan { script, .. } => format!("the script {} runs", word(script)),

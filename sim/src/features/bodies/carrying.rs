@@ -113,7 +113,7 @@ pub(super) fn carry(ctx: &mut Ctx<'_>, room: RoomId, riders: &mut Loads, motion:
             Thing::Prop(prop) => ctx.prop(prop).map(|prop| prop.bounds()),
         };
         let Some(bounds) = bounds else { continue };
-        let area = area_of_move(ctx, &bounds, motion, Fx::ZERO);
+        let area = area_of_move(ctx, room, &bounds, motion, Fx::ZERO);
         match rider.thing.prop() {
             Some(prop) => gather_for_body(&mut found, ctx, prop, room, &bounds, &area, rider.sort == Sort::Body),
             None => gather(&mut found, ctx, room, &bounds, &area, None),

@@ -194,7 +194,15 @@ fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> 
 
     let wanted = velocity.zip(velocity, |speed, _| speed.per(rate));
     let mut found = Obstacles::new();
-    gather_for_body(&mut found, ctx, id, room, &bounds, &area_of_move(ctx, &bounds, wanted, Fx::ZERO), pull.is_none());
+    gather_for_body(
+        &mut found,
+        ctx,
+        id,
+        room,
+        &bounds,
+        &area_of_move(ctx, room, &bounds, wanted, Fx::ZERO),
+        pull.is_none(),
+    );
     let around = Surroundings::new(&found, ctx, room, Fx::ZERO);
     let across = around.across(&bounds, Vec3::ZERO, wanted);
     let (moved, is_stopped) = around.vertically(&bounds, across, wanted.z);

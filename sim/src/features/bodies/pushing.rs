@@ -27,7 +27,7 @@ fn room_for(view: &View, body: PropId, push: Vec3) -> Option<(Vec3, Option<PropI
     let room = prop.room()?;
     let bounds = prop.bounds();
     let mut found = Obstacles::new();
-    gather_for_body(&mut found, view, body, room, &bounds, &area_of_move(view, &bounds, push, def.step), true);
+    gather_for_body(&mut found, view, body, room, &bounds, &area_of_move(view, room, &bounds, push, def.step), true);
     let moved = Surroundings::new(&found, view, room, def.step).stride(&bounds, push);
     found.retain(|obstacle| obstacle.is_body());
     let met =

@@ -294,6 +294,7 @@ fn read(
     let solids: Vec<_> = boxes.collect();
     let hulls = rooms.iter().zip(0..).flat_map(|(room, index)| room.hulls().map(move |hull| (RoomId(index), hull)));
     let hulls: Vec<_> = hulls.collect();
+    let has_hulls = rooms.iter().map(|room| room.hulls().next().is_some()).collect();
     let all_solids = solids.iter().copied().chain(hulls.iter().map(|(room, hull)| (*room, hull.bounds())));
     let solid_grid = Grid::new(rooms.len(), all_solids.zip(0..).map(|((room, solid), at)| (at, room, solid)));
     // A little over, so that a slope exactly at the limit is within it however its normal was rounded.
@@ -327,6 +328,7 @@ fn read(
         starters: Vec::new(),
         solids,
         hulls,
+        has_hulls,
         passages: Vec::new(),
         carriers: Vec::new(),
         extents: Vec::new(),

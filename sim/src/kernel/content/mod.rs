@@ -118,6 +118,8 @@ pub struct Content {
     pub(crate) solids: Vec<(RoomId, Bounds)>,
     /// In the grid of solids, their numbers go on from those of the boxes.
     pub(crate) hulls: Vec<(RoomId, Hull)>,
+    /// For each room, whether it has any of those.
+    pub(crate) has_hulls: Vec<bool>,
     /// The props that send actors elsewhere, in order of room and then of id.
     pub(crate) passages: Vec<(RoomId, PropId)>,
     /// The props that block and move by themselves, in the same order.

@@ -51,9 +51,9 @@ pub(crate) fn gather<'v>(
 
 /// All that a box could touch on a move, with a step up in it. An oblique face may turn it any way.
 #[inline(always)]
-pub(crate) fn area_of_move(view: &View, start: &Bounds, motion: Vec3, step: Fx) -> Bounds {
+pub(crate) fn area_of_move(view: &View, room: RoomId, start: &Bounds, motion: Vec3, step: Fx) -> Bounds {
     let mut area = start.swept(motion);
-    if !view.content.hulls.is_empty() {
+    if view.content.has_hulls[room.index()] {
         let across = motion.x.abs() + motion.y.abs();
         let (sine, cosine) = view.content.steepest;
         area = start.grown(across + motion.z.abs() + FOOTING);
@@ -266,7 +266,7 @@ impl View {
     /// How much of `motion` a box can make, sliding along solids, the ground, the ceiling and props that block.
     pub fn slide(&self, room: RoomId, bounds: &Bounds, motion: Vec3) -> Vec3 {
         let mut found = Obstacles::new();
-        gather(&mut found, self, room, bounds, &area_of_move(self, bounds, motion, Fx::ZERO), None);
+        gather(&mut found, self, room, bounds, &area_of_move(self, room, bounds, motion, Fx::ZERO), None);
         Surroundings::new(&found, self, room, Fx::ZERO).slide(bounds, motion)
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn walk_from(view: &View, actor: ActorId, mut state: Actor, velocity:
     let start = actor_box(view, actor, &state);
     let fall = rise.per(rate);
     let mut found = Obstacles::new();
-    let area = area_of_move(view, &start, Vec3 { z: fall, ..stride }, player.step);
+    let area = area_of_move(view, state.room, &start, Vec3 { z: fall, ..stride }, player.step);
     gather(&mut found, view, state.room, &start, &area, None);
     if on_the_ground && found.is_empty() {
         return (Actor { position: state.position + stride, ..state }, false);

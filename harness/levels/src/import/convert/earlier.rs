@@ -6,10 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use tickwire_sim::{Content, RoomId, Rules, Vec3};
+use tickwire_sim::{Content, Fx, RoomId, Rules, Vec3};
 
 use crate::collect::CollectOrdered;
-use crate::import::geometry::Point;
+use crate::import::geometry::{LANE, Point};
 
 /// Places are compared in this many parts of a pixel.
 const PARTS: f64 = 4.0;
@@ -36,12 +36,21 @@ pub(super) struct Earlier {
 
 impl Earlier {
     /// `is_by_hand` tells the props that are not from a map, and so never move with it.
-    pub(super) fn of(rules: &Rules, level: &Content, pixels_per_metre: f64, is_by_hand: impl Fn(&str) -> bool) -> Self {
+    pub(super) fn of(
+        rules: &Rules,
+        level: &Content,
+        pixels_per_metre: f64,
+        is_side_on: bool,
+        is_by_hand: impl Fn(&str) -> bool,
+    ) -> Self {
         let mut earlier = Self { name: level.name().into(), pixels_per_metre, rooms: BTreeMap::new() };
         let mut add = |room: RoomId, kind: &'static str, at: Vec3, id: Option<&str>| {
-            let place = earlier.place([at.x.to_f64(), at.y.to_f64()]);
+            let place = earlier.place([at.x, if is_side_on { at.z } else { at.y }].map(Fx::to_f64));
             let landmarks = earlier.rooms.entry(level.room(room).id.clone()).or_default();
-            landmarks.entry((kind, place)).or_default().extend(id.map(String::from));
+            // What was imported from above says nothing of where things are from the side.
+            if !is_side_on || at.y.to_f64() == LANE / 2.0 {
+                landmarks.entry((kind, place)).or_default().extend(id.map(String::from));
+            }
         };
         for prop in level.props() {
             if let (Some((room, at)), Some(kind), Some(id)) =
@@ -58,13 +67,21 @@ impl Earlier {
         // Where two boxes of one wall meet, their corners cancel, so it does not matter how a wall is cut up.
         let mut corners = BTreeMap::<_, i32>::new();
         for &(room, solid) in level.solids() {
-            let ends = [solid.min, solid.max];
+            if is_side_on && [solid.min.y, solid.max.y].map(Fx::to_f64) != [0.0, LANE] {
+                continue;
+            }
+            let ends = [solid.min, solid.max].map(|end| if is_side_on { Vec3::flat(end.x, end.z) } else { end });
             for (x, y, sign) in [(0, 0, 1), (0, 1, -1), (1, 0, -1), (1, 1, 1)] {
                 *corners.entry((room, ends[x].x, ends[y].y)).or_default() += sign;
             }
         }
         for ((room, x, y), sum) in corners.into_iter().filter(|(_, sum)| *sum != 0) {
-            add(room, CORNERS[usize::from(sum < 0)], Vec3::flat(x, y), None);
+            add(
+                room,
+                CORNERS[usize::from(sum < 0)],
+                if is_side_on { Vec3::new(x, Fx::from_f64(LANE / 2.0), y) } else { Vec3::flat(x, y) },
+                None,
+            );
         }
         earlier
     }

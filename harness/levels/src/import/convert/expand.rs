@@ -166,11 +166,11 @@ impl Expander<'_> {
                 Some(id_from(&word)).filter(|id| !id.is_empty()).map(text).into_iter().collect()
             }
             (Shape::Point | Shape::Any, Field::Cell(cell), _) => {
-                vec![scene.rooms[scene.instances[self.instance].room].scale.point(cell.centre())]
+                vec![scene.rooms[scene.instances[self.instance].room].scale.place(cell)]
             }
             (Shape::Point, ..) => places()
                 .into_iter()
-                .map(|at| scene.rooms[scene.instances[at].room].scale.point(scene.instances[at].entity.bounds.centre()))
+                .map(|at| scene.rooms[scene.instances[at].room].scale.place(&scene.instances[at].entity.bounds))
                 .collect(),
             (Shape::Any, Field::Reference(_), _) => return self.convert(name, field, &Shape::Id("prop")),
             (Shape::Bool, ..) => {

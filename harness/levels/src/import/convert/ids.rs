@@ -56,7 +56,8 @@ impl IdAllocator {
             let stem = format!("{scope}{kind}.");
             // One that is known only by its place has another when its map grows.
             if given.is_none() && instance.entity.key.is_empty() {
-                let there = earlier.ids_at(&room.id, kind, room.scale.metres(instance.entity.bounds.centre()));
+                let there =
+                    earlier.ids_at(&room.id, kind, room.scale.metres(room.scale.anchor(&instance.entity.bounds)));
                 let free =
                     there.iter().find(|id| id.starts_with(&stem) && id.contains('_') && !self.0.contains_key(*id));
                 if let Some(id) = free {

@@ -81,7 +81,9 @@ pub(super) fn survey(
 
 fn landmarks(rules: &Rules, mapping: &Mapping, layout: &Layout, level: &Content) -> Earlier {
     let by_hand = mapping.props().iter().filter_map(|prop| id_at(prop, "id")).collect_set();
-    Earlier::of(rules, level, layout.pixels_per_metre, |id| id.contains('@') || by_hand.contains(&id.into()))
+    Earlier::of(rules, level, layout.pixels_per_metre, mapping.side_on, |id| {
+        id.contains('@') || by_hand.contains(&id.into())
+    })
 }
 
 fn build(
@@ -188,8 +190,10 @@ fn drop_invalid(
 fn rooms(scene: &Scene<'_>, walls: &[Walls], skip_log: &mut SkipLog) -> Vec<Value> {
     let mut spawns = vec![Vec::new(); scene.rooms.len()];
     for instance in scene.instances.iter().filter(|instance| instance.role() == Some(Role::Spawn)) {
-        let source = instance.entity.bounds.centre();
-        let clear = walls[instance.room].nudge_clear(source, scene.rooms[instance.room].scale.pixels_per_metre);
+        let scale = scene.rooms[instance.room].scale;
+        let source = scale.anchor(&instance.entity.bounds);
+        let clear =
+            if scale.is_side_on { source } else { walls[instance.room].nudge_clear(source, scale.pixels_per_metre) };
         if clear != source {
             skip_log.add("spawn point that touches a wall: it is moved clear, by half a metre each way at most");
         }
@@ -204,10 +208,16 @@ fn rooms(scene: &Scene<'_>, walls: &[Walls], skip_log: &mut SkipLog) -> Vec<Valu
     }
     let room = |((room, walls), spawns): ((&scene::SceneRoom<'_>, &Walls), Vec<_>)| {
         let spawns = spawns.into_iter().map(|point| room.scale.point(point)).collect();
-        let lists = [("spawn", spawns), ("solids", walls.solids.clone()), ("tiles", walls.tiles.clone())];
+        let lists = [
+            ("spawn", spawns),
+            ("solids", walls.solids.clone()),
+            ("walls", walls.walls.clone()),
+            ("tiles", walls.tiles.clone()),
+        ];
         let lists =
             lists.into_iter().filter(|list| !list.1.is_empty()).map(|(key, list)| (key.into(), Value::List(list)));
-        Value::Table([("id".into(), text(&room.id))].into_iter().chain(lists).collect())
+        let floor = walls.floor.clone().map(|floor| ("floor".into(), floor));
+        Value::Table([("id".into(), text(&room.id))].into_iter().chain(floor).chain(lists).collect())
     };
     scene.rooms.iter().zip(walls).zip(spawns).map(room).collect()
 }

@@ -108,13 +108,13 @@ pub(super) fn portals(
             for part in 0..parts as u32 {
                 let [start, end] = [part, part + 1].map(|part| from + (to - from) * f64::from(part) / parts);
                 let zone = Rect::around(&[border.point(room, 0.0, start), border.point(room, -THICKNESS * metre, end)]);
-                let arrival = border.point(room, ARRIVAL * metre, (start + end) / 2.0);
+                let arrival = border.point(room, ARRIVAL * metre, room.scale.anchor(&zone)[1 - border.axis]);
                 let id = format!("{}.{side}.{}", room.id, number((start / metre * 10.0).round() / 10.0));
                 let portal = table([
                     ("id", text(&id)),
                     ("kind", text("portal")),
                     ("room", text(&room.id)),
-                    ("at", room.scale.point(zone.centre())),
+                    ("at", room.scale.place(&zone)),
                     ("size", room.scale.size(zone.size())),
                     ("to_room", text(&next.id)),
                     ("to_point", next.scale.point([0, 1].map(|axis| arrival[axis] + border.shift[axis]))),

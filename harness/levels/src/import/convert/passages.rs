@@ -17,11 +17,11 @@ pub(super) fn destination(
     let scene = expander.scene;
     let links = expander.links;
     let instance = &scene.instances[expander.instance];
-    let place = |room: usize, point| {
-        vec![("to_room", text(&scene.rooms[room].id)), ("to_point", scene.rooms[room].scale.point(point))]
+    let place = |room: usize, rect| {
+        vec![("to_room", text(&scene.rooms[room].id)), ("to_point", scene.rooms[room].scale.place(rect))]
     };
     if let Field::Cell(cell) = field {
-        return place(room.unwrap_or(instance.room), cell.centre());
+        return place(room.unwrap_or(instance.room), cell);
     }
     let room = room.or((instance.kind() == Some("teleporter")).then_some(instance.room));
     if let Some(room) =
@@ -46,6 +46,6 @@ pub(super) fn destination(
     }
     match &first.id {
         Some(id) => vec![("to", text(id))],
-        None => place(first.room, first.entity.bounds.centre()),
+        None => place(first.room, &first.entity.bounds),
     }
 }

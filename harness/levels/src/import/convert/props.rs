@@ -103,7 +103,7 @@ fn own_keys(expander: &mut Expander<'_>, (name, kind): (&str, &Kind), walls: &[W
     if expander.scene.rooms.len() > 1 {
         prop.set("room", text(&room.id));
     }
-    prop.set("at", room.scale.point(bounds.centre()));
+    prop.set("at", room.scale.place(&bounds));
     if bounds.has_area() && (kind.activation != Activation::Indirect || name == "breakable") {
         prop.set("size", room.scale.size(bounds.size()));
     }

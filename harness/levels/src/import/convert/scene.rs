@@ -126,7 +126,11 @@ impl<'a> Scene<'a> {
                 }
             }
             let [east, north] = shifts.get(&id).copied().unwrap_or_default();
-            let scale = Scale { pixels_per_metre: *pixels_per_metre, origin: [-east, source.size[1] + north] };
+            let scale = Scale {
+                pixels_per_metre: *pixels_per_metre,
+                origin: [-east, source.size[1] + north],
+                is_side_on: mapping.side_on,
+            };
             let room = SceneRoom { id, source, scale, instances: first..scene.instances.len() };
             prop_ids.name_props(&room, &mut scene.instances[first..], earlier, skip_log);
             scene.rooms.push(room);

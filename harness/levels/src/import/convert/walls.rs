@@ -1,4 +1,4 @@
-//! A room's solids. Square cells are drawn as text, and everything else becomes boxes.
+//! A room's solids. Square cells are drawn as text, and everything else becomes boxes, walls and slopes.
 
 use std::collections::BTreeMap;
 
@@ -7,14 +7,18 @@ use tickwire_sim::{Fx, Value};
 use super::scene::Scene;
 use crate::collect::CollectOrdered;
 use crate::import::MAX_PARTS;
-use crate::import::geometry::{Outline, Point, Rect, Scale, merged};
+use crate::import::geometry::{LANE, Outline, Point, Rect, Scale, merged, number};
 use crate::import::mapping::{Mapping, Role, SolidRule, names_of};
 use crate::import::model::{Grid, GridLayout, SkipLog};
+use crate::import::outline::{Slant, Solids};
 use crate::import::tiles::{TILE_BITS, Tile};
 use crate::import::write::{table, text};
 
-/// The height of a stair in a slope, in metres.
+/// The size of the steps that fill a shape behind an edge that is at an angle, in metres.
 const STAIR: f64 = 0.25;
+/// How thick the walls of a side-on room's lane are, and how far above the room they go.
+const LANE_WALL: f64 = 0.2;
+const LANE_HEADROOM: f64 = 10.0;
 pub(super) const PLAYER_WIDTH: f64 = 0.6;
 /// A polygon's boxes take time by the square of this.
 const MAX_CORNERS: usize = 4096;
@@ -33,7 +37,10 @@ struct Run {
 pub(super) struct Walls {
     pub(super) tiles: Vec<Value>,
     pub(super) solids: Vec<Value>,
-    /// Those of both that are in a walker's way, in pixels.
+    pub(super) walls: Vec<Value>,
+    /// The height of the ground, if a side-on room reaches below zero.
+    pub(super) floor: Option<Value>,
+    /// Those of them that are in a walker's way, in pixels.
     pub(super) boxes: Vec<Rect>,
 }
 
@@ -42,6 +49,9 @@ struct Builder<'n> {
     /// Cells by their heights, and by their side and origin as bits.
     runs: BTreeMap<(Heights, [u64; 3]), Vec<Run>>,
     boxes: BTreeMap<Heights, Vec<Rect>>,
+    slants: Vec<(Heights, Slant)>,
+    /// Roughly the room that those take.
+    cover: Vec<Rect>,
     /// How many more boxes the import may make.
     allowed: &'n mut usize,
     skip_log: &'n mut SkipLog,
@@ -77,6 +87,8 @@ impl Walls {
                 scale: room.scale,
                 runs: BTreeMap::new(),
                 boxes: BTreeMap::new(),
+                slants: Vec::new(),
+                cover: Vec::new(),
                 allowed: &mut allowed,
                 skip_log,
             };
@@ -93,9 +105,27 @@ impl Walls {
                 let down = [-thick, width].map(|x| Rect::sized([x, 0.0], [thick, height]));
                 builder.add(Heights::default(), [across, down].concat())?;
             }
-            all.push(builder.finish()?);
+            let mut walls = builder.finish()?;
+            if room.scale.is_side_on {
+                let things = scene.instances[room.instances.clone()].iter().map(|instance| instance.entity.bounds);
+                walls.add_lane(room.scale, things.chain([Rect::sized([0.0; 2], room.source.size)]));
+            }
+            all.push(walls);
         }
         Ok(all)
+    }
+
+    /// Walls in front of and behind all that a side-on room holds, and the ground at its foot.
+    fn add_lane(&mut self, scale: Scale, things: impl Iterator<Item = Rect>) {
+        let corners: Vec<Point> = things.chain(self.boxes.iter().copied()).flat_map(|it| [it.min, it.max]).collect();
+        let Rect { min, max } = Rect::around(&corners);
+        let ([west, floor], [east, top]) = (scale.metres([min[0], max[1]]), scale.metres([max[0], min[1]]));
+        let point = |parts: [f64; 3]| Value::List(parts.map(number).into());
+        for [front, back] in [[-LANE_WALL, 0.0], [LANE, LANE + LANE_WALL]] {
+            self.solids
+                .push(table([("from", point([west, front, floor])), ("to", point([east, back, top + LANE_HEADROOM]))]));
+        }
+        self.floor = (floor != 0.0).then(|| number(floor));
     }
 
     /// The place nearest a room's middle where a player is clear of walls and props, or else the middle.
@@ -134,6 +164,7 @@ fn free_points<'r>(
 
 impl Builder<'_> {
     fn add(&mut self, heights: Heights, boxes: Vec<Rect>) -> Result<(), String> {
+        let heights = if self.scale.is_side_on { Heights::default() } else { heights };
         *self.allowed = self.allowed.checked_sub(boxes.len()).ok_or_else(too_many)?;
         self.boxes.entry(heights).or_default().extend(boxes);
         Ok(())
@@ -142,10 +173,22 @@ impl Builder<'_> {
     fn outline(&mut self, heights: Heights, outline: &Outline) -> Result<(), String> {
         if outline.points.len() > MAX_CORNERS {
             return Err(format!("a solid shape has more than {MAX_CORNERS} corners; split it"));
-        } else if outline.slopes() {
-            self.skip_log.add(format_args!("sloping or curved solid: it becomes steps of {STAIR} m"));
         }
-        self.add(heights, outline.boxes(STAIR * self.scale.pixels_per_metre))
+        let step = STAIR * self.scale.pixels_per_metre;
+        let Solids { boxes, slants, has_steps } =
+            if self.scale.is_side_on { outline.seen_from_side(step) } else { outline.seen_from_above(step) };
+        if has_steps {
+            self.skip_log.add(format_args!("solid whose underside slopes: that becomes steps of {STAIR} m"));
+        }
+        *self.allowed = self.allowed.checked_sub(slants.len()).ok_or_else(too_many)?;
+        if !slants.is_empty() && (self.scale.is_side_on || is_in_the_way(heights)) {
+            self.cover.extend(outline.cover(step));
+        }
+        if self.cover.len() > MAX_PARTS {
+            return Err(too_many());
+        }
+        self.slants.extend(slants.into_iter().map(|slant| (heights, slant)));
+        self.add(heights, boxes)
     }
 
     fn entity(&mut self, scene: &Scene<'_>, at: usize) -> Result<(), String> {
@@ -259,7 +302,7 @@ impl Builder<'_> {
                 max: layout.rect([last, row]).max,
             };
             let boxes = merged(runs.iter().map(rect).collect());
-            let Some((corner, rows)) = ascii_grid(&runs) else {
+            let Some((corner, rows)) = ascii_grid(&runs).filter(|_| !scale.is_side_on) else {
                 self.add(heights, boxes)?;
                 continue;
             };
@@ -272,14 +315,30 @@ impl Builder<'_> {
             walls.boxes.extend(boxes.into_iter().filter(|_| is_in_the_way(heights)));
         }
         for (heights, boxes) in self.boxes {
-            for rect @ Rect { min, max } in merged(boxes) {
-                let corners = table([("from", scale.point([min[0], max[1]])), ("to", scale.point([max[0], min[1]]))]);
-                walls.solids.push(with_heights(corners, heights));
+            for rect in merged(boxes) {
+                walls.solids.push(with_heights(table(scale.corners(&rect)), heights));
                 if is_in_the_way(heights) {
                     walls.boxes.push(rect);
                 }
             }
         }
+        let is_too_small = |pixels: f64| pixels / scale.pixels_per_metre < 0.002;
+        for (heights, slant) in self.slants {
+            match slant {
+                Slant::Wall { from, to, .. } if Rect::around(&[from, to]).size().into_iter().all(is_too_small) => {}
+                Slant::Slope { rect, .. } if rect.size().into_iter().any(is_too_small) => {}
+                Slant::Wall { from, to, thickness } => {
+                    let thickness = scale.length(thickness.max(0.002 * scale.pixels_per_metre));
+                    let wall = table([("from", scale.point(from)), ("to", scale.point(to)), ("thickness", thickness)]);
+                    walls.walls.push(with_heights(wall, heights));
+                }
+                Slant::Slope { rect, rises_east } => {
+                    let [from, to] = scale.corners(&rect);
+                    walls.solids.push(table([from, to, ("slope", text(if rises_east { "east" } else { "west" }))]));
+                }
+            }
+        }
+        walls.boxes.append(&mut self.cover);
         Ok(walls)
     }
 }

@@ -15,7 +15,8 @@ use crate::files::parse::{Location, parse};
 use crate::files::schema::{LevelSchema, id_at, key_named};
 use crate::files::{Diagnostic, Diagnostics, Source};
 
-const KEYS: [&str; 7] = ["pixels_per_metre", "solid", "entity", "class_field", "neighbours", "enclose", "room_ids"];
+const KEYS: [&str; 8] =
+    ["pixels_per_metre", "side_on", "solid", "entity", "class_field", "neighbours", "enclose", "room_ids"];
 
 pub(super) struct Mapping {
     source: Source,
@@ -31,6 +32,8 @@ pub(super) struct Mapping {
     pub(super) neighbours: bool,
     /// Whether walls go round each room.
     pub(super) enclose: bool,
+    /// Whether the maps are seen from the side, so that up the picture is z.
+    pub(super) side_on: bool,
     pub(super) room_ids: RoomIds,
     /// Keys of a level, copied into it.
     pub(super) level: Vec<(String, Value)>,
@@ -151,6 +154,7 @@ impl Mapping {
             class_field: None,
             neighbours: false,
             enclose: false,
+            side_on: false,
             room_ids: RoomIds::Name,
             level: Vec::new(),
         };
@@ -187,6 +191,7 @@ impl Mapping {
             "class_field" => self.class_field = value.read()?,
             "neighbours" | "neighbors" => self.neighbours = value.read()?,
             "enclose" => self.enclose = value.read()?,
+            "side_on" => self.side_on = value.read()?,
             "room_ids" => self.room_ids = value.read()?,
             "solid" => {
                 for (entry, place) in each_at(value, place) {

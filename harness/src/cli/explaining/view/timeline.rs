@@ -6,13 +6,16 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 use tickwire_replay::Frame;
-use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Event, Happening, PropId, Thing, Tick, Value, World};
+use tickwire_sim::{
+    ActorId, Bookmark, Bounds, Cause, Changed, Event, Fx, Happening, PropId, RoomId, Thing, Tick, Value, World,
+};
 use tickwire_tools::internal::{EventFormatter, Tracer};
 
 use super::allowance::Allowance;
 use super::packed::Packed;
 use super::rooms::{Room, centimetres};
 use super::track::{Location, Track};
+use crate::cli::elevation::Elevation;
 use crate::cli::report::counted;
 use crate::cli::state;
 
@@ -84,6 +87,8 @@ fn in_order_of_place<S: Serializer>(strings: &BTreeMap<String, i64>, serializer:
 #[derive(Clone)]
 pub(super) struct Timeline {
     recorded: Recorded,
+    /// By room.
+    elevations: Vec<Elevation>,
     formatter: EventFormatter,
     tracer: Tracer,
     /// The props that the last tick changed, each with its step.
@@ -94,16 +99,33 @@ pub(super) struct Timeline {
 }
 
 impl Sample {
-    fn of(world: &World, thing: Thing) -> Option<Self> {
+    fn of(world: &World, elevations: &[Elevation], thing: Thing) -> Option<Self> {
+        let locate = |room: RoomId, bounds: &Bounds| Location {
+            room: room.index(),
+            at: centimetres(elevations[room.index()].middle(bounds)),
+        };
+        // To the half metre, so that a jump or a slope is not a new state on every tick.
+        let height = |room: RoomId, bounds: &Bounds| {
+            let halves = (bounds.min.z - world.content().room(room).floor).round_scaled(2);
+            (halves > 1 && !elevations[room.index()].is_side_on()).then(|| format!("{} m up", Fx::ratio(halves, 2)))
+        };
         match thing {
             Thing::Actor(actor) => {
-                let own = world.actor(actor)?;
+                let (room, bounds) = world.actor_bounds(actor)?;
+                let prey =
+                    world.prey_of(actor).and_then(|prey| world.seat_of(prey)).map(|seat| format!("after p{seat}"));
                 let health = world.health(actor).map(|health| format!("health {}", health.left));
                 let items = state::items(world, actor).into_iter().map(|(item, count)| format!("{item} {count}"));
                 Some(Self {
-                    location: Some(Location { room: own.room.index(), at: centimetres(own.position) }),
+                    location: Some(locate(room, &bounds)),
                     state: if world.is_dead(actor) { "dead" } else { "alive" },
-                    detail: health.into_iter().chain(items).collect::<Vec<_>>().join(", "),
+                    detail: health
+                        .into_iter()
+                        .chain(height(room, &bounds))
+                        .chain(prey)
+                        .chain(items)
+                        .collect::<Vec<_>>()
+                        .join(", "),
                     is_disabled: false,
                 })
             }
@@ -111,9 +133,15 @@ impl Sample {
                 let prop = world.prop(id)?;
                 let phase = prop.phase();
                 let state = phase.state.name();
-                let location =
-                    prop.room().map(|room| Location { room: room.index(), at: centimetres(prop.position()) });
-                let detail = if phase.name == state { "" } else { phase.name }.into();
+                let location = prop.room().map(|room| locate(room, &prop.bounds()));
+                let is_lifted = ["platform", "body"].contains(&prop.kind());
+                let height = prop.room().filter(|_| is_lifted).and_then(|room| height(room, &prop.bounds()));
+                let detail = (phase.name != state)
+                    .then(|| phase.name.into())
+                    .into_iter()
+                    .chain(height)
+                    .collect::<Vec<_>>()
+                    .join(", ");
                 Some(Self { location, state, detail, is_disabled: !prop.is_enabled() })
             }
         }
@@ -127,11 +155,12 @@ impl Timeline {
             name: content.name().into(),
             rate: content.tick_rate(),
             first: world.tick(),
-            rooms: content.rooms().map(|(_, room)| Room::of(room)).collect(),
+            rooms: content.rooms().map(|(id, _)| Room::of(content, id)).collect(),
             ..Recorded::default()
         };
         let mut timeline = Self {
             recorded,
+            elevations: content.rooms().map(|(_, room)| Elevation::of(room)).collect(),
             formatter: EventFormatter::new(world),
             tracer: Tracer::new(world),
             changes: Vec::new(),
@@ -161,14 +190,20 @@ impl Timeline {
         }
         *self.entity_of.entry(thing).or_insert_with(|| {
             let (kind, bounds) = match thing {
-                Thing::Actor(actor @ ActorId::Player(_)) => ("player", world.actor_bounds(actor).map(|own| own.1)),
-                Thing::Actor(actor) => ("enemy", world.actor_bounds(actor).map(|own| own.1)),
+                Thing::Actor(actor @ ActorId::Player(_)) => {
+                    ("player", world.actor_bounds(actor).map(|own| (Some(own.0), own.1)))
+                }
+                Thing::Actor(actor) => ("enemy", world.actor_bounds(actor).map(|own| (Some(own.0), own.1))),
                 Thing::Prop(id) => match world.prop(id) {
-                    Some(prop) => (prop.kind(), Some(prop.bounds())),
+                    Some(prop) => (prop.kind(), Some((prop.room(), prop.bounds()))),
                     None => (world.rules().kind_of(world.content(), id).unwrap_or("prop"), None),
                 },
             };
-            let size = bounds.map_or([50; 2], |bounds| centimetres(bounds.max - bounds.min));
+            let size = bounds.map_or([50; 2], |(room, bounds)| {
+                centimetres(
+                    room.map(|room| self.elevations[room.index()]).unwrap_or_default().point(bounds.max - bounds.min),
+                )
+            });
             let name = self.formatter.name(world, thing);
             self.recorded.entities.push(Entity {
                 name,
@@ -192,7 +227,7 @@ impl Timeline {
     }
 
     fn sample(&mut self, world: &World, thing: Thing) {
-        let Sample { location, state, detail, is_disabled } = match Sample::of(world, thing) {
+        let Sample { location, state, detail, is_disabled } = match Sample::of(world, &self.elevations, thing) {
             Some(sample) => sample,
             None if self.entity_of.contains_key(&thing) => {
                 Sample { location: None, state: GONE, detail: String::new(), is_disabled: false }

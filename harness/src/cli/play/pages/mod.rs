@@ -20,6 +20,7 @@ const HELP: &[&str] = &[
     "m        the match            /         chat",
     "",
     "@ you   p1 player   && enemy   ## wall   == low wall",
+    ":> slope   ~~ platform   ** shot   . overhead",
 ];
 
 /// One player's view of the world, with what they have picked and typed.

@@ -8,6 +8,9 @@ use super::PlayerContext;
 use crate::cli::play::names;
 use crate::cli::play::panel::{Effect, Entry, Page, Panel};
 
+/// How far away a target is offered for a weapon that has no range of its own.
+const FURTHEST_SHOT: Fx = Fx::int(40);
+
 fn dialogue(line: &DialogueLine<'_>) -> Panel {
     let mut panel = Panel::titled(line.node.speaker.as_deref().unwrap_or("Dialogue"));
     panel.text.push(line.node.text.clone());
@@ -115,6 +118,9 @@ impl PlayerContext<'_> {
         {
             panel.offer("r", Entry::command("Reload", Command::Reload));
         }
+        if world.content().player().jump > Fx::ZERO && world.can_move(me).is_ok() {
+            panel.offer("j", Entry::command("Jump", Command::Jump));
+        }
         if let Ok(passage) = world.can_traverse(me) {
             let label = match passage.kind {
                 Move::Step => "Step up",
@@ -131,7 +137,8 @@ impl PlayerContext<'_> {
     /// The nearest enemy that can be struck, or failing that the nearest prop.
     fn attack_target(&self) -> Option<(Thing, Option<Refusal>)> {
         let Self { world, me, .. } = *self;
-        let range = world.weapon(me).and_then(|(_, worn)| world.content().item(worn.stack.item).range);
+        let weapon = world.weapon(me).map(|(_, worn)| world.content().item(worn.stack.item));
+        let range = weapon.and_then(|item| item.range.or(item.projectile.as_ref().map(|_| FURTHEST_SHOT)));
         let range = range.unwrap_or(world.content().player().reach);
         let (room, own) = world.actor_bounds(me)?;
         let enemies = self.others_within(range).into_iter().filter(|other| !matches!(other, ActorId::Player(_)));
@@ -140,7 +147,7 @@ impl PlayerContext<'_> {
         let things = enemies.map(Thing::from).chain(props.into_iter().map(Thing::from));
         things
             .map(|thing| (thing, world.can_attack(me, thing).err()))
-            .find(|(_, refusal)| matches!(refusal, None | Some(Refusal::NoAmmunition)))
+            .find(|(_, refusal)| matches!(refusal, None | Some(Refusal::NoAmmunition | Refusal::TooSoon)))
     }
 
     fn menu(&self, menu: &Menu<'_>) -> Panel {

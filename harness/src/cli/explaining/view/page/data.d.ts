@@ -24,11 +24,13 @@ interface TileGrid {
 interface PackedRoom {
   id: string;
   solids: string;
+  hulls: string;
   grids: TileGrid[];
 }
 
-interface Room extends Omit<PackedRoom, "solids"> {
+interface Room extends Omit<PackedRoom, "solids" | "hulls"> {
   solids: number[];
+  hulls: number[];
   box: Box;
   /** What puts its points in the atlas of all rooms. */
   shift: Point;

@@ -11,6 +11,7 @@ function measureRooms(timeline) {
       grow(room, room.solids[at], room.solids[at + 1], 0);
       grow(room, room.solids[at + 2], room.solids[at + 3], 0);
     }
+    for (let at = 0; at < room.hulls.length; at += 2) if (at % 10 < 8) grow(room, room.hulls[at], room.hulls[at + 1], 0);
     for (const [left, bottom, right, top] of room.grids.map(boxOf)) {
       grow(room, left, bottom, 0);
       grow(room, right, top, 0);

@@ -13,6 +13,7 @@ const MOST_LABELS = 400;
  * @param {string} state
  */
 function colourOf(entity, state) {
+  if (entity.kind === "projectile") return LIT;
   if (entity.kind === "player") return PLAYER_COLOURS[Number(entity.name.slice(1)) % PLAYER_COLOURS.length] ?? PLAYER_COLOURS[0];
   return entity.kind === "enemy" ? "#e05555" : STATE_COLOURS[state] ?? OTHER_STATE;
 }
@@ -75,12 +76,46 @@ class MapView {
     [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
     context.scale(devicePixelRatio, devicePixelRatio);
     this.walls.draw(context, timeline, this.camera);
+    timeline.rooms.forEach(room => this.drawHulls(room));
     timeline.rooms.forEach(room => this.nameRoom(room));
     this.drawWires(timeline, tick);
     this.drawn = [];
     this.players = [];
-    for (const entity of timeline.entities) this.drawEntity(timeline, entity, tick, marks.get(entity));
+    // Platforms go under whatever rides them.
+    for (const isPlatform of [true, false]) {
+      for (const entity of timeline.entities) if ((entity.kind === "platform") === isPlatform) this.drawEntity(timeline, entity, tick, marks.get(entity));
+    }
     this.drawLabels(hasLabels && this.drawn.length <= MOST_LABELS);
+  }
+
+  /**
+   * Angled walls, and slopes, which brighten toward the top and have an arrow that points up them.
+   * @param {Room} room
+   */
+  drawHulls({ hulls, shift }) {
+    const { context } = this;
+    for (let at = 0; at < hulls.length; at += 10) {
+      const corners = [0, 2, 4, 6].map(part => this.onScreen([hulls[at + part] + shift[0], hulls[at + part + 1] + shift[1]]));
+      const isBeyond = (/** @type {number} */ axis, /** @type {number} */ size) => corners.every(it => it[axis] < 0) || corners.every(it => it[axis] > size);
+      if (isBeyond(0, this.width) || isBeyond(1, this.height)) continue;
+      const [low, high] = [hulls[at + 8], hulls[at + 9]];
+      const [a, b, c, d] = corners;
+      const paint = context.createLinearGradient(b[0], b[1], c[0], c[1]);
+      paint.addColorStop(0, `rgb(${low < high || high < HIGH ? LOW_WALL : HIGH_WALL})`);
+      paint.addColorStop(1, `rgb(${low < high || high >= HIGH ? HIGH_WALL : LOW_WALL})`);
+      Object.assign(context, { fillStyle: paint, strokeStyle: paint, lineWidth: 1 });
+      context.beginPath();
+      corners.forEach(([x, y]) => context.lineTo(x, y));
+      context.closePath();
+      context.fill();
+      context.stroke();
+      if (low === high) continue;
+      const point = (/** @type {number} */ across, /** @type {number} */ up) => [0, 1].map(axis => a[axis] + (b[axis] - a[axis]) * across + (d[axis] - a[axis]) * up);
+      context.beginPath();
+      [point(0.3, 0.42), point(0.5, 0.58), point(0.7, 0.42)].forEach(([x, y]) => context.lineTo(x, y));
+      context.strokeStyle = "#8b9ab0";
+      context.stroke();
+    }
   }
 
   /** @param {Room} room */
@@ -163,10 +198,10 @@ class MapView {
     context.fillStyle = context.strokeStyle = colourOf(entity, state);
     context.lineWidth = 1.5;
     context.beginPath();
-    if (isActor(entity)) context.arc(x, y, wide / 2, 0, 7);
+    if (isActor(entity)) context.ellipse(x, y, wide / 2, tall / 2, 0, 0, 7);
     else if (entity.isLogic) [[0, -7], [7, 0], [0, 7], [-7, 0], [0, -7]].forEach(([dx, dy]) => context.lineTo(x + dx, y + dy));
     else context.rect(x - wide / 2, y - tall / 2, wide, tall);
-    const isHollow = state === "dead" || state === "gone" || entity.kind === "plate" || (entity.kind === "door" && state === "open");
+    const isHollow = state === "dead" || state === "gone" || ["plate", "platform"].includes(entity.kind) || (entity.kind === "door" && state === "open");
     if (isHollow) context.stroke();
     else context.fill();
     if (now.isDisabled) this.crossOut(x, y, Math.min(wide, tall, 16) / 2);

@@ -42,7 +42,7 @@ class Timeline {
     this.signals = unpack(packed.signals, 4);
     this.wires = unpack(packed.wires, 2);
     /** @type {Room[]} */
-    this.rooms = packed.rooms.map(room => ({ ...room, solids: unpack(room.solids, 5), box: [0, 0, 0, 0], shift: [0, 0], atlasBox: [0, 0, 0, 0] }));
+    this.rooms = packed.rooms.map(room => ({ ...room, solids: unpack(room.solids, 5), hulls: unpack(room.hulls, 10), box: [0, 0, 0, 0], shift: [0, 0], atlasBox: [0, 0, 0, 0] }));
     /** @type {Entity[]} */
     this.entities = packed.entities.map(entity => ({
       ...entity, track: unpack(entity.track, 4), states: unpack(entity.states, 4), causes: unpack(entity.causes, 2), isLogic: false,

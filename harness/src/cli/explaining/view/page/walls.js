@@ -1,7 +1,7 @@
 // Paints the floors and walls pixel by pixel, so that the cost follows the window's size and not the number of tiles.
 // The picture is kept until the camera moves.
 
-const [FLOOR, LOW_WALL, HIGH_WALL] = [[0x1b, 0x22, 0x2c], [0x2c, 0x36, 0x44], [0x46, 0x53, 0x65]];
+const [FLOOR, OVERHEAD, LOW_WALL, HIGH_WALL] = [[0x1b, 0x22, 0x2c], [0x2b, 0x2f, 0x4a], [0x2c, 0x36, 0x44], [0x46, 0x53, 0x65]];
 /** A wall lower than this many centimetres is drawn dimmer. */
 const HIGH = 180;
 
@@ -14,8 +14,8 @@ function shadesOf(wall) {
   return new Uint32Array(new Uint8ClampedArray(Array.from({ length: 256 }, (_, cover) => [...shade(cover), 255]).flat()).buffer);
 }
 
-const [LOW_SHADES, HIGH_SHADES] = [shadesOf(LOW_WALL), shadesOf(HIGH_WALL)];
-const shadesFor = (/** @type {number} */ height) => height < HIGH ? LOW_SHADES : HIGH_SHADES;
+const [OVERHEAD_SHADES, LOW_SHADES, HIGH_SHADES] = [shadesOf(OVERHEAD), shadesOf(LOW_WALL), shadesOf(HIGH_WALL)];
+const shadesFor = (/** @type {number} */ height) => height < 0 ? OVERHEAD_SHADES : height < HIGH ? LOW_SHADES : HIGH_SHADES;
 
 /**
  * A grid with each square of 2 ** `level` tiles as one, made when it is first wanted.
