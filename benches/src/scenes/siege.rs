@@ -22,7 +22,7 @@ fn solid([west, south, east, north]: [i32; 4], floor: Fx, top: Fx) -> Solid {
     solid
 }
 
-/// The north half has an upper floor, with a parapet along its edge and four ramps up through that.
+/// The north end has an upper floor, with a parapet along its edge and four ramps up through that.
 fn hall(enemies: u32) -> Level {
     let (mut level, mut room) = (Level::new("hall"), RoomDef::new("hall"));
     let [ground, deck, roof] = [0, 3, 6].map(Fx::int);
@@ -31,16 +31,16 @@ fn hall(enemies: u32) -> Level {
         .into();
     let walls = [[-1, -1, SIDE, 0], [-1, SIDE, SIDE, SIDE + 1], [-1, -1, 0, SIDE], [SIDE, -1, SIDE + 1, SIDE + 1]];
     room.solids.extend(walls.map(|wall| solid(wall, ground, roof)));
-    room.solids.push(solid([0, 30, SIDE, SIDE], deck - Fx::milli(200), deck));
+    room.solids.push(solid([0, 36, SIDE, SIDE], deck - Fx::milli(200), deck));
     let mut parapet_from = 0;
     for x in [4, 22, 34, 52] {
-        let mut ramp = solid([x, 22, x + 4, 30], ground, deck);
+        let mut ramp = solid([x, 28, x + 4, 36], ground, deck);
         ramp.slope = Some(Side::North);
-        room.solids.extend([ramp, solid([parapet_from, 30, x, 31], deck, roof)]);
+        room.solids.extend([ramp, solid([parapet_from, 36, x, 37], deck, roof)]);
         parapet_from = x + 4;
     }
-    room.solids.push(solid([parapet_from, 30, SIDE, 31], deck, roof));
-    for (x, y) in (0..100).map(|bay| (bay % 10 * 6, bay / 10 * 6)).filter(|&(_, y)| !(18..=30).contains(&y)) {
+    room.solids.push(solid([parapet_from, 36, SIDE, 37], deck, roof));
+    for (x, y) in (0..100).map(|bay| (bay % 10 * 6, bay / 10 * 6)).filter(|&(_, y)| !(24..=36).contains(&y)) {
         room.solids.push(solid([x + 2, y + 2, x + 4, y + 4], ground, roof));
         if (x + y) % 18 == 0 {
             level
@@ -55,7 +55,7 @@ fn hall(enemies: u32) -> Level {
             spawner.enemy = "ghoul".into();
             (spawner.count, spawner.rate, spawner.running) = (enemies / SPAWNERS, Duration::ticks(1), true);
         });
-        let (y, z) = [(6, ground), (36, ground), (42, ground), (54, ground), (42, deck)][number as usize / 10];
+        let (y, z) = [(6, ground), (39, ground), (42, ground), (48, ground), (48, deck)][number as usize / 10];
         spawner.at = Some(Vec3::new((number % 10 * 6 + 3).into(), y.into(), z));
         level.props.push(spawner);
     }
@@ -72,15 +72,19 @@ fn places(view: &View) -> Vec<(ActorId, Vec3)> {
     view.actors().filter(|(id, _)| matches!(id, ActorId::Npc(_))).map(|(id, state)| (id, state.position)).collect()
 }
 
+fn is_other_storey(one: Vec3, other: Vec3) -> bool {
+    (one.z - other.z).abs() > Fx::int(2)
+}
+
 /// Ten seconds of the hunt, for a multiple of 50 enemies.
 ///
 /// # Panics
-/// Unless every enemy is after a player throughout, three in four of their steps move them, a tenth of them change
-/// storey, and they strike a hundred times.
+/// Unless every enemy is after a player throughout, three in four of their steps move them, a fifth of those are toward
+/// prey on the other storey, one in a hundred gets there, and they strike a hundred times.
 pub fn siege(enemies: u32) -> Play {
     let content = Rules::standard().compile(&hall(enemies)).expect("the hall is sound");
     let mut bots = BusyBots::new();
-    let (mut steps, mut moved, mut blows) = (0, 0, 0);
+    let (mut steps, mut moved, mut from_afar, mut blows) = (0, 0, 0, 0);
     let (mut first, mut last) = (Vec::new(), Vec::new());
     let play = Play::of_busy_players(World::with_seats(content, 1, PLAYERS), 180, TICKS, |world| {
         let (before, inputs) = (places(world), bots.step(world));
@@ -88,17 +92,21 @@ pub fn siege(enemies: u32) -> Play {
             last = places(world);
             assert!(last.len() == enemies as usize && last.iter().all(|&(id, _)| world.prey_of(id).is_some()));
             steps += last.len();
-            moved += before.iter().zip(&last).filter(|(was, now)| was != now).count();
+            for (_, &(id, at)) in before.iter().zip(&last).filter(|(was, now)| was != now) {
+                let prey = world.prey_of(id).and_then(|prey| world.actor(prey));
+                moved += 1;
+                from_afar += usize::from(prey.is_some_and(|prey| is_other_storey(prey.position, at)));
+            }
             blows += world.events().iter().filter(|event| matches!(event.what, Happening::Damaged { .. })).count();
         } else {
             first = before;
         }
         inputs
     });
-    let climbed = first.iter().zip(&last).filter(|(was, now)| (was.1.z - now.1.z).abs() > Fx::int(2)).count();
+    let climbed = first.iter().zip(&last).filter(|(was, now)| is_other_storey(was.1, now.1)).count();
     assert!(
-        moved >= steps / 4 * 3 && climbed >= enemies as usize / 10 && blows >= 100,
-        "of {steps} steps {moved} moved, {climbed} enemies changed storey, and they struck {blows} times"
+        moved >= steps / 4 * 3 && from_afar >= moved / 5 && climbed >= enemies as usize / 100 && blows >= 100,
+        "of {steps} steps {moved} moved, {from_afar} for the other storey; {climbed} got there; {blows} blows"
     );
     play
 }

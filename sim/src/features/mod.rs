@@ -20,7 +20,6 @@ use crate::kernel::tick::Registry;
 /// Listeners run in this order, so changing it changes the rules.
 pub(crate) fn register(rules: &mut Registry) {
     health::register(rules);
-    combat::register(rules);
     items::register(rules);
     crafting::register(rules);
     interaction::register(rules);
@@ -29,6 +28,7 @@ pub(crate) fn register(rules: &mut Registry) {
     bodies::register(rules);
     activities::register(rules);
     scripts::register(rules);
+    combat::register(rules);
     enemies::register(rules);
     puzzles::register(rules);
 }

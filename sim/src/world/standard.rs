@@ -19,3 +19,11 @@ impl Rules {
         RulesBuilder::new(rules)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_built_in_table_has_a_line_of_the_directory_to_itself() {
+        assert_eq!(super::Rules::standard().registry().schema.unlisted(), [""; 0]);
+    }
+}

@@ -28,13 +28,10 @@ fn allocations_once_steady(mut play: Play, ticks_apart: u64) -> f64 {
 /// Allocations over a whole match whose state keeps growing, on playing it again with the room that it came to need.
 fn allocations_second_time(mut play: Play, ticks_apart: u64) -> f64 {
     let [_, again] = [(); 2].map(|()| {
-        let mut counted = || {
-            play.rewind_to_start();
-            play.cue();
-            let ticks = play.ticks_left();
-            run(&mut play, ticks, ticks_apart);
-        };
-        measure(&mut counted).count_total
+        play.rewind_to_start();
+        play.cue();
+        let ticks = play.ticks_left();
+        measure(|| run(&mut play, ticks, ticks_apart)).count_total
     });
     play.finish();
     again as f64

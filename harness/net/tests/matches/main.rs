@@ -3,6 +3,7 @@
 mod bad_networks;
 mod campaigns;
 mod fixture;
+mod ground;
 mod handshake;
 mod healing;
 mod levels;

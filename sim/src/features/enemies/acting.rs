@@ -8,7 +8,7 @@ use super::crowd::{Crowd, Member, number_of};
 use super::def::def_of_kind;
 use super::mind::{Mind, Subject, thinking_ticks};
 use super::trails::{Planning, forget_trails};
-use super::waking::{Post, fall_asleep, wake_those_near};
+use super::waking::{Post, fall_asleep, is_time_to_wake, wake_those_near};
 use crate::features::combat::{begin_cooldown, has_cooled};
 use crate::features::routes::{Gait, Guidance, Walker, guide};
 use crate::features::traversal::check_hang;
@@ -43,7 +43,8 @@ struct Memory {
 
 #[inline]
 pub(crate) fn run_enemies(ctx: &mut Ctx<'_>) {
-    if ctx.store.count::<Post>() > 0 {
+    let has_work = || ctx.store.count::<Mind>() + ctx.store.count::<Planning>() > 0 || is_time_to_wake(ctx);
+    if ctx.store.count::<Post>() > 0 && has_work() {
         run_all(ctx);
     }
 }
@@ -53,7 +54,7 @@ fn run_all(ctx: &mut Ctx<'_>) {
     let mut memory = ctx.scratch.spares.take::<Memory>();
     let Memory { awake, crowd, wishes } = &mut *memory;
     awake.clear();
-    if ctx.store.count::<Post>() > ctx.store.count::<Mind>() {
+    if ctx.store.count::<Post>() > ctx.store.count::<Mind>() && is_time_to_wake(ctx) {
         ctx.begin_chain(Cause::System, None);
         wake_those_near(ctx, awake);
     }

@@ -13,8 +13,9 @@ use crate::kernel::num::{Bounds, Fx, Moment, Vec3};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
 
-/// The most points that one search looks at, a metre apart.
+/// The most points that one search looks at, and how far apart they are on open ground.
 const BUDGET: u32 = 6000;
+const SPACING: Fx = Fx::int(2);
 /// The points that all enemies' searches look at in a second, on average.
 const POINTS_A_SECOND: u32 = 4000;
 /// How far off a point may be for an enemy to try walking straight to it.
@@ -113,7 +114,7 @@ impl Subject<'_> {
         let mut query = RouteQuery::new(Bounds { min: at, max: at + Vec3::up(height) }, within - within.per(8));
         query.room = Some(room);
         query.budget = BUDGET;
-        query.spacing = Fx::ONE;
+        query.spacing = SPACING;
         query.climbs = self.def.climbs;
         if !self.def.opens_doors {
             query.can_pass = &opens_nothing;

@@ -90,12 +90,14 @@ pub(super) fn has_player_near(view: &View, def: &EnemyDef, enemy: &Actor) -> boo
     view.seats().filter_map(|(_, player)| view.actor(player)).any(|player| is_near(def, enemy, player))
 }
 
+#[inline]
+pub(super) fn is_time_to_wake(view: &View) -> bool {
+    view.now().0.is_multiple_of(thinking_ticks(view))
+}
+
 /// Wakes those whom a player is near, and the hunters in a player's room.
 pub(super) fn wake_those_near(ctx: &mut Ctx<'_>, sleepers: &mut Vec<ActorId>) {
     let rate = u64::from(ctx.content.tick_rate());
-    if !ctx.now().0.is_multiple_of(thinking_ticks(ctx)) {
-        return;
-    }
     let furthest = ctx.content.section::<Enemies>().iter().fold(Fx::ZERO, |most, def| most.max(def.sight)) + NEAR;
     for (id, player) in ctx.seats().filter_map(|(_, id)| Some((id, ctx.actor(id)?))) {
         let area = Bounds::between(player.position, player.position).grown(furthest);

@@ -244,7 +244,9 @@ impl<'a> Surroundings<'a> {
     #[inline(always)]
     pub(crate) fn stride(&self, start: &Bounds, stride: Vec3) -> Vec3 {
         let moved = self.across(start, Vec3::ZERO, stride);
-        if moved.horizontal() == stride { moved } else { self.step_up(start, stride, moved) }
+        let is_wall = |it: &Obstacle<'_>| it.bounds.max.z > start.min.z + self.step && it.bounds.min.z <= start.min.z;
+        let is_final = moved.horizontal() == stride || (!self.has_hulls && self.obstacles.iter().all(is_wall));
+        if is_final { moved } else { self.step_up(start, stride, moved) }
     }
 
     fn step_up(&self, start: &Bounds, stride: Vec3, moved: Vec3) -> Vec3 {

@@ -22,9 +22,9 @@ pub(super) struct Directory {
     line_at: Vec<Option<u16>>,
 }
 
-/// The shift is one under which no two built-in tables pick the same line.
+/// The factor is one under which no two built-in tables pick the same line. A test says when it needs another.
 const fn line_of(name: &str) -> usize {
-    (Tag::new(name).0 >> 1) as usize % LINES
+    (Tag::new(name).0.wrapping_mul(3) >> (u32::BITS - LINES.ilog2())) as usize
 }
 
 impl Directory {
@@ -65,5 +65,14 @@ impl Directory {
         if let Some(line) = self.line_at[position] {
             self.lines[usize::from(line) % LINES] = position as u16 | if is_empty { EMPTY } else { 0 };
         }
+    }
+}
+
+#[cfg(test)]
+impl super::Schema {
+    /// The tables that share a line, and so are slower to read.
+    pub(crate) fn unlisted(&self) -> Vec<&'static str> {
+        let names = || self.tables.iter().map(|table| table.declared_name);
+        names().zip(Directory::new(names()).line_at).filter(|(_, line)| line.is_none()).map(|(name, _)| name).collect()
     }
 }
