@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use tickwire_harness::bots::Bot;
-use tickwire_harness::files::{BUILTIN_LEVEL, Source, compile_level};
+use tickwire_harness::files::{Source, compile_level};
 use tickwire_replay::{Frame, Playback, Recorder, verify};
 use tickwire_sim::{Content, Digest, Input, Rules, Tick, World};
 
@@ -12,9 +12,10 @@ use crate::scenes::{plots_level, plots_text};
 
 const PLAYERS: u8 = 4;
 
-/// The built-in level, compiled.
+/// The built-in level as the corpus has it, so that the workload stays the same when that level changes.
 pub fn built_in_level() -> Arc<Content> {
-    compile_level(&Rules::standard(), Source::new("built-in.toml", BUILTIN_LEVEL)).expect("the level is sound").content
+    let text = include_str!("../../corpus/files/foundry.toml");
+    compile_level(&Rules::standard(), Source::new("foundry.toml", text)).expect("the level is sound").content
 }
 
 /// A generated level in the forms that it is loaded from.

@@ -161,7 +161,8 @@ fn a_match_long_enough_for_keyframes_verifies() {
 #[test]
 fn a_sink_that_fails_does_not_stop_the_match() {
     let mut game = Match::new(&foundry(6, 2), Conditions::new(0.0, 20), delayed(2), 600);
-    game.peers[0].driver.record(io::Cursor::new([0; 3000])).unwrap();
+    let header = game.peers[0].replay.bytes().len();
+    game.peers[0].driver.record(io::Cursor::new(vec![0; header + 500].into_boxed_slice())).unwrap();
     game.finish(&mut bots(6));
     assert_eq!(game.peers[0].driver.agreed_tick(), 600);
     assert_eq!(game.peers[0].count(|notice| matches!(notice, Notice::RecordingStopped(_))), 1);

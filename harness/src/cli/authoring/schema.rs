@@ -76,12 +76,14 @@ fn or_text(schema: Json, shape: &Shape) -> Json {
 impl Writer {
     fn level(mut self, game: &str, vocabulary: &LevelSchema, content: Option<&Content>) -> Json {
         let mut schema = self.table(vocabulary.level.keys().iter().filter(|key| key.name != "prop"));
-        for noun in ["room", "item", "recipe"] {
+        for noun in ["room", "item", "recipe", "enemy"] {
             let entry = vocabulary.level.keys().iter().find_map(|key| match &key.shape {
                 Shape::List(entry) if key.name == noun => Some(entry.keys()),
                 _ => None,
             });
-            let mut entry = self.table(entry.unwrap_or_default());
+            // A game's own section of that name may have any shape.
+            let Some(keys) = entry.filter(|keys| keys.iter().any(|key| key.name == "id")) else { continue };
+            let mut entry = self.table(keys);
             entry["required"] = json!(["id"]);
             schema["properties"][noun] = top_level_list(noun, entry);
         }

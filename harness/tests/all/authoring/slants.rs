@@ -37,13 +37,14 @@ const HILL: &str = "<tileset firstgid='1' tilewidth='16' tileheight='16'/>
     <objectgroup name='walls'><object id='1' x='32' y='48'><polygon points='0,0 32,-16 32,0'/></object></objectgroup>
     <objectgroup name='things'><object id='2' type='start' x='0' y='32' width='16' height='16'/>
     <object id='3' type='lever' name='lever' x='112' y='16' width='16' height='16'/></objectgroup>";
-const SIDE_ON: &str = "side_on = true\nsolid = { layer = 'walls' }\nplayer = { jump = 1, reach = 0.5 }
+const SIDE_ON: &str =
+    "side_on = true\nsolid = { layer = 'walls' }\nplayer = { jump = 1, reach = 0.5, ledge_height = 1.9 }
     entity.start.kind = 'spawn'\nentity.lever = { kind = 'switch', id = '$name' }";
 
 #[test]
 fn a_side_on_map_stands_up_with_its_slopes_and_is_crossed_by_a_jump() {
-    let script = "1 expect p0 at 0.5 0.5\n1 expect p0 height 1\n1 p0 move 0 1\n30 expect p0 at 0.5 0.7\n30 p0 move 1 0\n66 expect p0 height 1.62 0.05
-        67 p0 goto lever\n200 p0 use lever\n200 expect lever is on\n200 expect p0 height 2";
+    let script = "1 expect p0 at 0.5 0.5\n1 expect p0 height 1\n2 p0 move 0 1\n29 expect p0 at 0.5 0.7\n30 p0 move 1 0\n66 expect p0 height 1.62 0.05
+        67 p0 goto 7.5 0.5 2\n200 p0 use lever\n200 expect lever is on\n200 expect p0 height 2";
     let sandbox = plays(&tmx(HILL), SIDE_ON, script);
     let level = String::from_utf8(sandbox.read("l.toml")).unwrap();
     for line in ["{ from = [2, 0, 1], to = [4, 1, 2], slope = \"east\" }", "at = [7.5, 0.5, 2]", "size = [1, 1, 1]"] {

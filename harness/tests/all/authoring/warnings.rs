@@ -49,14 +49,16 @@ fn a_key_that_is_locked_away_is_named_unless_something_else_opens_the_way() {
 /// The checker has its own list of what each kind answers, so this holds it to the rules.
 #[test]
 fn an_action_that_is_said_to_do_nothing_does_nothing_and_one_that_is_not_can_do_something() {
-    let kinds = "body breakable container counter dial display door gate hiding_spot pickup plain plate portal puzzle relay \
-        spawner station switch teleporter timer vendor";
+    let kinds = "body breakable container counter dial display door gate hiding_spot pickup plain plate platform portal \
+        projectile puzzle relay spawner station switch teleporter timer vendor";
     assert!(Rules::standard().kinds().all(|kind| kind == "pile" || kinds.contains(kind)));
     let mut warned = 0;
     for kind in kinds.split_whitespace() {
         let keys = match kind {
             "pickup" => "item = 'coin'",
             "portal" | "teleporter" => "to_point = [9, 9]",
+            "platform" => "path = [[20, 30]]",
+            "projectile" => "direction = [1, 0]",
             "puzzle" => "combination = [1]",
             "station" => "station = 'forge'",
             "vendor" => "currency = 'coin'",

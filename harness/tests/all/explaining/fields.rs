@@ -36,7 +36,11 @@ fn rare_worlds() -> Vec<World> {
     let value = Value::Table(vec![("level".into(), Value::Int(3))]);
     saved.plant_fault(&Record { table: "skill".into(), key, value }).unwrap();
     let loaded = World::load(level(""), &saved.save().unwrap(), [PlayerId(0)]).unwrap().world;
-    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded, travelled_world()]
+    let lair = "enemy = [{ id = 'hunter', hunts = true }]\nroom = [{ id = 'hall' }, { id = 'lair' }]
+        prop = [{ kind = 'spawner', room = 'lair', at = [0, 0], enemy = 'hunter', running = true }]";
+    let mut lurking = World::with_seats(compile(&rules, lair), 0, 1);
+    (0..30).for_each(|_| _ = lurking.step(&[], &[]));
+    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded, lurking, travelled_world()]
 }
 
 /// One that remembers a level, owes a player who has left, and has been given what only a saved game holds.

@@ -30,8 +30,12 @@ pub struct TestTerminal {
 
 /// The player's square, from the position under the map.
 fn square(screen: &str) -> Option<[i32; 2]> {
-    let (x, y) = screen.split_once("─ at ")?.1.split_once("   tick")?.0.split_once(", ")?;
-    Some([x.parse::<f64>().ok()?.floor() as i32, y.parse::<f64>().ok()?.floor() as i32])
+    position(screen).map(|at| at.map(|along| along.floor() as i32))
+}
+
+fn position(screen: &str) -> Option<[f64; 2]> {
+    let mut numbers = screen.split_once("─ at ")?.1.split_once("   tick")?.0.split(", ");
+    Some([numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?])
 }
 
 impl TestTerminal {
@@ -113,7 +117,8 @@ impl TestTerminal {
             let axis = usize::from(at[0] == goal[0]);
             self.types([["a", "d"], ["s", "w"]][axis][usize::from(goal[axis] > at[axis])]);
             // The position is rounded, so on a square's edge it could be either side.
-            let is_on_edge = |screen: &str| screen.contains(".0, ") || screen.contains(".0   tick");
+            let is_on_edge =
+                |screen: &str| position(screen).is_some_and(|at| at.iter().any(|along| along.fract() == 0.0));
             at = self.waits_for("step", |screen| square(screen).filter(|&now| now != at && !is_on_edge(screen)));
         }
         self

@@ -118,7 +118,9 @@ fn a_script_that_makes_no_sense_is_refused_with_the_cause() {
 #[test]
 fn the_embedded_level_uses_every_kind_and_its_script_plays_it_to_the_end() {
     let mut game = Scenario::new(tickwire_levels::files::BUILTIN_LEVEL, 2);
-    let kinds: std::collections::BTreeSet<_> = game.world.props().map(|prop| prop.kind()).chain(["pile"]).collect();
+    let (rules, content) = (Rules::standard(), game.world.content());
+    let kinds = content.props().filter_map(|prop| rules.kind_of(content, prop));
+    let kinds: std::collections::BTreeSet<_> = kinds.chain(["pile"]).collect();
     assert_eq!(kinds, Rules::standard().kinds().collect());
     game.play(include_str!("../../../../examples/levels/foundry.script")).expect("fact finished 1");
 }

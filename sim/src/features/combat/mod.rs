@@ -14,7 +14,10 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<attack::Cooldown>(Role::State);
     rules.add_table::<ProjectileState>(Role::State);
     rules.part_mut::<NaturalWeapons>();
-    rules.level.item_checks.push(|item, check| check_projectile(item.projectile.as_ref(), check));
+    rules.level.item_checks.push(|item, check| {
+        check.only_with("projectile", item.projectile.is_some(), "damage", item.damage > 0);
+        check_projectile(item.projectile.as_ref(), check);
+    });
     rules.on.command.push(handle_command);
     rules.on.actor_removed.push(|ctx, actor| _ = ctx.remove::<attack::Cooldown>(actor));
 }

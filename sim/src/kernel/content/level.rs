@@ -328,6 +328,5 @@ impl ItemDef {
         check.only_with("damage", self.damage > 0, "equip", self.equip.is_some());
         check.only_with("ammo", self.ammo.is_some(), "equip", self.equip.is_some());
         check.only_with("cooldown", !self.cooldown.is_zero(), "damage", self.damage > 0);
-        check.only_with("projectile", self.projectile.is_some(), "damage", self.damage > 0);
     }
 }

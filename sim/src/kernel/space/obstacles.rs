@@ -115,7 +115,7 @@ pub(crate) fn visit_solids<'v>(view: &'v View, room: RoomId, area: &Bounds, mut 
 }
 
 /// Visits every solid, and every prop that blocks now, whose box touches `area`.
-#[inline(always)]
+#[inline]
 pub(crate) fn visit_obstacles<'v>(view: &'v View, room: RoomId, area: &Bounds, mut visit: impl FnMut(Obstacle<'v>)) {
     visit_solids(view, room, area, &mut visit);
     visit_props::<BLOCKERS>(

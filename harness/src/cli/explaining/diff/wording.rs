@@ -71,8 +71,13 @@ pub(super) fn add_fault(report: &mut Report, names: &[String; 2], found: &Diverg
 }
 
 pub(super) fn add_differences(report: &mut Report, names: &[String; 2], differences: &[Difference]) {
+    // A number that is a step from a tenth is usually shown as that tenth, which may be the other side's.
+    let exact = |value: &Value| match value {
+        Value::Number(number) => format!("{number:#}").parse::<f64>().ok().into(),
+        other => to_json(other),
+    };
     let one =
-        |it: &Difference| json!({ "record": it.record(), "field": it.field, "a": to_json(&it.a), "b": to_json(&it.b) });
+        |it: &Difference| json!({ "record": it.record(), "field": it.field, "a": exact(&it.a), "b": exact(&it.b) });
     report.json["differences"] = differences.iter().map(one).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     for difference in differences.iter().take(MOST_TRACED) {
