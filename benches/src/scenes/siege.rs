@@ -60,7 +60,7 @@ fn hall(enemies: u32) -> Level {
         level.props.push(spawner);
     }
     let mut ghoul = EnemyDef::new("ghoul");
-    (ghoul.hunts, ghoul.damage) = (true, 1);
+    (ghoul.hunts, ghoul.damage) = (true, Some(1));
     level.set_section(&Enemies::from(vec![ghoul]));
     level.items.push(ItemDef::new("coin"));
     level.player.items.insert("coin".into(), 5);

@@ -69,7 +69,8 @@ fn camp() -> Level {
     ];
     level.set_section(&Weights { limit: 20, of: [("sword".into(), 5), ("gold".into(), 1)].into() });
     let mut rat = EnemyDef::new("rat");
-    (rat.damage, rat.damage_kind, rat.cooldown, rat.hunts) = (2, Some("bite".into()), Duration::millis(333), true);
+    (rat.damage, rat.damage_kind, rat.cooldown, rat.hunts) =
+        (Some(2), Some("bite".into()), Duration::millis(333), true);
     level.set_section(&Enemies::from(vec![rat]));
     level.set_section(&Catalogue::<Trance>::from(vec![TranceDef { id: "calm".into(), mana: 15 }]));
     level.set_section(&Entries::from(vec![EntryDef::new("meditate", "calm")]));

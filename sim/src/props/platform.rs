@@ -256,11 +256,17 @@ impl PropKind for Platform {
         Way::Carries(ride)
     }
 
-    /// Its path may have moved or changed length, and it makes for where it should be.
+    /// Its path may have moved or changed length. One that was at rest goes straight up or down to where it should be, with
+    /// its riders, or else is put there.
     fn edited(&self, ctx: &mut Ctx<'_>, platform: &mut This<'_>, _: &Value) {
         let last = platform.def.path.len() as u16;
         platform.state.point = if platform.state.is_moving { platform.state.point.min(last) } else { end(platform) };
-        platform.state.is_moving |= platform.position() != point(platform, ctx, platform.state.point);
+        let goal = point(platform, ctx, platform.state.point);
+        if !platform.state.is_moving && goal.horizontal() != platform.position().horizontal() {
+            ctx.move_prop(platform.id, platform.room(), goal);
+        } else {
+            platform.state.is_moving |= platform.position() != goal;
+        }
         if platform.state.is_moving || !shuttles(platform) {
             ctx.cancel(&mut platform.state.timer);
             ctx.set_moving(platform.id, platform.state.is_moving && platform.is_enabled(ctx));

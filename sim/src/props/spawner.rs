@@ -86,8 +86,8 @@ impl PropKind for Spawner {
     type Def = SpawnerDef;
     type State = SpawnerState;
 
-    fn check(def: &SpawnerDef, _: PropId, check: &mut Check<'_>) {
-        def.check(check);
+    fn check(def: &SpawnerDef, prop: PropId, check: &mut Check<'_>) {
+        def.check(prop, check);
     }
 
     fn starts(def: &SpawnerDef) -> bool {

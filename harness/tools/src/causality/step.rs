@@ -81,12 +81,14 @@ impl Step {
             Cause::Signal { from: Some(sender), .. } => Some(formatter.name(world, sender)),
             _ => None,
         };
+        let is_under_way = matches!(deed.cause, Cause::Timer { .. }) && deed.to.is_some();
         let (kind, mut text) = match (deed.cause, &from) {
             (Cause::Command, _) => {
                 (StepKind::Command, headline.unwrap_or_else(|| format!("{who} works the interact button")))
             }
             (Cause::Control, _) => (StepKind::Control, "a control command".into()),
             (Cause::Movement, _) => (StepKind::Movement, format!("{who} moves")),
+            (Cause::Timer { .. }, Some(owner)) if is_under_way => (StepKind::Timer, format!("{owner} is under way")),
             (Cause::Timer { .. }, Some(owner)) => (StepKind::Timer, format!("{owner}'s timer is up")),
             (Cause::Timer { .. }, None) => {
                 let named = deed.writes.iter().find(|write| write.table == "named timer");
@@ -106,8 +108,12 @@ impl Step {
         };
         if waited_ticks > 0 {
             let seconds = (f64::from(waited_ticks) * 100.0 / f64::from(world.content().tick_rate())).round() / 100.0;
-            let delay = if kind == StepKind::Signal { "a delay of " } else { "" };
-            text += &format!(" after {delay}{} ({seconds} s)", counted(waited_ticks, "tick"));
+            let after = match kind {
+                StepKind::Signal => "after a delay of",
+                _ if is_under_way => "for",
+                _ => "after",
+            };
+            text += &format!(" {after} {} ({seconds} s)", counted(waited_ticks, "tick"));
         }
         match untraced {
             Some(0) => text += ", running since the start",

@@ -219,3 +219,33 @@ fn a_hundred_enemies_go_through_one_door_without_standing_inside_each_other() {
         println!("{keys}: through after {} ticks", world.tick());
     }
 }
+
+#[test]
+fn an_archer_comes_near_enough_for_its_shots_to_land_and_they_do_the_projectiles_damage() {
+    for keys in ["gravity = 1", "lifetime = '0.5s'"] {
+        let arrow = format!("{{ id = 'arrow', kind = 'projectile', template = true, speed = 10, damage = 7, {keys} }}");
+        let level =
+            level("", "projectile = 'arrow'", "at = [14, 0]", &arrow).replace("solids", "ceiling = 2.5, solids");
+        let mut game = Scenario::new(&level, 1);
+        let hits = game.wait(600).seen("projectile_hit");
+        assert!(hits >= 5, "{keys}");
+        game.expect(&format!("p0 health {}", 100 - 7 * hits));
+    }
+}
+
+#[test]
+fn enemies_whose_entry_an_edit_has_renamed_become_what_their_spawner_now_makes() {
+    let first = level("", "hunts = true", "at = [9, 0]", "");
+    crate::saves::across(&first, &[], &[&first.replace("ghoul", "wight")]).wait(180).expect("p0 health 90");
+}
+
+#[test]
+fn a_patrol_far_below_its_spawner_is_warned_of() {
+    let warnings = |patrol: &str| {
+        let text = level("", "", &format!("at = [9, 0, 3], patrol = [{patrol}]"), "");
+        let source = tickwire_levels::files::Source::new("l.toml", &text);
+        tickwire_levels::files::compile_level(&Rules::standard(), source).unwrap().warnings.to_string()
+    };
+    assert!(warnings("[9, 0], [5, 0]").contains("write [x, y, 3]"));
+    assert!(!warnings("[9, 0, 3], [5, 0]").contains("patrol"));
+}

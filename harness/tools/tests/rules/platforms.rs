@@ -174,3 +174,38 @@ fn a_plate_chooses_by_sort_and_by_total_weight() {
         enemy = [{ id = 'ogre', weight = 200, sight = 0 }]";
     Scenario::new(level, 1).expect("p is on");
 }
+
+const SHAFT: &str = "room = [{ id = 'r', spawn = [[0, 0, 0.2], [-4, 0]], solids = [{ from = [1, -3], to = [8, 3], floor = 3, top = 3.2 }] }]
+    prop = [{ id = 'lift', kind = 'platform', at = [0, 0], path = [[0, 0, 3]], speed = 3 }";
+
+#[test]
+fn a_player_who_calls_a_lift_gives_its_rider_time_to_get_off() {
+    let level = format!("{SHAFT}]");
+    let mut game = Scenario::new(&level, 2);
+    game.play(
+        "1 p0 goto 5 0 3.2\n1 p1 goto 5 2 3.2\n150 expect p0 at 5 0\n420 expect p1 at 5 2\n420 expect p1 height 3.2",
+    );
+    assert_eq!(game.activated("lift"), 3);
+    let script = "1 p0 use lift\n1 p1 goto 5 2 3.2\n170 expect p0 height 3.2\n500 expect p1 height 3.2";
+    Scenario::new(&level, 2).play(script);
+}
+
+#[test]
+fn an_enemy_calls_only_a_lift_that_nobody_is_on_and_only_if_it_opens_doors() {
+    for (opens_doors, height) in [(true, "3.2"), (false, "0")] {
+        let spawner = "{ kind = 'spawner', at = [-9, 0], enemy = 'g', running = true }";
+        let enemy = format!("enemy = [{{ id = 'g', hunts = true, damage = 0, opens_doors = {opens_doors} }}]");
+        let mut game = Scenario::new(&format!("{SHAFT}, {spawner}]\n{enemy}"), 1);
+        game.does("p0 use lift").wait(600).expect("lift is open; p0 height 3.2").walk(0, 1, 0, 90).wait(900);
+        assert_eq!(game.world.actors().last().unwrap().1.position.z, fx(height));
+    }
+}
+
+#[test]
+fn a_lift_that_an_edit_has_moved_is_at_its_new_place_and_one_that_it_has_raised_keeps_its_rider() {
+    let level = |keys: &str| format!("prop = [{{ id = 'lift', kind = 'platform', speed = 600, {keys} }}]");
+    let first = level("at = [0, 0, -0.2], path = [[0, 0, 2.8]]");
+    let after = |keys: &str| crate::saves::across(&first, &["p0 use lift"], &[&level(keys)]);
+    assert_eq!(place(&after("at = [9, 0], path = [[9, 0, 3]]"), "lift"), "[9.00, 0.00, 3.00]");
+    after("at = [0, 0, -0.2], path = [[0, 0, 4.8]]").wait(2).expect("p0 height 5");
+}

@@ -121,3 +121,15 @@ fn a_weapon_must_name_a_projectiles_template() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_traps_arrow_comes_out_of_its_wall_and_stops_at_the_next() {
+    for (x, health) in [("5", 90), ("5.5", 90), ("9", 100)] {
+        let level = format!(
+            "room = [{{ id = 'r', solids = [{{ from = [5, -5], to = [6, 5] }}] }}]
+            prop = [{{ id = 'lever', kind = 'switch', at = [0, 1], outputs = 'arrow' }},
+                {{ id = 'arrow', kind = 'projectile', at = [{x}, 0, 1], direction = [-1, 0] }}]"
+        );
+        Scenario::new(&level, 1).does("p0 use lever").wait(30).expect(&format!("arrow is removed; p0 health {health}"));
+    }
+}

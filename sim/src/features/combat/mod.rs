@@ -5,7 +5,7 @@ mod projectile;
 
 pub(crate) use self::attack::{NaturalWeapons, Weapon, begin_cooldown, has_cooled};
 pub use self::projectile::{ProjectileDef, ProjectileState};
-pub(crate) use self::projectile::{check_projectile, has_clear_shot};
+pub(crate) use self::projectile::{check_projectile, has_clear_shot, template_of};
 use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::store::Role;
 use crate::kernel::tick::{Attempt, Ctx, Handled, Registry};

@@ -1,6 +1,6 @@
 //! Projectiles in flight. Each tick's way is swept as a whole, so one misses nothing at any speed.
 //!
-//! It never hits its shooter, and an enemy's passes through other enemies.
+//! It never hits its shooter, and an enemy's passes through other enemies. A trap's can come out of a wall.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,9 @@ use crate::kernel::num::{Bounds, Duration, Fx, Moment, Vec3};
 use crate::kernel::space::{Hit, Sweep};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
+
+/// How many straight lines stand for the arc of a shot that falls. An even number takes in its top.
+const CHORDS: u32 = 8;
 
 /// A projectile's keys. Any [kinematic](crate::Traits::kinematic) kind with these and a [`ProjectileState`] can be shot.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,7 +71,7 @@ impl ProjectileState {
     }
 }
 
-fn template_of(content: &Content, prop: PropId) -> Option<(&ProjectileDef, Vec3)> {
+pub(crate) fn template_of(content: &Content, prop: PropId) -> Option<(&ProjectileDef, Vec3)> {
     let placed = content.placed(prop).filter(|placed| placed.template)?;
     Some((content.settings[placed.settings as usize].downcast_ref()?, placed.size))
 }
@@ -85,8 +88,8 @@ pub(super) struct Shot {
     room: RoomId,
     bounds: Bounds,
     velocity: Vec3,
-    /// To the point that it is aimed at.
-    way: Vec3,
+    /// How long it takes to the point that it is aimed at.
+    seconds: Fx,
 }
 
 /// A shot from an actor's eye, along its line of sight or at a target where that is now. It allows for the fall.
@@ -95,23 +98,38 @@ pub(super) fn aim(view: &View, actor: ActorId, template: PropId, target: Option<
     let (state, eye) = view.actor(actor).zip(view.eye(actor))?;
     let bounds = Bounds::standing(eye - Vec3::up(size.z.half()), size);
     let mark = match target {
-        None => return Some(Shot { room: state.room, bounds, velocity: state.gaze() * def.speed, way: Vec3::ZERO }),
+        None => return Some(Shot { room: state.room, bounds, velocity: state.gaze() * def.speed, seconds: Fx::ZERO }),
         Some(Thing::Actor(other)) => view.actor_bounds(other)?.1,
         Some(Thing::Prop(prop)) => view.prop(prop)?.bounds(),
     };
     let margin = (mark.max.z - mark.min.z).per(10);
     let way = Vec3 { z: eye.z.clamp(mark.min.z + margin, mark.max.z - margin), ..mark.centre() } - eye;
-    let seconds = way.length() / def.speed + Fx::ONE.per(view.content.tick_rate());
-    let lift = Vec3::up((view.content.player().gravity * def.gravity * seconds).half());
-    Some(Shot { room: state.room, bounds, velocity: way.normalised() * def.speed + lift, way })
+    let seconds = way.length() / def.speed;
+    let lift = Vec3::up(mean_fall(view, def, seconds));
+    Some(Shot { room: state.room, bounds, velocity: way.normalised() * def.speed + lift, seconds })
 }
 
-/// Whether nothing but actors is on the straight way of a shot at a target.
+/// A projectile's mean speed downward over its first seconds, if it sets off level. Each tick slows it before it moves.
+fn mean_fall(view: &View, def: &ProjectileDef, seconds: Fx) -> Fx {
+    (view.content.player().gravity * def.gravity * (seconds + Fx::ONE.per(view.content.tick_rate()))).half()
+}
+
+/// Whether a shot would get to a target in its lifetime, with nothing but actors in the way.
 pub(crate) fn has_clear_shot(view: &View, actor: ActorId, template: PropId, target: ActorId) -> bool {
     let Some(shot) = aim(view, actor, template, Some(target.into())) else { return false };
-    let mut sweep = Sweep::of_box(shot.room, shot.bounds, shot.way);
-    sweep.actors = false;
-    view.first_hit(&sweep).is_none()
+    let Some((def, _)) = template_of(&view.content, template) else { return false };
+    let chords = if def.gravity == Fx::ZERO { 1 } else { CHORDS };
+    let after = |chord: u32| {
+        let seconds = shot.seconds.per(chords) * Fx::int(chord as i32);
+        (shot.velocity - Vec3::up(mean_fall(view, def, seconds))) * seconds
+    };
+    shot.seconds <= Fx::int(view.content.ticks(def.lifetime).min(1 << 30) as i32).per(view.content.tick_rate())
+        && (0..chords).all(|chord| {
+            let mut sweep =
+                Sweep::of_box(shot.room, shot.bounds.shifted(after(chord)), after(chord + 1) - after(chord));
+            sweep.actors = false;
+            view.first_hit(&sweep).is_none()
+        })
 }
 
 pub(super) fn launch(ctx: &mut Ctx<'_>, shooter: ActorId, template: PropId, shot: &Shot, weapon: &Weapon) {
@@ -165,6 +183,7 @@ fn fly_on(ctx: &mut Ctx<'_>, prop: PropId, room: RoomId, bounds: Bounds, flight:
     };
     let mut sweep = Sweep::of_box(room, bounds, motion);
     sweep.filter = &can_hit;
+    sweep.leaves_solids = flight.shooter.is_none();
     let hit = ctx.first_hit(&sweep);
     let position = hit.map_or(ctx.prop(prop)?.position() + motion, |hit| hit.point);
     ctx.move_prop(prop, room, position);

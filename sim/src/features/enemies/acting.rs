@@ -196,6 +196,7 @@ fn steer(ctx: &Ctx<'_>, subject: &Subject<'_>, mind: &mut Mind, beat: u64) -> (V
         match guide(&walker, &heading, tolerance) {
             Guidance::Reached => mind.pass_point(ctx),
             Guidance::Lost => mind.stop(),
+            Guidance::Queue(_) => break,
             Guidance::Face(facing) => return (Vec3::ZERO, Some(facing), None),
             Guidance::Go(offset, command) | Guidance::Wait(offset, command) => return (offset, None, command),
         }

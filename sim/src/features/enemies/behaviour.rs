@@ -69,7 +69,7 @@ pub trait EnemyBehaviour: Send + Sync + 'static {
 
     /// Attacks its prey, which is in reach and in sight. Its cooldown begins whatever this does.
     fn strike(&self, ctx: &mut Ctx<'_>, enemy: ActorId, def: &EnemyDef, prey: ActorId) {
-        if def.damage > 0 {
+        if def.damage != Some(0) {
             _ = ctx.command(enemy, Command::Attack { target: prey.into() });
         }
     }

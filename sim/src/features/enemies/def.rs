@@ -7,13 +7,15 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Enemy;
-use crate::features::combat::{Weapon, check_projectile};
+use crate::features::combat::{Weapon, check_projectile, template_of};
 use crate::features::health::Damage;
 use crate::features::items::{Loot, LootRow};
 use crate::kernel::content::{Check, Content, Section, by_id};
 use crate::kernel::data::{ActorId, Id, ItemId, PropId, Ref, Tag};
 use crate::kernel::num::{Duration, Fx};
 use crate::kernel::tick::View;
+
+const DAMAGE: u32 = 10;
 
 /// A sort of enemy: an `[[enemy]]` entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,8 +30,8 @@ pub struct EnemyDef {
     pub health: Option<u32>,
     /// How fast it walks, in metres a second.
     pub speed: Fx,
-    /// The damage of a blow or a shot; zero if it never attacks.
-    pub damage: u32,
+    /// The damage of a blow or a shot, if not 10 or its projectile's; zero if it never attacks.
+    pub damage: Option<u32>,
     /// What sort of damage, for the game to read.
     pub damage_kind: Option<Id>,
     /// How far away it attacks from, if not 1.5 m, or its `sight` if it shoots.
@@ -52,7 +54,7 @@ pub struct EnemyDef {
     pub height: Option<Fx>,
     /// What it weighs, in kilograms.
     pub weight: Fx,
-    /// Whether it opens the doors that it can.
+    /// Whether it opens the doors that it can, and works lifts.
     pub opens_doors: bool,
     /// Whether it vaults and climbs when there is no other way.
     pub climbs: bool,
@@ -78,7 +80,7 @@ impl EnemyDef {
             name: String::new(),
             health: None,
             speed: Fx::int(3),
-            damage: 10,
+            damage: None,
             damage_kind: None,
             reach: None,
             cooldown: Duration::millis(1000),
@@ -181,9 +183,12 @@ impl View {
 
 pub(super) fn natural_weapon(view: &View, actor: ActorId) -> Option<Weapon> {
     let def = view.enemy_def(actor)?;
+    let shot = def.projectile.as_ref().and_then(|it| template_of(&view.content, it.get())).map(|(shot, _)| shot);
+    let damage = def.damage.or(shot.map(|shot| shot.damage)).unwrap_or(DAMAGE);
+    let kind = def.damage_kind.as_ref().or(shot.and_then(|shot| shot.damage_kind.as_ref()));
     Some(Weapon {
-        damage: def.damage.saturating_mul(view.get::<Enemy>(actor)?.difficulty),
-        kind: def.damage_kind.as_ref().map_or(Damage::ATTACK, Id::tag),
+        damage: damage.saturating_mul(view.get::<Enemy>(actor)?.difficulty),
+        kind: kind.map_or(Damage::ATTACK, Id::tag),
         range: Some(def.range()),
         cooldown: def.cooldown,
         projectile: def.projectile.as_ref().map(Ref::get),

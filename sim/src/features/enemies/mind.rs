@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::spawner_def::keys_of;
 use super::trails::{TrailPlace, find_heading};
 use super::waking::{Post, has_player_near, wake};
-use super::{Enemy, EnemyBehaviour, EnemyDef, SpawnerDef};
+use super::{Enemy, EnemyBehaviour, EnemyDef};
 use crate::features::combat::has_clear_shot;
 use crate::features::routes::{Gait, Waypoint};
 use crate::kernel::data::{ActorId, RoomId, Tag, Thing};
@@ -174,9 +175,8 @@ impl Subject<'_> {
     /// The next point of its patrol, or its post if it is away from it. One that it `gives_up` is passed over.
     fn idle_goal(&self, ctx: &mut Ctx<'_>, mind: &mut Mind, gives_up: bool) -> Option<(Place, bool)> {
         let mut post = *ctx.get::<Post>(self.id)?;
-        let spawner = ctx.content.placed(ctx.authored(ctx.get::<Enemy>(self.id)?.spawner));
-        let keys = spawner.and_then(|it| ctx.content.settings[it.settings as usize].downcast_ref::<SpawnerDef>());
-        let patrol = keys.map_or(&[][..], |keys| &keys.patrol);
+        let spawner = ctx.authored(ctx.get::<Enemy>(self.id)?.spawner);
+        let patrol = keys_of(ctx.content, spawner).map_or(&[][..], |keys| &keys.patrol);
         let is_within = |point: Vec3, distance: Fx| {
             let way = point - self.state.position;
             post.room == self.state.room && way.horizontal().is_within(distance) && way.z.abs() <= Fx::ONE

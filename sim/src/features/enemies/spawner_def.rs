@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::Enemies;
-use crate::kernel::content::Check;
-use crate::kernel::data::{Id, did_you_mean};
+use crate::kernel::content::{Check, Content};
+use crate::kernel::data::{Id, PropId, did_you_mean};
 use crate::kernel::num::{Duration, Fx, Vec3};
 
 const HEALTH: u32 = 50;
@@ -57,13 +57,23 @@ impl Default for SpawnerDef {
 
 impl SpawnerDef {
     /// Reports what is wrong with it.
-    pub fn check(&self, check: &mut Check<'_>) {
+    pub fn check(&self, spawner: PropId, check: &mut Check<'_>) {
         for (key, amount) in [("health", self.health), ("count", self.count), ("cap", self.cap.unwrap_or(1))] {
             check.range(key, amount, 1, u32::MAX);
         }
         check.length("spread", self.spread);
         for (index, &point) in self.patrol.iter().enumerate() {
             check.at("patrol", index).point("", point);
+        }
+        let raised =
+            check.content().place_of(spawner).map(|(_, at)| at.z).filter(|&z| z > check.content().player().height);
+        if let Some(z) =
+            raised.filter(|_| !self.patrol.is_empty() && self.patrol.iter().all(|point| point.z == Fx::ZERO))
+        {
+            check.warn(
+                "patrol",
+                format_args!("these points are at height 0, far below the spawner; write [x, y, {z}] to stay up"),
+            );
         }
         let Enemies(known) = check.content().section();
         let enemy = &*self.enemy;
@@ -81,4 +91,8 @@ impl SpawnerDef {
             _ => {}
         }
     }
+}
+
+pub(super) fn keys_of(content: &Content, spawner: PropId) -> Option<&SpawnerDef> {
+    content.settings[content.placed(spawner)?.settings as usize].downcast_ref()
 }

@@ -116,6 +116,7 @@ impl Subject<'_> {
         query.budget = BUDGET;
         query.spacing = SPACING;
         query.climbs = self.def.climbs;
+        query.uses_props = self.def.opens_doors;
         if !self.def.opens_doors {
             query.can_pass = &opens_nothing;
         }

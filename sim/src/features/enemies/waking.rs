@@ -6,10 +6,12 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::def::def_of_kind;
 use super::mind::{Mind, thinking_ticks};
+use super::spawner_def::keys_of;
 use super::trails::forget_trails;
 use super::{Enemies, Enemy, EnemyDef};
-use crate::kernel::data::{ActorId, RoomId};
+use crate::kernel::data::{ActorId, RoomId, Tag};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::space::{Actor, FOOTING, find_actors, visit_actors_near};
 use crate::kernel::store::Table;
@@ -134,7 +136,13 @@ pub(super) fn wake_those_on(ctx: &mut Ctx<'_>, room: RoomId, under: &Bounds) {
     }
 }
 
-/// An edit may have given enemies an entry or taken theirs away, and moved whatever they were making for.
+/// The sort that an enemy's spawner now makes, if the level has no entry for its own and has one for that.
+fn successor(view: &View, enemy: &Enemy) -> Option<Tag> {
+    let kind = keys_of(&view.content, view.authored(enemy.spawner))?.enemy.tag();
+    (def_of_kind(&view.content, enemy.kind).is_none() && def_of_kind(&view.content, kind).is_some()).then_some(kind)
+}
+
+/// An edit may have given enemies an entry, renamed it or taken it away, and moved whatever they were making for.
 pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
     let posts: Vec<(ActorId, Post)> = ctx.iter::<Post>().map(|(actor, &post)| (actor, post)).collect();
     let minds: Vec<(ActorId, Mind)> = ctx.iter::<Mind>().map(|(actor, &mind)| (actor, mind)).collect();
@@ -142,7 +150,10 @@ pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
     ctx.remove_range::<Mind>(ActorId::FIRST..=ActorId::LAST);
     ctx.remove_range::<Lurker>((RoomId(0), ActorId::FIRST)..=(RoomId(u32::MAX), ActorId::LAST));
     forget_trails(ctx);
-    for actor in ctx.iter::<Enemy>().map(|(actor, _)| actor).collect::<Vec<_>>() {
+    for (actor, enemy) in ctx.iter::<Enemy>().map(|(actor, &enemy)| (actor, enemy)).collect::<Vec<_>>() {
+        if let Some(kind) = successor(ctx, &enemy) {
+            ctx.set(actor, Enemy { kind, ..enemy });
+        }
         take_up_post(ctx, actor);
     }
     for (actor, post) in posts {
@@ -151,8 +162,8 @@ pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
         }
     }
     for (actor, mind) in minds {
-        if ctx.get::<Post>(actor).is_some() {
-            ctx.set(actor, Mind { heading: None, trail: None, ..mind });
+        if let Some(&Mind { kind, .. }) = ctx.get(actor) {
+            ctx.set(actor, Mind { kind, heading: None, trail: None, ..mind });
         }
     }
 }

@@ -6,8 +6,8 @@ use crate::kernel::content::Activation;
 use crate::kernel::data::{PropId, Tag};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::messages::{Command, Refusal, Request, verbs};
-use crate::kernel::num::{Angle, Fx, Vec3, first_contact};
-use crate::kernel::space::{BLOCKERS, find_props};
+use crate::kernel::num::{Angle, Bounds, Fx, Vec3, first_contact};
+use crate::kernel::space::{BLOCKERS, find_props, visit_actors_near};
 
 /// How far ahead a door is opened.
 const DOOR_AHEAD: Fx = Fx::milli(1500);
@@ -21,6 +21,8 @@ pub(crate) enum Guidance {
     Go(Vec3, Option<Command>),
     /// The same, but for something that takes its own time, so that getting no nearer is no failure.
     Wait(Vec3, Option<Command>),
+    /// The command would call a platform that someone is on. They should have time to get off.
+    Queue(Command),
     Face(Angle),
     /// The actor is not where the route would have it.
     Lost,
@@ -72,6 +74,17 @@ impl Walker<'_> {
         gets_there(self) && gets_there(&self.narrowed(self.size.x.half() + self.size.x.per(8)))
     }
 
+    fn has_rider(&self, platform: &PropRef<'_>) -> bool {
+        let bounds = platform.bounds();
+        let top = Bounds { min: Vec3 { z: bounds.max.z, ..bounds.min }, max: bounds.max + Vec3::up(self.step) };
+        let mut is_found = false;
+        visit_actors_near(self.view, self.state.room, &top, |other| {
+            let is_on = self.view.actor_bounds(other).is_some_and(|(_, own)| own.overlaps(&top));
+            is_found |= is_on && other != self.actor && !self.view.is_dead(other);
+        });
+        is_found
+    }
+
     fn with_platform(&self, waypoint: &Waypoint, tolerance: Fx) -> Option<Guidance> {
         let (platform, ride) = self.ride_of(waypoint.through?)?;
         let feet = self.state.position;
@@ -79,11 +92,13 @@ impl Walker<'_> {
         let is_aboard = feet.z == deck.z && self.box_at(feet).overlaps_in_plan(&platform.bounds());
         let is_there = (deck - waypoint.at).is_within(Fx::milli(1));
         let is_resting = is_at_rest(&platform, &ride);
-        let send = || self.command_on(verbs::USE, platform.id()).filter(|_| is_resting && !is_there);
+        let send =
+            || self.command_on(verbs::USE, platform.id()).filter(|_| self.query.uses_props && is_resting && !is_there);
         let to_middle = (deck - feet).horizontal();
         Some(match waypoint.gait {
             Gait::Board if is_aboard && to_middle.is_within(tolerance.max(Fx::milli(100))) => Guidance::Reached,
             Gait::Board if is_aboard => Guidance::Wait(to_middle, None),
+            Gait::Board if self.has_rider(&platform) && send().is_some() => Guidance::Queue(send()?),
             Gait::Board => {
                 let is_near = (deck - waypoint.at).is_within(self.size.x + self.step);
                 Guidance::Wait(if is_near && self.is_bridged(deck) { to_middle } else { Vec3::ZERO }, send())

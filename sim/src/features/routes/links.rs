@@ -81,7 +81,7 @@ impl Search<'_> {
                     let walk = self.walker.walk(&pieces, room, feet, prop.position(), Some(prop.id()));
                     walk.is_some_and(|walk| walk.entered.is_some() && walk.drop == Fx::ZERO)
                 }
-                _ => is_usable(&prop, actor) && self.is_in_reach(node, &prop, &bounds),
+                _ => is_usable(&prop, &self.walker) && self.is_in_reach(node, &prop, &bounds),
             };
             if is_taken && node.aboard.is_none() {
                 let at_end = self.landing(put_down(view, actor, Actor { room: to, position, ..self.walker.state }));
@@ -116,7 +116,7 @@ impl Search<'_> {
         if !own.gap(&at_end(last)).is_within(self.spacing + self.spacing) {
             return false;
         }
-        let is_usable = is_usable(platform, walker.actor);
+        let is_usable = is_usable(platform, &walker);
         let is_bound_here = ride.is_outward == last;
         let comes = ride.shuttles || is_bound_here || (is_usable && self.is_in_reach(node, platform, &at_end(!last)));
         let has_place_to_wait = (is_bound_here && is_at_rest(platform, ride)) || !own.overlaps_in_plan(&at_end(last));
@@ -166,7 +166,7 @@ impl Search<'_> {
             return false;
         };
         self.memory.nodes.push(Node { is_in_the_open: true, ..*node });
-        let goes_on = ride.shuttles || is_usable(&platform, walker.actor);
+        let goes_on = ride.shuttles || is_usable(&platform, &walker);
         for last in [ride.is_outward, !ride.is_outward].into_iter().take(1 + usize::from(goes_on)) {
             self.offer_ride(0, node, &platform, &ride, last, None);
         }

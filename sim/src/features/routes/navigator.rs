@@ -12,6 +12,8 @@ use crate::kernel::tick::View;
 const STALL_SHARE: u32 = 2;
 /// The longest wait for a door or a platform, before looking for another way.
 const WAIT_SECONDS: u32 = 20;
+/// How long whoever is on a platform has to get off, before it is called away.
+const QUEUE_SECONDS: u32 = 2;
 /// So many routes in a row that were given up make it [`Steering::Stuck`].
 const MOST_SETBACKS: u32 = 3;
 /// From this near to a corner, it goes on to the next point if it can.
@@ -57,6 +59,8 @@ pub struct Navigator {
     /// For how many ticks it has got no nearer, and how many of those it was not waiting.
     idle_ticks: u32,
     stalled_ticks: u32,
+    /// For how long it has put off calling a platform.
+    queued_ticks: u32,
     setbacks: u32,
     /// Ticks until it looks again.
     rest_ticks: u32,
@@ -146,7 +150,14 @@ impl Navigator {
                 Guidance::Lost => return self.give_up(),
                 Guidance::Face(facing) => return Steering::Going(Input::default().looking(facing)),
                 Guidance::Go(offset, command) | Guidance::Wait(offset, command) => (offset, command),
+                Guidance::Queue(call) => {
+                    self.queued_ticks += 1;
+                    let has_waited = self.queued_ticks > QUEUE_SECONDS * walker.view.content.tick_rate();
+                    let input = Input::default();
+                    return Steering::Going(if has_waited { input.with(call) } else { input });
+                }
             };
+            self.queued_ticks = 0;
             if !self.makes_way(walker, &waypoint, matches!(guidance, Guidance::Wait(..))) {
                 return self.give_up();
             }

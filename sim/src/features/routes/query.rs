@@ -34,6 +34,8 @@ pub struct RouteQuery<'a> {
     pub can_pass: &'a dyn Fn(&PropRef<'_>) -> bool,
     /// Whether the route may have traversals, leaps and jumps.
     pub climbs: bool,
+    /// Whether the actor works the platforms and passages that must be used.
+    pub(crate) uses_props: bool,
     /// The prop that the goal is.
     prop: Option<PropId>,
 }
@@ -56,6 +58,7 @@ impl RouteQuery<'_> {
             spacing,
             can_pass: &USUAL_PASS,
             climbs: true,
+            uses_props: true,
             prop: None,
         }
     }

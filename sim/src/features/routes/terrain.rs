@@ -57,13 +57,14 @@ pub(super) fn in_room(list: &[(RoomId, PropId)], room: RoomId) -> impl Iterator<
 }
 
 /// Whether an actor in reach of a prop could use it.
-pub(super) fn is_usable(prop: &PropRef<'_>, actor: ActorId) -> bool {
+pub(super) fn is_usable(prop: &PropRef<'_>, walker: &Walker<'_>) -> bool {
     let mut is_offered = false;
     prop.offers(&mut |offer| is_offered |= offer.verb == verbs::USE);
     is_offered
+        && walker.query.uses_props
         && prop.activation() == Activation::Action
         && !prop.is_locked()
-        && prop.gate(&Request::new(actor, verbs::USE, prop.id())).is_ok()
+        && prop.gate(&Request::new(walker.actor, verbs::USE, prop.id())).is_ok()
 }
 
 pub(super) fn is_at_rest(prop: &PropRef<'_>, ride: &Ride<'_>) -> bool {

@@ -51,7 +51,7 @@ fn advance_each(ctx: &mut Ctx<'_>) {
         let Some(&moving) = ctx.get::<Moving>(prop) else { continue };
         ctx.begin_chain(Cause::Timer { owner: prop.into(), waited: ctx.now().since(moving.since) }, moving.by);
         if ctx.is_explaining() {
-            ctx.note_answer(&(prop, moving), None);
+            ctx.note_answer(&(prop, moving), Some(prop));
         }
         if ctx.prop(prop).is_none() || ctx.read::<Status>(prop).ended.is_some() {
             ctx.remove::<Moving>(prop);

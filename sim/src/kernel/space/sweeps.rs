@@ -58,6 +58,8 @@ pub struct Sweep<'a> {
     motion: Vec3,
     /// Solids, the ground, the ceiling, and props that block but are no bodies.
     pub walls: bool,
+    /// It passes through the solids that it begins inside.
+    pub(crate) leaves_solids: bool,
     /// Bodies, held or not.
     pub bodies: bool,
     /// Actors who are neither dead nor hidden.
@@ -82,7 +84,17 @@ impl Sweep<'_> {
 
     /// A box that moves in a straight line.
     pub fn of_box(room: RoomId, bounds: Bounds, motion: Vec3) -> Self {
-        Self { room, bounds, motion, walls: true, bodies: true, actors: true, triggers: false, filter: &|_| true }
+        Self {
+            room,
+            bounds,
+            motion,
+            walls: true,
+            leaves_solids: false,
+            bodies: true,
+            actors: true,
+            triggers: false,
+            filter: &|_| true,
+        }
     }
 }
 
@@ -132,7 +144,8 @@ fn visit_hits(view: &View, sweep: &Sweep<'_>, visit: &mut dyn FnMut(Hit)) {
     let area = mover.swept(motion);
     let mut test = |obstacle: Obstacle<'_>| {
         let thing = obstacle.thing();
-        if let Some(met) = obstacle.contact(&mover, motion, Fx::ZERO).filter(|_| thing.is_none_or(sweep.filter)) {
+        let counts = || thing.map_or_else(|| !(sweep.leaves_solids && obstacle.overlaps(&mover)), sweep.filter);
+        if let Some(met) = obstacle.contact(&mover, motion, Fx::ZERO).filter(|_| counts()) {
             let mut made = motion * met.fraction;
             if let Some((axis, distance)) = met.square {
                 made[axis] = distance;
