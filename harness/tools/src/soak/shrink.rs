@@ -212,7 +212,7 @@ impl Shrinker<'_> {
             let ticks = |span: Range<usize>| Fx::int((tick_of(span.end) - tick_of(span.start)).max(1) as i32);
             let mut distance = Vec3::ZERO;
             for at in range.clone() {
-                distance = distance + self.lines[places[at]].direction.unwrap_or(Vec3::ZERO) * ticks(at..at + 1);
+                distance += self.lines[places[at]].direction.unwrap_or(Vec3::ZERO) * ticks(at..at + 1);
             }
             let steady = distance * (Fx::ONE / ticks(range.clone()));
             let mut lines = self.without(&places[range.clone()]);

@@ -55,7 +55,7 @@ struct Dash;
 impl Movement for Dash {
     fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input) {
         let mut state = *ctx.actor(actor).unwrap();
-        state.position = state.position + Vec3::flat(Fx::int(10), Fx::ZERO);
+        state.position += Vec3::flat(Fx::int(10), Fx::ZERO);
         if input.holds(Button::Crouch) { ctx.teleport(actor, state) } else { ctx.place_actor(actor, state) }
     }
 }

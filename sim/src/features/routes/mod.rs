@@ -3,6 +3,7 @@
 //! Nothing is worked out beforehand or kept. A search looks at the world as it is, so it follows doors, bodies and
 //! platforms as they change, and a level that never asks for a route pays nothing.
 
+mod expanding;
 mod following;
 mod level;
 mod links;

@@ -204,9 +204,9 @@ impl Walker<'_> {
     pub(super) fn floor_under(&self, pieces: &[Piece<'_>], room: RoomId, bounds: &Bounds) -> Fx {
         let under =
             pieces.iter().filter(|piece| piece.role == Role::Solid && piece.obstacle.bounds.overlaps_in_plan(bounds));
-        let tops = under.filter_map(|Piece { obstacle, .. }| {
-            (obstacle.incline().is_some() || obstacle.overlaps(&column(bounds))).then(|| obstacle.top_under(bounds))
-        });
+        let tops = under
+            .filter(|piece| piece.obstacle.incline().is_some() || piece.obstacle.overlaps(&column(bounds)))
+            .map(|piece| piece.obstacle.top_under(bounds));
         tops.filter(|&top| top <= bounds.min.z + self.step).fold(self.view.content.room(room).floor, Fx::max)
     }
 }

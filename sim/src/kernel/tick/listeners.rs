@@ -13,6 +13,7 @@ use crate::kernel::store::Record;
 type OnActor = fn(&mut Ctx<'_>, ActorId);
 type OnWorld = fn(&mut Ctx<'_>);
 type OnProp = fn(&mut Ctx<'_>, PropId);
+type OnPush = fn(&mut Ctx<'_>, ActorId, PropId, Vec3) -> bool;
 type AskOfActor = fn(&View, ActorId) -> bool;
 type Restraint = fn(&View, ActorId, Doing) -> Result<(), Refusal>;
 type CommandHandler = fn(&mut Ctx<'_>, &Attempt) -> Result<Handled, Refusal>;
@@ -45,7 +46,7 @@ pub(crate) struct Listeners {
     /// It has, from the point that is given.
     pub(crate) teleported: Vec<fn(&mut Ctx<'_>, ActorId, Vec3)>,
     /// An actor would have walked so much further but for a prop. Says whether the prop has given way.
-    pub(crate) leant_on: Vec<fn(&mut Ctx<'_>, ActorId, PropId, Vec3) -> bool>,
+    pub(crate) leant_on: Vec<OnPush>,
     /// An actor has lost health to someone or something, and lives.
     pub(crate) hurt: Vec<fn(&mut Ctx<'_>, ActorId, Option<Thing>)>,
     /// An actor has died. It is interrupted next.

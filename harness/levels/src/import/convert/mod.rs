@@ -14,6 +14,7 @@ mod passages;
 mod props;
 mod rooms;
 mod scene;
+mod solids;
 mod walls;
 
 use std::collections::BTreeSet;

@@ -4,6 +4,7 @@ mod allowance;
 mod html;
 mod packed;
 mod rooms;
+mod sample;
 mod timeline;
 mod track;
 

@@ -6,18 +6,16 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 use tickwire_replay::Frame;
-use tickwire_sim::{
-    ActorId, Bookmark, Bounds, Cause, Changed, Event, Fx, Happening, PropId, RoomId, Thing, Tick, Value, World,
-};
+use tickwire_sim::{ActorId, Bookmark, Cause, Changed, Event, Happening, PropId, Thing, Tick, Value, World};
 use tickwire_tools::internal::{EventFormatter, Tracer};
 
 use super::allowance::Allowance;
 use super::packed::Packed;
 use super::rooms::{Room, centimetres};
-use super::track::{Location, Track};
+use super::sample::Sample;
+use super::track::Track;
 use crate::cli::elevation::Elevation;
 use crate::cli::report::counted;
-use crate::cli::state;
 
 /// The state of what is not in the world.
 const GONE: &str = "gone";
@@ -33,14 +31,6 @@ struct Entity {
     states: Packed<4>,
     /// From each tick on, the number of the step that last changed it, or -1 if that is left out.
     causes: Packed<2>,
-}
-
-/// An entity on one tick.
-struct Sample {
-    location: Option<Location>,
-    state: &'static str,
-    detail: String,
-    is_disabled: bool,
 }
 
 /// What the page gets of a level.
@@ -96,56 +86,6 @@ pub(super) struct Timeline {
     bookmark: Bookmark,
     allowance: Allowance,
     entity_of: BTreeMap<Thing, usize>,
-}
-
-impl Sample {
-    fn of(world: &World, elevations: &[Elevation], thing: Thing) -> Option<Self> {
-        let locate = |room: RoomId, bounds: &Bounds| Location {
-            room: room.index(),
-            at: centimetres(elevations[room.index()].middle(bounds)),
-        };
-        // To the half metre, so that a jump or a slope is not a new state on every tick.
-        let height = |room: RoomId, bounds: &Bounds| {
-            let halves = (bounds.min.z - world.content().room(room).floor).round_scaled(2);
-            (halves > 1 && !elevations[room.index()].is_side_on()).then(|| format!("{} m up", Fx::ratio(halves, 2)))
-        };
-        match thing {
-            Thing::Actor(actor) => {
-                let (room, bounds) = world.actor_bounds(actor)?;
-                let prey =
-                    world.prey_of(actor).and_then(|prey| world.seat_of(prey)).map(|seat| format!("after p{seat}"));
-                let health = world.health(actor).map(|health| format!("health {}", health.left));
-                let items = state::items(world, actor).into_iter().map(|(item, count)| format!("{item} {count}"));
-                Some(Self {
-                    location: Some(locate(room, &bounds)),
-                    state: if world.is_dead(actor) { "dead" } else { "alive" },
-                    detail: health
-                        .into_iter()
-                        .chain(height(room, &bounds))
-                        .chain(prey)
-                        .chain(items)
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                    is_disabled: false,
-                })
-            }
-            Thing::Prop(id) => {
-                let prop = world.prop(id)?;
-                let phase = prop.phase();
-                let state = phase.state.name();
-                let location = prop.room().map(|room| locate(room, &prop.bounds()));
-                let is_lifted = ["platform", "body"].contains(&prop.kind());
-                let height = prop.room().filter(|_| is_lifted).and_then(|room| height(room, &prop.bounds()));
-                let detail = (phase.name != state)
-                    .then(|| phase.name.into())
-                    .into_iter()
-                    .chain(height)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                Some(Self { location, state, detail, is_disabled: !prop.is_enabled() })
-            }
-        }
-    }
 }
 
 impl Timeline {
