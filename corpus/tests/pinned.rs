@@ -98,11 +98,14 @@ fn the_replays_reach_every_event_kind_command_refusal_and_table() {
     // A pile is in no level, and the table of kinds that have no state stays empty.
     let never = [("kind", "pile"), ("table", NoState::NAME)];
     let since_rules_1 = [
-        ("event", "prey_changed"),
-        ("event", "projectile_hit"),
-        ("kind", "platform"),
-        ("kind", "projectile"),
-        ("refusal", "airborne"),
+        (
+            "event",
+            "prey_changed projectile_hit own_fact_changed handler_ran script_failed emitted objective_changed goal_reached",
+        ),
+        ("kind", "platform projectile"),
+        ("refusal", "airborne quest_item unmet script_failed"),
     ];
+    let since_rules_1 =
+        since_rules_1.into_iter().flat_map(|(family, names)| names.split(' ').map(move |name| (family, name)));
     assert_eq!(missed, never.into_iter().chain(since_rules_1).collect());
 }

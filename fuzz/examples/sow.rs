@@ -20,6 +20,8 @@ fn main() -> Outcome<()> {
         }
     }
     files("toml").try_for_each(|(name, text)| sow("level", name, text))?;
+    sow("lua", "quest", include_bytes!("../../examples/levels/quest.lua"))?;
+    sow("lua", "calls", include_bytes!("../seeds/calls.lua"))?;
     for (extension, target) in [("snapshot", "snapshot"), ("save", "saved_game")] {
         for ((name, bytes), scene) in files(extension).zip(0..) {
             sow(target, name, &[&[scene], &bytes[..bytes.len() - 32]].concat())?;

@@ -10,4 +10,4 @@ mod text;
 pub use binary::{replay, report, saved_game, snapshot, unsealed_replay, unsealed_report};
 pub use datagrams::datagram;
 pub use playing::step;
-pub use text::{import, level, mapping, script};
+pub use text::{import, level, lua, mapping, script};

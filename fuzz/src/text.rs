@@ -42,11 +42,20 @@ fn read(name: &str, bytes: &[u8]) -> Option<Source> {
 /// A level in TOML or JSON. One in four is included by another.
 pub fn level(bytes: &[u8]) {
     const OUTER: &[u8] = b"include = ['level.toml']\nitem = [{ id = 'gem' }]\nplayer.slots = 9";
-    // Its own include could name any file on the machine.
-    let inner = read("level.toml", bytes).filter(|source| !source.text().to_ascii_lowercase().contains("include"));
+    // Its own includes and scripts could name any file on the machine.
+    let inner = read("level.toml", bytes).filter(|source| {
+        let text = source.text().to_ascii_lowercase();
+        !text.contains("include") && !text.contains("scripts")
+    });
     let source =
         inner.and_then(|inner| if bytes.len().is_multiple_of(4) { read("outer.toml", OUTER) } else { Some(inner) });
     source.into_iter().for_each(|source| play(check_level(&RULES, source)));
+}
+
+/// A Lua file for the example quest.
+pub fn lua(bytes: &[u8]) {
+    let level = Source::new("quest.toml", include_str!("../../examples/levels/quest.toml"));
+    play(check_level(&RULES, level.with_file("quest.lua", &String::from_utf8_lossy(bytes))));
 }
 
 /// A script for the embedded level.

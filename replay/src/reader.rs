@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Read;
 
 use tickwire_sim::internal::compact::{decode, take_varint};
+use tickwire_sim::internal::open_level;
 use tickwire_sim::{Digest, Tick, Value, Versions};
 
 use crate::block::{self, BlockReader, Next};
@@ -173,11 +174,11 @@ fn summarise_erased(source: &mut dyn Read) -> Result<Summary, ReplayError> {
     while let Some(entry) = reader.next()? {
         match entry {
             Entry::Segment { level, .. } => {
-                let value = Value::from_bytes(&level).map_err(|cause| reader.damaged(cause))?;
+                let (value, content_hash) = open_level(&level).map_err(|cause| reader.damaged(cause))?;
                 segments.push(SegmentSummary {
                     first_tick: reader.tick.unwrap_or(0),
                     name: value.get("name").and_then(Value::as_text).unwrap_or_default().into(),
-                    content_hash: Digest(blake3::hash(&level).into()),
+                    content_hash,
                 });
             }
             Entry::Frames(frames) => {

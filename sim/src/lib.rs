@@ -62,6 +62,7 @@ pub use features::health::{Damage, DamageRule, Health};
 pub use features::hiding::Hiding;
 pub use features::interaction::{Detection, DetectorState, Interaction, KindDecides, Menu, Verb};
 pub use features::items::{Equipment, Inventory, ItemData, Loot, LootRow, Slots, Stack, Worn};
+pub use features::quests::{Objective, ObjectiveDef, Objectives};
 pub use features::routes::{Gait, Navigator, Route, RouteQuery, Steering, Waypoint};
 pub use features::scripts::{Condition, Effect, On, ScriptDef, Scripts};
 pub use features::traversal::{Passage, Traversal};
@@ -78,7 +79,8 @@ pub use kernel::dice::{Chance, Dice};
 pub use kernel::kinds::{NoState, Prop, PropKind, PropRef};
 pub use kernel::messages::{
     ActivityEvent, Button, Cause, Choice, Command, Control, Event, EventId, Happening, HidingStage, Hook, Input,
-    ItemList, Limit, MenuEntry, Move, Offer, Outcome, Phase, PropState, Refusal, Request, Ride, Signal, Way, verbs,
+    ItemList, Limit, MenuEntry, Move, Offer, Outcome, Phase, PropState, Refusal, Request, Ride, Signal, SourceLine,
+    Way, verbs,
 };
 pub use kernel::num::{Angle, Bounds, Duration, Fx, Hull, Moment, ParseFxError, Tick, Vec3};
 pub use kernel::signals::TimerId;

@@ -29,3 +29,17 @@ pub const NESTED_CALLS: usize = 64;
 
 /// Steps of the search among one recipe's alternatives. A choice that has not been found by then counts as none.
 pub const ALTERNATIVES_SEARCH: u32 = 1 << 20;
+/// Handlers in a level's Lua files.
+pub const HANDLERS: usize = 4096;
+/// Steps in one handler's code, with the functions that it calls written out.
+pub const HANDLER_CODE: usize = 65_535;
+/// Steps that a handler can take without a wait. It then fails.
+pub const HANDLER_STEPS: u32 = 50_000;
+/// Steps that a gate can take to answer.
+pub const GATE_STEPS: u32 = 2000;
+/// Steps in a tick after which no more handlers begin or go on. They wait their turn.
+pub const SCRIPT_STEPS_PER_TICK: u32 = 100_000;
+/// Handlers that are waiting. One more fails.
+pub const WAITING_HANDLERS: usize = 1024;
+/// Values that a handler can keep through a wait, its lists' items included.
+pub const VALUES_KEPT: usize = 1024;

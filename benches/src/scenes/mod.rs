@@ -1,10 +1,14 @@
 //! Whole games to measure. In each, every player is busy, and that is asserted while the inputs are recorded.
 
+#[cfg(feature = "harness")]
+mod handlers;
 mod horde;
 mod plots;
 mod siege;
 mod storm;
 
+#[cfg(feature = "harness")]
+pub use self::handlers::{HANDLERS, handlers};
 pub use horde::horde;
 pub use plots::{plots, plots_level, plots_text, plots_with_changes};
 pub use siege::siege;

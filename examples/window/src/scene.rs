@@ -91,7 +91,7 @@ fn status(world: &World, me: ActorId) -> Vec<String> {
     let options = world.detection(me).target.map(|target| world.options(me, target)).unwrap_or_default();
     lines.extend(options.iter().take(1).map(|choice| match choice.refusal {
         None => format!("[E] {}", choice.offer.label),
-        Some(why) => format!("{}: {why}", choice.offer.label),
+        Some(why) => format!("{}: {}", choice.offer.label, world.content().explain(why)),
     }));
     let progress = world.interaction(me).and_then(|hold| hold.progress).or(world.cinematic_progress(me));
     lines.extend(progress.map(|progress| format!("{:.0}%", 100.0 * float(progress))));

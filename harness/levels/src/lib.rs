@@ -10,4 +10,5 @@ pub mod files;
 pub mod import;
 #[doc(hidden)]
 pub mod internal;
+mod lua;
 pub mod script;

@@ -48,10 +48,12 @@ use crate::files::{self, Diagnostics, Loaded, Source};
 
 /// The name that stands for the embedded level.
 const BUILTIN: &str = "builtin";
+/// The name of the embedded game.
+const BARROW: &str = "builtin:barrow";
 
 /// Deterministic lockstep simulation: play, record, verify and inspect matches.
 ///
-/// LEVEL is a TOML or JSON file, or `builtin` for the embedded level. The exit status is 0 if all is well, 1 for a
+/// LEVEL is a TOML or JSON file, or `builtin` or `builtin:barrow` for an embedded one. The exit status is 0 if all is well, 1 for a
 /// desync, a mismatch, a failed expectation or a peer left out of its match, and 2 for bad usage or an unusable file.
 #[derive(Parser)]
 #[command(version, arg_required_else_help = true)]
@@ -202,6 +204,7 @@ impl Game {
 
     fn try_load(&self, level: &Path, seed: u64) -> Result<Loaded, Diagnostics> {
         match self.builtin {
+            _ if level.as_os_str().eq_ignore_ascii_case(BARROW) => files::compile_level(&self.rules, files::barrow()),
             _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => files::load_level(&self.rules, level),
             Builtin::Text(text) => files::compile_level(&self.rules, Source::new(BUILTIN, text)),
             Builtin::Generated(generate) => compile_generated(&self.rules, level, &generate(seed)),

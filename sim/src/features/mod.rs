@@ -10,7 +10,9 @@ pub(crate) mod health;
 pub(crate) mod hiding;
 pub(crate) mod interaction;
 pub(crate) mod items;
+pub(crate) mod lua;
 pub(crate) mod puzzles;
+pub(crate) mod quests;
 pub(crate) mod routes;
 pub(crate) mod scripts;
 pub(crate) mod traversal;
@@ -31,4 +33,6 @@ pub(crate) fn register(rules: &mut Registry) {
     combat::register(rules);
     enemies::register(rules);
     puzzles::register(rules);
+    quests::register(rules);
+    lua::register(rules);
 }

@@ -4,7 +4,9 @@
 
 pub mod compact;
 
+pub use crate::features::lua::{Call, Handler, Lines, Name, Occasion, Op, Program};
 use crate::kernel::content::Content;
+pub use crate::kernel::content::{open_level, prop_id};
 pub use crate::kernel::data::did_you_mean;
 pub use crate::kernel::dice::philox;
 pub use crate::kernel::store::{Schema, Store};
@@ -13,4 +15,9 @@ use crate::kernel::tick::Rules;
 /// The rules that compiled a level.
 pub fn rules_of(content: &Content) -> Rules {
     Rules::of(content)
+}
+
+/// The shape of an `if` key.
+pub fn shape_of_conditions() -> crate::Shape {
+    crate::kernel::data::shape_of::<alloc::vec::Vec<crate::Condition>>()
 }

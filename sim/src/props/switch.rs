@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Ctx, Duration, Offer, Phase, Prop, PropId, PropKind, PropState, Request, Signal, Table, TimerId, Traits,
-    View, Wire, verbs,
+    Action, Check, Ctx, Duration, ItemId, Offer, Phase, Prop, PropId, PropKind, PropState, Ref, Refusal, Request,
+    Signal, Table, TimerId, Traits, View, Wire, verbs,
 };
 
 const ON_OPEN: u16 = 0;
@@ -32,6 +32,10 @@ pub struct SwitchDef {
     pub spring_time: Duration,
     /// Whether its outputs first unlock a locked target.
     pub unlock_targets: bool,
+    /// The item that an actor must have to use it. Signals need none.
+    pub key: Option<Ref<ItemId>>,
+    /// Whether each use spends one.
+    pub spend_key: bool,
     /// Wires fired when it goes on.
     pub on_open: Vec<Wire>,
     /// Wires fired when it goes off.
@@ -45,6 +49,8 @@ impl Default for SwitchDef {
             momentary: false,
             spring_time: Duration::millis(500),
             unlock_targets: false,
+            key: None,
+            spend_key: false,
             on_open: Vec::new(),
             on_close: Vec::new(),
         }
@@ -97,6 +103,10 @@ impl PropKind for Switch {
         SwitchState { on: def.on, spring: None }
     }
 
+    fn check(def: &SwitchDef, _: PropId, check: &mut Check<'_>) {
+        check.only_with("spend_key", def.spend_key, "key", def.key.is_some());
+    }
+
     fn ports(def: &SwitchDef) -> Vec<&[Wire]> {
         vec![&def.on_open, &def.on_close]
     }
@@ -112,7 +122,16 @@ impl PropKind for Switch {
         );
     }
 
-    fn act(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, _: &Request) {
+    fn gate(&self, view: &View, switch: &This<'_>, request: &Request) -> Result<(), Refusal> {
+        let SwitchDef { key, spend_key, .. } = switch.def;
+        Refusal::Locked.unless(key.as_ref().is_none_or(|key| view.has_key(request.actor, key.get(), *spend_key)))?;
+        switch.has_charge(view)
+    }
+
+    fn act(&self, ctx: &mut Ctx<'_>, switch: &mut This<'_>, request: &Request) {
+        if let Some(key) = switch.def.key.as_ref().filter(|_| switch.def.spend_key) {
+            ctx.spend(request.actor, key.get(), 1);
+        }
         flip(switch, ctx);
     }
 

@@ -107,6 +107,7 @@ fn purchase(vendor: &This<'_>, view: &View, request: &Request) -> Result<Trade, 
 
 fn sale(vendor: &This<'_>, view: &View, request: &Request) -> Result<Trade, Refusal> {
     let (slot, goods) = view.offered(request)?;
+    Refusal::QuestItem.unless(!view.content().item(goods.item).quest)?;
     let worth = u128::from(vendor.def.price(view, goods.item))
         * u128::from(goods.count)
         * vendor.def.buy_back.round_scaled(1_000_000) as u128;
@@ -176,13 +177,15 @@ impl PropKind for Vendor {
             (verbs::BUY, Ok((slot, goods, cost)), _) => {
                 ctx.spend(actor, cost.item, cost.count);
                 ctx.unstock(vendor.id, slot, goods.count);
-                ctx.give_or_drop(actor, goods);
+                ctx.give_or_drop(actor, goods.clone());
+                ctx.note_trade(actor, vendor.id, &goods, false);
             }
             (verbs::SELL, _, Ok((slot, goods, pay))) => {
                 ctx.take_from(actor, slot as u16, &goods);
-                ctx.stock(vendor.id, goods);
+                ctx.stock(vendor.id, goods.clone());
                 ctx.made(vendor.id, &pay);
                 ctx.give_or_drop(actor, pay);
+                ctx.note_trade(actor, vendor.id, &goods, true);
             }
             _ if ctx.toggle_open(actor, vendor.id) => set_up(vendor, ctx),
             _ => {}

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, ActorId, Check, Content, Ctx, Fx, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request, RoomId,
-    Signal, Traits, Vec3, View, Way, verbs,
+    Action, ActorId, Check, Content, Ctx, Fx, ItemId, NoState, Offer, Prop, PropId, PropKind, Ref, Refusal, Request,
+    RoomId, Signal, Traits, Vec3, View, Way, verbs,
 };
 
 /// The `portal` kind, or with `WITHIN_ROOM` the `teleporter` kind.
@@ -29,9 +29,17 @@ pub struct WarpDef {
     pub to_room: Option<Ref<RoomId>>,
     /// The point to arrive at, in place of `to`.
     pub to_point: Option<Vec3>,
+    /// The item that an actor must have to go through.
+    pub key: Option<Ref<ItemId>>,
+    /// Whether each passage uses one up.
+    pub spend_key: bool,
 }
 
 impl WarpDef {
+    fn lets_through(&self, view: &View, actor: ActorId) -> bool {
+        self.key.as_ref().is_none_or(|key| view.has_key(actor, key.get(), self.spend_key))
+    }
+
     /// Where a compiled one in the room `from` leads.
     pub fn destination(&self, content: &Content, from: RoomId) -> Option<(RoomId, Vec3)> {
         let (room, point) = match &self.to {
@@ -48,7 +56,10 @@ impl WarpDef {
 fn send_through<const WITHIN_ROOM: bool>(passage: &Prop<'_, Warp<WITHIN_ROOM>>, ctx: &mut Ctx<'_>, actor: ActorId) {
     let Some(mut state) = ctx.actor(actor).copied() else { return };
     let Some((room, position)) = passage.def.destination(ctx.content(), passage.room()) else { return };
-    if passage.activate(ctx) {
+    if passage.def.lets_through(ctx, actor) && passage.activate(ctx) {
+        if let Some(key) = passage.def.key.as_ref().filter(|_| passage.def.spend_key) {
+            ctx.spend(actor, key.get(), 1);
+        }
         state.room = room;
         state.position = position;
         state.rise = Fx::ZERO;
@@ -66,6 +77,7 @@ impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
     fn check(def: &WarpDef, prop: PropId, check: &mut Check<'_>) {
         let from = check.content().place_of(prop).map(|(room, _)| room);
         let by_place = def.to_room.is_some() || def.to_point.is_some();
+        check.only_with("spend_key", def.spend_key, "key", def.key.is_some());
         check.point("to_point", def.to_point.unwrap_or_default());
         match def.destination(check.content(), from.unwrap_or_default()) {
             _ if def.to.is_some() == by_place => check.error("", "give either `to`, or `to_room` and `to_point`"),
@@ -81,7 +93,8 @@ impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
         offer(Offer::new(verbs::USE, "Enter"));
     }
 
-    fn gate(&self, view: &View, passage: &Prop<'_, Self>, _: &Request) -> Result<(), Refusal> {
+    fn gate(&self, view: &View, passage: &Prop<'_, Self>, request: &Request) -> Result<(), Refusal> {
+        Refusal::Locked.unless(passage.def.lets_through(view, request.actor))?;
         passage.has_charge(view)
     }
 
@@ -89,9 +102,10 @@ impl<const WITHIN_ROOM: bool> PropKind for Warp<WITHIN_ROOM> {
         send_through(passage, ctx, request.actor);
     }
 
-    fn way<'a>(&self, view: &'a View, passage: &Prop<'a, Self>, _: ActorId, _: Vec3) -> Way<'a> {
+    fn way<'a>(&self, view: &'a View, passage: &Prop<'a, Self>, actor: ActorId, _: Vec3) -> Way<'a> {
         let to = passage.def.destination(view.content(), passage.room()).filter(|_| passage.has_charge(view).is_ok());
-        to.map_or(Way::None, |(room, point)| Way::LeadsTo(room, point))
+        to.filter(|_| passage.def.lets_through(view, actor))
+            .map_or(Way::None, |(room, point)| Way::LeadsTo(room, point))
     }
 
     /// Actuating it sends whoever started the signal.

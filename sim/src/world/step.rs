@@ -5,6 +5,8 @@ use crate::features::bodies::run_bodies;
 use crate::features::crafting::check_station;
 use crate::features::enemies::run_enemies;
 use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
+use crate::features::lua::{check_goal, resume_handlers};
+use crate::features::quests::check_objectives;
 use crate::features::traversal::check_hang;
 use crate::kernel::commands::check_restraints;
 use crate::kernel::data::Thing;
@@ -47,9 +49,16 @@ pub(super) fn run_triggers_and_signals(ctx: &mut Ctx<'_>) {
         check_station(ctx, actor);
         check_interaction(ctx, actor);
     });
+    if ctx.content.is_scripted {
+        resume_handlers(ctx);
+    }
     let mut delivered = 0;
     while let Some(message) = next_message(ctx, &mut delivered) {
         delivered += deliver(ctx, &message);
+    }
+    if ctx.content.is_scripted {
+        check_objectives(ctx);
+        check_goal(ctx);
     }
     carry_signals_over(ctx, delivered);
     carry_moves_over(ctx);

@@ -4,7 +4,7 @@
 
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::play::Play;
-use tickwire_benches::scenes::{built_in, horde, plots, siege, storm};
+use tickwire_benches::scenes::{HANDLERS, built_in, handlers, horde, plots, siege, storm};
 use tickwire_benches::store::{Contender, Journalled, Workload};
 
 use crate::Report;
@@ -13,7 +13,7 @@ use crate::callgrind::{count, counted};
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
 
-const JOBS: [Job; 16] = [
+const JOBS: [Job; 17] = [
     ("store", 10, store),
     ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
     ("tick-small", 240, |times| ticks(plots(1_000), times)),
@@ -23,6 +23,7 @@ const JOBS: [Job; 16] = [
     ("frame-horde", 11, |times| frames(horde(300), times, 53)),
     ("frame-siege", 11, |times| frames(siege(1_000), times, 53)),
     ("tick-storm", 4, |times| ticks(storm(), times)),
+    ("lua-handler", 100 * HANDLERS as u64, lua_handlers),
     ("load-small", 1, |_| once(LevelFile::new(1_000), |level| _ = level.load())),
     ("load-large", 1, |_| once(LevelFile::new(10_000), |level| _ = level.load())),
     ("check-small", 1, |_| once(LevelFile::new(1_000), LevelFile::check)),
@@ -34,6 +35,11 @@ const JOBS: [Job; 16] = [
 
 fn once<T>(input: T, work: fn(&T)) {
     counted(|| work(&input));
+}
+
+fn lua_handlers(times: u64) {
+    let mut world = handlers();
+    counted(|| (0..times / HANDLERS as u64).for_each(|_| _ = world.step(&[], &[])));
 }
 
 fn store(times: u64) {
@@ -77,6 +83,7 @@ pub fn check(report: &mut Report) {
     report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
     report.at_most("Instructions: a rollback frame, 1,000 built-in enemies", each("frame-siege"), 90e6);
     report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 23e6);
+    report.at_most("Instructions: a Lua handler that reads two facts and sends a signal", each("lua-handler"), 2e3);
     for (what, job) in [("loading", "load"), ("checking", "check")] {
         let ratio = each(&format!("{job}-large")) / each(&format!("{job}-small"));
         report.at_most(&format!("Instructions: {what} 10,000 props over 1,000"), ratio, 12.0);

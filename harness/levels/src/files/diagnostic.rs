@@ -1,5 +1,6 @@
 //! Messages about files, each with its place.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::{Deref, Range};
 use std::path::Path;
@@ -90,6 +91,11 @@ impl Diagnostics {
     /// Apart from `from_iter`, so that the sort is compiled once and not for each type of iterator.
     fn sorted(mut all: Vec<Diagnostic>) -> Self {
         all.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        // What is wrong in a prefab is found at each placing.
+        let mut seen = BTreeSet::new();
+        all.retain(|it| {
+            seen.insert((it.file.clone(), it.line, it.excerpt.as_ref().map(|it| it.1.start), it.message.clone()))
+        });
         Self(all)
     }
 }

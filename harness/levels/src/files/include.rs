@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tickwire_sim::{Problem, Severity, Value};
 
 use super::kind::FileKind;
+use super::node::Node;
 use super::parse::{Location, parse};
 use super::source::resolve_path;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
@@ -16,10 +17,12 @@ const MAX_FILES: usize = 1024;
 const MAX_INCLUDE_DEPTH: usize = 32;
 
 pub(super) struct MergedLevel {
-    sources: Vec<Source>,
+    pub(super) sources: Vec<Source>,
     /// Each file's real path, so that two spellings of it are known for one.
     seen: Vec<PathBuf>,
-    level: (Value, Location),
+    /// How many of them are TOML or JSON. Those come first.
+    level_files: usize,
+    pub(super) level: Node,
 }
 
 fn canonical(path: &Path) -> PathBuf {
@@ -28,25 +31,29 @@ fn canonical(path: &Path) -> PathBuf {
 
 impl MergedLevel {
     pub(super) fn load(source: Source) -> Result<Self, Diagnostic> {
-        let mut merged =
-            Self { sources: Vec::new(), seen: Vec::new(), level: (Value::Table(Vec::new()), Location::default()) };
+        let mut merged = Self {
+            sources: Vec::new(),
+            seen: Vec::new(),
+            level_files: 0,
+            level: Node::made(Value::Table(Vec::new()), &Location::default()),
+        };
         merged.add(source, &mut Vec::new())?;
-        if merged.level.0.entries().is_empty() {
+        if merged.level.value.entries().is_empty() {
             return Err(merged.sources[0].error(0..0, "the level is empty; give it at least a `name`"));
         }
         Ok(merged)
     }
 
     pub(super) fn value(&self) -> &Value {
-        &self.level.0
+        &self.level.value
     }
 
     /// An error about the first of its files that parses but is no level, such as a mapping.
     pub(super) fn wrong_kind(&self) -> Option<Diagnostic> {
-        self.sources.iter().find_map(|source| source.wrong_kind(FileKind::Level))
+        self.sources[..self.level_files].iter().find_map(|source| source.wrong_kind(FileKind::Level))
     }
 
-    fn error(&self, location: &Location, message: impl std::fmt::Display) -> Diagnostic {
+    pub(super) fn error(&self, location: &Location, message: impl std::fmt::Display) -> Diagnostic {
         self.sources[location.file as usize].error(location.span(), message)
     }
 
@@ -61,10 +68,11 @@ impl MergedLevel {
         let path = canonical(&source.path);
         self.sources.push(source);
         self.seen.push(path.clone());
+        self.level_files += 1;
         let entries = entries.into_iter().zip(location.parts).filter(|((key, _), _)| key != "$schema");
         let (includes, own): (Vec<_>, Vec<_>) = entries.partition(|((key, _), _)| key.eq_ignore_ascii_case("include"));
         let mut level = std::mem::take(&mut self.level);
-        merge(&self.sources, &mut level.0, &mut level.1, own, true)?;
+        merge(&self.sources, &mut level.value, &mut level.location, own, true)?;
         self.level = level;
 
         open.push(path);
@@ -90,10 +98,7 @@ impl MergedLevel {
                 self.error(location, format_args!("a level can have {MAX_FILES} files, {MAX_INCLUDE_DEPTH} deep"))
             );
         }
-        let source = Source::read(path).map_err(|fault| match fault.line {
-            None => self.error(location, format_args!("`{name}`: {}", fault.message)),
-            Some(_) => fault,
-        })?;
+        let source = self.read(path, location)?;
         if self.sources.iter().chain([&source]).map(|file| file.text().len()).sum::<usize>() > MAX_FILE_BYTES {
             return Err(
                 self.error(location, format_args!("the level's files come to more than {} MiB", MAX_FILE_BYTES >> 20))
@@ -102,21 +107,49 @@ impl MergedLevel {
         self.add(source, open)
     }
 
-    fn location_of(&self, path: &tickwire_sim::Path) -> &Location {
-        self.level.1.find(&self.level.0, path)
+    fn read(&self, path: &Path, named_at: &Location) -> Result<Source, Diagnostic> {
+        let given = self.sources[0].beside.iter().find(|file| file.path == path);
+        given.cloned().map_or_else(|| Source::read(path), Ok).map_err(|fault| match fault.line {
+            None => self.error(named_at, format_args!("`{}`: {}", path.display(), fault.message)),
+            Some(_) => fault,
+        })
     }
 
-    pub(super) fn at(&self, severity: Severity, path: &tickwire_sim::Path, message: &str) -> Diagnostic {
-        let location = self.location_of(path);
+    /// Adds a Lua file to its sources, and gives its number unless it was there already.
+    pub(super) fn add_script(
+        &mut self,
+        name: &str,
+        at: &Location,
+        most_bytes: usize,
+    ) -> Result<Option<u32>, Diagnostic> {
+        let path = resolve_path(self.sources[at.file as usize].path.parent().unwrap_or(Path::new("")), name);
+        let known = self.seen.iter().position(|seen| *seen == canonical(&path));
+        if known.is_some_and(|known| known < self.level_files) {
+            return Err(self.error(at, format_args!("`{name}` is one of the level's own files, and no Lua file")));
+        } else if known.is_some() {
+            return Ok(None);
+        }
+        let source = self.read(&path, at)?;
+        if source.text().len() > most_bytes {
+            return Err(self.error(at, format_args!("`{name}` is larger than the limit of {} MiB", most_bytes >> 20)));
+        }
+        self.seen.push(canonical(&path));
+        self.sources.push(source);
+        Ok(Some(self.sources.len() as u32 - 1))
+    }
+
+    /// `level` is its own, or one that was made from that.
+    pub(super) fn at(&self, level: &Node, severity: Severity, path: &tickwire_sim::Path, message: &str) -> Diagnostic {
+        let location = level.location.find(&level.value, path);
         self.sources[location.file as usize].diagnostic(severity, location.span(), message)
     }
 
-    pub(super) fn locate(&self, problem: &Problem) -> Diagnostic {
+    pub(super) fn locate(&self, level: &Node, problem: &Problem) -> Diagnostic {
         let mut message = problem.message.clone();
-        if let Some(first) = problem.first.as_ref().map(|first| self.location_of(first)) {
+        if let Some(first) = problem.first.as_ref().map(|first| level.location.find(&level.value, first)) {
             message += &format!(" (the first is at {})", self.sources[first.file as usize].place(first.span().start));
         }
-        self.at(problem.severity, &problem.path, &message)
+        self.at(level, problem.severity, &problem.path, &message)
     }
 }
 

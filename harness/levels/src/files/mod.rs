@@ -1,13 +1,16 @@
-//! Level files: TOML or JSON, with `include`, and every problem reported at its line.
+//! Level files: TOML or JSON, with `include`, prefabs and Lua files, and every problem reported at its line.
 
 pub(crate) mod diagnostic;
 pub(crate) mod generated;
 mod include;
 pub(crate) mod kind;
 pub(crate) mod lint;
+mod node;
 pub(crate) mod parse;
+mod prefabs;
 pub(crate) mod printable;
 pub(crate) mod schema;
+pub(crate) mod scripted;
 pub(crate) mod source;
 pub(crate) mod unicode;
 
@@ -18,13 +21,22 @@ use tickwire_sim::{Content, Problem, Rules, Severity};
 
 pub use self::diagnostic::{Diagnostic, Diagnostics};
 use self::include::MergedLevel;
+use self::schema::LevelSchema;
 pub use self::source::Source;
+use crate::lua::Mention;
+pub use crate::lua::lua_definitions;
 
 /// The largest level or script file, and the most that a level's files can come to, in bytes.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// The text of the embedded level.
 pub const BUILTIN_LEVEL: &str = include_str!("../../foundry.toml");
+
+/// The second embedded level: a small game with its Lua file.
+pub fn barrow() -> Source {
+    Source::new("barrow.toml", include_str!("../../barrow.toml"))
+        .with_file("barrow.lua", include_str!("../../barrow.lua"))
+}
 
 /// A level that compiled.
 #[derive(Debug)]
@@ -54,22 +66,38 @@ pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    compile(rules, &MergedLevel::load(source)?)
+    compile(rules, &mut MergedLevel::load(source)?).0
 }
 
 /// As [`compile_level`], and also warns of what cannot work as meant: wire loops, keys that nothing gives, and the like.
 #[doc(alias("lint", "validate"))]
 pub fn check_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    let merged = MergedLevel::load(source)?;
-    lint::with_lints(rules, merged.value(), compile(rules, &merged), |path, message| {
-        merged.at(Severity::Warning, path, message)
-    })
+    let mut merged = MergedLevel::load(source)?;
+    let (compiled, mentions) = compile(rules, &mut merged);
+    let in_script = |mention: &Mention, message: &str| {
+        merged.sources[mention.span.file as usize].diagnostic(Severity::Warning, mention.span.range(), message)
+    };
+    let in_level = |path: &_, message: &str| merged.at(&merged.level, Severity::Warning, path, message);
+    lint::with_script_lints(rules, merged.value(), compiled, &in_level, &mentions, &in_script)
 }
 
-fn compile(rules: &Rules, merged: &MergedLevel) -> Result<Loaded, Diagnostics> {
-    let locate = |problems: &[Problem]| problems.iter().map(|problem| merged.locate(problem)).collect();
-    match rules.compile_value(merged.value()) {
-        Ok(content) => Ok(Loaded { warnings: locate(content.warnings()), content }),
-        Err(error) => Err(merged.wrong_kind().map_or_else(|| locate(&error.problems), Diagnostics::from)),
+/// Leaves the level with its prefabs placed, and also gives the ids that its Lua uses.
+fn compile(rules: &Rules, merged: &mut MergedLevel) -> (Result<Loaded, Diagnostics>, Vec<Mention>) {
+    let mut found = Vec::new();
+    let mut lowered = None;
+    if scripted::is_needed(merged.value()) {
+        let schema = LevelSchema::of(rules);
+        prefabs::place_all(&mut merged.level, &schema, &merged.sources, &mut found);
+        lowered = scripted::lower(rules, &schema, merged, &mut found);
     }
+    let (level, mentions) = lowered.map(|lowered| (lowered.level, lowered.mentions)).unzip();
+    let level = level.as_ref().unwrap_or(&merged.level);
+    let is_sound = found.iter().all(|problem| problem.severity != Severity::Error);
+    let locate = |problems: &[Problem]| problems.iter().map(|it| merged.locate(level, it)).chain(found).collect();
+    let compiled = match rules.compile_value(&level.value) {
+        Ok(content) if is_sound => Ok(Loaded { warnings: locate(content.warnings()), content }),
+        Ok(content) => Err(locate(content.warnings())),
+        Err(error) => Err(merged.wrong_kind().map_or_else(|| locate(&error.problems), Diagnostics::from)),
+    };
+    (compiled, mentions.unwrap_or_default())
 }

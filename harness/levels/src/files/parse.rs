@@ -22,14 +22,28 @@ const MAX_DEPTH: usize = 32;
 #[derive(Clone, Default)]
 pub(crate) struct Location {
     pub(super) file: u32,
-    start: u32,
-    end: u32,
+    pub(super) start: u32,
+    pub(super) end: u32,
     pub(super) parts: Vec<Location>,
 }
 
 impl Location {
     pub(crate) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    pub(super) fn start_of(file: u32) -> Self {
+        Self { file, ..Self::default() }
+    }
+
+    /// The same place, with no parts.
+    pub(super) fn alone(&self) -> Self {
+        Self { parts: Vec::new(), ..*self }
+    }
+
+    /// What nobody wrote has no parts of its own.
+    pub(super) fn part(&self, at: usize) -> &Self {
+        self.parts.get(at).unwrap_or(self)
     }
 
     /// The deepest part of a path that was written, in the value that this is the location of.
@@ -46,7 +60,7 @@ impl Location {
             };
             let Some((at, inner)) = part else { break };
             value = inner;
-            location = &location.parts[at];
+            location = location.part(at);
         }
         location
     }
@@ -73,7 +87,7 @@ pub(crate) fn parse(source: &Source, file: u32) -> Parsed {
 }
 
 /// A word processor's characters look like the plain ones, so the parser's own message would not help.
-fn syntax_error(source: &Source, span: Range<usize>, message: impl std::fmt::Display) -> Diagnostic {
+pub(crate) fn syntax_error(source: &Source, span: Range<usize>, message: impl std::fmt::Display) -> Diagnostic {
     let mut error = source.error(span, message);
     let culprit = |letter: char| match letter {
         '\u{2018}'..='\u{201f}' => Some("a curly quote; type a straight one"),

@@ -2,9 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use tickwire_sim::internal::shape_of_conditions;
 use tickwire_sim::{Activation, Id, Rules, Shape, ShapeKey, Value};
 
 use crate::collect::CollectOrdered;
+
+/// The top-level keys that the loader turns into others.
+pub(super) const LOADER_KEYS: [&str; 4] = ["goal", "place", "prefab", "scripts"];
+
+#[cfg(feature = "import")]
+const PLACING: &str = "prefab";
 
 /// The keys of some rules' levels.
 #[derive(Debug)]
@@ -13,6 +20,8 @@ pub struct LevelSchema {
     pub level: Shape,
     /// Each kind of prop, by name.
     pub kinds: BTreeMap<&'static str, Kind>,
+    /// Those of the loader's keys that no section of the game's has taken, and `recipe` if it is the built-in one.
+    loaders: Vec<&'static str>,
 }
 
 /// The keys of one kind of prop.
@@ -22,6 +31,8 @@ pub struct Kind {
     pub activation: Activation,
     /// The keys that all kinds share, then its own.
     pub keys: Vec<ShapeKey>,
+    /// Its `if` and `reason` are the loader's, and not its own.
+    pub(super) takes_gate: bool,
 }
 
 /// One use of an id.
@@ -63,17 +74,115 @@ pub(crate) fn id_at(table: &Value, key: &str) -> Option<Id> {
     table.get(key)?.as_text().map(Id::from)
 }
 
+fn gate_keys() -> [ShapeKey; 2] {
+    [ShapeKey::optional("if", shape_of_conditions()), ShapeKey::optional("reason", Shape::Text)]
+}
+
+/// Says whether a key holds a list of tables of some type, to which they could be added.
+fn add_gate_keys(keys: &mut [ShapeKey], name: &str, table: &str) -> bool {
+    let Some(Shape::List(entry)) = keys.iter_mut().find(|key| key.name == name).map(|key| &mut key.shape) else {
+        return false;
+    };
+    let Shape::Table(own, keys) = &mut **entry else { return false };
+    keys.extend(gate_keys().into_iter().filter(|_| *own == table));
+    *own == table
+}
+
+/// A prefab's props have the keys of their kinds, which no shape can say.
+fn loader_keys() -> [ShapeKey; 4] {
+    let list = |entry: Shape| Shape::List(Box::new(entry));
+    let needed = |name| {
+        let mut key = ShapeKey::optional(name, Shape::Text);
+        key.required = true;
+        key
+    };
+    let any_table = || Shape::Map(Box::new(Shape::Text), Box::new(Shape::Any));
+    let place = vec![
+        needed("id"),
+        needed("prefab"),
+        ShapeKey::optional("room", Shape::Id("room")),
+        ShapeKey::optional("at", Shape::Point),
+        ShapeKey::optional("turn", Shape::Whole(-360, 360)),
+        ShapeKey::optional("set", Shape::Map(Box::new(Shape::Text), Box::new(any_table()))),
+    ];
+    let places = ShapeKey::optional("place", list(Shape::Table("Place", place)));
+    let prefab =
+        Shape::Table("Prefab", vec![needed("id"), ShapeKey::optional("prop", list(any_table())), places.clone()]);
+    [
+        ShapeKey::optional("goal", Shape::Text),
+        places,
+        ShapeKey::optional("prefab", list(prefab)),
+        ShapeKey::optional("scripts", list(Shape::Text)),
+    ]
+}
+
 impl LevelSchema {
     /// Asks the rules for their keys.
     pub fn of(rules: &Rules) -> Self {
-        let level = rules.level_shape();
-        let shared = match key_named(level.keys(), "prop").map(|key| &key.shape) {
-            Some(Shape::List(prop)) => prop.keys(),
-            _ => &[],
+        let mut keys = rules.level_shape().keys().to_vec();
+        let shared = match key_named(&keys, "prop").map(|key| &key.shape) {
+            Some(Shape::List(prop)) => prop.keys().to_vec(),
+            _ => Vec::new(),
         };
-        let kind =
-            |(name, activation, own): (_, _, Shape)| (name, Kind { activation, keys: [shared, own.keys()].concat() });
-        Self { kinds: rules.kind_shapes().map(kind).collect_map(), level }
+        let kind = |(name, activation, own): (_, _, Shape)| {
+            let mut keys = [&shared, own.keys()].concat();
+            let takes_gate = gate_keys().iter().all(|key| key_named(&keys, key.name).is_none());
+            keys.extend(gate_keys().into_iter().filter(|_| takes_gate));
+            if name == "plain" {
+                add_gate_keys(&mut keys, "verbs", "VerbDef");
+            }
+            (name, Kind { activation, keys, takes_gate })
+        };
+        let mut loaders = Vec::from_iter(add_gate_keys(&mut keys, "recipe", "RecipeDef").then_some("recipe"));
+        for key in loader_keys() {
+            if key_named(&keys, key.name).is_none() {
+                loaders.push(key.name);
+                keys.push(key);
+            }
+        }
+        Self { kinds: rules.kind_shapes().map(kind).collect_map(), level: Shape::Table("Level", keys), loaders }
+    }
+
+    /// For a mapping, in which an entity can be a placing. Unless the game has such a kind, `prefab` stands for that.
+    #[cfg(feature = "import")]
+    pub(crate) fn with_placings(mut self) -> Self {
+        let keys_of = |name| match key_named(self.level.keys(), name).map(|key| &key.shape) {
+            Some(Shape::List(entry)) => entry.keys().to_vec(),
+            _ => Vec::new(),
+        };
+        let shared = keys_of("prop").into_iter().filter(|key| ["id", "kind", "room", "at", "size"].contains(&key.name));
+        let own = keys_of("place").into_iter().filter(|key| ["prefab", "turn", "set"].contains(&key.name));
+        let kind = Kind { activation: Activation::Action, keys: shared.chain(own).collect(), takes_gate: false };
+        if self.is_loaders("place") && !self.kinds.contains_key(PLACING) {
+            self.kinds.insert(PLACING, kind);
+            self.loaders.push("placing");
+        }
+        self
+    }
+
+    /// Whether an entity's table stands for a placing.
+    #[cfg(feature = "import")]
+    pub(crate) fn is_placing(&self, prop: &Value) -> bool {
+        self.is_loaders("placing") && id_at(prop, "kind").is_some_and(|kind| &*kind == PLACING)
+    }
+
+    /// Whether a top-level key is the loader's, and not a game's own.
+    pub fn is_loaders(&self, key: &str) -> bool {
+        self.loaders.contains(&key)
+    }
+
+    /// The ids that one prop uses.
+    pub(super) fn references_in_prop<'a>(&self, prop: &'a Value) -> Vec<IdReference<'a>> {
+        let mut found = Vec::new();
+        if let Some((table, kind)) = self.kind_of(prop) {
+            visit_table(
+                &kind.keys,
+                prop,
+                Enclosing { entry: ("prop", 0), table, table_value: prop, key: "" },
+                &mut found,
+            );
+        }
+        found
     }
 
     pub(crate) fn kind_of(&self, prop: &Value) -> Option<(&'static str, &Kind)> {

@@ -19,14 +19,23 @@ pub struct Source {
     pub(crate) path: PathBuf,
     text: String,
     line_starts: Vec<usize>,
+    /// Files that it names, which are not to be read from disk.
+    pub(super) beside: Vec<Source>,
 }
 
 impl Source {
-    /// Text from memory. Any `include` is found relative to `name`.
+    /// Text from memory. The files that it names are found relative to `name`.
     pub fn new(name: impl Into<PathBuf>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: name.into(), text, line_starts }
+        Self { path: name.into(), text, line_starts, beside: Vec::new() }
+    }
+
+    /// Adds a file from memory that a level includes or lists under `scripts`, by the name that it has there.
+    #[must_use]
+    pub fn with_file(mut self, name: &str, text: &str) -> Self {
+        self.beside.push(Self::new(self.path.with_file_name(name), text));
+        self
     }
 
     /// Text from a file.

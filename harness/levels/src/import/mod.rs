@@ -66,7 +66,7 @@ pub fn import(
     mapping: Option<Source>,
     output: &Path,
 ) -> Result<Imported, Diagnostics> {
-    let schema = LevelSchema::of(rules);
+    let schema = LevelSchema::of(rules).with_placings();
     let mut inputs = Inputs::default();
     let project = inputs.project(&files.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
     let earlier = output.is_file().then(|| Source::read(output).ok()).flatten().filter(stamp::is_imported);

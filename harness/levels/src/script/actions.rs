@@ -27,6 +27,7 @@ pub(super) const KEYWORDS: &[&str] = &[
     "cancel",
     "attack",
     "shoot",
+    "consume",
     "unequip",
     "drop",
     "give",
@@ -145,6 +146,10 @@ impl Action {
                 let slot = Slot::parse(tokens)?;
                 deferred(move |view, actor| Command::Equip { slot: slot.of_actor(view, actor) })
             }
+            "consume" => {
+                let slot = Slot::parse(tokens)?;
+                deferred(move |view, actor| Command::Consume { slot: slot.of_actor(view, actor) })
+            }
             "drop" => {
                 let slot = Slot::parse(tokens)?;
                 let count = tokens.optional("a count")?.unwrap_or(0);
@@ -163,6 +168,10 @@ impl Action {
 
 /// Each word is one of its fields, in order.
 pub(super) fn game_command(name: &str, tokens: &mut Tokens<'_>, rules: &Rules) -> Result<Action, ParseError> {
+    if let Some((_, count)) = tokens.content.commands().filter(|own| own.0 == name).max() {
+        let numbers = (0..count).map(|_| tokens.number("a whole number")).collect::<Result<Vec<i32>, _>>()?;
+        return Ok(Action::Command(tokens.content.command(name, &numbers).expect("it has so many numbers")));
+    }
     let field = |word: String| {
         let number = word.parse().map(Value::Int).ok().or_else(|| word.parse().map(Value::Number).ok());
         number.or_else(|| word.parse().map(Value::Bool).ok()).unwrap_or(Value::Text(word))
@@ -181,7 +190,8 @@ pub(super) fn verb(
     let verb = Tag::new(name);
     if !rules.verbs().any(|known| known == name) && tokens.content.word(verb) != Some(name) {
         let known = rules.verbs().chain(rules.commands()).chain(KEYWORDS.iter().copied());
-        let hint = did_you_mean(name, known.map(|name| -> &str { name }));
+        let of_level = tokens.content.commands().map(|own| own.0);
+        let hint = did_you_mean(name, known.map(|name| -> &str { name }).chain(of_level));
         return Err(tokens.error(format_args!("`{name}` is not a command{hint}")));
     }
     let target = Target::parse(tokens, unknown)?;

@@ -1,7 +1,9 @@
 //! What a script can expect. Each is checked after its tick.
 
 use tickwire_sim::internal::{did_you_mean, rules_of};
-use tickwire_sim::{ActorId, Cause, Fx, Happening, ItemId, PropId, PropState, Refusal, RoomId, Vec3, World};
+use tickwire_sim::{
+    ActorId, Cause, Fx, Happening, ItemId, Objective, Objectives, PropId, PropState, Refusal, RoomId, Tag, Vec3, World,
+};
 
 use super::tokens::{ParseError, Tokens};
 
@@ -11,6 +13,9 @@ pub(super) enum Expectation {
     Player(u8, PlayerExpectation),
     /// One of the world's facts, and its value.
     Fact(String, i32),
+    GoalReached,
+    /// An objective's id, and its progress, or with none that it is done.
+    Objective(String, Option<u32>),
 }
 
 pub(super) enum PlayerExpectation {
@@ -19,6 +24,8 @@ pub(super) enum PlayerExpectation {
     Succeeded,
     In(RoomId),
     Health(u32),
+    Fact(String, i32),
+    Skill(String, u32),
     Targets(Option<PropId>),
     Wields(ItemId),
     /// The id of an activity, or `nothing`.
@@ -50,6 +57,17 @@ impl Expectation {
         if subject == "fact" && tokens.peek().is_none_or(|next| next != "is") {
             return Ok(Self::Fact(tokens.word("a fact's name")?, tokens.number("a whole number")?));
         }
+        if subject == "goal" && tokens.peek().is_some_and(|next| next == "reached") {
+            tokens.next();
+            return Ok(Self::GoalReached);
+        } else if subject == "objective" && tokens.peek().is_none_or(|next| next != "is") {
+            let id = tokens.word("an objective's id")?;
+            if tokens.content.place_in::<Objectives>(Tag::new(&id)).is_none() {
+                return Err(tokens.error(format_args!("there is no objective `{id}`")));
+            }
+            let is_done = tokens.peek().is_some_and(|next| next == "done") && tokens.next().is_some();
+            return Ok(Self::Objective(id, (!is_done).then(|| tokens.number("`done`, or its progress")).transpose()?));
+        }
         let known = |tokens: &mut Tokens<'_>, what: &str, names: Vec<&'static str>| {
             let word = tokens.word(what)?;
             if strict && !names.contains(&&*word) {
@@ -73,7 +91,20 @@ impl Expectation {
         let seat = tokens.as_seat(&subject)?;
         let expected = match tokens.one_of(
             "something to expect",
-            &["has", "refused", "succeeded", "in", "at", "height", "health", "targets", "wields", "doing"],
+            &[
+                "has",
+                "refused",
+                "succeeded",
+                "in",
+                "at",
+                "height",
+                "health",
+                "targets",
+                "wields",
+                "doing",
+                "fact",
+                "skill",
+            ],
         )? {
             "has" => PlayerExpectation::Has(tokens.item()?, tokens.number("a count")?),
             "refused" if tokens.peek().is_none() => PlayerExpectation::Refused(None),
@@ -84,6 +115,8 @@ impl Expectation {
             )?)),
             "succeeded" => PlayerExpectation::Succeeded,
             "health" => PlayerExpectation::Health(tokens.number("a whole number")?),
+            "fact" => PlayerExpectation::Fact(tokens.word("a fact's name")?, tokens.number("a whole number")?),
+            "skill" => PlayerExpectation::Skill(tokens.word("a skill")?, tokens.number("a whole number")?),
             "height" => {
                 let z = tokens.number("a height")?;
                 PlayerExpectation::Height(z, tokens.optional("a distance")?.unwrap_or(Fx::milli(10)))
@@ -116,6 +149,16 @@ impl Expectation {
                 (holds, format!("{name} is {}{finer}", phase.state))
             }
             Self::Fact(name, value) => (world.fact(name) == *value, format!("{name} is {}", world.fact(name))),
+            Self::GoalReached => {
+                let is_reached = world.has_reached_goal();
+                (is_reached, format!("the goal has {}been reached", if is_reached { "" } else { "not " }))
+            }
+            Self::Objective(id, wanted) => match world.objectives().find(|objective| objective.id == id) {
+                Some(Objective { progress, total, is_done, .. }) => {
+                    (wanted.map_or(is_done, |wanted| wanted == progress), format!("{id} is at {progress} of {total}"))
+                }
+                None => (false, format!("{id} has not been given")),
+            },
             Self::Player(seat, expected) => {
                 let player = world.player_in(*seat).ok_or_else(|| format!("nobody is in seat {seat}"))?;
                 let (holds, found) = expected.check(world, player.into());
@@ -148,6 +191,14 @@ impl PlayerExpectation {
             (Self::Health(wanted), _) => {
                 let left = world.health(actor).map_or(0, |health| health.left);
                 (left == *wanted, format!("has {left} health"))
+            }
+            (Self::Fact(name, wanted), _) => {
+                let value = world.own_fact(actor, name);
+                (value == *wanted, format!("has {name} at {value}"))
+            }
+            (Self::Skill(name, wanted), _) => {
+                let level = world.skill(actor, name).unwrap_or(0);
+                (level == *wanted, format!("has {name} at {level}"))
             }
             (Self::Targets(wanted), _) => {
                 let target = world.detection(actor).target;

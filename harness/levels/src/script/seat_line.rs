@@ -27,7 +27,7 @@ pub(super) enum Owner {
 impl Owner {
     /// The first claim on a word that is followed by `rest`.
     pub(super) fn of(word: &str, rest: &Tokens<'_>, rules: &Rules) -> Self {
-        if rules.commands().any(|name| name == word) {
+        if rules.commands().any(|name| name == word) || rest.content.commands().any(|own| own.0 == word) {
             Self::GameCommand
         } else if KEYWORDS.contains(&word) && is_verb_for_next(word, rest, rules) {
             Self::OwnVerb

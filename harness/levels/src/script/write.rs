@@ -196,6 +196,8 @@ pub fn command_words(view: &View, command: &Command) -> String {
     let content = view.content();
     if let Some((name, fields)) = view.rules().describe_command(content, command) {
         return word(name) + &field_words(&fields);
+    } else if let Some((name, numbers)) = content.read_command(command) {
+        return numbers.iter().fold(word(name), |words, number| format!("{words} {number}"));
     }
     let words = match *command {
         Command::Verb { verb, target, detail } => return verb_words(view, verb, target, detail),

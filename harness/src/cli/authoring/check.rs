@@ -8,8 +8,8 @@ use tickwire_levels::internal::{warning_about, with_lints};
 use tickwire_sim::{Content, Severity};
 
 use crate::cli::report::{counted, problems_json};
-use crate::cli::{BUILTIN, Builtin, Failure, Game, Report, Status, note_problems};
-use crate::files::{Diagnostics, Loaded, Source, check_level};
+use crate::cli::{BARROW, BUILTIN, Builtin, Failure, Game, Report, Status, note_problems};
+use crate::files::{Diagnostics, Loaded, Source, barrow, check_level};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Options {
@@ -19,6 +19,7 @@ pub(in crate::cli) struct Options {
 
 fn load(game: &Game, level: &Path) -> Result<Loaded, Diagnostics> {
     match game.builtin {
+        _ if level.as_os_str().eq_ignore_ascii_case(BARROW) => check_level(&game.rules, barrow()),
         _ if !level.as_os_str().eq_ignore_ascii_case(BUILTIN) => check_level(&game.rules, Source::read(level)?),
         Builtin::Text(text) => check_level(&game.rules, Source::new(BUILTIN, text)),
         Builtin::Generated(generate) => {

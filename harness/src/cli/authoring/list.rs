@@ -22,9 +22,10 @@ pub(super) fn list(game: &Game, Options { level }: &Options) -> Result<Report, F
     let made_up = content.props().filter_map(|prop| content.settings_of::<Plain>(prop)).flat_map(|def| &def.verbs);
     let verbs: BTreeSet<&str> =
         made_up.map(|verb| &*verb.verb).chain(game.rules.verbs().map(|verb| -> &str { verb })).collect();
+    let of_level: BTreeSet<&str> = content.commands().map(|(name, _)| name).collect();
     let names: [(&str, Vec<&str>); 4] = [
         ("verbs", verbs.into_iter().collect()),
-        ("commands", game.rules.commands().collect()),
+        ("commands", game.rules.commands().map(|name| -> &str { name }).chain(of_level).collect()),
         ("rooms", content.rooms().map(|(_, room)| &*room.id).collect()),
         ("items", content.items().map(|(_, item)| &*item.id).collect()),
     ];

@@ -12,13 +12,21 @@ use crate::cli::{Failure, Game, Report, Status};
 pub(in crate::cli) struct Options {
     /// A level whose rooms, items, recipes and props editors are to offer as completions
     level: Option<PathBuf>,
+    /// Write definitions for the Lua language server, in place of the JSON schema
+    #[arg(long)]
+    lua: bool,
 }
 
-pub(super) fn schema(game: &Game, Options { level }: &Options) -> Result<Report, Failure> {
+pub(super) fn schema(game: &Game, Options { level, lua }: &Options) -> Result<Report, Failure> {
     let content = level.as_ref().map(|level| game.load(level, 0)).transpose()?;
-    let schema = Writer::default().level(game.program(), &LevelSchema::of(&game.rules), content.as_deref());
-    let text = format!("{schema:#}");
-    let mut report = Report::new(Status::Fine, schema);
+    let (text, json) = if *lua {
+        let text = crate::files::lua_definitions(&game.rules, content.as_deref());
+        (text.clone(), json!({ "lua": text }))
+    } else {
+        let schema = Writer::default().level(game.program(), &LevelSchema::of(&game.rules), content.as_deref());
+        (format!("{schema:#}"), schema)
+    };
+    let mut report = Report::new(Status::Fine, json);
     for line in text.lines() {
         report.line(line);
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tickwire_sim::props::Puzzle;
-use tickwire_sim::{ActorId, Cause, Command, Event, Happening, Thing, World};
+use tickwire_sim::{ActorId, Cause, Command, Event, Happening, Tag, Thing, Value, World};
 
 use super::names;
 use crate::net::Notice;
@@ -59,9 +59,10 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
         Happening::Refused { command: Some(Command::Verb { target, .. }), refusal, .. } if is_about_me => {
             names::reason(world, target, refusal)
         }
-        Happening::Refused { refusal, .. } if is_about_me => refusal.message().into(),
+        Happening::Refused { refusal, .. } if is_about_me => content.explain(refusal).into(),
         Happening::CraftFailed { recipe, refusal, .. } if is_about_me => {
-            format!("{} failed. {refusal}", recipe.map_or("The craft", |recipe| names::recipe(content, recipe)))
+            let name = recipe.map_or("The craft", |recipe| names::recipe(content, recipe));
+            format!("{name} failed. {}", content.explain(refusal))
         }
         Happening::CraftCancelled { recipe, .. } if is_about_me => {
             format!("{} stopped.", names::recipe(content, recipe))
@@ -90,6 +91,24 @@ fn sentence(world: &World, me: ActorId, event: &Event) -> Option<String> {
         }
         Happening::AbilityGained { ability, .. } if is_about_me => {
             format!("You learn {}.", names::word(content, ability))
+        }
+        Happening::Emitted { name, ref values, .. } => {
+            let plain = |value: &Value| match content
+                .read::<Thing>(value)
+                .or(content.read::<ActorId>(value).map(Thing::from))
+            {
+                Ok(thing) => names::thing(world, thing),
+                Err(_) => value.as_text().map_or_else(|| value.to_string(), String::from),
+            };
+            values.iter().fold(format!("{}:", names::word(content, name)), |line, it| format!("{line} {}", plain(it)))
+        }
+        Happening::ScriptFailed { ref at, reason, .. } => format!("{at}: {reason}."),
+        Happening::ObjectiveChanged { objective, done: true, .. } => {
+            format!("Done: {}", world.objectives().find(|it| Tag::new(it.id) == objective)?.text)
+        }
+        Happening::GoalReached { .. } => "The goal is reached.".into(),
+        Happening::SkillChanged { skill, level, .. } if is_about_me => {
+            format!("Your {} is now {level}.", names::word(content, skill))
         }
         Happening::Cue { cue, .. } if is_about_me => format!("* {} *", names::word(content, cue)),
         Happening::PreyChanged { actor, prey, .. } if prey == Some(me) => {

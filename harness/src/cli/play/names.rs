@@ -1,6 +1,6 @@
 //! What the client calls things: a name if the level gives one, and otherwise the id.
 
-use tickwire_sim::props::{Container, Door};
+use tickwire_sim::props::{Container, Door, Switch};
 use tickwire_sim::{ActorId, Content, Enemies, ItemId, PropId, RecipeId, Refusal, Tag, Thing, View};
 
 fn either<'a>(name: &'a str, id: &'a str) -> &'a str {
@@ -58,10 +58,12 @@ fn is_made_up(id: &str, kind: &str) -> bool {
 pub(super) fn reason(view: &View, prop: PropId, refusal: Refusal) -> String {
     let key = view.prop(prop).filter(|_| refusal == Refusal::Locked).and_then(|prop| {
         let of_door = prop.as_kind::<Door>().and_then(|door| door.def.key.as_ref());
-        of_door.or(prop.as_kind::<Container>().and_then(|chest| chest.def.key.as_ref()))
+        of_door
+            .or(prop.as_kind::<Container>().and_then(|chest| chest.def.key.as_ref()))
+            .or(prop.as_kind::<Switch>().and_then(|switch| switch.def.key.as_ref()))
     });
     match key {
         Some(key) => format!("{} It needs {}.", refusal.message(), item(view.content(), key.get())),
-        None => refusal.message().into(),
+        None => view.content().explain(refusal).into(),
     }
 }

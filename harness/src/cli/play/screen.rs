@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, List, ListState, Paragraph, Wrap};
-use tickwire_sim::{ActorId, Fx, World};
+use tickwire_sim::{ActorId, Fx, Objective, World};
 
 use super::map::{Map, symbol};
 use super::message_log::MessageLog;
@@ -157,7 +157,9 @@ impl Screen<'_> {
     fn draw_side(&self, frame: &mut Frame<'_>, area: Rect) {
         let network = self.network();
         let (title, mut things, near) = match self.view {
-            Some((world, me)) => (names::thing(world, me), things(world, me), near(world, me)),
+            Some((world, me)) => {
+                (names::thing(world, me), things(world, me), objectives(world).chain(near(world, me)).collect())
+            }
             None => Default::default(),
         };
         let network_height = if network.is_empty() { 0 } else { network.len() as u16 + 2 };
@@ -219,4 +221,12 @@ fn near(world: &World, me: ActorId) -> Vec<Line<'static>> {
         Some(Line::from(vec![Span::styled(glyph, style), format!(" {}", names::thing(world, prop)).into()]))
     };
     props.into_iter().filter_map(line).take(40).collect()
+}
+
+/// Those that are still to do.
+fn objectives(world: &World) -> impl Iterator<Item = Line<'static>> {
+    world.objectives().filter(|objective| !objective.is_done).map(|Objective { text, progress, total, .. }| {
+        let share = if total > 1 { format!("{progress}/{total} ") } else { String::new() };
+        format!("? {share}{text}").yellow().into()
+    })
 }

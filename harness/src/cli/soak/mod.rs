@@ -140,7 +140,11 @@ fn add_coverage(report: &mut Report, coverage: &Coverage) {
     report.json["commands"] = coverage.commands.into();
     report.json["refusals"] = coverage.refusals.into();
     report.json["rollbacks"] = coverage.rollbacks.into();
-    for (all, noun, verb) in [(&coverage.props, "prop", "fired"), (&coverage.recipes, "recipe", "crafted")] {
+    for (all, noun, verb) in [
+        (&coverage.props, "prop", "fired"),
+        (&coverage.recipes, "recipe", "crafted"),
+        (&coverage.handlers, "handler", "run"),
+    ] {
         let missed: Vec<&str> = all.iter().filter(|(_, is_covered)| !**is_covered).map(|(id, _)| &**id).collect();
         let ids = missed[..missed.len().min(MOST_SHOWN)].join(", ");
         let more = if missed.len() > MOST_SHOWN { ", and more that --json lists" } else { "" };

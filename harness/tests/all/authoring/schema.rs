@@ -107,7 +107,7 @@ fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
     let samples = schema.samples(&schema.0, &mut tables);
     let mut listed = BTreeSet::new();
     assert!(samples.len() > 1000);
-    for level in samples.iter().filter(|level| level.get("include").is_none()) {
+    for level in samples.iter().filter(|level| level.get("include").or(level.get("scripts")).is_none()) {
         for problem in problems(&level.to_string()) {
             if let Some((_, keys)) = problem.split_once("zzz`; the choices are ") {
                 listed.insert(
@@ -121,14 +121,21 @@ fn the_loader_reads_all_that_the_schema_offers_and_has_no_other_keys() {
         }
     }
     // Files are merged before the compiler sees them, so it does not list these two.
-    let own = |keys: Vec<String>| keys.into_iter().filter(|key| key != "include" && key != "$schema").collect();
+    // It never sees the `if` and `reason` of a prop, a verb or a recipe either.
+    let own = |keys: Vec<String>| {
+        let is_gated = keys.contains(&"reason".into());
+        let is_loaders =
+            |key: &str| ["include", "$schema"].contains(&key) || (is_gated && ["if", "reason"].contains(&key));
+        keys.into_iter().filter(|key| !is_loaders(key)).collect()
+    };
     assert_eq!(listed, tables.into_iter().map(own).collect());
 }
 
 #[test]
 fn the_schema_allows_real_levels_and_not_their_slips() {
     let schema = Schema::new();
-    let levels = (0..10).map(crate::random::level).chain([compile(&Rules::standard(), BUILTIN_LEVEL)]);
+    let texts = (0..10).map(crate::random::level_text).chain([BUILTIN_LEVEL.into()]);
+    let levels = texts.map(|text| compile(&Rules::standard(), &text));
     for level in levels.map(|content| as_json(&Value::from_bytes(content.as_bytes()).unwrap())) {
         assert!(schema.allows(&schema.0, &level), "{level}");
     }

@@ -1,4 +1,4 @@
-//! Turned walls, slopes, and maps that are read from the side.
+//! Turned walls, slopes, prefabs, and maps that are read from the side.
 
 use super::importing::tmx;
 use crate::cli::{Sandbox, words};
@@ -59,4 +59,15 @@ fn a_side_on_map_that_grows_downward_keeps_its_places() {
     sandbox.run(&words("import m.tmx --map m.map.toml -o l.toml"), 0);
     let level = String::from_utf8(sandbox.read("l.toml")).unwrap();
     assert!(level.contains("at = [7.5, 0.5, 2]") && level.contains("floor = -2"), "{level}");
+}
+
+#[test]
+fn an_entity_can_place_a_prefab_of_the_mappings() {
+    let map = tmx("<objectgroup name='things'><object id='2' type='start' x='16' y='16'><point/></object>
+        <object id='3' type='gate' name='north' x='16' y='16'><point/></object></objectgroup>");
+    let mapping = "goal = 'north.door is open'\nentity.start.kind = 'spawn'
+        entity.gate = { kind = 'prefab', prefab = 'gate', id = '$name', turn = 90 }
+        [[prefab]]\nid = 'gate'
+        prop = [{ id = 'lever', kind = 'switch', at = [1, 0], outputs = 'door' }, { id = 'door', kind = 'door', at = [4, 0] }]";
+    plays(&map, mapping, "1 p0 use north.lever\n1 expect goal reached");
 }

@@ -171,6 +171,14 @@ impl EventFormatter {
             }
             Happening::FactChanged { fact, value, .. } => format!("the fact {} is {value}", word(fact)),
             Happening::ScriptRan { script, .. } => format!("the script {} runs", word(script)),
+            Happening::OwnFactChanged { fact, value, .. } => format!("the fact {} of {subject} is {value}", word(fact)),
+            Happening::HandlerRan { ref at, resumed, .. } => {
+                format!("{at} {}", if resumed { "goes on" } else { "runs" })
+            }
+            Happening::ScriptFailed { ref at, reason, .. } => format!("{at} fails: {reason}"),
+            Happening::Emitted { name, ref values, .. } => values
+                .iter()
+                .fold(format!("emitted {}", word(name)), |words, it| format!("{words} {}", self.plain(world, it))),
             Happening::Game { name, ref data, .. } => format!("{subject} {name} {}", self.plain(world, data)),
             _ => self.by_fields(world, what, &subject),
         }

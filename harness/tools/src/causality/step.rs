@@ -90,6 +90,9 @@ impl Step {
             (Cause::Movement, _) => (StepKind::Movement, format!("{who} moves")),
             (Cause::Timer { .. }, Some(owner)) if is_under_way => (StepKind::Timer, format!("{owner} is under way")),
             (Cause::Timer { .. }, Some(owner)) => (StepKind::Timer, format!("{owner}'s timer is up")),
+            (Cause::Timer { .. }, None) if deed.writes.iter().any(|write| write.table == "tickwire:wait") => {
+                (StepKind::Timer, "a handler's wait is over".into())
+            }
             (Cause::Timer { .. }, None) => {
                 let named = deed.writes.iter().find(|write| write.table == "named timer");
                 let timer = named.and_then(|write| write.key.as_text()).unwrap_or("of a system");

@@ -13,6 +13,8 @@ pub struct Coverage {
     pub props: BTreeMap<String, bool>,
     /// Whether each recipe has been crafted.
     pub recipes: BTreeMap<String, bool>,
+    /// Whether each Lua handler has run, by its file and line.
+    pub handlers: BTreeMap<String, bool>,
     /// How many commands succeeded.
     pub commands: u64,
     /// How many were refused.
@@ -23,7 +25,9 @@ pub struct Coverage {
 
 impl Coverage {
     pub(super) fn absorb(&mut self, other: Self) {
-        for (ours, theirs) in [(&mut self.props, other.props), (&mut self.recipes, other.recipes)] {
+        for (ours, theirs) in
+            [(&mut self.props, other.props), (&mut self.recipes, other.recipes), (&mut self.handlers, other.handlers)]
+        {
             for (id, is_covered) in theirs {
                 *ours.entry(id).or_default() |= is_covered;
             }
@@ -47,6 +51,9 @@ impl CoverageTracker {
         for id in content.props().filter_map(|prop| content.prop_id(prop)) {
             self.coverage.props.entry(id.into()).or_default();
         }
+        for line in content.handlers() {
+            self.coverage.handlers.entry(line.to_string()).or_default();
+        }
         for (_, recipe) in content.recipes() {
             self.coverage.recipes.entry(recipe.id.to_string()).or_default();
         }
@@ -68,6 +75,9 @@ impl CoverageTracker {
                     if let Some(template) = world.prop(copy).and_then(|prop| prop.template()) {
                         self.templates.insert(copy, template);
                     }
+                }
+                Happening::HandlerRan { ref at, resumed: false, .. } => {
+                    self.coverage.handlers.insert(at.to_string(), true);
                 }
                 Happening::Crafted { recipe, .. } => {
                     self.coverage.recipes.insert(content.recipe(recipe).id.to_string(), true);

@@ -22,6 +22,16 @@ pub fn problems(level: &str) -> Vec<String> {
     found.iter().map(|problem| format!("{}: {}", problem.line.unwrap(), problem.message)).collect()
 }
 
+/// Compiles a level whose one script is `q.lua`, with the checker's warnings. Problems are as `file:line: message`.
+pub fn with_lua(level: &str, lua: &str) -> (Option<Arc<Content>>, Vec<String>) {
+    let source = Source::new("l.toml", &format!("scripts = ['q.lua']\n{level}")).with_file("q.lua", lua);
+    let (content, found) = match tickwire_levels::files::check_level(&Rules::standard(), source) {
+        Ok(loaded) => (Some(loaded.content), loaded.warnings),
+        Err(found) => (None, found),
+    };
+    (content, found.iter().map(|it| format!("{}:{}: {}", it.file, it.line.unwrap(), it.message)).collect())
+}
+
 pub struct Scenario {
     pub world: World,
     pub events: Vec<Event>,

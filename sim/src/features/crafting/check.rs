@@ -37,7 +37,7 @@ pub enum CraftProblem {
     Unskilled { skill: Id, needs: u32, has: u32 },
     /// The certain outputs would not fit.
     InventoryFull,
-    /// The actor is absent, is denied by the authority, cannot act now, or is already crafting.
+    /// The actor is absent, is denied by the authority or the level, cannot act now, or is already crafting.
     Unable(Refusal),
 }
 
@@ -158,6 +158,10 @@ fn assess_craft(view: &View, actor: ActorId, recipe: RecipeId, problem: &mut dyn
     if recipe.index() >= view.content.recipes().len() {
         problem(CraftProblem::RecipeNotFound);
         return ItemList::default();
+    }
+    let may_craft = || view.rules.registry().on.may_craft.iter().try_for_each(|gate| gate(view, actor, recipe));
+    if let Some(Err(refusal)) = view.content.is_scripted.then(may_craft) {
+        problem(CraftProblem::Unable(refusal));
     }
     let recipe = view.content.recipe(recipe);
     if let Some(needs) = recipe.station.as_ref().filter(|_| !is_at_station_for(view, actor, recipe)) {

@@ -79,6 +79,12 @@ impl Ctx<'_> {
             }
         }
         self.emit(Happening::Crafted { actor, recipe, consumed, produced: produced.clone() });
+        for (skill, &rise) in &def.trains {
+            self.set_skill(actor, skill, self.skill(actor, skill).unwrap_or(0).saturating_add(rise));
+        }
+        for listener in &self.rules.on.crafted {
+            listener(self, actor, recipe);
+        }
         Ok(produced)
     }
 

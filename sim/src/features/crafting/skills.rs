@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernel::content::{Check, RecipeDef};
 use crate::kernel::data::{ActorId, Tag};
+use crate::kernel::messages::Happening;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, RulesBuilder, View};
 
@@ -98,6 +99,9 @@ impl View {
 impl Ctx<'_> {
     /// Sets an actor's level for the built-in [`SkillLevels`].
     pub fn set_skill(&mut self, actor: ActorId, skill: &str, level: u32) {
+        if SkillLevels.level(self, actor, skill) != level {
+            self.emit(Happening::SkillChanged { actor, skill: Tag::new(skill), level });
+        }
         self.set((actor, Tag::new(skill)), SkillLevel { level });
     }
 }

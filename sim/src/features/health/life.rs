@@ -39,6 +39,9 @@ pub(super) fn die(ctx: &mut Ctx<'_>, actor: ActorId, killer: Option<Thing>) {
     ctx.emit(Happening::Died { actor, room, position, enemy, killer });
     notify(ctx, &ctx.rules.on.died, actor);
     ctx.interrupt(actor);
+    for listener in &ctx.rules.on.killed {
+        listener(ctx, actor, killer);
+    }
     each_system(ctx, ctx.cause, |ctx, system| system.died(ctx, actor));
     if matches!(actor, ActorId::Npc(_)) {
         drop_everything(ctx, actor);

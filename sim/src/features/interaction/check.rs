@@ -2,7 +2,7 @@
 //! would pass.
 //!
 //! In order: the authority; the target exists, supports the verb, is in reach and in sight; the actor can act; the
-//! target works and is not locked; the verb's gate.
+//! target works and is not locked; the level's gates; the verb's gate.
 
 use alloc::vec::Vec;
 
@@ -88,6 +88,12 @@ fn check_in_reach(view: &View, target: &PropRef<'_>, request: &Request) -> Resul
         view.can_act(request.actor)?;
     }
     is_usable(target)?;
+    if view.content.is_scripted {
+        may_use(view, request)?;
+        if scripted_offer(view, target, request.verb).is_some() {
+            return Ok(());
+        }
+    }
     let handlers = VerbHandlers::of(view);
     if handlers.kind_decides(request.verb) {
         return target.gate(request);
@@ -134,7 +140,7 @@ fn offer_of<'a>(view: &'a View, target: &PropRef<'a>, request: &Request) -> Opti
 /// [`offer_for`], for a caller who has found the target.
 pub(super) fn offer_of_prop<'a>(view: &'a View, target: &PropRef<'a>, request: &Request) -> Option<Offer<'a>> {
     if VerbHandlers::of(view).kind_decides(request.verb) {
-        kind_offer(target, request.verb)
+        kind_offer(target, request.verb).or_else(|| scripted_offer(view, target, request.verb))
     } else {
         offer_for(view, request)
     }
@@ -167,4 +173,36 @@ pub(super) fn visit_offers<'a>(view: &'a View, actor: ActorId, prop: &PropRef<'a
     for verb in handlers.changed().filter(|&verb| listed().all(|own| own != verb)) {
         offer(verb);
     }
+    if view.content.is_scripted {
+        visit_scripted_offers(view, prop, &mut visit);
+    }
+}
+
+/// The verbs that the level's scripts add to a prop, which are those that nothing else answers for.
+#[inline(never)]
+fn visit_scripted_offers<'a>(view: &'a View, prop: &PropRef<'a>, visit: &mut dyn FnMut(Offer<'a>)) {
+    let mut seen = SmallVec::<[Tag; 8]>::new();
+    for offers in &view.rules.registry().on.scripted_verbs {
+        offers(view, prop.id(), &mut |offer| {
+            let is_free = VerbHandlers::of(view).kind_decides(offer.verb) && kind_offer(prop, offer.verb).is_none();
+            if is_free && !seen.contains(&offer.verb) {
+                seen.push(offer.verb);
+                visit(offer);
+            }
+        });
+    }
+}
+
+pub(super) fn scripted_offer<'a>(view: &'a View, prop: &PropRef<'a>, verb: Tag) -> Option<Offer<'a>> {
+    let mut found = None;
+    if view.content.is_scripted {
+        visit_scripted_offers(view, prop, &mut |offer| found = found.or(Some(offer).filter(|it| it.verb == verb)));
+    }
+    found
+}
+
+/// Whether the level's own gates let a request through.
+pub(crate) fn may_use(view: &View, request: &Request) -> Result<(), Refusal> {
+    let mut gates = view.rules.registry().on.may_use.iter().filter(|_| view.content.is_scripted);
+    gates.try_for_each(|gate| gate(view, request))
 }

@@ -11,6 +11,7 @@ mod verb;
 use self::button::ButtonState;
 pub(crate) use self::button::{PressListeners, run_interact_button};
 use self::check::check_verb;
+pub(crate) use self::check::may_use;
 use self::check::offer_for;
 pub(crate) use self::detector::run_scan;
 pub use self::detector::{Detection, DetectorState};

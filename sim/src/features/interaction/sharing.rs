@@ -1,7 +1,7 @@
 //! Several actors at one prop. Each gave its command for the prop as it was before the tick, and gets what it meant.
 
 use super::Verb;
-use super::check::offer_for;
+use super::check::{offer_for, scripted_offer};
 use super::lasting::{InteractionState, Stage};
 use super::menu::{anchor_selection, note_menus_seen};
 use crate::kernel::data::{ActorId, PropId};
@@ -16,8 +16,23 @@ pub(super) fn act_among_others(ctx: &mut Ctx<'_>, handler: &dyn Verb, request: &
         return;
     }
     note_menus_seen(ctx, target, actor);
-    handler.act(ctx, request);
+    if ctx.content.is_scripted {
+        act_with_scripts(ctx, handler, request);
+    } else {
+        handler.act(ctx, request);
+    }
     anchor_selection(ctx, actor);
+}
+
+fn act_with_scripts(ctx: &mut Ctx<'_>, handler: &dyn Verb, request: &Request) {
+    let authored = ctx.authored(request.target);
+    let is_scripted = ctx.prop(request.target).is_some_and(|prop| scripted_offer(ctx, &prop, request.verb).is_some());
+    if !is_scripted {
+        handler.act(ctx, request);
+    }
+    for listener in &ctx.rules.on.used {
+        listener(ctx, request, authored, is_scripted);
+    }
 }
 
 /// Notes who has just turned a prop on or off, and ends the holds that were begun to do that and would now undo it.

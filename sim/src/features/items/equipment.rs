@@ -219,7 +219,7 @@ pub(super) fn unequip_all(ctx: &mut Ctx<'_>, actor: ActorId) {
 }
 
 /// Changes what is in a place. What was there goes to the inventory, or to the actor's feet.
-fn put_in_place(ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, new: Option<Stack>) {
+pub(super) fn put_in_place(ctx: &mut Ctx<'_>, actor: ActorId, place: Tag, new: Option<Stack>) {
     let old =
         find_worn(ctx, actor, |own, _| own == place).map(|(_, old)| item_and_rounds(ctx, &old)).unwrap_or_default();
     ctx.emit(Happening::Equipped { actor, place, item: new.as_ref().map(|stack| stack.item) });

@@ -1,9 +1,12 @@
 //! Commands that move an actor's own items. Each moves all that it names, or nothing.
 
+use alloc::vec::Vec;
+
 use super::Stack;
-use super::equipment::unequip_all;
+use super::equipment::{put_in_place, unequip_all};
 use super::inventory::inventory_rule;
-use crate::kernel::data::{ActorId, Thing};
+use super::owed::take_owed;
+use crate::kernel::data::{ActorId, ItemId, PropId, Thing};
 use crate::kernel::messages::{Happening, Refusal, Request};
 use crate::kernel::space::ShortList;
 use crate::kernel::space::{is_down, reaches_thing};
@@ -19,7 +22,7 @@ impl View {
 }
 
 /// So many of what is in one of an actor's slots, drawing on stacks that are alike; a count of zero means all in that slot.
-pub(super) fn stack_in(view: &View, actor: ActorId, slot: u16, count: u32) -> Result<Stack, Refusal> {
+pub(crate) fn stack_in(view: &View, actor: ActorId, slot: u16, count: u32) -> Result<Stack, Refusal> {
     let held = held_in(view, actor, slot).ok_or(Refusal::Empty)?;
     if count > held.count {
         let alike = alike_slots(view, actor, &held).iter().map(|&(_, count)| u64::from(count)).sum::<u64>();
@@ -50,6 +53,15 @@ fn alike_slots(view: &View, actor: ActorId, stack: &Stack) -> ShortList<(u16, u3
 }
 
 impl Ctx<'_> {
+    /// Tells the game and the level's scripts that an actor has bought a stack from a prop, or sold it.
+    pub fn note_trade(&mut self, actor: ActorId, prop: PropId, goods: &Stack, is_sale: bool) {
+        let count = i32::try_from(goods.count).unwrap_or(i32::MAX) * if is_sale { -1 } else { 1 };
+        self.emit(Happening::Traded { actor, prop, item: goods.item, count });
+        for listener in &self.rules.on.traded {
+            listener(self, actor, prop, goods.item, count);
+        }
+    }
+
     /// Takes a stack that [`offered`](View::offered) gave out of its slot, and then out of the last that are alike.
     pub fn take_from(&mut self, actor: ActorId, slot: u16, stack: &Stack) {
         self.emit(Happening::ItemsLost { actor, item: stack.item, count: stack.count });
@@ -79,6 +91,20 @@ pub(crate) fn drop_everything(ctx: &mut Ctx<'_>, actor: ActorId) {
     }
 }
 
+/// Takes all of some sorts of item from a player who is away: what is equipped, carried or owed.
+pub(crate) fn take_out_all(ctx: &mut Ctx<'_>, actor: ActorId, is_wanted: &dyn Fn(ItemId) -> bool) -> Vec<Stack> {
+    for (place, _) in ctx.equipment(actor).into_iter().filter(|(_, worn)| is_wanted(worn.stack.item)) {
+        put_in_place(ctx, actor, place, None);
+    }
+    let mut taken = take_owed(ctx, actor, is_wanted);
+    // From the last, since a game's inventory may close up a gap.
+    for (slot, stack) in ctx.inventory(actor).into_iter().rev().filter(|(_, stack)| is_wanted(stack.item)) {
+        ctx.take_from(actor, slot, &stack);
+        taken.push(stack);
+    }
+    taken
+}
+
 pub(super) fn discard_inventory(ctx: &mut Ctx<'_>, actor: ActorId) {
     for (slot, stack) in ctx.inventory(actor) {
         inventory_rule(ctx.rules).take_from(ctx, actor, slot, stack.count);
@@ -99,6 +125,7 @@ pub(super) fn hand_over(
         reaches_thing(ctx, from, Thing::Actor(to), None)?;
     }
     let stack = stack_in(ctx, from, slot, count)?;
+    Refusal::QuestItem.unless(matches!(to, ActorId::Player(_)) || !ctx.content.item(stack.item).quest)?;
     Refusal::InventoryFull.unless(ctx.fits(to, &[], core::slice::from_ref(&stack)))?;
     ctx.take_from(from, slot, &stack);
     ctx.give(to, stack);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::equipment::{load_rounds, unload_rounds};
 use super::starting::HadStartingItems;
 use super::{Stack, Worn};
-use crate::kernel::data::{ActorId, Tag, Value};
+use crate::kernel::data::{ActorId, ItemId, Tag, Value};
 use crate::kernel::store::{Record, Table};
 use crate::kernel::tick::{Ctx, View};
 
@@ -38,12 +38,15 @@ pub(super) fn owe(ctx: &mut Ctx<'_>, actor: ActorId, stack: Stack, rounds_in: Op
     ctx.set((actor, last.map_or(0, |(_, last)| last.saturating_add(1))), Owed { stack, rounds_in });
 }
 
+pub(super) fn take_owed(ctx: &mut Ctx<'_>, actor: ActorId, is_wanted: &dyn Fn(ItemId) -> bool) -> Vec<Stack> {
+    let owed = ctx.range::<Owed>((actor, 0)..=(actor, u32::MAX));
+    let keys: Vec<_> = owed.filter(|(_, owed)| is_wanted(owed.stack.item)).map(|(key, _)| key).collect();
+    keys.into_iter().filter_map(|key| Some(ctx.remove::<Owed>(key)?.stack)).collect()
+}
+
 pub(super) fn hand_over_owed(ctx: &mut Ctx<'_>, actor: ActorId) {
-    let keys: Vec<_> = ctx.range::<Owed>((actor, 0)..=(actor, u32::MAX)).map(|(key, _)| key).collect();
-    for key in keys {
-        if let Some(Owed { stack, .. }) = ctx.remove(key) {
-            ctx.give_or_drop(actor, stack);
-        }
+    for stack in take_owed(ctx, actor, &|_| true) {
+        ctx.give_or_drop(actor, stack);
     }
 }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::RouteQuery;
+use crate::features::interaction::may_use;
 use crate::kernel::content::Activation;
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::kinds::PropRef;
@@ -64,6 +65,7 @@ pub(super) fn is_usable(prop: &PropRef<'_>, walker: &Walker<'_>) -> bool {
         && walker.query.uses_props
         && prop.activation() == Activation::Action
         && !prop.is_locked()
+        && may_use(walker.view, &Request::new(walker.actor, verbs::USE, prop.id())).is_ok()
         && prop.gate(&Request::new(walker.actor, verbs::USE, prop.id())).is_ok()
 }
 
@@ -90,7 +92,11 @@ impl<'a> Walker<'a> {
 
     fn role_of_blocker(&self, prop: &PropRef<'_>, bounds: &Bounds, from: Vec3) -> Option<Role> {
         let passes = || match self.query.has_usual_pass() {
-            true => prop.traits().opens && prop.way(self.actor, from) == Way::Opens,
+            true => {
+                prop.traits().opens
+                    && prop.way(self.actor, from) == Way::Opens
+                    && may_use(self.view, &Request::new(self.actor, verbs::OPEN, prop.id())).is_ok()
+            }
             false => (self.query.can_pass)(prop),
         };
         match prop.blocks() {

@@ -79,7 +79,7 @@ impl From<Condition> for Written {
 }
 
 /// What `is` calls a prop that is not in the world.
-const REMOVED: &str = "removed";
+pub(crate) const REMOVED: &str = "removed";
 
 impl Condition {
     /// Whether a compiled condition holds for an actor. With none, a test of an actor holds if it does for any player.
@@ -148,6 +148,29 @@ impl Condition {
                 state.is_some_and(|state| Some(state.room) == self.room.as_ref().map(Ref::get)).into()
             }
         }
+    }
+
+    /// Whether it only asks for at least so much of a fact or an item, so that less is part of the way there.
+    const fn is_tally(&self) -> bool {
+        (self.fact.is_some() || self.item.is_some())
+            && self.equals.is_none()
+            && self.at_most.is_none()
+            && !self.not
+            && !matches!(self.at_least, Some(..1))
+    }
+
+    pub(crate) fn amount_needed(&self) -> u32 {
+        self.at_least.filter(|_| self.is_tally()).map_or(1, i32::unsigned_abs)
+    }
+
+    /// How much of that there is. The players' items count together.
+    pub(crate) fn amount_of_party(&self, view: &View) -> u32 {
+        let amount = match &self.fact {
+            _ if !self.is_tally() => self.holds(view, None).into(),
+            Some(fact) => view.fact(fact).into(),
+            None => view.seats().map(|(_, player)| self.measure(view, player.into())).fold(0, i64::saturating_add),
+        };
+        amount.clamp(0, self.amount_needed().into()) as u32
     }
 
     /// Reports what is wrong with a list of conditions under a key.

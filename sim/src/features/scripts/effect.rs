@@ -121,14 +121,7 @@ impl Effect {
             let home = ctx.content().placed(template).map(|placed| (placed.room, placed.at)).unwrap_or_default();
             ctx.spawn_prop(template, template, self.room.as_ref().map_or(home.0, Ref::get), self.at.unwrap_or(home.1));
         } else if let Some(prop) = self.remove.as_ref().map(Ref::get) {
-            let doomed: ShortList<PropId> = if ctx.content().is_template(prop) {
-                ctx.copies_of(prop).collect()
-            } else {
-                [prop].into_iter().collect()
-            };
-            for prop in doomed {
-                ctx.remove_prop(prop);
-            }
+            remove_all_of(ctx, prop);
         } else if let Some(name) = &self.start_timer {
             ctx.start_timer(name.tag(), ticks(self.time));
         } else if let Some(name) = &self.stop_timer {
@@ -198,5 +191,14 @@ impl Effect {
         if self.spawn.as_ref().is_some_and(|prop| !check.content().is_template(prop.get())) {
             check.error("spawn", "only a template can be spawned; add `template = true` to that prop");
         }
+    }
+}
+
+/// Removes a prop, or every copy of a template.
+pub(crate) fn remove_all_of(ctx: &mut Ctx<'_>, prop: PropId) {
+    let doomed: ShortList<PropId> =
+        if ctx.content().is_template(prop) { ctx.copies_of(prop).collect() } else { [prop].into_iter().collect() };
+    for prop in doomed {
+        ctx.remove_prop(prop);
     }
 }

@@ -9,7 +9,7 @@ use crate::kernel::messages::Hook;
 use crate::kernel::signals::Timer;
 use crate::kernel::signals::{TimerId, raise_hook, set_built_in_timer};
 use crate::kernel::store::Table;
-use crate::kernel::tick::Ctx;
+use crate::kernel::tick::{Ctx, View};
 
 /// The name that named timers are filed under.
 pub(super) const SCRIPT_TIMERS: &str = "script";
@@ -35,6 +35,10 @@ impl Ctx<'_> {
         let mut timer = self.remove::<NamedTimer>(name).map(|named| named.0);
         self.cancel(&mut timer);
     }
+}
+
+pub(crate) fn is_timer_running(view: &View, name: Tag) -> bool {
+    view.get::<NamedTimer>(name).is_some()
 }
 
 pub(super) fn named_timer_due(ctx: &mut Ctx<'_>, code: u32) {

@@ -19,7 +19,12 @@ pub(crate) fn run_command(ctx: &mut Ctx<'_>, actor: ActorId, command: Command, o
         match handled {
             Ok(Handled::Begun) => {}
             Ok(_) => ctx.emit(Happening::Succeeded { actor, command }),
-            Err(refusal) => ctx.emit(Happening::Refused { actor, command: Some(command), refusal }),
+            Err(refusal) => {
+                ctx.emit(Happening::Refused { actor, command: Some(command), refusal });
+                for listener in &ctx.rules.on.refused {
+                    listener(ctx, refusal);
+                }
+            }
         }
         handled.map(drop)
     })

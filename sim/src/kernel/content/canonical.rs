@@ -6,8 +6,20 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-use super::{Settings, SettingsSchema};
+use super::{Digest, Settings, SettingsSchema};
 use crate::kernel::data::{DataError, Names, Path, Problem, Reading, Space, Value, without_defaults};
+
+/// The section that follows those bytes and is outside the hash. No rule may read it.
+pub(crate) const NOTES: &str = "tickwire:lines";
+
+/// A level's bytes as a value, with its notes, and its content hash.
+pub fn open_level(bytes: &[u8]) -> Result<(Value, Digest), DataError> {
+    let (mut level, notes) = Value::first_in(bytes)?;
+    if let (Value::Table(entries), [_, ..]) = (&mut level, notes) {
+        entries.push((NOTES.into(), Value::from_bytes(notes)?));
+    }
+    Ok((level, Digest(blake3::hash(&bytes[..bytes.len() - notes.len()]).into())))
+}
 
 /// Each top-level key's bytes so far, and for a list how many entries they hold.
 #[derive(Default)]
@@ -28,8 +40,9 @@ impl Canonical {
         entry.write(bytes);
     }
 
-    pub(super) fn finish(self) -> Vec<u8> {
+    pub(super) fn finish(mut self) -> Vec<u8> {
         let mut out = Vec::new();
+        let notes = self.0.remove(NOTES);
         Value::begin_table(&mut out, self.0.len());
         for (key, (count, bytes)) in self.0 {
             Value::write_key(&mut out, key);
@@ -38,6 +51,7 @@ impl Canonical {
             }
             out.extend_from_slice(&bytes);
         }
+        out.extend(notes.into_iter().flat_map(|(_, bytes)| bytes));
         out.shrink_to_fit();
         out
     }

@@ -17,10 +17,11 @@ use core::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::canonical::{Canonical, check_nothing_lost, from_canonical, to_canonical};
+use super::canonical::{Canonical, check_nothing_lost, from_canonical, open_level, to_canonical};
 use super::compile_props::{PropReader, check_props, prop_id};
 use super::ids::{Ids, Sorted};
 use super::level::DEFAULT_TICK_RATE;
+use super::schema::is_made;
 use super::{
     Check, Content, Digest, Grid, Grids, ItemDef, LevelSchema, PlayerDef, RecipeDef, RoomDef, SectionSchema, Settings,
 };
@@ -34,6 +35,8 @@ use crate::limits;
 const KEYS: [&str; 7] = ["name", "tick_rate", "player", "room", "item", "prop", "recipe"];
 /// Those of them that a game's section cannot take.
 pub(crate) const RESERVED_KEYS: [&str; 5] = ["name", "tick_rate", "player", "room", "prop"];
+/// Those that the loader of level files turns into others.
+const LOADER_KEYS: [&str; 4] = ["goal", "place", "prefab", "scripts"];
 /// The id of the room that a level with none is given.
 const OPEN_ROOM: &str = "world";
 
@@ -137,7 +140,8 @@ fn check_keys(level: &Value, schema: &LevelSchema, problems: &mut Vec<Problem>) 
     for (key, _) in level.entries() {
         match known().find(|name| name.eq_ignore_ascii_case(key)) {
             None => {
-                problems.push(Problem::error(top(key), format!("unknown key `{key}`{}", did_you_mean(key, known()))))
+                let hint = did_you_mean(key, known().filter(|name| !is_made(name)).chain(LOADER_KEYS));
+                problems.push(Problem::error(top(key), format!("unknown key `{key}`{hint}")))
             }
             Some(name) if seen.contains(&name) => {
                 problems.push(Problem::error(top(key), format!("the key `{name}` is given twice")));
@@ -182,8 +186,8 @@ pub(crate) fn compile_level(level: &Value, schema: &LevelSchema, rules: AnyRules
 }
 
 pub(crate) fn load_level(canonical: Vec<u8>, schema: &LevelSchema, rules: AnyRules) -> Result<Content, LevelError> {
-    let content = build(&Value::from_bytes(&canonical).map_err(LevelError::whole)?, schema, rules, None)?;
-    Ok(Content { hash: Digest(blake3::hash(&canonical).into()), canonical, ..content })
+    let (level, hash) = open_level(&canonical).map_err(LevelError::whole)?;
+    Ok(Content { hash, canonical, ..build(&level, schema, rules, None)? })
 }
 
 /// Content with no hash. With `canonical` to write to, the level is as it was written; without, it is canonical itself.
@@ -302,6 +306,7 @@ fn read(
     let mut content = Content {
         rules,
         hash: Digest::default(),
+        is_scripted: schema.sections_in_use().any(|it| it.is_script && level.get(it.name).is_some()),
         canonical: Vec::new(),
         name,
         tick_rate: ids.tick_rate,

@@ -20,7 +20,7 @@ use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::store::Owner;
 
 /// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
-pub(super) fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
+pub fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
     if entry.get("id").is_some() || !matches!(entry, Value::Table(_)) {
         return written_id(entry);
     }

@@ -272,6 +272,10 @@ pub struct ItemDef {
     pub stack: u32,
     /// What a vendor asks for one.
     pub value: u32,
+    /// The health that consuming one restores.
+    pub heal: u32,
+    /// Whether it cannot be sold or consumed, and stays with the party when its holder leaves.
+    pub quest: bool,
     /// The place that it is equipped in, such as `hand`, if it can be.
     pub equip: Option<Id>,
     /// The damage of an attack while it is equipped; zero if it is no weapon.
@@ -304,6 +308,8 @@ impl ItemDef {
             name: String::new(),
             stack: 100,
             value: 1,
+            heal: 0,
+            quest: false,
             equip: None,
             damage: 0,
             damage_kind: None,

@@ -27,9 +27,12 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::canonical::NOTES;
+pub use self::canonical::open_level;
 pub use self::check::Check;
 pub use self::compile::LevelError;
 pub(crate) use self::compile::{RESERVED_KEYS, compile_level, load_level};
+pub use self::compile_props::prop_id;
 pub(crate) use self::grid::{Grid, cell_of};
 use self::ids::Ids;
 pub use self::level::{ItemDef, Level, PlayerDef};
@@ -40,7 +43,7 @@ pub use self::prop::{Action, Activation, PropDef, Traits, Wire};
 pub use self::recipe::{Category, Ingredient, Product, RecipeDef};
 pub use self::room::{RoomDef, Side, Solid, Wall};
 pub use self::schema::Section;
-pub(crate) use self::schema::{KindSchema, LevelSchema, SectionSchema, Settings, SettingsSchema, by_id};
+pub(crate) use self::schema::{KindSchema, LevelSchema, SectionSchema, Settings, SettingsSchema, by_id, is_made};
 pub use self::tiles::Tiles;
 use crate::kernel::data::{
     DataError, Id, ItemId, Names, OrByNumber, Problem, PropId, Reading, RecipeId, RoomId, Space, Tag, Value, to_value,
@@ -80,6 +83,8 @@ pub struct Content {
     /// The rules that compiled it, which only the layers above can name.
     pub(crate) rules: Arc<dyn Any + Send + Sync>,
     hash: Digest,
+    /// It has a section that the listeners for scripts answer to. One that has none pays for none of them.
+    pub(crate) is_scripted: bool,
     canonical: Vec<u8>,
     name: alloc::string::String,
     tick_rate: u32,

@@ -57,6 +57,8 @@ pub struct RecipeDef {
     pub time: Duration,
     /// The least level of each skill.
     pub skill: BTreeMap<Id, u32>,
+    /// How much each skill rises with each craft.
+    pub trains: BTreeMap<Id, u32>,
     /// What it needs.
     pub inputs: Vec<Ingredient>,
     /// What it gives.

@@ -150,10 +150,17 @@ fn is_among(keys: &[&str], key: &str) -> bool {
     keys.iter().any(|known| known.eq_ignore_ascii_case(key))
 }
 
+/// Whether a section is made by the loader of level files, and never written by hand.
+pub(crate) fn is_made(section: &str) -> bool {
+    section.starts_with("tickwire:")
+}
+
 pub(crate) struct SectionSchema {
     pub(crate) name: &'static str,
     pub(super) type_id: TypeId,
     owner: Owner,
+    /// A level that has it [is scripted](Content::is_scripted).
+    pub(crate) is_script: bool,
     /// A game's section has taken its key, so it always holds its default.
     pub(super) is_replaced: bool,
     pub(crate) settings: SettingsSchema,
@@ -167,6 +174,7 @@ impl SectionSchema {
             name: S::NAME,
             type_id: TypeId::of::<S>(),
             owner,
+            is_script: false,
             is_replaced: false,
             settings: SettingsSchema::new::<S>(),
             check: |content, check| content.section::<S>().check(check),

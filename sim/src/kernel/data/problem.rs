@@ -125,7 +125,8 @@ pub struct Problem {
 
 impl Problem {
     #[inline(never)]
-    pub(crate) fn error(path: Path, message: impl fmt::Display) -> Self {
+    /// An error at a place.
+    pub fn error(path: Path, message: impl fmt::Display) -> Self {
         Self { severity: Severity::Error, path, message: message.to_string(), first: None }
     }
 

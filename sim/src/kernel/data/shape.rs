@@ -46,7 +46,8 @@ pub struct ShapeKey {
 }
 
 impl ShapeKey {
-    pub(crate) const fn optional(name: &'static str, shape: Shape) -> Self {
+    /// A key that can be left out.
+    pub const fn optional(name: &'static str, shape: Shape) -> Self {
         Self { name, shape, required: false }
     }
 }

@@ -32,6 +32,13 @@ impl Value {
         reader.finish().map(|()| value)
     }
 
+    /// The value that some bytes begin with, and the rest of them.
+    pub(crate) fn first_in(bytes: &[u8]) -> Result<(Self, &[u8]), DataError> {
+        let mut reader = Reader::new(bytes, None);
+        let value = Self::take(&mut reader)?;
+        Ok((value, &bytes[bytes.len() - reader.rest().len()..]))
+    }
+
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
         match self {
             Self::Null => out.push(NULL),

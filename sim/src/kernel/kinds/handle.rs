@@ -6,7 +6,7 @@ use super::{PropKind, Status};
 use crate::kernel::data::{PropId, RoomId};
 use crate::kernel::messages::{Happening, PropState, Refusal};
 use crate::kernel::num::{Bounds, Vec3};
-use crate::kernel::signals::{OUTPUTS, OWN_PORTS, fire_port};
+use crate::kernel::signals::{OUTPUTS, OWN_PORTS, fire_port, raise_activation};
 use crate::kernel::tick::{Ctx, Located, View};
 
 /// A prop with its settings and a copy of its state, which is stored when a handler returns.
@@ -71,6 +71,9 @@ impl<K: PropKind> Prop<'_, K> {
         }
         ctx.emit(Happening::Activated { prop: self.id });
         fire_port(ctx, self.id, self.located.placed, OUTPUTS, unlocking);
+        if ctx.content.is_scripted {
+            raise_activation(ctx, ctx.authored(self.id));
+        }
         if self.located.placed.charges.is_some() {
             let left = ctx.update(self.id, |status: &mut Status| {
                 status.charges_spent += 1;

@@ -9,7 +9,7 @@ use crate::kernel::messages::{Control, Happening};
 use crate::kernel::space::{Actor, actor_box, replace_actor};
 use crate::kernel::space::{is_buried, put_down};
 use crate::kernel::store::Table;
-use crate::kernel::tick::{Ctx, View, each_system};
+use crate::kernel::tick::{Ctx, View, each_system, notify};
 use crate::kernel::versions::Quirk;
 use crate::limits;
 
@@ -119,6 +119,7 @@ pub(crate) fn go_away(ctx: &mut Ctx<'_>, player: PlayerId) {
     ctx.by = Some(player.into());
     if let Some(state) = leave_world(ctx, player.into()) {
         ctx.set(player, LastPlace(state));
+        notify(ctx, &ctx.rules.on.gone, player.into());
     }
 }
 

@@ -106,6 +106,11 @@ pub enum Command {
     Jump,
     /// Launches the equipped weapon's projectile along the line of sight.
     Shoot,
+    /// Uses up one of what is in a slot, such as a potion.
+    Consume {
+        /// The slot.
+        slot: u16,
+    },
 }
 
 impl Command {

@@ -1,7 +1,9 @@
 //! Events: what a tick did and why, as data. They are outside the hash, and no rule reads them.
 
 use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::fmt;
 
 use serde::Serialize;
 
@@ -105,5 +107,21 @@ impl EventId {
             Self { ordinal: *seen.entry(first).and_modify(|ordinal| *ordinal += 1).or_insert(0), ..first }
         };
         events.iter().map(identify).collect()
+    }
+}
+
+/// A line of one of a level's Lua files. It displays as `quest.lua:12`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The file, as the level names it.
+    pub file: Arc<str>,
+    /// The line, counting from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
     }
 }

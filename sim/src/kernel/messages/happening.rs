@@ -1,11 +1,12 @@
 //! Every kind of event.
 
+use alloc::vec::Vec;
 use core::ops::Deref;
 
 use serde::{Serialize, Serializer};
 use smallvec::SmallVec;
 
-use super::{Command, Control, HidingStage, Move, PropState, Refusal};
+use super::{Command, Control, HidingStage, Move, PropState, Refusal, SourceLine};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, ItemId, PropId, RecipeId, RoomId, Tag, Thing, Value};
 use crate::kernel::num::Vec3;
@@ -180,6 +181,22 @@ happenings! {
     "fact_changed" FactChanged { fact: Tag, value: i32 };
     /// A script's conditions held, and it ran.
     "script_ran" ScriptRan { script: Tag };
+    /// A fact of an actor's or a prop's own took a new value.
+    "own_fact_changed" OwnFactChanged { thing: Thing, fact: Tag, value: i32 } of thing;
+    /// A Lua handler began at its first line, or went on from the line of a wait.
+    "handler_ran" HandlerRan { at: SourceLine, resumed: bool };
+    /// A Lua handler or gate stopped short. What it had done stays done.
+    "script_failed" ScriptFailed { at: SourceLine, reason: &'static str };
+    /// A Lua handler called `emit`. An actor or a prop among the values reads as a [`Thing`] or an [`ActorId`].
+    "emitted" Emitted { name: Tag, values: Vec<Value> };
+    /// An objective was given, came on or was done.
+    "objective_changed" ObjectiveChanged { objective: Tag, progress: u32, total: u32, done: bool };
+    /// The level's goal was met, for the first time.
+    "goal_reached" GoalReached {};
+    /// An actor bought so many of an item, or with a count below zero, sold them.
+    "traded" Traded { actor: ActorId, prop: PropId, item: ItemId, count: i32 } of actor;
+    /// An actor's level in a skill changed.
+    "skill_changed" SkillChanged { actor: ActorId, skill: Tag, level: u32 } of actor;
     /// A player's activity began.
     "activity_started" ActivityStarted { actor: ActorId, activity: Tag } of actor;
     /// An activity did not begin: the running one outranks it, or it failed to initialise.

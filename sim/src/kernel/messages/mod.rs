@@ -15,7 +15,7 @@ mod states;
 mod way;
 
 pub use self::command::{Command, Control};
-pub use self::event::{Cause, Event, EventId};
+pub use self::event::{Cause, Event, EventId, SourceLine};
 pub use self::happening::{Happening, ItemList, Limit};
 pub use self::input::{Button, Input};
 pub use self::offer::{Choice, MenuEntry, Offer};

@@ -4,6 +4,8 @@ use core::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::kernel::data::Tag;
+
 /// How a command ended, in the large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,16 +35,30 @@ macro_rules! refusals {
                 /// A sentence for a player.
                 message: &'static str,
             },
+            /// The level's `if` or `can` says no. [`Content::explain`](crate::Content::explain) has its sentence.
+            #[non_exhaustive]
+            Unmet {
+                /// Which sentence.
+                reason: Tag,
+            },
+            /// The level's `can` failed to answer. A command that is refused so also gives the event that says why.
+            #[non_exhaustive]
+            ScriptFailed {
+                #[doc(hidden)]
+                code: u32,
+            },
         }
 
         impl Refusal {
             /// Every reason that is built in.
-            pub const BUILT_IN: &[Self] = &[$(Self::$variant),*];
+            pub const BUILT_IN: &[Self] = &[$(Self::$variant,)* Self::Unmet { reason: Tag::FIRST }, Self::ScriptFailed { code: 0 }];
 
             const fn parts(self) -> (&'static str, Outcome, &'static str) {
                 match self {
                     $(Self::$variant => ($name, Outcome::$outcome, $message),)*
                     Self::Game { name, message } => (name, Outcome::Failed, message),
+                    Self::Unmet { .. } => ("unmet", Outcome::Failed, "That cannot be done now."),
+                    Self::ScriptFailed { .. } => ("script_failed", Outcome::Failed, "The level's script for it failed."),
                 }
             }
         }
@@ -81,6 +97,7 @@ refusals! {
     InsufficientIngredients "insufficient_ingredients" Failed "Some ingredients are missing.",
     InsufficientSkill "insufficient_skill" Failed "That needs more skill.",
     Airborne "airborne" Failed "There is nothing to stand on.",
+    QuestItem "quest_item" Failed "The party needs that.",
 }
 
 impl Refusal {

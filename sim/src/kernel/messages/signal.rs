@@ -65,6 +65,8 @@ pub enum Hook {
     Changed(PropId),
     /// A named trigger was raised, by the host, a script or the game.
     Trigger(Tag),
+    /// A prop has activated. It is raised only for one whose level has an `on.activate` handler for it.
+    Activated(PropId),
 }
 
 pub(crate) const MAX_TRIGGERS: usize = 8;

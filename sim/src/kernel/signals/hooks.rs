@@ -1,7 +1,7 @@
 //! Hooks wait in the signal queue, and are answered by the features and then by the game's systems.
 
 use super::send_message;
-use crate::kernel::data::Tag;
+use crate::kernel::data::{PropId, Tag};
 use crate::kernel::messages::{Happening, Hook, Message};
 use crate::kernel::tick::Ctx;
 
@@ -17,6 +17,15 @@ impl Ctx<'_> {
 pub(crate) fn raise_hook(ctx: &mut Ctx<'_>, hook: Hook) {
     let is_wanted = ctx.rules.on.answers_hook.iter().any(|answers| answers(ctx.content, hook));
     if is_wanted || ctx.rules.systems.iter().any(|(_, system)| system.answers(&hook)) {
+        send_message(ctx, Message::Hook { hook, by: ctx.by }, 0);
+    }
+}
+
+/// Queues [`Hook::Activated`], if the level's scripts answer it.
+#[cold]
+pub(crate) fn raise_activation(ctx: &mut Ctx<'_>, authored: PropId) {
+    let hook = Hook::Activated(authored);
+    if ctx.rules.on.answers_hook.iter().any(|answers| answers(ctx.content, hook)) {
         send_message(ctx, Message::Hook { hook, by: ctx.by }, 0);
     }
 }

@@ -5,12 +5,12 @@ mod queue;
 mod timers;
 mod wires;
 
-pub(crate) use self::hooks::{answer_hook, raise_hook};
+pub(crate) use self::hooks::{answer_hook, raise_activation, raise_hook};
 use self::queue::{DelayedSignal, WaitingSignal};
 pub(crate) use self::queue::{carry_signals_over, next_message, send_message};
 pub use self::timers::TimerId;
 use self::timers::check_saved_timer;
-pub(crate) use self::timers::{Timer, next_timer, set_built_in_timer, wake_owner};
+pub(crate) use self::timers::{Timer, first_due, next_timer, set_built_in_timer, wake_owner};
 pub(crate) use self::wires::{NOTICE, ON_EMPTY, OUTPUTS, OWN_PORTS, WireCount, fire_port, signal_along};
 use crate::kernel::store::Role;
 use crate::kernel::tick::Registry;

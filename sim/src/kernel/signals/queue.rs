@@ -86,7 +86,7 @@ pub(crate) fn next_message(ctx: &mut Ctx<'_>, delivered: &mut usize) -> Option<M
         Message::Signal(signal) | Message::Unlocking(signal) | Message::InputChanged(signal) => {
             (signal.from, signal.by)
         }
-        Message::Hook { hook: Hook::Changed(prop), by } => (Some(prop), by),
+        Message::Hook { hook: Hook::Changed(prop) | Hook::Activated(prop), by } => (Some(prop), by),
         Message::Event(event) => (event.context, Some(event.actor)),
         Message::Hook { by, .. } => (None, by),
     };

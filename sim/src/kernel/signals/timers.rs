@@ -31,7 +31,7 @@ impl TimerId {
     }
 
     /// The place after every other timer of table `T` that is due then.
-    pub(super) fn next<T: Table<Key = Self>>(store: &Store, due: Moment) -> Self {
+    pub(crate) fn next<T: Table<Key = Self>>(store: &Store, due: Moment) -> Self {
         let last = store.last_key::<T>(Self { due, order: 0 }..=Self { due, order: u32::MAX });
         Self { due, order: last.map_or(0, |last| last.order.saturating_add(1)) }
     }
@@ -54,7 +54,7 @@ impl Table for Timer {
 }
 
 #[inline]
-pub(super) fn first_due<T: Table<Key = TimerId>>(view: &View) -> Option<TimerId> {
+pub(crate) fn first_due<T: Table<Key = TimerId>>(view: &View) -> Option<TimerId> {
     view.iter::<T>().next().map(|(id, _)| id).filter(|id| id.due <= view.now())
 }
 

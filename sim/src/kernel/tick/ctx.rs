@@ -80,6 +80,9 @@ pub(crate) struct Scratch {
     pub(crate) silenced: bool,
     /// Set while a step is being explained.
     pub(crate) deeds: Option<Box<DeedLog>>,
+    /// The steps that scripts have taken on this tick, and how many handlers are running inside each other.
+    pub(crate) script_steps: u32,
+    pub(crate) handlers_running: u8,
     chains: u32,
 }
 
@@ -110,6 +113,8 @@ impl Scratch {
         self.removing.clear();
         self.deferred.clear();
         self.dropped_signals = false;
+        self.script_steps = 0;
+        self.handlers_running = 0;
         self.chains = 0;
     }
 }

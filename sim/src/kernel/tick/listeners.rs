@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::{Ctx, View};
 use crate::kernel::content::Content;
-use crate::kernel::data::{ActorId, DataError, PlayerId, PropId, RoomId, Tag, Thing};
+use crate::kernel::data::{ActorId, DataError, ItemId, PlayerId, PropId, RecipeId, RoomId, Tag, Thing};
 use crate::kernel::messages::Cause;
-use crate::kernel::messages::{ActivityEvent, Command, Hook, Refusal, Signal};
+use crate::kernel::messages::{ActivityEvent, Command, Hook, Offer, Refusal, Request, Signal};
 use crate::kernel::num::{Bounds, Vec3};
 use crate::kernel::store::Record;
 
@@ -17,6 +17,11 @@ type OnPush = fn(&mut Ctx<'_>, ActorId, PropId, Vec3) -> bool;
 type AskOfActor = fn(&View, ActorId) -> bool;
 type Restraint = fn(&View, ActorId, Doing) -> Result<(), Refusal>;
 type CommandHandler = fn(&mut Ctx<'_>, &Attempt) -> Result<Handled, Refusal>;
+type MayUse = fn(&View, &Request) -> Result<(), Refusal>;
+type MayCraft = fn(&View, ActorId, RecipeId) -> Result<(), Refusal>;
+type Offers = for<'a> fn(&'a View, PropId, &mut dyn FnMut(Offer<'a>));
+type OnUse = fn(&mut Ctx<'_>, &Request, PropId, bool);
+type OnTrade = fn(&mut Ctx<'_>, ActorId, PropId, ItemId, i32);
 type SavedRecordCheck = fn(&View, &Record) -> Result<(), DataError>;
 
 #[derive(Default)]
@@ -37,6 +42,22 @@ pub(crate) struct Listeners {
     /// Stops what a `Cancel` that nothing took is meant to, and says whether there was anything.
     pub(crate) cancel: Vec<fn(&mut Ctx<'_>, ActorId) -> bool>,
 
+    /// A command has been refused.
+    pub(crate) refused: Vec<fn(&mut Ctx<'_>, Refusal)>,
+
+    /// In a scripted level: the last checks before a verb acts and before a craft, and the verbs that it adds to a prop.
+    pub(crate) may_use: Vec<MayUse>,
+    pub(crate) may_craft: Vec<MayCraft>,
+    pub(crate) scripted_verbs: Vec<Offers>,
+    /// In a scripted level, a verb has acted on a prop or a copy of it. The flag says that the level added the verb.
+    pub(crate) used: Vec<OnUse>,
+    pub(crate) crafted: Vec<fn(&mut Ctx<'_>, ActorId, RecipeId)>,
+    /// An actor has bought so many of an item from a prop, or with a count below zero, sold them.
+    pub(crate) traded: Vec<OnTrade>,
+    /// Whether [`consumed`](Self::consumed) has anything to do for an item.
+    pub(crate) can_consume: Vec<fn(&View, ItemId) -> bool>,
+    pub(crate) consumed: Vec<fn(&mut Ctx<'_>, ActorId, ItemId)>,
+
     /// A player has taken a seat. The flag says whether a saved game had already put them in the world.
     pub(crate) joined: Vec<fn(&mut Ctx<'_>, PlayerId, bool)>,
     /// An actor must stop all that it is in the middle of, at no cost.
@@ -51,6 +72,10 @@ pub(crate) struct Listeners {
     pub(crate) hurt: Vec<fn(&mut Ctx<'_>, ActorId, Option<Thing>)>,
     /// An actor has died. It is interrupted next.
     pub(crate) died: Vec<OnActor>,
+    /// It has been, and is still in the world. With it comes who or what dealt the blow.
+    pub(crate) killed: Vec<fn(&mut Ctx<'_>, ActorId, Option<Thing>)>,
+    /// A player has left the game, and is out of the world.
+    pub(crate) gone: Vec<OnActor>,
     /// An actor is leaving the world, perhaps to come back. It is interrupted next.
     pub(crate) leaving: Vec<OnActor>,
     /// That actor has been interrupted, and is taken out of space next.

@@ -80,6 +80,13 @@ impl Registry {
         self.level.sections.push(SectionSchema::new::<S>(Owner::BuiltIn));
     }
 
+    /// Adds a section whose feature has work to do only in a level that has it.
+    pub(crate) fn add_script_section<S: Section>(&mut self) {
+        let mut section = SectionSchema::new::<S>(Owner::BuiltIn);
+        section.is_script = true;
+        self.level.sections.push(section);
+    }
+
     #[inline(never)]
     pub(crate) fn add_timer(&mut self, name: &str, on_due: OnDue) {
         self.timers.push(BuiltInTimer { name: Tag::new(name), on_due });

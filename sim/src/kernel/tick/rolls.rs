@@ -39,9 +39,12 @@ pub(crate) fn dice_stream(view: &View, roller: Thing, purpose: &[&[u8]]) -> Stre
 impl Ctx<'_> {
     /// The dice for a roller's next attempt at a purpose, such as `"critical hit"`.
     pub fn dice(&mut self, roller: impl Into<Thing>, purpose: &str) -> Dice {
-        let tag = Tag::new(purpose);
-        next_attempt(self, roller.into(), Purpose::Named(tag), &[b"named", &tag.0.to_le_bytes()])
+        named_dice(self, roller.into(), Tag::new(purpose))
     }
+}
+
+pub(crate) fn named_dice(ctx: &mut Ctx<'_>, roller: Thing, purpose: Tag) -> Dice {
+    next_attempt(ctx, roller, Purpose::Named(purpose), &[b"named", &purpose.0.to_le_bytes()])
 }
 
 /// What [`Ctx::dice`] would give, without counting the attempt.

@@ -5,7 +5,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Rules;
-use crate::kernel::content::{Activation, ItemDef, PlayerDef, PropDef, RecipeDef, RoomDef};
+use crate::kernel::content::{Activation, ItemDef, PlayerDef, PropDef, RecipeDef, RoomDef, is_made};
 use crate::kernel::data::{Shape, ShapeKey, shape_of};
 use crate::limits;
 
@@ -23,7 +23,11 @@ impl Rules {
         ];
         keys.retain(|key| !self.0.level.has_section(key.name));
         keys.extend(
-            self.0.level.sections_in_use().map(|section| ShapeKey::optional(section.name, (section.settings.shape)())),
+            self.0
+                .level
+                .sections_in_use()
+                .filter(|section| !is_made(section.name))
+                .map(|section| ShapeKey::optional(section.name, (section.settings.shape)())),
         );
         Shape::Table("Level", keys)
     }

@@ -12,7 +12,17 @@ use crate::kernel::data::{Id, Names, PropId, Space, Tag};
 use crate::kernel::tick::{Rules, View};
 
 /// The tables in which a name is always the level's, even if it is also a word of the rules.
-const OF_LEVEL_NAMES: [&str; 7] = ["ability", "audience", "condition", "fact", "named timer", "script", "skill"];
+const OF_LEVEL_NAMES: [&str; 9] = [
+    "ability",
+    "audience",
+    "condition",
+    "fact",
+    "named timer",
+    "script",
+    "skill",
+    "tickwire:objective",
+    "tickwire:own fact",
+];
 
 pub(super) struct SavedNames<'a> {
     content: Arc<Content>,

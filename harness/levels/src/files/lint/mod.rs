@@ -14,12 +14,14 @@ mod wiring;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use tickwire_sim::{Content, Id, Path, Rules, Step, Value};
 
-use super::schema::{IdReference, LevelSchema, id_at, list_at};
+use super::schema::{Enclosing, IdReference, LevelSchema, id_at, list_at};
 use super::unicode::{explain_confusable, skeleton};
 use super::{Diagnostic, Diagnostics, Loaded};
+use crate::lua::Mention;
 
 /// A level, as the lints see it.
 struct LintContext<'a> {
@@ -61,12 +63,28 @@ fn is_set(table: &Value, key: &str) -> bool {
     table.get(key) == Some(&Value::Bool(true))
 }
 
-/// `content` is the level compiled, if it does compile.
-fn lint(rules: &Rules, level: &Value, content: Option<&std::sync::Arc<Content>>) -> Vec<(Path, String)> {
+/// The table of a level file that would do what a script's call does.
+fn as_table(Mention { place: (_, key), id, action, .. }: &Mention) -> Value {
+    let action = action.iter().map(|action| ("action".into(), Value::Text(action.clone())));
+    Value::Table([(key.to_string(), Value::Text(id.clone()))].into_iter().chain(action).collect())
+}
+
+/// `content` is the level compiled, if it does compile. Gives the warnings in the level, and those in the list of mentions.
+fn lint(
+    rules: &Rules,
+    level: &Value,
+    content: Option<&Arc<Content>>,
+    mentions: &[Mention],
+) -> [Vec<(Path, String)>; 2] {
     let schema = &LevelSchema::of(rules);
-    let context = LintContext { level, schema, references: schema.references(level) };
+    let scripted = Value::List(mentions.iter().map(as_table).collect());
+    let mut references = schema.references(level);
+    for (Mention { place: (table, key), noun, id, .. }, table_value) in mentions.iter().zip(scripted.items()) {
+        let enclosing = Enclosing { entry: ("scripts", 0), table, table_value, key };
+        references.push(IdReference { noun, id: id.as_str().into(), at: &table_value.entries()[0].1, enclosing });
+    }
+    let context = LintContext { level, schema, references };
     let mut found = Warnings::default();
-    let mut placed = Vec::new();
     wiring::check(&context, &mut found);
     actions::check(&context, &mut found);
     names::check(&context, &mut found);
@@ -78,8 +96,11 @@ fn lint(rules: &Rules, level: &Value, content: Option<&std::sync::Arc<Content>>)
         burial::check(level, content, &mut found);
     }
     confusable_ids(&context, &mut found);
-    found.place(level, &mut Path::default(), &mut placed);
-    placed
+    [level, &scripted].map(|value| {
+        let mut placed = Vec::new();
+        found.place(value, &mut Path::default(), &mut placed);
+        placed
+    })
 }
 
 fn confusable_ids(context: &LintContext<'_>, found: &mut Warnings) {
@@ -106,10 +127,25 @@ pub fn with_lints(
     compiled: Result<Loaded, Diagnostics>,
     locate: impl Fn(&Path, &str) -> Diagnostic,
 ) -> Result<Loaded, Diagnostics> {
-    let lints = lint(rules, level, compiled.as_ref().ok().map(|loaded| &loaded.content));
-    let joined = |found: &Diagnostics| {
-        found.iter().cloned().chain(lints.iter().map(|(path, message)| locate(path, message))).collect()
-    };
+    with_script_lints(rules, level, compiled, &locate, &[], &|_, _| unreachable!("there are no mentions"))
+}
+
+/// The same, for a level whose Lua uses some ids.
+pub(super) fn with_script_lints(
+    rules: &Rules,
+    level: &Value,
+    compiled: Result<Loaded, Diagnostics>,
+    locate: &dyn Fn(&Path, &str) -> Diagnostic,
+    mentions: &[Mention],
+    locate_mention: &dyn Fn(&Mention, &str) -> Diagnostic,
+) -> Result<Loaded, Diagnostics> {
+    let [in_level, in_scripts] = lint(rules, level, compiled.as_ref().ok().map(|loaded| &loaded.content), mentions);
+    let in_scripts = in_scripts.iter().filter_map(|(path, message)| match path.0.first()? {
+        Step::Index(at) => Some(locate_mention(&mentions[*at], message)),
+        _ => None,
+    });
+    let lints: Vec<_> = in_level.iter().map(|(path, message)| locate(path, message)).chain(in_scripts).collect();
+    let joined = |found: &Diagnostics| found.iter().chain(&lints).cloned().collect();
     compiled
         .map(|Loaded { content, warnings }| Loaded { content, warnings: joined(&warnings) })
         .map_err(|found| joined(&found))

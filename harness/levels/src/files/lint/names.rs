@@ -8,8 +8,10 @@ use crate::collect::CollectOrdered;
 /// A table's type or a prop's kind, and one of its keys.
 type Place = (&'static str, &'static str);
 
+const SKILL_SOURCES: &[Place] = &[("PlayerDef", "skills"), ("RecipeDef", "trains")];
+
 /// Where a name is used, where it must also be, and what is said before and after it if it is not.
-const PAIRS: [(Place, &[Place], [&str; 2]); 5] = [
+const PAIRS: [(Place, &[Place], [&str; 2]); 6] = [
     (
         ("Condition", "fact"),
         &[("Effect", "fact"), ("puzzle", "facts"), ("EntryDef", "facts")],
@@ -17,7 +19,8 @@ const PAIRS: [(Place, &[Place], [&str; 2]); 5] = [
     ),
     (("Condition", "ability"), &[("pickup", "ability")], ["nothing gives the ability", "so nobody has it"]),
     (("Condition", "condition"), &[("Effect", "inflict")], ["nothing inflicts", "so nobody suffers it"]),
-    (("RecipeDef", "skill"), &[("PlayerDef", "skills")], ["`[player]` has no skill", "so nobody can craft this"]),
+    (("RecipeDef", "skill"), SKILL_SOURCES, ["`[player]` has no skill", "so nobody can craft this"]),
+    (("Lua", "skill"), SKILL_SOURCES, ["nothing raises the skill", "so it is always 0"]),
     (("Effect", "trigger"), &[("ScriptDef", "trigger")], ["no script is `on` the trigger", "so nothing hears it"]),
 ];
 

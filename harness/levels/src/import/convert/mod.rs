@@ -35,6 +35,7 @@ use super::template::field_references;
 use super::write::{Document, table, text};
 use crate::collect::CollectOrdered;
 use crate::files::schema::{LevelSchema, id_at, list_at};
+use crate::files::scripted::compile_draft;
 use crate::files::{Diagnostic, Diagnostics};
 
 /// Each draft but the last gives something up, and what hangs on that goes in the next.
@@ -50,12 +51,12 @@ pub(super) fn convert(
 ) -> Result<(Document, SkipLog), Diagnostics> {
     let landmarks = earlier.map(|level| landmarks(rules, mapping, layout, level)).unwrap_or_default();
     let (mut document, mut skip_log, _) = build(rules, schema, project, mapping, &landmarks, layout)?;
-    let earlier = earlier.and_then(|level| Value::from_bytes(level.as_bytes()).ok());
+    let earlier = earlier.and_then(|level| Some(tickwire_sim::internal::open_level(level.as_bytes()).ok()?.0));
     if let Some(level) = earlier.and_then(|earlier| keys::carried_over(&earlier, &document.level)) {
-        match rules.compile_value(&level) {
+        match compile_draft(rules, schema, &level) {
             Ok(_) => document.level = level,
-            Err(error) => {
-                let why = error.problems.iter().find(|problem| problem.severity == Severity::Error);
+            Err(problems) => {
+                let why = problems.iter().find(|problem| problem.severity == Severity::Error);
                 let why = why.map_or("", |problem| &problem.message);
                 skip_log.add(format_args!("keys that saved games hold under another name: not carried over, as {why}"));
             }
@@ -109,15 +110,17 @@ fn build(
 
     for _ in 0..MAX_DRAFTS {
         let Draft { props, skip_log: drafting } = props::draft(&scene, &walls, schema).map_err(whole)?;
+        let (placings, props): (Vec<_>, Vec<_>) = props.into_iter().partition(|(_, prop)| schema.is_placing(prop));
         let (instances, props): (Vec<usize>, Vec<Value>) = props.into_iter().unzip();
         let level = assemble(
             mapping,
             name,
             schema,
             rooms.clone(),
+            placings.iter().map(|(_, placing)| as_place(placing)).collect(),
             props.into_iter().chain(portals.iter().map(|portal| portal.1.clone())),
         );
-        let error = match rules.compile_value(&level) {
+        let found = match compile_draft(rules, schema, &level) {
             Ok(content) => {
                 let own = instances.iter().map(|&instance| scene.describe(instance));
                 let comments = own.chain(portals.iter().map(|portal| portal.0.clone()));
@@ -125,12 +128,12 @@ fn build(
                 skip_log.include(drafting);
                 return Ok((Document { level, prop_comments }, skip_log, content));
             }
-            Err(error) => error,
+            Err(found) => found,
         };
         // Why a link is missing is often why its prop is refused.
         skip_log.include(drafting);
         let mut problems = Vec::new();
-        for problem in error.problems.iter().filter(|problem| problem.severity == Severity::Error) {
+        for problem in found.iter().filter(|problem| problem.severity == Severity::Error) {
             problems.extend(match &problem.path.0[..] {
                 [Step::Key(list), Step::Index(at), rest @ ..] if list == "prop" && *at >= by_hand => {
                     match instances.get(at - by_hand) {
@@ -233,11 +236,17 @@ fn append(level: &mut Value, key: &str, more: Vec<Value>) {
 }
 
 /// What the mapping gives by hand comes first in each list, so a problem's place in it is its place in the mapping.
+/// A placing has the keys of a prop but for these two.
+fn as_place(placing: &Value) -> Value {
+    Value::Table(placing.entries().iter().filter(|entry| !["kind", "size"].contains(&&*entry.0)).cloned().collect())
+}
+
 fn assemble(
     mapping: &Mapping,
     name: &str,
     schema: &LevelSchema,
     rooms: Vec<Value>,
+    places: Vec<Value>,
     props: impl Iterator<Item = Value>,
 ) -> Value {
     let mut entries = mapping.level.clone();
@@ -247,6 +256,7 @@ fn assemble(
     let mut level = Value::Table(entries);
     append(&mut level, "room", rooms);
     append(&mut level, "prop", props.collect());
+    append(&mut level, "place", places);
 
     let declared = list_at(&level, "item").iter().filter_map(|item| id_at(item, "id"));
     let met = schema.references(&level).into_iter().filter(|used| used.noun == "item").map(|used| used.id);

@@ -132,7 +132,13 @@ pub(super) fn gather<'a>(project: &'a Project, schema: &LevelSchema) -> (Vec<Cla
         let own = words(class.name).join("_");
         let is_games =
             |kind: &&str| *kind == own && !["pile", "vendor", "puzzle", "station", "teleporter", "gate"].contains(kind);
-        class.kind = schema.kinds.keys().copied().find(is_games).or_else(|| kind_for(class.name));
+        class.kind = schema
+            .kinds
+            .keys()
+            .copied()
+            .filter(|&kind| kind != "prefab")
+            .find(is_games)
+            .or_else(|| kind_for(class.name));
         class.columns.retain(|_, values| !values.is_empty());
     }
     (classes.into_values().collect(), class_field)

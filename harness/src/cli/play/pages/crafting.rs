@@ -13,7 +13,7 @@ fn describe_problem(content: &Content, problem: &CraftProblem) -> String {
             format!("Needs {} (has {has}).", names::items(content, *item, *needs))
         }
         CraftProblem::Unskilled { skill, needs, .. } => format!("Needs {skill} {needs}."),
-        other => other.refusal().message().into(),
+        other => content.explain(other.refusal()).into(),
     }
 }
 

@@ -15,7 +15,11 @@ impl PlayerContext<'_> {
             let label = names::items(content, stack.item, stack.count);
             panel.rows.push(match content.item(stack.item).equip {
                 Some(_) => Entry::command(format!("{label}: equip"), Command::Equip { slot: *slot }),
-                None => Entry { label, effect: None, reason: None },
+                None => match self.world.can_consume(self.me, *slot) {
+                    Err(Refusal::NotSupported) => Entry { label, effect: None, reason: None },
+                    answer => Entry::command(format!("{label}: consume"), Command::Consume { slot: *slot })
+                        .unless(answer.err()),
+                },
             });
         }
         for (place, worn) in self.world.equipment(self.me) {

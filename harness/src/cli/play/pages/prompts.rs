@@ -183,7 +183,8 @@ impl PlayerContext<'_> {
                 panel.rows.resize_with(panel.rows.len().max(slot as usize), sold_out);
                 command = Command::Verb { verb: entry.verb, target: menu.target, detail: entry.detail };
             }
-            panel.rows.push(Entry::command(label, command).unless(entry.refusal));
+            let reason = entry.refusal.map(|refusal| self.world.content().explain(refusal).into());
+            panel.rows.push(Entry { reason, ..Entry::command(label, command) });
         }
         if panel.rows.is_empty() {
             panel.offer("e", Entry::command("Close", Command::Close));

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
+use tickwire_levels::files::{Source, compile_level};
 use tickwire_sim::*;
 use tickwire_tools::bots::Bot;
-
-use crate::scenario::compile;
 
 const PROPS: u32 = 48;
 pub const ITEMS: u32 = 4;
@@ -224,7 +223,11 @@ pub fn level_text(seed: u64) -> String {
 }
 
 pub fn level(seed: u64) -> Arc<Content> {
-    compile(&Rules::standard(), &level_text(seed))
+    let quest = "scripts = ['random.lua']\ngoal = 'fact waits 2 and p0 in a'
+        objective = [{ id = 'o1', until = [{ item = 'i2', at_least = 4 }], then = [{ give = 'i0' }] }, { id = 'o2', after = 'o1', until = [{ fact = 'f' }] }]\n";
+    let text = String::from(quest) + &level_text(seed).replacen("{ id = 'i0',", "{ id = 'i0', heal = 20,", 1);
+    let source = Source::new("level.toml", &text).with_file("random.lua", include_str!("random.lua"));
+    compile_level(&Rules::standard(), source).unwrap_or_else(|problems| panic!("{problems}")).content
 }
 
 pub type Turn = (Vec<Input>, Vec<Control>);
@@ -269,7 +272,7 @@ impl Players {
             .chain([verbs::USE])
             .collect();
         Some(match r.below(50) {
-            47..50 => r.pick(&[Command::Jump, Command::Jump, Command::Shoot]),
+            47..50 => r.pick(&[Command::Jump, Command::Jump, Command::Shoot, Command::Consume { slot }]),
             40..43 => Command::Traverse,
             43..47 => r.pick(&[
                 Command::Throw,

@@ -1,0 +1,90 @@
+//! What sets handlers off, and what they can do.
+
+use super::*;
+use crate::scenario::P0;
+
+#[test]
+fn a_gate_gives_its_reason_and_two_who_come_on_one_tick_do_not_both_pass() {
+    let lua = "can.use({ 'altar', 'door' }, function() return facts.taken == 0, 'It is Empty.' end)
+        on.use('altar', function(p) p:give('gem') facts.taken = 1 end)";
+    let mut game = play(lua, 2);
+    game.play("1 p0 use altar\n1 p1 use altar\n2 p0 open door\n2 expect p0 refused unmet");
+    let gem = game.world.content().find_item("gem").unwrap();
+    assert_eq!((0..2).map(|seat| game.world.count(game.actor(seat), gem)).sum::<u64>(), 1);
+    let refusal = game.world.options(P0, game.prop("altar").id())[0].refusal.unwrap();
+    assert_eq!(game.world.content().explain(refusal), "It is Empty.");
+}
+
+#[test]
+fn a_script_adds_a_verb_and_a_command_and_hears_of_trades_crafts_and_comings_and_goings() {
+    let lua = "on.verb('door', 'Knock', function(p, door) door.facts.knocks = door.facts.knocks + 1 facts.knocks = door.facts.knocks end)
+        on.command('cast', function(p, a, b) p.facts.cast = a * b end)
+        on.trade('shop', function(p, item, count) facts.gain = facts.gain + count facts.held = p:count(item) end)
+        on.craft('cut', function(p) p.skills.cutting = p.skills.cutting + 1 end)
+        can.craft('cut', function(p) return p.skills.cutting < 2 end)
+        on.consume('gem', function(p) p:teleport('crypt') end)
+        on.enter('crypt', function(p) start_timer('back', 0.1) end)
+        on.timer('back', function(p) p:teleport(prop('altar'), 0, -1) end)
+        on.join(function(p) facts.party = #players() end)
+        on.leave(function(p) facts.party = #players() end)";
+    let mut game = play(lua, 2);
+    game.does("p0 knock door").does("p1 knock door").expect("fact knocks 2; door is closed");
+    game.does("p0 cast -3 7").expect("p0 fact cast -21; p1 fact cast 0");
+    game.does("p0 buy shop 0 3").does("p0 sell shop gem 1").expect("fact gain 2; fact held 2");
+    assert_eq!(game.act("p0 craft cut 3").unwrap_err().name(), "unmet");
+    game.expect("p0 skill cutting 2; p0 has gem 4");
+    game.does("p0 consume gem").expect("p0 in crypt; p0 at 5 5; p0 has gem 3").wait(6).expect("p0 in hall; p0 at 1 -1");
+    game.expect("fact party 2").step(&[], &[Control::Leave { seat: 1 }]);
+    game.expect("fact party 1");
+}
+
+#[test]
+fn a_dying_enemy_is_still_there_and_a_chain_of_deaths_runs_to_its_end() {
+    let lua = "on.use('altar', function(p)
+            for i = 1, 20 do spawn_enemy('rat', 'crypt', i, 0).facts.n = i end
+            enemies('rat')[1]:hurt(1)
+        end)
+        on.death('rat', function(rat)
+            facts.deaths = facts.deaths + 1
+            if facts.deaths == 1 then facts.gap = math.floor(spawn('drop', rat).x) - rat.facts.n end
+            local left = enemies()
+            if #left > 0 then left[1]:hurt(1) end
+        end)";
+    let mut game = play(lua, 1);
+    game.does("p0 use altar").wait(2).expect("fact deaths 20; fact gap 0; drop is closed");
+    assert!(game.world.records().unwrap().iter().all(|record| record.table != "tickwire:own fact"));
+    assert_eq!((game.world.actors().count(), failures(&game.events)), (1, vec![]));
+}
+
+#[test]
+fn a_players_rolls_do_not_depend_on_anothers() {
+    let roll = |script: &str| {
+        let mut game = play("on.use('altar', function(p) p.facts.roll = random(1000000) end)", 2);
+        game.play(script).world.own_fact(P0, "roll")
+    };
+    assert_eq!(roll("2 p0 use altar"), roll("1 p1 use altar\n2 p0 use altar\n2 p1 use altar"));
+    assert_ne!(roll("2 p0 use altar"), roll("1 p0 use altar\n2 p0 use altar"));
+}
+
+#[test]
+fn a_handler_that_fails_names_its_line_and_the_next_one_runs() {
+    for (line, reason) in [
+        ("for i = 1, 2147483647 do end", "it ran too long without a wait"),
+        ("facts.n = 1 // facts.zero", "it divided by zero"),
+        ("facts.n = 1 / 2", "a whole number is needed"),
+        ("facts.n = 65536 * 65536", "a number went out of range"),
+        ("players()[3]:heal(1)", "the list has no item"),
+        ("seat(9):heal(1)", "this is nil"),
+    ] {
+        let lua = format!(
+            "on.use('altar', function() facts.a = 1\n{line}\nfacts.b = 1 end) on.use('altar', function() facts.c = 1 end)"
+        );
+        let mut game = play(&lua, 1);
+        game.does("p0 use altar").expect("fact a 1; fact b 0; fact c 1");
+        let found = failures(&game.events);
+        assert!(found.len() == 1 && found[0].starts_with("q.lua:2: ") && found[0].contains(reason), "{found:?}");
+    }
+    let mut game = play("can.use('altar', function()\nreturn 1 / facts.n > 0 end)", 1);
+    assert_eq!(game.act("p0 use altar").unwrap_err().name(), "script_failed");
+    assert_eq!(failures(&game.events), ["q.lua:2: it divided by zero"]);
+}

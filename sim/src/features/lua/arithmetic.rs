@@ -1,0 +1,76 @@
+//! The calls that need no world: numbers and lists. On whole numbers they give what Lua 5.4 gives, or fail.
+
+use alloc::vec::Vec;
+
+use super::Call;
+use super::values::{Args, Fault, Lists, Val};
+use crate::kernel::num::Fx;
+
+const ONE: i128 = 1 << 32;
+
+/// What removing an item costs: a step for every so many that move up.
+const ITEMS_A_STEP: usize = 16;
+
+fn floored(a: i128, b: i128) -> i128 {
+    a / b - i128::from(a % b != 0 && (a < 0) != (b < 0))
+}
+
+fn number(call: Call, args: Args<'_>) -> Result<Fx, Fault> {
+    let a = i128::from(args.number(0)?.to_bits());
+    let b = || args.number(1).map(|b| i128::from(b.to_bits()));
+    let divisor = || b().and_then(|b| if b == 0 { Err(Fault::DivisionByZero) } else { Ok(b) });
+    let bits = match call {
+        Call::Add => a + b()?,
+        Call::Subtract => a - b()?,
+        Call::Multiply => a * b()? / ONE,
+        Call::Divide => a * ONE / divisor()?,
+        Call::Quotient => floored(a, divisor()?) * ONE,
+        Call::Remainder => a - floored(a, divisor()?) * b()?,
+        Call::Negate => -a,
+        Call::Floor => floored(a, ONE) * ONE,
+        Call::Ceil => -floored(-a, ONE) * ONE,
+        Call::Abs => a.abs(),
+        Call::Min => a.min(b()?),
+        Call::Max => a.max(b()?),
+        _ if a < 0 => return Err(Fault::Negative),
+        _ => return Ok(args.number(0)?.sqrt()),
+    };
+    i64::try_from(bits).ok().filter(|&bits| bits != i64::MIN).map(Fx::from_bits).ok_or(Fault::OutOfRange)
+}
+
+/// Where an index from 1 is in a list, which must have at least so many items.
+fn place(args: Args<'_>, length: usize) -> Result<usize, Fault> {
+    let index = usize::try_from(args.whole(1)?).ok().and_then(|index| index.checked_sub(1));
+    index.filter(|&at| at < length).ok_or(Fault::NoSuchItem)
+}
+
+fn on_list(call: Call, args: Args<'_>, list: &mut Vec<Val>, steps: &mut u32) -> Result<Val, Fault> {
+    match call {
+        Call::Length => return Ok(Val::count(list.len())),
+        Call::Item => return Ok(list[place(args, list.len())?]),
+        Call::Append => list.push(args.get(1)),
+        Call::SetItem => match place(args, list.len() + 1)? {
+            at if at == list.len() => list.push(args.get(2)),
+            at => list[at] = args.get(2),
+        },
+        _ if args.get(1) == Val::Nil => return list.pop().ok_or(Fault::NoSuchItem),
+        _ => {
+            *steps += (list.len() / ITEMS_A_STEP) as u32;
+            return Ok(list.remove(place(args, list.len())?));
+        }
+    }
+    Ok(Val::Nil)
+}
+
+#[inline]
+pub(super) fn compute(call: Call, args: Args<'_>, lists: &mut Lists, steps: &mut u32) -> Result<Val, Fault> {
+    Ok(match (call, args.get(0)) {
+        (Call::Less, _) => Val::Flag(args.number(0)? < args.number(1)?),
+        (Call::AtMost, _) => Val::Flag(args.number(0)? <= args.number(1)?),
+        (Call::Equal, first) => Val::Flag(first == args.get(1)),
+        (Call::Not, first) => Val::Flag(!first.is_true()),
+        _ if call < Call::Length => Val::Number(number(call, args)?),
+        (_, Val::List(list)) => on_list(call, args, lists.get_mut(list as usize).ok_or(Fault::Broken)?, steps)?,
+        _ => return Err(Fault::Broken),
+    })
+}

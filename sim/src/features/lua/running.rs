@@ -1,0 +1,138 @@
+//! Starts handlers, and keeps those that wait. They share a budget of steps for each tick.
+//!
+//! One that would begin past the budget, or inside too many others, waits its turn. Those that are due go on at the start
+//! of the signal phase, longest due first.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::lines::line_of;
+use super::machine::{Host, Machine, Stop};
+use super::values::{Fault, Lists, Val};
+use super::{Occasion, Program};
+use crate::kernel::data::{ActorId, DataError, PropId, Tag, Value};
+use crate::kernel::messages::{Cause, Happening};
+use crate::kernel::num::tick_count;
+use crate::kernel::signals::{TimerId, first_due};
+use crate::kernel::store::{Record, Table};
+use crate::kernel::tick::{Ctx, View};
+use crate::limits::{HANDLER_STEPS, SCRIPT_STEPS_PER_TICK, WAITING_HANDLERS};
+
+/// How many handlers can be running inside each other, as when one kills an enemy whose death has a handler.
+const MOST_NESTED: u8 = 8;
+/// What starting a handler counts for, in steps.
+const START_STEPS: u32 = 10;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Waiting {
+    /// The digest of its handler.
+    handler: u64,
+    next: u16,
+    by: Option<ActorId>,
+    #[serde(deserialize_with = "tick_count")]
+    ticks: u32,
+    stack: Vec<Val>,
+    lists: Lists,
+}
+
+impl Table for Waiting {
+    const NAME: &str = "tickwire:wait";
+    type Key = TimerId;
+}
+
+fn find_handler(program: &Program, digest: u64) -> Option<u16> {
+    program.digests.iter().position(|known| known.whole == digest).map(|at| at as u16)
+}
+
+pub(super) fn report_failure(ctx: &mut Ctx<'_>, handler: u16, step: Option<u16>, fault: u32) {
+    ctx.emit(Happening::ScriptFailed { at: line_of(ctx.content, handler, step), reason: Fault::message_of(fault) });
+}
+
+/// Has a machine go on from its next step after so many ticks.
+pub(super) fn park(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine, ticks: u32) -> Result<(), Fault> {
+    if ctx.store.count::<Waiting>() >= WAITING_HANDLERS {
+        return Err(Fault::TooManyWaiting);
+    }
+    machine.tidy()?;
+    let handler = program.digests[usize::from(machine.handler)].whole;
+    let lists = core::mem::take(&mut machine.lists);
+    let waiting = Waiting { handler, next: machine.next, by: ctx.by, ticks, stack: machine.stack.to_vec(), lists };
+    let id = TimerId::next::<Waiting>(&ctx.store, ctx.now().after(ticks));
+    if ctx.is_explaining() {
+        ctx.note_start(&(id, handler));
+    }
+    ctx.set(id, waiting);
+    Ok(())
+}
+
+fn run(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine) {
+    let resumed_at = machine.next.checked_sub(1);
+    let at = line_of(ctx.content, machine.handler, resumed_at);
+    ctx.emit(Happening::HandlerRan { at, resumed: resumed_at.is_some() });
+    ctx.scratch.handlers_running += 1;
+    let stop = machine.run(program, &mut Host::Acting(ctx), HANDLER_STEPS);
+    ctx.scratch.handlers_running -= 1;
+    let step = machine.next;
+    let ended = stop.and_then(|stop| {
+        let Stop::Waits(ticks) = stop else { return Ok(()) };
+        machine.next += 1;
+        park(ctx, program, machine, ticks)
+    });
+    ctx.scratch.script_steps += machine.steps + START_STEPS;
+    if let Err(fault) = ended {
+        report_failure(ctx, machine.handler, Some(step), fault as u32);
+    }
+}
+
+/// Says whether there was room for it. If not, there is none for any other.
+pub(super) fn start(ctx: &mut Ctx<'_>, program: &Program, handler: u16, values: &[Val]) -> bool {
+    let mut machine = Machine::new(program, handler, values);
+    if ctx.scratch.script_steps < SCRIPT_STEPS_PER_TICK && ctx.scratch.handlers_running < MOST_NESTED {
+        run(ctx, program, &mut machine);
+    } else if let Err(fault) = park(ctx, program, &mut machine, 0) {
+        report_failure(ctx, handler, None, fault as u32);
+        return false;
+    }
+    true
+}
+
+/// Starts the handlers for an occasion and a name.
+pub(super) fn start_all(ctx: &mut Ctx<'_>, on: Occasion, name: Option<Tag>, values: &[Val]) {
+    let program: &Program = ctx.content.section();
+    for handler in program.answering(on, name) {
+        if !start(ctx, program, handler, values) {
+            return;
+        }
+    }
+}
+
+pub(crate) fn resume_handlers(ctx: &mut Ctx<'_>) {
+    while let Some(id) = first_due::<Waiting>(ctx).filter(|_| ctx.scratch.script_steps < SCRIPT_STEPS_PER_TICK) {
+        let Some(&Waiting { handler: digest, by, ticks, .. }) = ctx.get(id) else { return };
+        ctx.begin_chain(Cause::Timer { owner: PropId::NONE.into(), waited: ticks }, by);
+        if ctx.is_explaining() {
+            ctx.note_answer(&(id, digest), None);
+        }
+        let program = ctx.content.section();
+        if let Some((Waiting { next, stack, lists, .. }, handler)) = ctx.remove(id).zip(find_handler(program, digest)) {
+            run(ctx, program, &mut Machine { handler, next, stack: SmallVec::from_vec(stack), lists, steps: 0 });
+        }
+    }
+}
+
+pub(super) fn check_saved_wait(view: &View, record: &Record) -> Result<(), DataError> {
+    let Some(digest) = record.value.get("handler").filter(|_| record.table == Waiting::NAME) else { return Ok(()) };
+    let found = find_handler(view.content.section(), digest.read()?);
+    found.map(drop).ok_or_else(|| DataError::invalid("the Lua handler that was waiting has been edited or removed"))
+}
+
+/// A wait that was left behind, and whose handler is back, goes after any that has taken its turn.
+pub(super) fn wait_behind(_: &View, record: &Record) -> Option<Record> {
+    let mut record = Some(record).filter(|record| record.table == Waiting::NAME)?.clone();
+    let Value::Table(key) = &mut record.key else { return None };
+    let (_, Value::Int(order)) = key.iter_mut().find(|entry| entry.0 == "order")? else { return None };
+    *order += 1;
+    Some(record)
+}
