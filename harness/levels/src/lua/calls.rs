@@ -188,7 +188,8 @@ impl<'a> Coder<'a> {
         for (at, (name, &kind)) in function.parameters.iter().zip(kinds).enumerate() {
             self.declare(name, kind, kinds.len() - 1 - at);
         }
-        if !self.block(&function.body) {
+        // A handler that is no gate needs no result.
+        if !self.block(&function.body) && (answers || self.frames.len() > 1) {
             self.leave(&[], function.span);
         }
         let Frame { exit, result, .. } = self.frames.pop().expect("it was pushed above");

@@ -168,8 +168,7 @@ impl Coder<'_> {
 
     fn binary(&mut self, operator: Operator, left: &Expression, right: &Expression, span: Span) -> Type {
         let (call, is_opposite) = match operator {
-            Operator::Arithmetic(call) => (call, false),
-            Operator::Order(call, is_opposite) => (call, is_opposite),
+            Operator::Arithmetic(call) | Operator::Order(call) => (call, false),
             Operator::Equal(is_opposite) => (Call::Equal, is_opposite),
             _ => {
                 let kinds = self.both(left, right, span);

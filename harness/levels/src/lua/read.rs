@@ -14,6 +14,14 @@ use crate::files::unicode::nfc;
 /// Fields, indexes and calls in a row.
 const MOST_SUFFIXES: usize = 8;
 
+/// What other languages write, and what Lua does.
+const HABITS: [(&str, &str); 4] = [
+    ("!=", "Lua writes `~=`"),
+    ("+= -= *= ++", "Lua writes `n = n + 1`"),
+    ("&& ||", "Lua writes `and` and `or`"),
+    ("// /*", "a comment in Lua begins with `--`"),
+];
+
 /// `None` if it is not Lua.
 pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Block> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
@@ -24,9 +32,19 @@ pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Blo
     }
     let parsed = parse_fallible(text, LuaVersion::lua54());
     // The parser's later errors are mostly echoes of its first.
-    if let Some(error) = parsed.errors().iter().min_by_key(|error| error.range().0.bytes()) {
+    if let Some(error) = parsed.errors().first() {
         let (start, end) = error.range();
-        problems.syntax_error(span(start.bytes(), end.bytes()), &error.error_message());
+        let (mut start, mut end) = (start.bytes(), end.bytes());
+        // The parser blames what comes before another language's comment.
+        let after = text.get(end..).unwrap_or_default().trim_start_matches([';', ' ', '\t', '\n']);
+        if after.starts_with("//") || after.starts_with("/*") {
+            (start, end) = (text.len() - after.len(), text.len() - after.len() + 2);
+        }
+        let from = text.get(..start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+        let line = text[from..].lines().next().unwrap_or_default();
+        let habit = HABITS.iter().find(|(marks, _)| marks.split(' ').any(|mark| line.contains(mark)));
+        let hint = habit.map(|(_, instead)| format!("; {instead}")).unwrap_or_default();
+        problems.syntax_error(span(start, end), &format!("{}{hint}", error.error_message()));
         return None;
     }
     Some(Reader { file, problems }.block(parsed.ast().nodes()))
@@ -233,10 +251,10 @@ impl Reader<'_> {
             BinOp::Slash(_) => Operator::Arithmetic(Call::Divide),
             BinOp::DoubleSlash(_) => Operator::Arithmetic(Call::Quotient),
             BinOp::Percent(_) => Operator::Arithmetic(Call::Remainder),
-            BinOp::LessThan(_) => Operator::Order(Call::Less, false),
-            BinOp::LessThanEqual(_) => Operator::Order(Call::AtMost, false),
-            BinOp::GreaterThan(_) => Operator::Order(Call::AtMost, true),
-            BinOp::GreaterThanEqual(_) => Operator::Order(Call::Less, true),
+            BinOp::LessThan(_) => Operator::Order(Call::Less),
+            BinOp::LessThanEqual(_) => Operator::Order(Call::AtMost),
+            BinOp::GreaterThan(_) => Operator::Order(Call::Greater),
+            BinOp::GreaterThanEqual(_) => Operator::Order(Call::AtLeast),
             BinOp::TwoEqual(_) => Operator::Equal(false),
             BinOp::TildeEqual(_) => Operator::Equal(true),
             BinOp::And(_) => Operator::And,

@@ -51,8 +51,8 @@ pub(super) enum Form {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operator {
     Arithmetic(Call),
-    /// A comparison, and whether its answer is turned round.
-    Order(Call, bool),
+    Order(Call),
+    /// With whether its answer is turned round.
     Equal(bool),
     And,
     Or,

@@ -168,6 +168,7 @@ impl Ctx<'_> {
     /// Adds a whole stack to an actor's inventory, or if it does not fit drops it at the actor's feet. For a player who
     /// is away, that happens on their return.
     pub fn give_or_drop(&mut self, actor: ActorId, stack: Stack) {
+        let actor = if self.content.item(stack.item).quest { in_party(self, actor) } else { actor };
         if !self.give(actor, stack.clone())
             && let Err(stack) = self.drop_at_feet(actor, stack)
             && !self.has_quirk(Quirk::AbsentPlayersMissOut)
@@ -206,4 +207,10 @@ impl Ctx<'_> {
         }
         enough
     }
+}
+
+/// Who gets a quest item that is meant for an actor: the player in the lowest seat, unless that actor is a player who is here.
+fn in_party(view: &View, actor: ActorId) -> ActorId {
+    let present = || view.seats().map(|(_, player)| ActorId::from(player)).filter(|&it| view.actor(it).is_some());
+    present().find(|&player| player == actor).or_else(|| present().next()).unwrap_or(actor)
 }

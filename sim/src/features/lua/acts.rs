@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Call;
-use super::queries::{exists, place_of};
+use super::queries::{exists, place_of, spell};
 use super::values::{Args, Fault, Val};
 use crate::features::enemies::{Enemy, SpawnerDef};
 use crate::features::health::{Damage, owe_damage};
@@ -55,11 +55,12 @@ fn roller(ctx: &Ctx<'_>) -> Thing {
     ctx.by.filter(|by| matches!(by, ActorId::Player(_))).map_or(PropId::NONE.into(), Thing::Actor)
 }
 
+#[inline(never)]
 fn random(ctx: &mut Ctx<'_>, args: Args<'_>, handler: u16) -> Result<Val, Fault> {
     let first = args.whole(0)?;
     let (least, most) = args.optional(1, Args::whole)?.map_or((1, first), |most| (first, most));
     let choices = u32::try_from(i64::from(most) - i64::from(least) + 1).ok().filter(|&choices| choices > 0);
-    let choices = choices.ok_or(Fault::Negative)?;
+    let choices = choices.ok_or(Fault::NoChoice)?;
     let roller = roller(ctx);
     let mut dice = named_dice(ctx, roller, args.program.digests[usize::from(handler)].purpose);
     Ok(Val::count(least.wrapping_add_unsigned(dice.below(choices))))
@@ -76,6 +77,7 @@ fn signal(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
+#[inline(never)]
 fn emit(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<(), Fault> {
     let content = ctx.content;
     let describe = |value: &Val| match *value {
@@ -83,7 +85,7 @@ fn emit(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<(), Fault> {
         Val::Flag(flag) => Value::Bool(flag),
         Val::Number(number) if Fx::int(number.floor()) == number => Value::Int(number.floor().into()),
         Val::Number(number) => Value::Number(number),
-        Val::Text(tag) => Value::Text(args.program.text(tag).or(content.word(tag)).unwrap_or_default().into()),
+        Val::Text(tag) => Value::Text(args.program.text(tag).or_else(|| spell(ctx, tag)).unwrap_or_default().into()),
         Val::Actor(actor) => content.describe(&actor).unwrap_or_default(),
         Val::Prop(prop) => content.describe(&Thing::Prop(prop)).unwrap_or_default(),
     };
@@ -92,6 +94,7 @@ fn emit(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
+#[inline(never)]
 fn spawn(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<Val, Fault> {
     let template = Some(args.prop(0)?).filter(|&prop| ctx.content.is_template(prop)).ok_or(Fault::NotTemplate)?;
     let home = ctx.content.placed(template).map(|placed| (placed.room, placed.at)).unwrap_or_default();
@@ -99,6 +102,7 @@ fn spawn(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<Val, Fault> {
     Ok(ctx.spawn_prop(template, template, room, at).map_or(Val::Nil, Val::Prop))
 }
 
+#[inline(never)]
 fn spawn_enemy(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<Val, Fault> {
     let (room, at) = destination(ctx, args)?;
     let enemy = Enemy::new(PropId::NONE, args.tag(0)?, 1);
@@ -113,6 +117,7 @@ fn hurt(ctx: &mut Ctx<'_>, target: Thing, amount: u32) {
     }
 }
 
+#[inline(never)]
 fn on_actor(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, steps: &mut u32) -> Result<Val, Fault> {
     let actor = args.actor(0)?;
     let state = ctx.actor(actor).copied();
@@ -141,6 +146,7 @@ fn on_actor(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, steps: &mut u32) -> R
     Ok(Val::Nil)
 }
 
+#[inline(never)]
 pub(super) fn act(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, handler: u16, steps: &mut u32) -> Result<Val, Fault> {
     match call {
         Call::SetFact => set_fact_of(ctx, None, args.tag(0)?, args.whole(1)?),
@@ -155,6 +161,8 @@ pub(super) fn act(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, handler: u16, s
         Call::SpawnEnemy => return spawn_enemy(ctx, args),
         Call::Remove => match args.thing(0)? {
             Thing::Prop(prop) => remove_all_of(ctx, prop),
+            // One that is dying drops what it carries, and goes by itself.
+            Thing::Actor(actor) if ctx.is_dead(actor) => {}
             Thing::Actor(actor) => _ = ctx.remove_actor(actor),
         },
         Call::Hurt => hurt(ctx, args.thing(0)?, args.count(1)?),

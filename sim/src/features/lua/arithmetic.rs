@@ -15,15 +15,32 @@ fn floored(a: i128, b: i128) -> i128 {
     a / b - i128::from(a % b != 0 && (a < 0) != (b < 0))
 }
 
+/// How many of its least steps a number may be from the one that was meant. A whole one is exact.
+fn doubt(bits: i128) -> i128 {
+    i128::from(bits % ONE != 0)
+}
+
+/// A result that is within its doubt of a whole number is that number, so that 10 * 0.7 does not round down to 6.
+fn snapped(bits: i128, doubt: i128) -> i128 {
+    let whole = (bits + ONE / 2) & -ONE;
+    if (bits - whole).abs() <= doubt.min(ONE >> 10) { whole } else { bits }
+}
+
+#[inline(never)]
 fn number(call: Call, args: Args<'_>) -> Result<Fx, Fault> {
     let a = i128::from(args.number(0)?.to_bits());
     let b = || args.number(1).map(|b| i128::from(b.to_bits()));
     let divisor = || b().and_then(|b| if b == 0 { Err(Fault::DivisionByZero) } else { Ok(b) });
     let bits = match call {
-        Call::Add => a + b()?,
-        Call::Subtract => a - b()?,
-        Call::Multiply => a * b()? / ONE,
-        Call::Divide => a * ONE / divisor()?,
+        Call::Add => snapped(a + b()?, doubt(a) + doubt(b()?)),
+        Call::Subtract => snapped(a - b()?, doubt(a) + doubt(b()?)),
+        Call::Multiply => {
+            snapped(a * b()? / ONE, doubt(a) * (b()?.abs() / ONE + 1) + doubt(b()?) * (a.abs() / ONE + 1))
+        }
+        Call::Divide => {
+            let (quotient, b) = (a * ONE / divisor()?, b()?);
+            snapped(quotient, (doubt(a) * ONE + doubt(b) * quotient.abs()) / b.abs() + doubt(b))
+        }
         Call::Quotient => floored(a, divisor()?) * ONE,
         Call::Remainder => a - floored(a, divisor()?) * b()?,
         Call::Negate => -a,
@@ -44,6 +61,7 @@ fn place(args: Args<'_>, length: usize) -> Result<usize, Fault> {
     index.filter(|&at| at < length).ok_or(Fault::NoSuchItem)
 }
 
+#[inline(never)]
 fn on_list(call: Call, args: Args<'_>, list: &mut Vec<Val>, steps: &mut u32) -> Result<Val, Fault> {
     match call {
         Call::Length => return Ok(Val::count(list.len())),
@@ -62,11 +80,13 @@ fn on_list(call: Call, args: Args<'_>, list: &mut Vec<Val>, steps: &mut u32) -> 
     Ok(Val::Nil)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn compute(call: Call, args: Args<'_>, lists: &mut Lists, steps: &mut u32) -> Result<Val, Fault> {
     Ok(match (call, args.get(0)) {
         (Call::Less, _) => Val::Flag(args.number(0)? < args.number(1)?),
         (Call::AtMost, _) => Val::Flag(args.number(0)? <= args.number(1)?),
+        (Call::Greater, _) => Val::Flag(args.number(0)? > args.number(1)?),
+        (Call::AtLeast, _) => Val::Flag(args.number(0)? >= args.number(1)?),
         (Call::Equal, first) => Val::Flag(first == args.get(1)),
         (Call::Not, first) => Val::Flag(!first.is_true()),
         _ if call < Call::Length => Val::Number(number(call, args)?),

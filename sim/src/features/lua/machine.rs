@@ -9,6 +9,7 @@ use super::arithmetic::compute;
 use super::queries::ask;
 use super::values::{Args, Fault, Lists, Val};
 use super::{Call, Op, Program};
+use crate::features::scripts::fact_of;
 use crate::kernel::num::Fx;
 use crate::kernel::tick::{Ctx, View};
 use crate::limits;
@@ -42,7 +43,7 @@ pub(super) struct Machine {
     pub(super) handler: u16,
     /// The next step, or after a fault the one that failed.
     pub(super) next: u16,
-    pub(super) stack: SmallVec<[Val; 16]>,
+    pub(super) stack: SmallVec<[Val; 12]>,
     pub(super) lists: Lists,
     pub(super) steps: u32,
 }
@@ -52,8 +53,9 @@ impl Machine {
     #[inline]
     pub(super) fn new(program: &Program, handler: u16, values: &[Val]) -> Self {
         let takes = usize::from(program.handlers[usize::from(handler)].takes);
-        let stack = SmallVec::from_slice(&values[..takes.min(values.len())]);
-        Self { handler, next: 0, stack, lists: Vec::new(), steps: 0 }
+        let mut machine = Self { handler, next: 0, stack: SmallVec::new(), lists: Vec::new(), steps: 0 };
+        machine.stack.extend_from_slice(&values[..takes.min(values.len())]);
+        machine
     }
 
     #[inline]
@@ -152,12 +154,13 @@ impl Machine {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, call: Call, count: u8, program: &Program, host: &mut Host<'_, '_>) -> Result<Val, Fault> {
         let from = self.under(count.into())?;
         let args = Args { values: &self.stack[from..], program };
         let result = match host {
             _ if call < Call::Fact => compute(call, args, &mut self.lists, &mut self.steps)?,
+            _ if call == Call::Fact => Val::count(fact_of(host.view(), None, args.tag(0)?)),
             _ if !call.changes_world() => ask(host.view(), call, args, &mut self.lists, &mut self.steps)?,
             Host::Acting(ctx) => {
                 self.steps += if matches!(call, Call::Spawn | Call::SpawnEnemy) { SPAWN_STEPS } else { ACT_STEPS };

@@ -67,6 +67,8 @@ pub enum Call {
     Max,
     Less,
     AtMost,
+    Greater,
+    AtLeast,
     Equal,
     Not,
     Length,

@@ -9,6 +9,7 @@ use crate::features::scripts::{REMOVED, fact_of};
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag, Thing};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::lifecycle::LastPlace;
+use crate::kernel::messages::PropState;
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::tick::View;
 use crate::limits;
@@ -45,6 +46,18 @@ pub(super) fn kind_of(view: &View, thing: Thing) -> Option<Tag> {
     }
 }
 
+/// The text that a call can have given for a tag.
+pub(super) fn spell(view: &View, tag: Tag) -> Option<&str> {
+    let content = &*view.content;
+    let own = PropState::ALL.into_iter().map(PropState::name).chain([REMOVED, "player", "nothing"]);
+    let mut known = (own.chain(view.rules.phases(None)).map(|name| -> &str { name }))
+        .chain(content.rooms().map(|(_, room)| &*room.id))
+        .chain(content.items().map(|(_, item)| &*item.id))
+        .chain(content.recipes().map(|(_, recipe)| &*recipe.id))
+        .chain(content.props().filter_map(|prop| content.prop_id(prop)));
+    content.word(tag).or_else(|| known.find(|name| Tag::new(name) == tag))
+}
+
 /// A template is in a state if a copy is, and removed if it has none.
 fn is(view: &View, prop: PropId, name: &str, steps: &mut u32) -> bool {
     let mut props = view.copies_of(prop).chain([prop]).filter_map(|prop| view.prop(prop)).peekable();
@@ -72,6 +85,7 @@ fn list(view: &View, call: Call, args: Args<'_>, steps: &mut u32) -> Result<Vec<
     Ok(items)
 }
 
+#[inline(never)]
 pub(super) fn ask(view: &View, call: Call, args: Args<'_>, lists: &mut Lists, steps: &mut u32) -> Result<Val, Fault> {
     let of_prop = |name: fn(&PropRef<'_>) -> &'static str| {
         args.prop(0).map(|prop| Val::text(view.prop(prop).map_or(REMOVED, |prop| name(&prop))))
@@ -79,7 +93,6 @@ pub(super) fn ask(view: &View, call: Call, args: Args<'_>, lists: &mut Lists, st
     let point = || place_of(view, args.thing(0)?).map(|place| place.1).ok_or(Fault::Absent);
     let health = || args.thing(0).map(|thing| view.health(thing));
     Ok(match call {
-        Call::Fact => Val::count(fact_of(view, None, args.tag(0)?)),
         Call::OwnFact => Val::count(fact_of(view, Some(args.thing(0)?), args.tag(1)?)),
         Call::Skill => Val::count(view.skill(args.actor(0)?, &args.name(1)?.id).unwrap_or(0)),
         Call::Prop => Val::Prop(args.prop(0)?),

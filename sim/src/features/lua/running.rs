@@ -13,7 +13,7 @@ use super::machine::{Host, Machine, Stop};
 use super::values::{Fault, Lists, Val};
 use super::{Occasion, Program};
 use crate::kernel::data::{ActorId, DataError, PropId, Tag, Value};
-use crate::kernel::messages::{Cause, Happening};
+use crate::kernel::messages::{Cause, Happening, Limit};
 use crate::kernel::num::tick_count;
 use crate::kernel::signals::{TimerId, first_due};
 use crate::kernel::store::{Record, Table};
@@ -80,7 +80,11 @@ fn run(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine) {
         machine.next += 1;
         park(ctx, program, machine, ticks)
     });
+    let before = ctx.scratch.script_steps;
     ctx.scratch.script_steps += machine.steps + START_STEPS;
+    if (before + 1..=ctx.scratch.script_steps).contains(&SCRIPT_STEPS_PER_TICK) {
+        ctx.emit(Happening::LimitReached { limit: Limit::ScriptSteps });
+    }
     if let Err(fault) = ended {
         report_failure(ctx, machine.handler, Some(step), fault as u32);
     }

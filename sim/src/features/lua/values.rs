@@ -58,16 +58,17 @@ pub(super) enum Fault {
     NotTemplate,
     TooManyWaiting,
     KeepsTooMuch,
+    NoChoice,
 }
 
 impl Fault {
-    const MESSAGES: [&str; 13] = [
+    const MESSAGES: [&str; 14] = [
         "the compiled code is damaged",
         "it ran too long without a wait",
         "it divided by zero",
         "a number went out of range",
         "a whole number is needed here; use // or math.floor",
-        "this number is too low",
+        "a count, an amount, a time or a square cannot be below zero",
         "the list has no item at that index",
         "a loop's step cannot be zero",
         "an actor or a prop is needed here, and this is nil",
@@ -75,6 +76,7 @@ impl Fault {
         "only a template can be spawned",
         "too many handlers are waiting",
         "its lists are too long to keep through a wait",
+        "`random` has no number to choose from",
     ];
 
     pub(super) fn message_of(number: u32) -> &'static str {

@@ -279,7 +279,9 @@ impl Content {
     /// # Panics
     /// If the section was not added to the rules.
     pub fn section<S: Section>(&self) -> &S {
-        let found = self.sections.iter().find(|(id, _)| *id == TypeId::of::<S>());
+        let is_it = |(id, _): &&(TypeId, Settings)| *id == TypeId::of::<S>();
+        // Those that the loader makes are added last.
+        let found = if is_made(S::NAME) { self.sections.iter().rfind(is_it) } else { self.sections.iter().find(is_it) };
         let found = found.and_then(|(_, section)| section.downcast_ref());
         found.unwrap_or_else(|| panic!("the section `{}` is used but was never added to the rules", S::NAME))
     }

@@ -151,6 +151,7 @@ fn is_among(keys: &[&str], key: &str) -> bool {
 }
 
 /// Whether a section is made by the loader of level files, and never written by hand.
+#[inline]
 pub(crate) fn is_made(section: &str) -> bool {
     section.starts_with("tickwire:")
 }

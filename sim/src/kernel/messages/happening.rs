@@ -47,6 +47,8 @@ pub enum Limit {
     Spawned,
     /// Some of the calls that a prop's handlers made on that prop were dropped.
     NestedCalls,
+    /// Any more Lua handlers wait for the next tick.
+    ScriptSteps,
 }
 
 /// Declares each kind once: its name, its fields, and which of them is its subject.

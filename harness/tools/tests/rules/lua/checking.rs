@@ -75,3 +75,17 @@ fn comments_spacing_and_the_names_of_locals_change_no_hash() {
     assert_eq!(content(spaced).hash(), plain);
     assert_ne!(content(&spaced.replace("2.0", "3")).hash(), plain);
 }
+
+#[test]
+fn a_syntax_error_is_at_its_own_line() {
+    for (line, words) in [
+        ("facts.a += 1", "n = n + 1"),
+        ("if facts.a != 1 then end", "`~=`"),
+        ("if facts.a = 1 then end", ""),
+        ("if facts.a == 1 emit('a') end", "then"),
+        ("// a comment", "`--`"),
+    ] {
+        let (_, found) = with_lua(LEVEL, &format!("on.start(function()\nemit('a')\nlocal b = true;\n{line}\nend)"));
+        assert!(found[0].starts_with("q.lua:4: ") && found[0].contains(words), "{line}: {found:?}");
+    }
+}

@@ -88,3 +88,30 @@ fn a_handler_that_fails_names_its_line_and_the_next_one_runs() {
     assert_eq!(game.act("p0 use altar").unwrap_err().name(), "script_failed");
     assert_eq!(failures(&game.events), ["q.lua:2: it divided by zero"]);
 }
+
+#[test]
+fn what_is_emitted_is_spelt_out_and_decimals_come_to_the_whole_numbers_that_they_should() {
+    let lua = "on.trade(function(p, item) emit('t', p.kind, p.room, item, state('door'), prop('door').kind,
+            math.floor(10 * 0.7) * 1000 + math.ceil(30 * 0.1) * 100 + math.floor(1 / 3 * 3) * 10 + math.floor(0.7 / 0.1)) end)";
+    let mut game = play(lua, 1);
+    let emitted = game.does("p0 buy shop 0").world.events().iter().find_map(|event| match &event.what {
+        Happening::Emitted { values, .. } => Some(Value::List(values.clone()).to_string()),
+        _ => None,
+    });
+    assert_eq!(emitted.unwrap(), r#"["player", "hall", "gem", "closed", "door", 7317]"#);
+}
+
+#[test]
+fn a_quest_item_for_one_who_has_left_or_for_an_enemy_goes_to_the_party_and_the_dead_drop_what_they_carry() {
+    let lua = "on.leave(function(p) wait(0.1) p:give('gem') end)
+        on.use('altar', function() local rat = spawn_enemy('rat', 'hall', 1, 1) rat:give('gem') rat:give('coin') rat:hurt(1) end)
+        on.death(function(rat) remove(rat) end)";
+    let level = with_lua(&LEVEL.replace("value = 2", "quest = true"), lua).0.unwrap();
+    let mut game = Scenario::of(World::with_seats(level, 0, 2));
+    game.step(&[], &[Control::Leave { seat: 1 }]);
+    game.wait(6)
+        .expect("p0 has gem 1")
+        .does("p0 use altar")
+        .does("p0 loot pile")
+        .expect("p0 has gem 2; p0 has coin 10");
+}
