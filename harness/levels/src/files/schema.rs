@@ -171,6 +171,14 @@ impl LevelSchema {
         self.loaders.contains(&key)
     }
 
+    /// Whether players use a prop. One of an unknown kind is taken to be so.
+    pub(crate) fn is_usable(&self, prop: &Value) -> bool {
+        match id_at(prop, "activation") {
+            Some(written) => &*written == "action",
+            None => self.kind_of(prop).is_none_or(|(_, kind)| kind.activation == Activation::Action),
+        }
+    }
+
     /// The ids that one prop uses.
     pub(super) fn references_in_prop<'a>(&self, prop: &'a Value) -> Vec<IdReference<'a>> {
         let mut found = Vec::new();

@@ -70,8 +70,7 @@ impl Lowering<'_> {
                 return;
             };
             if kind.takes_gate && is_gated(&prop.value) {
-                let activation = id_at(&prop.value, "activation");
-                if !activation.map_or(kind.activation == tickwire_sim::Activation::Action, |it| &*it == "action") {
+                if !schema.is_usable(&prop.value) {
                     self.error(
                         &prop.location,
                         "`if` is for a prop that players use; give a portal a `key`, or use a script",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickwire_sim::internal::did_you_mean;
-use tickwire_sim::{Activation, Id, PropState, Rules, Shape, Value};
+use tickwire_sim::{Id, PropState, Rules, Shape, Value};
 
 use crate::files::schema::{LevelSchema, id_at, key_named, list_at};
 
@@ -22,10 +22,6 @@ impl Vocabulary {
         let props = |wanted: &dyn Fn(&Value) -> bool| {
             list_at(level, "prop").iter().filter(|prop| wanted(prop)).filter_map(|prop| id_at(prop, "id")).collect()
         };
-        let is_usable = |prop: &Value| match id_at(prop, "activation") {
-            Some(written) => &*written == "action",
-            None => schema.kind_of(prop).is_none_or(|(_, kind)| kind.activation == Activation::Action),
-        };
         let states = words(&mut PropState::ALL.into_iter().map(PropState::name).chain(["removed"]));
         let rooms = Some(declared("room")).filter(|rooms| !rooms.is_empty()).unwrap_or_else(|| vec!["world".into()]);
         let mortals = [declared("enemy"), vec!["player".into()]].concat();
@@ -33,7 +29,7 @@ impl Vocabulary {
         let mortals: Vec<Id> = mortals.into_iter().chain(spawned).collect();
         let mut ids = BTreeMap::from([
             ("template", props(&|prop| prop.get("template") == Some(&Value::Bool(true)))),
-            ("usable", props(&is_usable)),
+            ("usable", props(&|prop| schema.is_usable(prop))),
             ("kind", [declared("prop"), mortals.clone()].concat()),
             ("mortal", mortals),
             ("room", rooms),

@@ -12,34 +12,26 @@ use crate::kernel::messages::{Offer, Refusal, Request};
 use crate::kernel::tick::{Listeners, View};
 use crate::limits::GATE_STEPS;
 
-pub(super) enum Answer {
-    Yes,
-    No(Refusal),
-}
-
 /// A refusal has room for 32 bits: the handler, its step and the fault.
 fn failure(machine: &Machine, fault: Fault) -> Refusal {
     Refusal::ScriptFailed { code: u32::from(machine.handler) << 20 | u32::from(machine.next) << 4 | fault as u32 }
 }
 
 /// The code of a gate ends with true, or with its reason.
-pub(super) fn answer(view: &View, program: &Program, handler: u16, values: &[Val]) -> Answer {
+pub(super) fn answer(view: &View, program: &Program, handler: u16, values: &[Val]) -> Result<(), Refusal> {
     let mut machine = Machine::new(program, handler, values);
     match machine.run(program, &mut Host::Reading(view), GATE_STEPS) {
-        Ok(Stop::Done(Val::Flag(true))) => Answer::Yes,
-        Ok(Stop::Done(Val::Text(reason))) => Answer::No(Refusal::Unmet { reason }),
-        Ok(Stop::Done(_)) => Answer::No(Refusal::Unmet { reason: Tag::FIRST }),
-        Ok(Stop::Waits(_)) => Answer::No(failure(&machine, Fault::Broken)),
-        Err(fault) => Answer::No(failure(&machine, fault)),
+        Ok(Stop::Done(Val::Flag(true))) => Ok(()),
+        Ok(Stop::Done(Val::Text(reason))) => Err(Refusal::Unmet { reason }),
+        Ok(Stop::Done(_)) => Err(Refusal::Unmet { reason: Tag::FIRST }),
+        Ok(Stop::Waits(_)) => Err(failure(&machine, Fault::Broken)),
+        Err(fault) => Err(failure(&machine, fault)),
     }
 }
 
 fn ask_all(view: &View, on: Occasion, name: Option<Tag>, values: &[Val]) -> Result<(), Refusal> {
     let program: &Program = view.content.section();
-    program.answering(on, name).try_for_each(|handler| match answer(view, program, handler, values) {
-        Answer::Yes => Ok(()),
-        Answer::No(refusal) => Err(refusal),
-    })
+    program.answering(on, name).try_for_each(|handler| answer(view, program, handler, values))
 }
 
 fn passes(view: &View, gate: &Gate, actor: ActorId) -> Result<(), Refusal> {

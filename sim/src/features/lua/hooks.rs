@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gates::{Answer, answer};
+use super::gates::answer;
 use super::machine::Machine;
 use super::queries::kind_of;
 use super::running::{park, report_failure, start, start_all};
@@ -52,7 +52,7 @@ impl Content {
 pub(crate) fn check_goal(ctx: &mut Ctx<'_>) {
     let program: &Program = ctx.content.section();
     let Some(goal) = program.answering(Occasion::Goal, None).next().filter(|_| !ctx.has_reached_goal()) else { return };
-    if let Answer::Yes = answer(ctx, program, goal, &[]) {
+    if answer(ctx, program, goal, &[]).is_ok() {
         ctx.begin_chain(Cause::System, None);
         ctx.set(Milestone::Goal, Passed);
         ctx.emit(Happening::GoalReached {});

@@ -1,8 +1,8 @@
 //! The consume command uses up one of an item that heals, or that a level's script answers for.
 
-use crate::features::items::stack_in;
+use crate::features::items::{Stack, stack_in};
 use crate::kernel::commands::{authorise, is_free_for};
-use crate::kernel::data::{ActorId, ItemId, Tag};
+use crate::kernel::data::{ActorId, Tag};
 use crate::kernel::messages::{Command, Happening, Refusal};
 use crate::kernel::tick::{Attempt, Ctx, Doing, Handled, View};
 
@@ -14,8 +14,9 @@ impl View {
     }
 }
 
-fn check(view: &View, actor: ActorId, slot: u16, is_allowed: bool) -> Result<ItemId, Refusal> {
-    let item = stack_in(view, actor, slot, 1)?.item;
+fn check(view: &View, actor: ActorId, slot: u16, is_allowed: bool) -> Result<Stack, Refusal> {
+    let stack = stack_in(view, actor, slot, 1)?;
+    let item = stack.item;
     let def = view.content.item(item);
     let is_scripted = view.rules.registry().on.can_consume.iter().any(|answers| answers(view, item));
     Refusal::NotSupported.unless(!def.quest && (def.heal > 0 || is_scripted))?;
@@ -23,15 +24,15 @@ fn check(view: &View, actor: ActorId, slot: u16, is_allowed: bool) -> Result<Ite
         is_free_for(view, actor, Doing::Interacting)?;
     }
     Refusal::NotNeeded.unless(is_scripted || view.health(actor).is_some_and(|health| health.left < health.full))?;
-    Ok(item)
+    Ok(stack)
 }
 
 pub(super) fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {
     let Attempt { actor, command: Command::Consume { slot }, is_allowed, .. } = *attempt else {
         return Ok(Handled::NotMine);
     };
-    let item = check(ctx, actor, slot, is_allowed)?;
-    let stack = stack_in(ctx, actor, slot, 1)?;
+    let stack = check(ctx, actor, slot, is_allowed)?;
+    let item = stack.item;
     ctx.take_from(actor, slot, &stack);
     ctx.emit(Happening::ItemsSpent { actor, item, count: 1 });
     ctx.heal(actor, ctx.content.item(item).heal, Tag::new("health"));

@@ -53,13 +53,11 @@ impl Section for Objectives {
         for (index, def) in self.0.iter().enumerate() {
             let mut check = check.at("", index);
             let earlier = || self.0[..index].iter().map(|def| &*def.id);
-            for id in
-                def.after.iter().filter(|id| check_place(&check, id).is_none_or(|at| at >= index)).collect::<Vec<_>>()
-            {
-                check.error(
-                    "after",
-                    format_args!("no objective `{id}` comes before this{}", did_you_mean(id, earlier())),
-                );
+            for id in &def.after {
+                if check.content().place_in::<Self>(id.tag()).is_none_or(|at| at >= index) {
+                    let hint = did_you_mean(id, earlier());
+                    check.error("after", format_args!("no objective `{id}` comes before this{hint}"));
+                }
             }
             if def.until.is_empty() {
                 check.error("until", "give at least one condition");
@@ -73,10 +71,6 @@ impl Section for Objectives {
     fn ids(&self) -> Vec<Tag> {
         self.0.iter().map(|def| def.id.tag()).collect()
     }
-}
-
-fn check_place(check: &Check<'_>, id: &Id) -> Option<usize> {
-    check.content().place_in::<Objectives>(id.tag())
 }
 
 /// An objective has a record once it has been given.
