@@ -21,6 +21,12 @@ pub(super) fn next(task: Task, view: &View, actor: ActorId, step: u32, dice: &mu
             None => use_prop(view, actor, prop, step, dice),
         },
         Task::Craft(recipe, _) if step == 0 => Some(Command::Craft { recipe, count: 1 + (dice.below(4) / 3) as u16 }),
+        Task::Consume(slot) if step == 0 => Some(Command::Consume { slot }),
+        Task::Command(place) if step == 0 => {
+            let (name, count) = view.content().commands().nth(place)?;
+            let numbers: Vec<i32> = (0..count).map(|_| dice.below(5) as i32).collect();
+            view.content().command(name, &numbers)
+        }
         _ => None,
     }
 }

@@ -20,6 +20,10 @@ pub(super) enum Task {
     /// A recipe, and the station to go to if it is not at one.
     Craft(RecipeId, Option<PropId>),
     Attack(Thing),
+    /// What is in a slot.
+    Consume(u16),
+    /// One of the level's own commands, by its place among them.
+    Command(usize),
     Wander,
 }
 
@@ -48,6 +52,10 @@ pub(super) fn possible(view: &View, actor: ActorId) -> Vec<(Task, u32)> {
         .into_iter()
         .filter(|other| matches!(other, ActorId::Npc(_)));
     tasks.extend(enemies.take(ENOUGH_PROPS).map(|enemy| (Task::Attack(enemy.into()), 0)));
+    let consumable =
+        view.inventory(actor).into_iter().map(|(slot, _)| slot).filter(|&slot| view.can_consume(actor, slot).is_ok());
+    tasks.extend(consumable.map(|slot| (Task::Consume(slot), 10)));
+    tasks.extend((0..view.content().commands().count()).map(|place| (Task::Command(place), 20)));
     let book = view.content().recipes().len();
     let first =
         (view.tick() as usize).wrapping_mul(RECIPES_AT_ONCE).checked_rem(book).filter(|_| book > RECIPES_AT_ONCE);
@@ -96,7 +104,7 @@ impl Task {
                 (view.prop(prop)?.bounds(), reach.half())
             }
             Self::StepOn(prop) => (view.prop(prop)?.bounds(), Fx::milli(100)),
-            Self::Craft(_, None) => return Some(Journey::new(None)),
+            Self::Craft(_, None) | Self::Consume(_) | Self::Command(_) => return Some(Journey::new(None)),
             Self::Wander => {
                 let [x, y] = [(); 2].map(|()| Fx::int(dice.below(13) as i32 - 6));
                 (spot(feet + Vec3::flat(x, y)), Fx::ONE)

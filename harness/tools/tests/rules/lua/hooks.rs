@@ -115,3 +115,17 @@ fn a_quest_item_for_one_who_has_left_or_for_an_enemy_goes_to_the_party_and_the_d
         .does("p0 loot pile")
         .expect("p0 has gem 2; p0 has coin 10");
 }
+
+#[test]
+fn a_bot_gives_the_levels_own_commands_and_consumes_what_it_can() {
+    let mut game = play(
+        "on.command('cast', function(player, spell) facts.cast = 1 end)
+        on.consume('coin', function() facts.eaten = 1 end)",
+        1,
+    );
+    let mut bot = tickwire_tools::bots::Bot::new(0, 0);
+    for _ in 0..2000 {
+        game.step(&[bot.think(&game.world)], &[]);
+    }
+    game.expect("fact cast 1; fact eaten 1");
+}
