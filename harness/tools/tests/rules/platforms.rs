@@ -49,6 +49,30 @@ fn a_platform_waits_for_whoever_is_under_it_or_between_it_and_a_ceiling() {
 }
 
 #[test]
+fn a_dead_player_rides_a_platform_and_is_moved_from_under_one() {
+    let more = "player.respawn = 0\nscript = [{ id = 'end', on = { after = '1t' }, then = [{ damage = 100 }] }]";
+    let above = "prop = [{ id = 'lift', kind = 'platform', at = [0.5, 0, 2], path = [[0.5, 0, 0]], repeat = true, wait = '9s' }]\n";
+    let mut game = Scenario::new(&(above.to_owned() + more), 1);
+    game.wait(130).expect("lift is open; p0 health 0");
+    assert!(!game.world.actor_bounds(P0).unwrap().1.overlaps(&game.prop("lift").bounds()));
+
+    let level = platform("path = [[0, 0, 0.8], [4, 0, 0.8]], speed = 5, repeat = true, wait = '9s'", "");
+    Scenario::new(&(level + more), 1).wait(70).expect("lift is open; p0 health 0; p0 at 4 0; p0 height 1");
+}
+
+#[test]
+fn a_player_who_leaves_on_a_platform_comes_back_on_it_unless_a_wall_scraped_them_off() {
+    let level = platform("path = [[0, 0, 2.8], [8, 0, 2.8]], speed = 11", "");
+    let ride = |level: &str| {
+        let mut game = Scenario::new(level, 2);
+        game.does("p1 use lift").wait(5).does("p0 leave").wait(70).expect("lift is open").does("p0 join");
+        game
+    };
+    ride(&level).expect("p0 at 8 0; p0 height 3");
+    ride(&(level + "room = [{ id = 'r', solids = [{ from = [3, -5], to = [4, 5], top = 9 }] }]")).expect("p0 at 2.7 0");
+}
+
+#[test]
 fn a_platform_pushes_what_is_in_its_way_until_that_meets_a_wall() {
     let level = "room = [{ id = 'r', solids = [{ from = [5, -5], to = [6, 5] }] }]
         prop = [{ id = 'ram', kind = 'platform', at = [-2, 0], size = [1, 2, 1], path = [[9, 0]], speed = 30 },

@@ -1,12 +1,14 @@
 //! Moves a prop that blocks, with what stands on it, and pushes what is in its way. It stops short of crushing anything.
 //!
-//! The move is made along x, then y, then z. The prop itself passes through solids and doors.
+//! The move is made along x, then y, then z. The prop itself passes through solids and doors. The dead and the absent ride
+//! it, but cannot get out of its way, so they never hold it up.
 
 use smallvec::SmallVec;
 
 use super::motion::{gather_for_body, shift_body};
-use crate::kernel::data::{PropId, RoomId, Thing};
+use crate::kernel::data::{PlayerId, PropId, RoomId, Thing};
 use crate::kernel::kinds::locate_present;
+use crate::kernel::lifecycle::LastPlace;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
 use crate::kernel::space::{
     ANY, Actor, FOOTING, Obstacles, Surroundings, actor_box, area_of_move, find_actors, find_props, gather, is_down,
@@ -30,8 +32,9 @@ enum Sort {
     Pusher,
     Actor,
     Body,
-    /// A dead actor or a held body: it must stay out of walls, but is in nothing's way.
-    Yielding,
+    /// A held body: it must stay out of walls, but is in nothing's way.
+    Held,
+    Dead,
     /// A pile or another spawned prop, which only rides.
     Trinket,
 }
@@ -42,14 +45,14 @@ type Loads = SmallVec<[Load; 16]>;
 fn find_loose(view: &View, room: RoomId, area: &Bounds) -> Loads {
     let mut found = Loads::new();
     for actor in find_actors(view, room, area).into_iter().filter(|&actor| !is_sheltered(view, actor)) {
-        let sort = if is_down(view, actor) { Sort::Yielding } else { Sort::Actor };
+        let sort = if is_down(view, actor) { Sort::Dead } else { Sort::Actor };
         let load = |(_, bounds)| Load { thing: actor.into(), bounds, sort, slack: Fx::ZERO };
         found.extend(view.actor_bounds(actor).map(load));
     }
     for prop in find_props::<ANY>(view, room, area, |_| true).into_iter().filter_map(|prop| view.prop(prop)) {
         let sort = match (prop.placed().is_body, prop.blocks()) {
             (true, true) => Sort::Body,
-            (true, false) => Sort::Yielding,
+            (true, false) => Sort::Held,
             (false, false) if prop.id().index().is_none() && !prop.placed().moves => Sort::Trinket,
             _ => continue,
         };
@@ -67,8 +70,8 @@ pub(super) fn find_riders(view: &View, room: RoomId, prop: PropId, bounds: &Boun
         let top = Bounds { min: Vec3 { z: under.max.z, ..under.min }, max: under.max + Vec3::up(FOOTING) };
         for load in find_loose(view, room, &top) {
             let feet = load.bounds.base();
-            let is_held = load.sort == Sort::Yielding && load.thing.prop().is_some();
-            let stands = (top.min.z..=top.max.z).contains(&feet.z) && !is_held && load.thing != prop.into();
+            let stands =
+                (top.min.z..=top.max.z).contains(&feet.z) && load.sort != Sort::Held && load.thing != prop.into();
             let has_no_other = || {
                 let mut found = Obstacles::new();
                 gather(&mut found, view, room, &load.bounds, &load.bounds.swept(Vec3::up(-FOOTING)), Some(prop));
@@ -143,6 +146,11 @@ fn plan_push(view: &View, room: RoomId, pusher: Load, axis: Axis, wanted: Fx) ->
             gather(&mut found, view, room, &load.bounds, &area, pusher.thing.prop());
             found.retain(|obstacle| !obstacle.is_body());
             let free = Surroundings::new(&found, view, room, Fx::ZERO).clip(&load.bounds, axis, reach * sign);
+            if load.sort == Sort::Dead {
+                // Moving the pusher then puts them down clear of it.
+                pushed.push(Load { slack: load.slack + reach - free.abs(), ..load });
+                continue;
+            }
             allowed = allowed.min(load.slack + free.abs());
             pushed.push(load);
         }
@@ -184,9 +192,33 @@ fn move_along(ctx: &mut Ctx<'_>, prop: PropId, axis: Axis, wanted: Fx) -> Option
         shift(ctx, room, load, axis.vector(if allowed < Fx::ZERO { -way } else { way }));
         riders.retain(|rider| rider.thing != load.thing);
     }
-    ctx.move_prop(prop, room, position + axis.vector(allowed));
-    carry(ctx, room, &mut riders, axis.vector(allowed));
+    let motion = axis.vector(allowed);
+    carry_the_absent(ctx, room, prop, &pusher.bounds, motion);
+    ctx.move_prop(prop, room, position + motion);
+    carry(ctx, room, &mut riders, motion);
     Some(allowed)
+}
+
+/// Moves the places that players will come back to, if a prop that is about to move is the first thing under them.
+fn carry_the_absent(ctx: &mut Ctx<'_>, room: RoomId, prop: PropId, deck: &Bounds, motion: Vec3) {
+    let carried = |(player, &LastPlace(state)): (PlayerId, &LastPlace)| {
+        let bounds = actor_box(ctx, player.into(), &state);
+        let height = bounds.min.z - deck.max.z;
+        if state.room != room || height < Fx::ZERO || !bounds.overlaps_in_plan(deck) {
+            return None;
+        }
+        let area = area_of_move(ctx, room, &bounds, motion, Fx::ZERO).swept(Vec3::up(-height));
+        let mut found = Obstacles::new();
+        gather(&mut found, ctx, room, &bounds, &area, Some(prop));
+        found.retain(|obstacle| !obstacle.is_body());
+        let around = Surroundings::new(&found, ctx, room, Fx::ZERO);
+        let is_over_it = around.clip(&bounds, Axis::Z, -height) == -height;
+        is_over_it.then(|| (player, Actor { position: state.position + around.slide(&bounds, motion), ..state }))
+    };
+    let places: SmallVec<[_; 4]> = ctx.iter::<LastPlace>().filter_map(carried).collect();
+    for (player, state) in places {
+        ctx.set(player, LastPlace(state));
+    }
 }
 
 impl Ctx<'_> {
