@@ -81,6 +81,18 @@ fn other_input_is_blocked_during_the_move_and_a_cooldown_follows() {
 }
 
 #[test]
+fn a_ledge_that_looks_like_a_beam_from_the_hang_is_climbed_all_the_same() {
+    let shelf = "{ from = [1, -5], to = [3, 5], top = 0.5 }, { from = [1, -5], to = [3, 5], floor = 1.5, top = 2.4 }";
+    let climb = |mut game: Scenario| {
+        game.does("p0 traverse").wait(30).does("p0 traverse").wait(30);
+        game
+    };
+    climb(facing(shelf)).expect("p0 at 1.3 0; p0 height 2.4");
+    let mut old = facing(shelf).under_rules_1();
+    old.does("p0 traverse").wait(30).is_refused("p0 traverse", Refusal::Obstructed);
+}
+
+#[test]
 fn a_ledge_is_hung_from_and_then_climbed_or_dropped_from() {
     for (choice, end) in [("p0 traverse", "[1.30, 0.00, 2.40]"), ("p0 cancel", "[0.70, 0.00, 0.00]")] {
         let mut game = facing(LEDGE);

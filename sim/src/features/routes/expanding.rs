@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
             };
             let (gait, through) = node.aboard.map_or((Gait::Walk, walk.through), |it| (Gait::Alight, Some(it.prop)));
             let way = Waypoint { room, at: walk.end, gait, through };
-            let is_goal = is_goal && walker.query.is_met_by(walker.view, room, &end);
+            let is_goal = is_goal && walker.is_surely_at_goal(room, walk.end);
             self.offer(Node {
                 way,
                 parent: at,

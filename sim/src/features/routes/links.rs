@@ -2,6 +2,7 @@
 
 use super::search::{Node, Search, lattice_length};
 use super::spots::{lattice_point, onto};
+use super::straight::PLAY;
 use super::terrain::{BERTH, Berthed, Piece, Pieces, Role, Walker, in_room, is_at_rest, is_usable};
 use super::{Gait, Waypoint};
 use crate::features::traversal::probe_from;
@@ -55,10 +56,9 @@ impl Search<'_> {
             && is_in_sight(view, eye_in(&own), node.way.room, bounds, Some(prop.id()))
     }
 
-    /// Where an actor who is put at a place comes to stand.
-    fn landing(&self, state: Actor) -> Vec3 {
-        let walker = Walker { state, ..self.walker };
-        walker.walk_now(state.position, state.position).map_or(state.position, |walk| walk.end)
+    /// Where an actor who is put at a place comes to stand. `None` on a slope that is too steep.
+    fn landing(&self, state: Actor) -> Option<Vec3> {
+        Walker { state, ..self.walker }.walk_now(state.position, state.position).map(|walk| walk.end)
     }
 
     pub(super) fn take_passages(&mut self, at: u32, node: &Node) {
@@ -84,7 +84,8 @@ impl Search<'_> {
                 _ => is_usable(&prop, &self.walker) && self.is_in_reach(node, &prop, &bounds),
             };
             if is_taken && node.aboard.is_none() {
-                let at_end = self.landing(put_down(view, actor, Actor { room: to, position, ..self.walker.state }));
+                let arrived = put_down(view, actor, Actor { room: to, position, ..self.walker.state });
+                let at_end = self.landing(arrived).unwrap_or(arrived.position);
                 let way = Waypoint { room: to, at: at_end, gait: Gait::Warp, through: Some(prop.id()) };
                 // A goal that is inside a passage can be reached only by going through it.
                 let is_goal =
@@ -177,8 +178,17 @@ impl Search<'_> {
         let Waypoint { room, at: position, .. } = node.way;
         for facing in (0..4).map(|quarter| Angle(quarter << 14)).filter(|_| node.aboard.is_none()) {
             let state = Actor { room, position, facing, ..self.walker.state };
-            if let Ok(passage) = probe_from(self.walker.view, self.walker.actor, &state) {
-                let end = self.landing(Actor { position: passage.landing, ..state });
+            let probe = |aside: Vec3| {
+                probe_from(self.walker.view, self.walker.actor, &Actor { position: position + aside, ..state })
+            };
+            let Ok(passage) = probe(Vec3::ZERO) else { continue };
+            let back = facing.direction() * -PLAY;
+            let aside = back.cross(Vec3::up(Fx::ONE));
+            let is_alike = |aside: Vec3| probe(aside).is_ok_and(|it| (it.landing - passage.landing).is_within(BERTH));
+            if is_alike(back + aside)
+                && is_alike(back - aside)
+                && let Some(end) = self.landing(Actor { position: passage.landing, ..state })
+            {
                 let way = Waypoint { room, at: end, gait: Gait::Traverse(facing), through: None };
                 self.offer(onward(at, node, way, lattice_length(end - position)));
             }

@@ -3,8 +3,9 @@
 use alloc::collections::VecDeque;
 
 use super::{Gait, Guidance, RouteQuery, Walker, Waypoint, guide};
+use crate::features::traversal::Traversal;
 use crate::kernel::data::ActorId;
-use crate::kernel::messages::Input;
+use crate::kernel::messages::{Command, Input};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::tick::View;
 
@@ -93,7 +94,9 @@ impl Navigator {
             self.waypoints.clear();
         }
         if self.waypoints.is_empty() {
-            if !is_settled {
+            if view.traversal(actor).is_some_and(Traversal::is_hanging) {
+                return Steering::Going(Input::default().with(Command::Cancel));
+            } else if !is_settled {
                 return Steering::Going(Input::default());
             }
             let route = view.route(actor, query).filter(|route| route.arrives && self.setbacks < MOST_SETBACKS);

@@ -129,7 +129,7 @@ impl Search<'_> {
             }
             self.spent += 1;
             let Waypoint { room, at: feet, .. } = node.way;
-            let is_there = || self.walker.query.is_met_by(self.walker.view, room, &self.walker.box_at(feet));
+            let is_there = || self.walker.is_surely_at_goal(room, feet);
             if node.is_goal || (node.tried.is_none() && room == self.goal_room && is_there()) {
                 return (Some(at), true);
             }

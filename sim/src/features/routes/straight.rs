@@ -12,6 +12,8 @@ use crate::kernel::num::{Axis, Bounds, Fx, Vec3, first_contact};
 
 /// Each piece's share of the line is widened by this, so that one which is only grazed still counts.
 const GRAZE: Fx = Fx::from_bits(1 << 10);
+/// How far from a point an actor who was steered to it may be.
+pub(super) const PLAY: Fx = Fx::milli(2);
 
 /// How a straight walk ends.
 #[derive(Clone, Copy)]
@@ -48,6 +50,19 @@ struct Pace {
 
 fn column(bounds: &Bounds) -> Bounds {
     Bounds { min: Vec3 { z: -Fx::int(1 << 24), ..bounds.min }, max: Vec3 { z: Fx::int(1 << 24), ..bounds.max } }
+}
+
+/// Whether a walk along an axis comes so exactly flush with the side of a piece that it could go either way.
+fn may_catch_on(piece: &Piece<'_>, start: &Bounds, motion: Vec3, along: Axis, across: Axis) -> bool {
+    let bounds = &piece.obstacle.bounds;
+    let gap = (bounds.min[across] - start.max[across]).max(start.min[across] - bounds.max[across]);
+    let is_beside_it =
+        piece.obstacle.hull().is_none() && bounds.overlaps_along(start, along) && bounds.overlaps_along(start, Axis::Z);
+    gap.abs() < PLAY
+        && piece.role == Role::Solid
+        && bounds.max.z > start.min.z
+        && !is_beside_it
+        && bounds.overlaps_along(&start.swept(motion), along)
 }
 
 impl Walker<'_> {
@@ -103,7 +118,11 @@ impl Walker<'_> {
         let motion = (to - from).horizontal();
         let start = self.box_at(from);
         let mut crossings = SmallVec::<[Crossing<'_>; 32]>::new();
+        let runs_along = [(Axis::X, Axis::Y), (Axis::Y, Axis::X)].into_iter().find(|it| motion[it.1].abs() <= PLAY);
         for piece in pieces {
+            if runs_along.is_some_and(|(along, across)| may_catch_on(piece, &start, motion, along, across)) {
+                return None;
+            }
             crossings.extend(Self::crossing(piece, &start, motion));
         }
         let walk = Walk { end: from, through: None, has_more_doors: false, drop: Fx::ZERO, floor: None, entered: None };
@@ -115,7 +134,10 @@ impl Walker<'_> {
             let boxes = [begins, ends].map(|share| start.shifted(motion * share));
             let feet = pace.walk.end.z;
             self.stretch(&mut pace, &mut crossings, room, begins, &boxes, entering)?;
-            if pace.walk.end.z > feet && self.would_miss_step(&crossings, begins, &boxes[0], feet, motion) {
+            if pace.walk.end.z > feet
+                && (self.would_miss_step(&crossings, begins, &boxes[0], feet, motion)
+                    || self.would_glance_off(&crossings, begins, &boxes[0], pace.walk.end.z, motion))
+            {
                 return None;
             }
             begins = ends;
@@ -128,14 +150,29 @@ impl Walker<'_> {
     fn would_miss_step(&self, crossings: &[Crossing<'_>], begins: Fx, here: &Bounds, feet: Fx, motion: Vec3) -> bool {
         let stepped_on = crossings.iter().find(|it| it.from == begins && it.is_underfoot);
         let Some(axis) = stepped_on.and_then(|it| it.axis) else { return false };
-        let player = self.view.content.player();
-        let mut ahead = motion.normalised() * (player.speed + player.speed).per(self.view.content.tick_rate());
+        let mut ahead = self.two_strides(motion);
         ahead[axis] = ahead[axis].clamp(-Fx::milli(1), Fx::milli(1));
         let beside = here.shifted(ahead);
         crossings.iter().filter(|it| it.piece.role == Role::Solid).map(|it| &it.piece.obstacle).any(|obstacle| {
             obstacle.overlaps(&beside.shifted(Vec3::up(feet + self.step - beside.min.z)))
                 && obstacle.bounds.min.z < feet + self.size.z
         })
+    }
+
+    /// A step up needs headroom where its tick begins. Without that, an actor slides away along an edge that is at an angle.
+    fn would_glance_off(&self, crossings: &[Crossing<'_>], begins: Fx, here: &Bounds, top: Fx, motion: Vec3) -> bool {
+        let is_angled = |it: &Crossing<'_>| it.from == begins && it.is_underfoot && it.axis.is_none();
+        let lifted = || here.swept(-self.two_strides(motion)).shifted(Vec3::up(top - here.min.z));
+        let is_overhead = |it: &Crossing<'_>| {
+            let obstacle = &it.piece.obstacle;
+            it.piece.role == Role::Solid && !it.is_underfoot && it.from <= begins && obstacle.overlaps(&lifted())
+        };
+        crossings.iter().any(is_angled) && crossings.iter().any(is_overhead)
+    }
+
+    fn two_strides(&self, motion: Vec3) -> Vec3 {
+        let speed = self.view.content.player().speed;
+        motion.normalised() * (speed + speed).per(self.view.content.tick_rate())
     }
 
     fn stretch(
@@ -163,13 +200,19 @@ impl Walker<'_> {
                 *floor = (top, Some(it.piece));
             }
         }
-        let is_too_steep = |&(height, piece): &(Fx, Option<&Piece<'_>>)| {
-            piece.is_some_and(|Piece { obstacle, .. }| {
-                obstacle.incline().is_some_and(|normal| normal.z < self.view.content.steepest.1)
-                    && obstacle.bounds.max.z - height > self.step
-            })
-        };
         let [(first, _), (last, floor)] = floors;
+        let is_too_steep = |Piece { obstacle, .. }: &&Piece<'_>| {
+            obstacle.incline().is_some_and(|normal| normal.z < self.view.content.steepest.1)
+                && obstacle.bounds.max.z - first.min(last) > self.step
+        };
+        for steep in floors.iter().filter_map(|floor| floor.1).filter(is_too_steep) {
+            // Only its foot can be walked down, and right off it.
+            let [upper, lower] = boxes.each_ref().map(|bounds| steep.obstacle.top_under(bounds));
+            let is_left = crossings.iter().any(|it| core::ptr::eq(it.piece, steep) && it.to < Fx::ONE);
+            if !is_left || lower >= upper || upper > feet || upper - steep.obstacle.bounds.min.z > self.size.x {
+                return None;
+            }
+        }
         if first < feet - self.step {
             pace.walk.drop = pace.walk.drop.max(pace.highest - first);
         } else if pace.walk.drop == Fx::ZERO {
@@ -177,7 +220,7 @@ impl Walker<'_> {
         }
         let head = pace.highest.max(first).max(last).max(feet) + self.size.z;
         let has_room = head <= roof && (first <= feet || first + self.size.z <= pace.roof);
-        if first > feet + self.step || !has_room || floors.iter().any(is_too_steep) {
+        if first > feet + self.step || !has_room {
             return None;
         }
         for Crossing { piece, .. } in crossings.iter().filter(|it| is_here(it) && it.piece.role != Role::Solid) {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::RouteQuery;
+use super::straight::PLAY;
 use crate::features::interaction::may_use;
 use crate::kernel::content::Activation;
 use crate::kernel::data::{ActorId, PropId, RoomId};
@@ -83,6 +84,13 @@ impl<'a> Walker<'a> {
     #[inline]
     pub(super) fn box_at(&self, feet: Vec3) -> Bounds {
         Bounds::standing(feet, self.size)
+    }
+
+    /// Whether a place is at the goal, even for an actor who stops a little short of it.
+    pub(super) fn is_surely_at_goal(&self, room: RoomId, feet: Vec3) -> bool {
+        let mut query = *self.query;
+        query.within = (query.within - PLAY).max(query.within.half());
+        query.is_met_by(self.view, room, &self.box_at(feet))
     }
 
     pub(super) fn ride_of(&self, prop: PropId) -> Option<(PropRef<'a>, Ride<'a>)> {

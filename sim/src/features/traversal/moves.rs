@@ -9,10 +9,9 @@ use super::Passage;
 use crate::kernel::commands::authorise;
 use crate::kernel::data::ActorId;
 use crate::kernel::messages::{Command, Happening, Move, Refusal};
-use crate::kernel::num::{Fx, Moment, Vec3};
+use crate::kernel::num::{Bounds, Fx, Moment, Vec3};
 use crate::kernel::signals::{TimerId, set_built_in_timer};
-use crate::kernel::space::Actor;
-use crate::kernel::space::ShortList;
+use crate::kernel::space::{Actor, ShortList, actor_box};
 use crate::kernel::store::Table;
 use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, View};
@@ -91,15 +90,31 @@ pub(crate) fn traversal_pose(view: &View, traversal: &Traversal, feet: Vec3, tic
     }
 }
 
-/// The actor has not moved off its line, so a new probe must find the same landing.
-fn is_still_open(view: &View, actor: ActorId, passage: &Passage) -> bool {
-    view.probe(actor).is_ok_and(|now| now.landing == passage.landing)
+/// The actor has not moved off its line, so a new probe must find the same landing. From a hang things look different,
+/// and it is enough that the ledge is there with room above it.
+fn is_still_open(view: &View, actor: ActorId, traversal: &Traversal) -> bool {
+    let landing = traversal.passage.landing;
+    let found = view.probe(actor);
+    if found.is_ok_and(|now| now.landing == landing) {
+        return true;
+    }
+    let Some(state) =
+        view.actor(actor).filter(|_| traversal.has_grabbed && !view.has_quirk(Quirk::HangsAreProbedAgain))
+    else {
+        return false;
+    };
+    let at = |position: Vec3| actor_box(view, actor, &Actor { position, crouched: false, ..*state });
+    let hanging = at(state.position);
+    let mut over = at(Vec3 { z: landing.z, ..state.position }).joined(&at(landing));
+    over.max.z = over.max.z.min(landing.z + view.content.player().slide_height);
+    let up = Bounds { max: Vec3 { z: over.max.z, ..hanging.max }, ..hanging };
+    found != Err(Refusal::NoTarget) && [up, over, at(landing)].iter().all(|space| view.is_free(state.room, space))
 }
 
 fn check_traverse(view: &View, actor: ActorId) -> Result<Passage, Refusal> {
     if let Some(hanging) = view.traversal(actor).filter(|traversal| traversal.is_hanging()) {
         Refusal::Busy.unless(view.activity(actor).is_none_or(|running| !running.blocks.movement))?;
-        return Refusal::Obstructed.unless(is_still_open(view, actor, &hanging.passage)).map(|()| hanging.passage);
+        return Refusal::Obstructed.unless(is_still_open(view, actor, hanging)).map(|()| hanging.passage);
     }
     view.can_move(actor)?;
     Refusal::TooSoon.unless(view.get::<TraversalCooldown>(actor).is_none_or(|winded| view.now() >= winded.until))?;
@@ -133,7 +148,7 @@ pub(super) fn traversal_due(ctx: &mut Ctx<'_>, actor: ActorId) {
         rise: Fx::ZERO,
         ..state
     };
-    let is_free = is_still_open(ctx, actor, &traversal.passage);
+    let is_free = is_still_open(ctx, actor, &traversal);
     if is_free {
         if !ctx.has_quirk(Quirk::TriggersSeeOnlyEnds) {
             note_way(ctx, actor, &state, &traversal.passage, arrived.position);

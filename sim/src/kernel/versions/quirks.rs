@@ -66,6 +66,8 @@ pub enum Quirk {
     BodiesPassThroughActors,
     /// A route kept to the height that it began at, whether or not there was anything to walk on.
     RoutesAreLevel,
+    /// An actor could hang from a ledge and not climb it, if from up there it looked like something to slide under.
+    HangsAreProbedAgain,
 }
 
 impl Quirk {

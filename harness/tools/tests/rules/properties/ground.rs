@@ -258,7 +258,9 @@ fn follow(world: &mut World, query: &RouteQuery<'_>) -> Result<(), String> {
 #[test]
 fn an_actor_that_follows_a_route_which_says_that_it_arrives_does_arrive() {
     let (mut gaits, mut arrived, mut failures) = (std::collections::BTreeSet::new(), 0, Vec::new());
-    for seed in 0..seeds(40) {
+    // These have a lane flush with an edge, a landing on a steep slope, a step under a roof, and the like.
+    let awkward = [48, 57, 67, 87, 132, 185, 201, 206, 219, 245, 269, 686, 2968, 2979];
+    for seed in (0..seeds(40)).chain(awkward) {
         let mut world =
             landed(ground(seed, [1.0; 2], ["", "jump = 1.2", "width = 0.9, speed = 7"][seed as usize % 3], false));
         let mut r = Random::new(seed, "goals");
@@ -284,7 +286,8 @@ fn an_actor_that_follows_a_route_which_says_that_it_arrives_does_arrive() {
 #[test]
 fn a_place_that_random_walking_reached_has_a_route() {
     let (mut high, mut failures) = (0, Vec::new());
-    for seed in 0..seeds(40) {
+    // That one starts by the foot of a steep slope.
+    for seed in (0..seeds(40)).chain([2732]) {
         // Without traversals, so that the way must be one that was walked.
         let start = landed(ground(seed, [1.0; 2], "probe = 0", false));
         let (mut world, mut rambler) = (start.clone(), Rambler::new(seed));
