@@ -3,11 +3,15 @@
 //! It is outside the public API and can change in any release, which is why those crates pin this one's exact version.
 
 pub mod compact;
+mod timeless;
 
+pub use self::timeless::timeless_records;
+pub use crate::features::interaction::{check_from_afar, verbs_of};
 pub use crate::features::lua::{Call, Handler, Lines, Name, Occasion, Op, Program};
+pub use crate::features::routes::{Patch, Surveyor, avoiding};
 use crate::kernel::content::Content;
 pub use crate::kernel::content::{open_level, prop_id};
-pub use crate::kernel::data::did_you_mean;
+pub use crate::kernel::data::{AHEAD, did_you_mean};
 pub use crate::kernel::dice::philox;
 pub use crate::kernel::store::{Schema, Store};
 use crate::kernel::tick::Rules;

@@ -36,24 +36,29 @@ pub struct Kind {
 }
 
 /// One use of an id.
-pub(crate) struct IdReference<'a> {
+#[derive(Debug)]
+pub struct IdReference<'a> {
     /// `room`, `item`, `recipe`, `prop` or `name`.
-    pub(crate) noun: &'static str,
-    pub(crate) id: Id,
+    pub noun: &'static str,
+    /// The id.
+    pub id: Id,
     /// Where it is written.
-    pub(crate) at: &'a Value,
-    pub(crate) enclosing: Enclosing<'a>,
+    pub at: &'a Value,
+    /// What it is written in.
+    pub enclosing: Enclosing<'a>,
 }
 
 /// What surrounds a value.
-#[derive(Clone, Copy)]
-pub(crate) struct Enclosing<'a> {
+#[derive(Clone, Copy, Debug)]
+pub struct Enclosing<'a> {
     /// The top-level key, and the place in its list.
-    pub(crate) entry: (&'static str, usize),
-    /// The nearest table: its type's name or its prop's kind, what was written for it, and which key this is.
-    pub(crate) table: &'static str,
-    pub(crate) table_value: &'a Value,
-    pub(crate) key: &'static str,
+    pub entry: (&'static str, usize),
+    /// The nearest table's type, or its prop's kind.
+    pub table: &'static str,
+    /// What was written for that table.
+    pub table_value: &'a Value,
+    /// Which of its keys this is.
+    pub key: &'static str,
 }
 
 pub(crate) fn key_named<'k>(keys: &'k [ShapeKey], name: &str) -> Option<&'k ShapeKey> {
@@ -198,7 +203,7 @@ impl LevelSchema {
     }
 
     /// The ids that a level uses, in the order written. Whatever is misshapen is passed over.
-    pub(crate) fn references<'a>(&self, level: &'a Value) -> Vec<IdReference<'a>> {
+    pub fn references<'a>(&self, level: &'a Value) -> Vec<IdReference<'a>> {
         let mut found = Vec::new();
         for (section, value) in level.entries() {
             let Some(section) = key_named(self.level.keys(), section) else { continue };

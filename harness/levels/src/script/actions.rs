@@ -44,7 +44,7 @@ pub(super) const KEYWORDS: &[&str] = &[
 ];
 
 /// A seat's held controls.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Held {
     pub(super) input: Input,
     /// Whether `face` has been used. Until then the seat faces the way that it moves.

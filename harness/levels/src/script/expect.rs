@@ -7,7 +7,10 @@ use tickwire_sim::{
 
 use super::tokens::{ParseError, Tokens};
 
-pub(super) enum Expectation {
+/// One thing that can be expected.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Expectation {
     /// A prop's state or phase.
     Prop(PropId, String),
     Player(u8, PlayerExpectation),
@@ -18,7 +21,10 @@ pub(super) enum Expectation {
     Objective(String, Option<u32>),
 }
 
-pub(super) enum PlayerExpectation {
+/// What can be expected of a player.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum PlayerExpectation {
     Has(ItemId, u64),
     Refused(Option<String>),
     Succeeded,

@@ -46,6 +46,7 @@ impl Destination {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Journey {
     destination: Destination,
     /// The room that a point is in: the player's, as the line was played.

@@ -1,8 +1,9 @@
 //! Scripts: what each seat does on which tick, and what must then be true. Designers test their levels with them.
 
 mod actions;
+pub(crate) mod cast;
 pub(crate) mod expect;
-mod invariant;
+pub(crate) mod invariant;
 mod journey;
 mod parse;
 mod seat_line;
@@ -15,12 +16,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use tickwire_sim::{Content, Control, Input, PlayerId, Rules, Severity, Tick, World};
+use tickwire_sim::{Content, Control, Input, Rules, Severity, Tick, World};
 
-use self::actions::{Action, Held};
+use self::actions::Action;
+use self::cast::Cast;
 use self::expect::Expectation;
 use self::invariant::Invariant;
-use self::journey::Journey;
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 enum Step {
@@ -55,10 +56,7 @@ pub struct Script {
     steps: BTreeMap<Tick, Vec<(Step, Range<usize>)>>,
     invariants: Vec<Invariant>,
     warnings: Diagnostics,
-    held: BTreeMap<u8, Held>,
-    journeys: BTreeMap<u8, Journey>,
-    /// The `goto` lines that had no route when they were ended.
-    abandoned: Vec<Range<usize>>,
+    cast: Cast,
 }
 
 impl fmt::Debug for Script {
@@ -110,50 +108,26 @@ impl Script {
 
     /// The inputs by seat and the control commands for the world's next tick. Call it once for each tick, in order.
     pub fn next(&mut self, world: &World) -> (Vec<Input>, Vec<Control>) {
-        let mut commands = BTreeMap::new();
         let mut controls = Vec::new();
-        let actor_in = |seat: u8| world.player_in(seat).unwrap_or(PlayerId(seat.into())).into();
         for (step, span) in self.steps.get(&(world.tick() + 1)).into_iter().flatten() {
             match step {
-                Step::Seat(seat, action) => {
-                    let ended = match action {
-                        Action::GoTo(to) => self.journeys.insert(*seat, Journey::new(*to, span.clone())),
-                        Action::Move(_) => self.journeys.remove(seat),
-                        _ => None,
-                    };
-                    self.abandoned.extend(ended.and_then(|journey| journey.stuck));
-                    if let Some(command) = action.apply(self.held.entry(*seat).or_default(), world, actor_in(*seat)) {
-                        commands.insert(*seat, command);
-                    }
-                }
+                Step::Seat(seat, action) => self.cast.act(world, *seat, action, span),
                 Step::Control(control) => {
                     if let Control::Leave { seat } = control {
-                        self.held.remove(seat);
-                        self.abandoned.extend(self.journeys.remove(seat).and_then(|journey| journey.stuck));
+                        self.cast.leave(*seat);
                     }
                     controls.push(*control);
                 }
                 Step::Expect(_) => {}
             }
         }
-        let mut steered = BTreeMap::new();
-        self.journeys.retain(|&seat, journey| {
-            let input = journey.steer(world, actor_in(seat), &mut self.held.entry(seat).or_default().input);
-            steered.extend(input.map(|input| (seat, input)));
-            input.is_some()
-        });
-        let input = |seat: u8| {
-            let held = steered.get(&seat).or(self.held.get(&seat).map(|held| &held.input)).copied().unwrap_or_default();
-            commands.get(&seat).map_or(held, |&command| held.with(command))
-        };
-        (self.held.keys().next_back().map_or_else(Vec::new, |&last| (0..=last).map(input).collect()), controls)
+        (self.cast.inputs(world), controls)
     }
 
     /// A warning for each `goto` line so far that has found no route.
     pub fn unreached(&self) -> Vec<Diagnostic> {
-        let lines = self.abandoned.iter().chain(self.journeys.values().filter_map(|journey| journey.stuck.as_ref()));
         let message = "there was no route to there, so the player stood still";
-        lines.map(|line| self.source.diagnostic(Severity::Warning, line.clone(), message)).collect()
+        self.cast.unreached().map(|line| self.source.diagnostic(Severity::Warning, line.clone(), message)).collect()
     }
 
     /// The expectations for the world's tick that do not hold.

@@ -8,7 +8,7 @@ use tickwire_sim::{Command, Content, Control, Refusal, Rules, Severity, Tag, Tic
 use super::expect::PlayerExpectation;
 use super::seat_line::SeatLine;
 use super::tokens::{ParseError, Tokens};
-use super::{Action, Expectation, Invariant, Script, Step};
+use super::{Action, Cast, Expectation, Invariant, Script, Step};
 use crate::files::{Diagnostic, Diagnostics, Source};
 
 /// Reading stops after this many bad lines, since each may search all of a level's ids for the nearest.
@@ -24,7 +24,7 @@ struct Line {
 }
 
 /// With the built-in rules, any other phase or reason is a slip.
-fn is_strict(rules: &Rules) -> bool {
+pub(super) fn is_strict(rules: &Rules) -> bool {
     rules.versions().game == "tickwire"
 }
 
@@ -84,23 +84,19 @@ pub(super) fn parse(source: Source, rules: &Rules, content: &Content, players: u
     for line in lines {
         steps.entry(line.tick).or_default().push((line.step, line.span));
     }
-    Ok(Script {
-        source,
-        steps,
-        invariants,
-        warnings: found,
-        held: BTreeMap::new(),
-        journeys: BTreeMap::new(),
-        abandoned: Vec::new(),
-    })
+    Ok(Script { source, steps, invariants, warnings: found, cast: Cast::default() })
 }
 
 fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> {
     let mut taken_seats = (1_u64 << players.min(63)) - 1;
     let mut expected_refusals = Vec::new();
+    let mut first_joins = BTreeMap::new();
     for Line { tick, step, .. } in lines {
         match step {
-            Step::Control(Control::Join { seat, .. }) => taken_seats |= 1 << seat,
+            Step::Control(Control::Join { seat, .. }) if *seat >= players => {
+                taken_seats |= 1 << seat;
+                first_joins.entry(*seat).and_modify(|first: &mut Tick| *first = (*first).min(*tick)).or_insert(*tick);
+            }
             Step::Expect(Expectation::Player(seat, PlayerExpectation::Refused(Some(reason)))) => {
                 expected_refusals.push((*tick, *seat, reason.as_str()))
             }
@@ -123,6 +119,11 @@ fn cross_check(source: &Source, lines: &[Line], players: u8) -> Vec<Diagnostic> 
             let message =
                 format!("nobody is in seat {seat}; pass `--players {}`, or add a `p{seat} join` line", seat + 1);
             found.push(source.error(span.clone(), message));
+        }
+        if let Some(joins) = first_joins.get(seat).copied().filter(|joins| joins > tick) {
+            first_joins.remove(seat);
+            let message = format!("nobody is in seat {seat} until tick {joins}; pass `--players {}`", seat + 1);
+            found.push(source.diagnostic(Severity::Warning, span.clone(), message));
         }
         let Step::Seat(_, action) = step else { continue };
         if let Some(earlier) = used_channels.insert((*tick, *seat, action.channel()), span.start) {

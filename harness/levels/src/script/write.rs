@@ -43,7 +43,7 @@ fn owner(rules: &Rules, content: &Content, words: &str) -> Owner {
 }
 
 /// A built-in line, with its prefix if it would otherwise be read as something of the game's.
-fn built_in(rules: &Rules, content: &Content, words: String) -> String {
+pub fn built_in(rules: &Rules, content: &Content, words: String) -> String {
     if owner(rules, content, &words) == Owner::BuiltIn { words } else { format!("{BUILT_IN_PREFIX}{words}") }
 }
 
@@ -140,7 +140,7 @@ fn changes(held: &Input, wanted: &Input, tolerance: Angle) -> Vec<String> {
 }
 
 /// A name as one word.
-fn word(name: &str) -> String {
+pub fn word(name: &str) -> String {
     if name.contains(|letter: char| letter.is_whitespace() || letter == '#') {
         format!("\"{name}\"")
     } else {
@@ -148,7 +148,8 @@ fn word(name: &str) -> String {
     }
 }
 
-fn prop_word(view: &View, id: PropId) -> String {
+/// What a line calls a prop. A spawned one is found again as the nearest of its sort.
+pub fn prop_word(view: &View, id: PropId) -> String {
     let prop = view.prop(id);
     let named = prop.as_ref().and_then(|prop| prop.template()).unwrap_or(id);
     let unnamed = if prop.is_some_and(|prop| prop.kind() == "pile") { "pile" } else { "nothing" };

@@ -2,13 +2,14 @@
 
 mod logs;
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tickwire_levels::internal::refusals;
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Content, Input, Refusal, Tick, World};
+use tickwire_sim::{Content, Happening, Input, Refusal, Tick, World};
 use tickwire_tools::internal::{Audit, check_arrival};
 
 use self::logs::Logs;
@@ -112,6 +113,8 @@ struct Findings {
     /// The script's lines that are among those, since each is reported once.
     broken_lines: BTreeSet<Option<usize>>,
     refused: Vec<RefusedCommand>,
+    /// Each line of Lua that has failed, and why it first did.
+    failed_handlers: BTreeMap<String, &'static str>,
     fault: Option<Fault>,
 }
 
@@ -127,6 +130,14 @@ impl Findings {
             && let Some(Err(violation)) = audit.map(|audit| audit.check(world))
         {
             self.fault = Some(Fault { test: "audit", message: format!("at tick {tick} {}", violation.message) });
+        }
+        for event in world.events() {
+            if let Happening::ScriptFailed { at, reason, .. } = &event.what
+                && let Entry::Vacant(line) = self.failed_handlers.entry(at.to_string())
+            {
+                note(format_args!("warning: on tick {tick} a handler failed at {at}: {reason}"));
+                line.insert(reason);
+            }
         }
         if options.state {
             let of_seat = |(actor, reason)| Some(RefusedCommand { tick, seat: world.seat_of(actor)?, reason });
@@ -209,9 +220,10 @@ pub(super) fn run(game: &Game, options: &Options) -> Result<Report, Failure> {
 }
 
 fn summarise(options: &Options, world: &World, script: Option<&Script>, findings: Findings) -> Report {
-    let Findings { failures, refused, fault, .. } = findings;
+    let Findings { failures, refused, failed_handlers, fault, .. } = findings;
     let status = if failures.is_empty() && fault.is_none() { Status::Fine } else { Status::Failed };
     let mut report = Report::new(status, json!({ "failures": problems_json(&failures) }));
+    report.json["failed_handlers"] = json!(failed_handlers);
     state::tick_and_hash(&mut report, world);
     if options.state {
         state::state(&mut report, world);

@@ -107,3 +107,27 @@ fn always_and_never_lines_are_checked_on_every_tick_and_reported_once() {
         assert!(sandbox.run(&run, 2).1.contains(cause), "{line}");
     }
 }
+
+#[test]
+fn a_handler_that_fails_is_a_failure_of_a_soak_and_a_warning_of_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", "scripts = ['l.lua']");
+    sandbox.write("l.lua", "on.start(function() facts.x = 1 end)");
+    assert_eq!(sandbox.json(&words("soak l.toml --seeds 1 --ticks 40"), 0)["never_run"], json!([]));
+
+    sandbox.write("l.lua", "on.every(0.5, function()\n facts.x = 1 / facts.y end)");
+    let failure = &sandbox.json(&words("soak l.toml --seeds 1 --ticks 40"), 1)["failure"];
+    assert!(failure["kind"] == "script" && failure["message"].as_str().unwrap().contains("l.lua:2"), "{failure}");
+    let (_, warnings) = sandbox.run(&words("run l.toml --ticks 100"), 0);
+    assert_eq!(warnings.matches("a handler failed at l.lua:2").count(), 1, "{warnings}");
+}
+
+#[test]
+fn a_script_in_which_a_player_leaves_and_comes_back_is_played_with_that_player() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", "prop = [{ id = 'lever', kind = 'switch', at = [1, 0] }]");
+    sandbox.write("l.script", "10 p1 use lever\n11 expect lever is on\n20 p1 leave\n30 p1 join");
+    sandbox.run(&words("soak l.toml --seeds 1 --ticks 40"), 0);
+    let (_, warnings) = sandbox.run(&words("run l.toml --script l.script"), 1);
+    assert!(warnings.contains("nobody is in seat 1 until tick 30"), "{warnings}");
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tickwire_levels::script::Script;
-use tickwire_sim::{Control, Input, World};
+use tickwire_sim::{Control, Happening, Input, World};
 
 use super::runner::Runner;
 use super::{Failure, FailureKind, REWIND_TICKS};
@@ -90,6 +90,12 @@ impl<'a> Checks<'a> {
             }
             None => Failure::new(FailureKind::Items, tick, violation.message),
         })?;
+        for event in world.events() {
+            if let Happening::ScriptFailed { at, reason, .. } = &event.what {
+                let message = format!("the handler fails at {at}: {reason}");
+                return Err(Failure { kind: FailureKind::Script, tick, message, site: at.to_string() });
+            }
+        }
         let Some(script) = &self.script else { return Ok(()) };
         let Some(broken) = script.failures(world).into_iter().next() else { return Ok(()) };
         let line = script.line(broken.line.unwrap_or(0));

@@ -57,6 +57,7 @@ impl CoverageTracker {
         for (_, recipe) in content.recipes() {
             self.coverage.recipes.entry(recipe.id.to_string()).or_default();
         }
+        self.note(world);
     }
 
     pub(super) fn note(&mut self, world: &World) {

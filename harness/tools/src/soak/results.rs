@@ -34,6 +34,8 @@ pub enum FailureKind {
     Panic,
     /// A match desyncs, or does not end on its replay's hash.
     Network,
+    /// A Lua handler fails.
+    Script,
 }
 
 impl FailureKind {
@@ -46,6 +48,7 @@ impl FailureKind {
             Self::Expectation => "expectation",
             Self::Panic => "panic",
             Self::Network => "network",
+            Self::Script => "script",
         }
     }
 }

@@ -24,7 +24,9 @@ struct FailedSeed {
 /// A script, and the fewest seats that it can be played with.
 fn parse_script(runner: &Runner, source: &Source) -> Result<(Script, u8), SoakError> {
     let parse = |players: u8| runner.parse(source.clone(), players);
-    let players = (1..SEATS as u8).find(|&players| parse(players).is_ok()).unwrap_or(SEATS as u8);
+    let warnings = |players: u8| parse(players).ok().map(|script| script.warnings().len());
+    let fewest = warnings(SEATS as u8);
+    let players = (1..SEATS as u8).find(|&players| warnings(players) == fewest).unwrap_or(SEATS as u8);
     Ok((parse(players)?, players))
 }
 

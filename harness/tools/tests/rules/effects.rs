@@ -92,3 +92,11 @@ fn room_that_earlier_effects_make_or_use_counts() {
     let mut game = Scenario::new(&level(2, "gun = 1, round = 1", "{ give = 'junk' }, { take = 'gun' }"), 1);
     game.does("p0 equip gun").does("p0 reload").does("trigger t").expect("fact paid 0; p0 wields gun");
 }
+
+#[test]
+fn a_gift_that_does_not_all_fit_drops_only_the_rest() {
+    let level = "player.slots = 1\nitem = [{ id = 'coin', stack = 10 }]
+        script = [{ id = 's', on = { after = '1t' }, then = [{ give = 'coin', count = 11 }] }]";
+    Scenario::new(level, 1).wait(1).expect("p0 has coin 10").does("p0 drop coin").does("p0 loot pile");
+    Scenario::new(level, 1).under_rules_1().wait(1).expect("p0 has coin 0");
+}

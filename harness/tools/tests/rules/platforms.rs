@@ -73,6 +73,14 @@ fn a_player_who_leaves_on_a_platform_comes_back_on_it_unless_a_wall_scraped_them
 }
 
 #[test]
+fn a_held_body_that_catches_under_a_landing_does_not_stop_the_lift() {
+    let landing = "room = [{ id = 'r', solids = [{ from = [1, -3], to = [6, 3], floor = 2.8, top = 3 }] }]";
+    let level = platform("path = [[0, 0, 2.8]], speed = 3", "{ id = 'box', kind = 'body', at = [2, 0] }") + landing;
+    let mut game = Scenario::new(&level, 1);
+    game.does("p0 grab box").wait(60).does("p0 use lift").wait(70).expect("lift is open; p0 height 3");
+}
+
+#[test]
 fn a_platform_pushes_what_is_in_its_way_until_that_meets_a_wall() {
     let level = "room = [{ id = 'r', solids = [{ from = [5, -5], to = [6, 5] }] }]
         prop = [{ id = 'ram', kind = 'platform', at = [-2, 0], size = [1, 2, 1], path = [[9, 0]], speed = 30 },

@@ -1,7 +1,7 @@
 //! Moves a prop that blocks, with what stands on it, and pushes what is in its way. It stops short of crushing anything.
 //!
 //! The move is made along x, then y, then z. The prop itself passes through solids and doors. The dead and the absent ride
-//! it, but cannot get out of its way, so they never hold it up.
+//! it. Neither they nor a held body ever hold it up.
 
 use smallvec::SmallVec;
 
@@ -146,7 +146,7 @@ fn plan_push(view: &View, room: RoomId, pusher: Load, axis: Axis, wanted: Fx) ->
             gather(&mut found, view, room, &load.bounds, &area, pusher.thing.prop());
             found.retain(|obstacle| !obstacle.is_body());
             let free = Surroundings::new(&found, view, room, Fx::ZERO).clip(&load.bounds, axis, reach * sign);
-            if load.sort == Sort::Dead {
+            if matches!(load.sort, Sort::Dead | Sort::Held) {
                 // Moving the pusher then puts them down clear of it.
                 pushed.push(Load { slack: load.slack + reach - free.abs(), ..load });
                 continue;

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Damage;
 use super::damage::HealthState;
+use super::{Damage, Health};
 use crate::features::items::drop_everything;
 use crate::kernel::data::ActorId;
 use crate::kernel::data::{PlayerId, Tag, Thing};
@@ -13,7 +13,7 @@ use crate::kernel::signals::Timer;
 use crate::kernel::signals::set_built_in_timer;
 use crate::kernel::space::Actor;
 use crate::kernel::store::Table;
-use crate::kernel::tick::{Ctx, each_system, notify};
+use crate::kernel::tick::{Ctx, View, each_system, notify};
 
 /// The name that respawn timers are filed under.
 pub(super) const RESPAWN: &str = "respawn";
@@ -98,5 +98,24 @@ pub(crate) fn owe_damage(ctx: &mut Ctx<'_>, player: PlayerId, amount: u32) {
 pub(super) fn deal_owed_damage(ctx: &mut Ctx<'_>, player: PlayerId) {
     if let Some(OwedDamage { amount }) = ctx.remove(player) {
         ctx.damage(Damage::new(None, player, amount, Damage::SIGNAL));
+    }
+}
+
+/// The health that a player who is away will have on their return.
+pub(crate) fn health_on_return(view: &View, player: PlayerId) -> Health {
+    let full = view.content.player().health;
+    let HealthState { lost, dead, .. } = view.read(ActorId::from(player).into());
+    let left = if dead { 0 } else { full.saturating_sub(lost).max(1) };
+    Health { left: left.saturating_sub(view.read::<OwedDamage>(player).amount), full }
+}
+
+/// Heals a player who is away, unless they are dead or will die on their return.
+pub(crate) fn heal_absent(ctx: &mut Ctx<'_>, player: PlayerId, amount: u32) {
+    if health_on_return(ctx, player).left > 0 {
+        let owed = ctx.read::<OwedDamage>(player).amount;
+        ctx.write(player, OwedDamage { amount: owed.saturating_sub(amount) });
+        let wounded = ActorId::from(player).into();
+        let wounds = ctx.read::<HealthState>(wounded);
+        ctx.write(wounded, HealthState { lost: wounds.lost.saturating_sub(amount.saturating_sub(owed)), ..wounds });
     }
 }

@@ -206,3 +206,23 @@ pub(crate) fn may_use(view: &View, request: &Request) -> Result<(), Refusal> {
     let mut gates = view.rules.registry().on.may_use.iter().filter(|_| view.content.is_scripted);
     gates.try_for_each(|gate| gate(view, request))
 }
+
+/// Whether a request would pass if its actor were in reach and in sight of its target.
+pub fn check_from_afar(view: &View, request: &Request) -> Result<(), Refusal> {
+    let target = view.prop(request.target).ok_or(Refusal::NoTarget)?;
+    offer_of(view, &target, request).ok_or(Refusal::NotSupported)?;
+    check_in_reach(view, &target, request)
+}
+
+/// Every verb that a prop offers an actor, listed or not, each once.
+pub fn verbs_of(view: &View, actor: ActorId, prop: &PropRef<'_>) -> Vec<Tag> {
+    let mut verbs = Vec::new();
+    let mut add = |offer: Offer<'_>| {
+        if !verbs.contains(&offer.verb) && prop.activation() == Activation::Action {
+            verbs.push(offer.verb);
+        }
+    };
+    visit_offers(view, actor, prop, &mut add);
+    prop.offers(&mut add);
+    verbs
+}

@@ -13,6 +13,7 @@ pub(crate) use self::button::{PressListeners, run_interact_button};
 use self::check::check_verb;
 pub(crate) use self::check::may_use;
 use self::check::offer_for;
+pub use self::check::{check_from_afar, verbs_of};
 pub(crate) use self::detector::run_scan;
 pub use self::detector::{Detection, DetectorState};
 use self::detector::{DetectorScan, clear_scan};

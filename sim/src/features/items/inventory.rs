@@ -177,10 +177,16 @@ impl Ctx<'_> {
         }
     }
 
-    /// [`give_or_drop`](Self::give_or_drop), for items that come from nowhere. An audit of items allows for these.
+    /// Gives items that come from nowhere, and drops those that do not fit. An audit of items allows for these.
     pub fn grant(&mut self, actor: ActorId, stack: Stack) {
         self.emit(Happening::ItemsGranted { actor, item: stack.item, count: stack.count });
-        self.give_or_drop(actor, stack);
+        let room = self.room_for(actor, &stack);
+        if (1..stack.count).contains(&room) && !self.has_quirk(Quirk::GiftsDropWhole) {
+            self.give_or_drop(actor, stack.times(room));
+            self.give_or_drop(actor, stack.times(stack.count - room));
+        } else {
+            self.give_or_drop(actor, stack);
+        }
     }
 
     /// [`take`](Self::take), for items that are used up and go nowhere.

@@ -6,11 +6,12 @@ use super::Call;
 use super::queries::{exists, place_of, spell};
 use super::values::{Args, Fault, Val};
 use crate::features::enemies::{Enemy, SpawnerDef};
-use crate::features::health::{Damage, owe_damage};
+use crate::features::health::{Damage, heal_absent, owe_damage};
 use crate::features::items::Stack;
 use crate::features::scripts::{remove_all_of, set_fact_of};
 use crate::kernel::content::Action;
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag, Thing, Value};
+use crate::kernel::lifecycle::LastPlace;
 use crate::kernel::messages::{ActivityEvent, Happening, Message, Signal};
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::signals::send_message;
@@ -117,6 +118,13 @@ fn hurt(ctx: &mut Ctx<'_>, target: Thing, amount: u32) {
     }
 }
 
+fn heal(ctx: &mut Ctx<'_>, target: Thing, amount: u32) {
+    match target {
+        Thing::Actor(ActorId::Player(player)) if !exists(ctx, target) => heal_absent(ctx, player, amount),
+        _ => _ = ctx.heal(target, amount, Tag::new("health")),
+    }
+}
+
 #[inline(never)]
 fn on_actor(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, steps: &mut u32) -> Result<Val, Fault> {
     let actor = args.actor(0)?;
@@ -135,12 +143,16 @@ fn on_actor(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, steps: &mut u32) -> R
         Call::Grant => ctx.grant_ability(actor, &args.name(1)?.id, count()?),
         Call::Inflict | Call::Cure => ctx.set_condition(actor, &args.name(1)?.id, call == Call::Inflict),
         Call::Raise => ctx.raise_event(ActivityEvent::new(actor, [args.tag(1)?], args.optional(2, Args::prop)?)),
-        _ if state.is_none() => {}
+        Call::Target if state.is_none() => {}
         Call::Target => ctx.force_target(actor, args.optional(1, Args::prop)?),
         _ => {
             let (room, position) = destination(ctx, args)?;
             let facing = state.map(|state| state.facing).unwrap_or_default();
-            ctx.teleport(actor, Actor { facing, ..Actor::standing(room, position) });
+            let arrived = Actor { facing, ..Actor::standing(room, position) };
+            match actor {
+                ActorId::Player(player) if state.is_none() => ctx.set(player, LastPlace(arrived)),
+                _ => _ = ctx.teleport(actor, arrived),
+            }
         }
     }
     Ok(Val::Nil)
@@ -166,7 +178,7 @@ pub(super) fn act(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, handler: u16, s
             Thing::Actor(actor) => _ = ctx.remove_actor(actor),
         },
         Call::Hurt => hurt(ctx, args.thing(0)?, args.count(1)?),
-        Call::Heal => _ = ctx.heal(args.thing(0)?, args.count(1)?, Tag::new("health")),
+        Call::Heal => heal(ctx, args.thing(0)?, args.count(1)?),
         _ => return on_actor(ctx, call, args, steps),
     }
     Ok(Val::Nil)

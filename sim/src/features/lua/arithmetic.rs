@@ -1,12 +1,16 @@
 //! The calls that need no world: numbers and lists. On whole numbers they give what Lua 5.4 gives, or fail.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use super::Call;
 use super::values::{Args, Fault, Lists, Val};
 use crate::kernel::num::Fx;
 
 const ONE: i128 = 1 << 32;
+
+/// Numbers that are within so many of their least steps count as the same. A sum of many fractions can be that far out.
+const SLACK: i128 = 1 << 10;
 
 /// What removing an item costs: a step for every so many that move up.
 const ITEMS_A_STEP: usize = 16;
@@ -26,23 +30,39 @@ fn snapped(bits: i128, doubt: i128) -> i128 {
     if (bits - whole).abs() <= doubt.min(ONE >> 10) { whole } else { bits }
 }
 
+fn divided(a: i128, b: i128) -> i128 {
+    let quotient = a * ONE / b;
+    snapped(quotient, (doubt(a) * ONE + doubt(b) * quotient.abs()) / b.abs() + doubt(b))
+}
+
+fn quotient(a: i128, b: i128) -> i128 {
+    if doubt(a) + doubt(b) == 0 { floored(a, b) } else { floored(divided(a, b), ONE) }
+}
+
+pub(super) fn sum(a: Fx, b: Fx) -> Fx {
+    let bits = snapped(i128::from(a.to_bits()) + i128::from(b.to_bits()), SLACK);
+    Fx::from_bits(bits.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+}
+
+#[inline]
+pub(super) fn compare(a: Fx, b: Fx) -> Ordering {
+    if a.to_bits().abs_diff(b.to_bits()) <= SLACK as u64 { Ordering::Equal } else { a.cmp(&b) }
+}
+
 #[inline(never)]
 fn number(call: Call, args: Args<'_>) -> Result<Fx, Fault> {
     let a = i128::from(args.number(0)?.to_bits());
     let b = || args.number(1).map(|b| i128::from(b.to_bits()));
     let divisor = || b().and_then(|b| if b == 0 { Err(Fault::DivisionByZero) } else { Ok(b) });
     let bits = match call {
-        Call::Add => snapped(a + b()?, doubt(a) + doubt(b()?)),
-        Call::Subtract => snapped(a - b()?, doubt(a) + doubt(b()?)),
+        Call::Add => snapped(a + b()?, SLACK),
+        Call::Subtract => snapped(a - b()?, SLACK),
         Call::Multiply => {
             snapped(a * b()? / ONE, doubt(a) * (b()?.abs() / ONE + 1) + doubt(b()?) * (a.abs() / ONE + 1))
         }
-        Call::Divide => {
-            let (quotient, b) = (a * ONE / divisor()?, b()?);
-            snapped(quotient, (doubt(a) * ONE + doubt(b) * quotient.abs()) / b.abs() + doubt(b))
-        }
-        Call::Quotient => floored(a, divisor()?) * ONE,
-        Call::Remainder => a - floored(a, divisor()?) * b()?,
+        Call::Divide => divided(a, divisor()?),
+        Call::Quotient => quotient(a, divisor()?) * ONE,
+        Call::Remainder => snapped(a - quotient(a, divisor()?) * b()?, SLACK),
         Call::Negate => -a,
         Call::Floor => floored(a, ONE) * ONE,
         Call::Ceil => -floored(-a, ONE) * ONE,
@@ -82,11 +102,13 @@ fn on_list(call: Call, args: Args<'_>, list: &mut Vec<Val>, steps: &mut u32) -> 
 
 #[inline(always)]
 pub(super) fn compute(call: Call, args: Args<'_>, lists: &mut Lists, steps: &mut u32) -> Result<Val, Fault> {
+    let order = || Ok(compare(args.number(0)?, args.number(1)?));
     Ok(match (call, args.get(0)) {
-        (Call::Less, _) => Val::Flag(args.number(0)? < args.number(1)?),
-        (Call::AtMost, _) => Val::Flag(args.number(0)? <= args.number(1)?),
-        (Call::Greater, _) => Val::Flag(args.number(0)? > args.number(1)?),
-        (Call::AtLeast, _) => Val::Flag(args.number(0)? >= args.number(1)?),
+        (Call::Less, _) => Val::Flag(order()?.is_lt()),
+        (Call::AtMost, _) => Val::Flag(order()?.is_le()),
+        (Call::Greater, _) => Val::Flag(order()?.is_gt()),
+        (Call::AtLeast, _) => Val::Flag(order()?.is_ge()),
+        (Call::Equal, Val::Number(_)) => Val::Flag(order().is_ok_and(Ordering::is_eq)),
         (Call::Equal, first) => Val::Flag(first == args.get(1)),
         (Call::Not, first) => Val::Flag(!first.is_true()),
         _ if call < Call::Length => Val::Number(number(call, args)?),

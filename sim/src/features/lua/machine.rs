@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::acts::act;
-use super::arithmetic::compute;
+use super::arithmetic::{compare, compute, sum};
 use super::queries::ask;
 use super::values::{Args, Fault, Lists, Val};
 use super::{Call, Op, Program};
@@ -136,10 +136,10 @@ impl Machine {
         let now = *count;
         if *step == Fx::ZERO {
             return Err(Fault::NoStep);
-        } else if if *step > Fx::ZERO { now > *limit } else { now < *limit } {
+        } else if compare(now, *limit) == (*step).cmp(&Fx::ZERO) {
             return Ok(false);
         }
-        *count += *step;
+        *count = sum(now, *step);
         self.stack.push(Val::Number(now));
         Ok(true)
     }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::Call;
 use super::values::{Args, Fault, Lists, Val};
 use crate::features::enemies::Enemy;
+use crate::features::health::health_on_return;
 use crate::features::scripts::{REMOVED, fact_of};
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag, Thing};
 use crate::kernel::kinds::PropRef;
@@ -91,7 +92,12 @@ pub(super) fn ask(view: &View, call: Call, args: Args<'_>, lists: &mut Lists, st
         args.prop(0).map(|prop| Val::text(view.prop(prop).map_or(REMOVED, |prop| name(&prop))))
     };
     let point = || place_of(view, args.thing(0)?).map(|place| place.1).ok_or(Fault::Absent);
-    let health = || args.thing(0).map(|thing| view.health(thing));
+    let health = || {
+        args.thing(0).map(|thing| match thing {
+            Thing::Actor(ActorId::Player(player)) if !exists(view, thing) => Some(health_on_return(view, player)),
+            _ => view.health(thing),
+        })
+    };
     Ok(match call {
         Call::OwnFact => Val::count(fact_of(view, Some(args.thing(0)?), args.tag(1)?)),
         Call::Skill => Val::count(view.skill(args.actor(0)?, &args.name(1)?.id).unwrap_or(0)),

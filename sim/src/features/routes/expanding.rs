@@ -115,6 +115,7 @@ impl<'a> Search<'a> {
                 parent: at,
                 aboard: node.aboard.filter(is_on),
                 boarded: None,
+                has_fallen: walk.drop > Fx::ZERO,
                 cost: node.cost + length,
                 is_goal,
                 ..*node

@@ -21,7 +21,15 @@ const LEAP_SECONDS: u32 = 4;
 const TICKS_A_POINT: u32 = 8;
 
 fn onward(at: u32, from: &Node, way: Waypoint, length: Fx) -> Node {
-    Node { way, parent: at, aboard: None, boarded: None, cost: from.cost + length + LINK_METRES, ..*from }
+    Node {
+        way,
+        parent: at,
+        aboard: None,
+        boarded: None,
+        has_fallen: false,
+        cost: from.cost + length + LINK_METRES,
+        ..*from
+    }
 }
 
 /// The middle of a platform's top, when it is at a point.
@@ -83,7 +91,7 @@ impl Search<'_> {
                 }
                 _ => is_usable(&prop, &self.walker) && self.is_in_reach(node, &prop, &bounds),
             };
-            if is_taken && node.aboard.is_none() {
+            if is_taken && node.aboard.is_none() && !query.avoids.contains(&prop.id()) {
                 let arrived = put_down(view, actor, Actor { room: to, position, ..self.walker.state });
                 let at_end = self.landing(arrived).unwrap_or(arrived.position);
                 let way = Waypoint { room: to, at: at_end, gait: Gait::Warp, through: Some(prop.id()) };

@@ -8,6 +8,7 @@ mod following;
 mod level;
 mod links;
 mod navigator;
+mod patches;
 mod query;
 mod search;
 mod smoothing;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::following::{Guidance, guide};
 pub use self::navigator::{Navigator, Steering};
+pub use self::patches::{Patch, Surveyor, avoiding};
 pub use self::query::RouteQuery;
 pub(crate) use self::search::{SearchMemory, find_route};
 pub(crate) use self::terrain::Walker;

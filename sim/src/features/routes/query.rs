@@ -36,6 +36,8 @@ pub struct RouteQuery<'a> {
     pub climbs: bool,
     /// Whether the actor works the platforms and passages that must be used.
     pub(crate) uses_props: bool,
+    /// Doors, triggers and passages to keep off.
+    pub(super) avoids: &'a [PropId],
     /// The prop that the goal is.
     prop: Option<PropId>,
 }
@@ -59,6 +61,7 @@ impl RouteQuery<'_> {
             can_pass: &USUAL_PASS,
             climbs: true,
             uses_props: true,
+            avoids: &[],
             prop: None,
         }
     }

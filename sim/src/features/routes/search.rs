@@ -43,6 +43,8 @@ pub(super) struct Node {
     pub(super) aboard: Option<Berthed>,
     /// For a ride, where the actor got on.
     pub(super) boarded: Option<Vec3>,
+    /// Whether the walk to it went over a drop.
+    pub(super) has_fallen: bool,
     pub(super) cost: Fx,
     pub(super) is_goal: bool,
     /// The most that has been tried from it.
@@ -61,12 +63,14 @@ pub(crate) struct SearchMemory {
     pub(crate) waypoints: Vec<Waypoint>,
     pub(super) nodes: Vec<Node>,
     pub(super) path: Vec<u32>,
-    index: HashMap<Key, u32, FastHash>,
-    open: BinaryHeap<Open>,
+    pub(super) index: HashMap<Key, u32, FastHash>,
+    pub(super) open: BinaryHeap<Open>,
     /// For each room, how many passages lie between it and the goal's.
-    hops: Vec<u16>,
+    pub(super) hops: Vec<u16>,
     /// What moving platforms sweep in the room last looked at.
     pub(super) shafts: Vec<(PropId, Bounds)>,
+    /// If there is such a list, places that are found go in it and are not searched.
+    pub(super) offers: Option<Vec<Node>>,
 }
 
 pub(crate) struct Found {
@@ -142,21 +146,26 @@ impl Search<'_> {
 
     /// An actor in the air starts from where it would land, and one on a moving platform from where that will stop.
     fn start(&mut self) {
+        let node = self.first_node();
+        if !self.start_aboard(&node) {
+            self.offer(node);
+        }
+    }
+
+    pub(super) fn first_node(&self) -> Node {
         let Walker { state, .. } = self.walker;
         let at = self.walker.walk_now(state.position, state.position).map_or(state.position, |walk| walk.end);
         let way = Waypoint { room: state.room, at, gait: Gait::Walk, through: None };
-        let node = Node {
+        Node {
             way,
             parent: 0,
             aboard: None,
             boarded: None,
+            has_fallen: false,
             cost: Fx::ZERO,
             is_goal: false,
             tried: None,
             is_in_the_open: false,
-        };
-        if !self.start_aboard(&node) {
-            self.offer(node);
         }
     }
 
@@ -235,13 +244,22 @@ impl Search<'_> {
     }
 
     pub(super) fn offer(&mut self, node: Node) {
+        if let Some(offers) = &mut self.memory.offers {
+            offers.push(node);
+        } else if let Some(at) = self.admit(node) {
+            self.push(at);
+        }
+    }
+
+    /// Keeps a node and says where, unless its place has been reached as cheaply.
+    pub(super) fn admit(&mut self, node: Node) -> Option<u32> {
         let node = Node { tried: None, is_in_the_open: false, ..node };
         let nodes = &mut self.memory.nodes;
         let at = match self.memory.index.entry(key(node.way.room, node.way.at, node.aboard.is_some() || node.is_goal)) {
             Entry::Occupied(known) => {
                 let old = &mut nodes[*known.get() as usize];
                 if old.tried.is_some() || old.cost <= node.cost {
-                    return;
+                    return None;
                 }
                 *old = node;
                 *known.get()
@@ -251,6 +269,6 @@ impl Search<'_> {
                 *place.insert(nodes.len() as u32 - 1)
             }
         };
-        self.push(at);
+        Some(at)
     }
 }

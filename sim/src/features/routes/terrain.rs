@@ -98,7 +98,7 @@ impl<'a> Walker<'a> {
         if let Way::Carries(ride) = prop.way(self.actor, self.state.position) { Some((prop, ride)) } else { None }
     }
 
-    fn role_of_blocker(&self, prop: &PropRef<'_>, bounds: &Bounds, from: Vec3) -> Option<Role> {
+    pub(super) fn role_of_blocker(&self, prop: &PropRef<'_>, bounds: &Bounds, from: Vec3) -> Option<Role> {
         let passes = || match self.query.has_usual_pass() {
             true => {
                 prop.traits().opens
@@ -143,6 +143,11 @@ impl<'a> Walker<'a> {
                     }
                 },
             );
+        }
+        for prop in self.query.avoids.iter().filter_map(|&prop| self.view.prop(prop)) {
+            if prop.room() == Some(room) && prop.bounds().overlaps(&area) {
+                pieces.push(piece(&prop, prop.bounds().grown(PLAY), Role::Passage));
+            }
         }
     }
 

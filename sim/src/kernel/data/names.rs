@@ -38,6 +38,9 @@ impl Space {
     }
 }
 
+/// The one key of a table that stands for a moment, by the ticks until it comes.
+pub const AHEAD: &str = "tickwire:ahead";
+
 /// What the codecs need to know of a level.
 pub(crate) trait Names {
     fn name(&self, space: Space, index: u64) -> Option<&str>;
@@ -66,6 +69,11 @@ pub(crate) trait Names {
     /// What a stored number of ticks is at that world's rate.
     fn tick_count(&self, stored: u32) -> u32 {
         stored
+    }
+
+    /// The moment from which others are written as a distance, under the key [`AHEAD`], or `None` to leave them as they are.
+    fn present(&self) -> Option<u64> {
+        None
     }
 
     /// Hears of a field that a type chose to leave out of what it wrote.

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use serde::{Serialize, ser};
 
 use super::encode::refuse_unordered;
-use super::{DataError, Names, Space, Value, decode, encode, encode_into};
-use crate::kernel::num::{DURATION_MARK, Duration, FX_MARK, Fx};
+use super::{AHEAD, DataError, Names, Space, Value, decode, encode, encode_into};
+use crate::kernel::num::{DURATION_MARK, Duration, FX_MARK, Fx, MOMENT_MARK};
 
 type Made = Result<Value, DataError>;
 
@@ -165,6 +165,12 @@ impl<'a> ser::Serializer for Describer<'a> {
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, mark: &'static str, value: &T) -> Made {
         match (mark, Space::of_mark(mark), self.0.tick_rate()) {
             (FX_MARK, ..) | (DURATION_MARK, _, Some(_)) | (_, Some(_), _) => self.marked(mark, encode(value)),
+            (MOMENT_MARK, ..) => Ok(match (to_value(value, self.0)?, self.0.present()) {
+                (Value::Int(moment), Some(now)) => {
+                    Value::Table(alloc::vec![(AHEAD.into(), Value::Int(moment - i128::from(now)))])
+                }
+                (moment, _) => moment,
+            }),
             _ => to_value(value, self.0),
         }
     }

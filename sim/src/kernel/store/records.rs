@@ -28,6 +28,7 @@ pub struct Record {
 #[derive(Clone, Copy)]
 pub(crate) enum Scope {
     All,
+    Named(fn(&str) -> bool),
     Travelling,
     Saved,
     SavedOrTravelling,
@@ -74,6 +75,7 @@ impl Store {
         for (info, column) in self.filled() {
             let is_wanted = match scope {
                 Scope::All => true,
+                Scope::Named(is_wanted) => is_wanted(info.name),
                 Scope::Travelling => info.travels,
                 Scope::Saved => info.saved,
                 Scope::SavedOrTravelling => info.saved || info.travels,

@@ -68,6 +68,8 @@ pub enum Quirk {
     RoutesAreLevel,
     /// An actor could hang from a ledge and not climb it, if from up there it looked like something to slide under.
     HangsAreProbedAgain,
+    /// All of what an effect gave was dropped if any of it did not fit.
+    GiftsDropWhole,
 }
 
 impl Quirk {

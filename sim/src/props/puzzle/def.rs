@@ -81,6 +81,13 @@ impl PuzzleDef {
         }
     }
 
+    /// How many turns from the start each wheel or tile needs. `None` if there are none, or no way was found.
+    #[doc(hidden)]
+    pub fn turns_needed(&self) -> Option<Vec<u8>> {
+        let turns = |symbol| self.faces.iter().position(|face| face == symbol).map(|turns| turns as u8);
+        if self.symbols.is_empty() { pipes::solve(&self.pipes) } else { self.symbols.iter().map(turns).collect() }
+    }
+
     pub(super) fn takes_numbers(&self) -> bool {
         !self.combination.is_empty() || self.check.is_some()
     }

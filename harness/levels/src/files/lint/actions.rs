@@ -38,7 +38,7 @@ const ANSWERS: [(&str, &str); 23] = [
 const WITHOUT_VERBS: [&str; 8] = ["breakable", "counter", "gate", "plate", "projectile", "relay", "spawner", "timer"];
 
 /// The action that a reference to a prop sends it, if it is a wire's or a script's signal.
-pub(super) fn action_of(reference: &IdReference<'_>) -> Option<Action> {
+pub fn action_of(reference: &IdReference<'_>) -> Option<Action> {
     let enclosing = reference.enclosing;
     let is_signal =
         reference.noun == "prop" && matches!((enclosing.table, enclosing.key), ("Wire", _) | ("Effect", "signal"));

@@ -2,7 +2,7 @@
 //!
 //! They read the level as it was written, so they are found even when it also has errors.
 
-mod actions;
+pub(crate) mod actions;
 mod burial;
 mod floors;
 mod graph;

@@ -129,3 +129,32 @@ fn a_bot_gives_the_levels_own_commands_and_consumes_what_it_can() {
     }
     game.expect("fact cast 1; fact eaten 1");
 }
+
+#[test]
+fn tenths_add_up_to_one_in_a_sum_a_loop_and_a_division() {
+    let lua = "on.start(function()
+        local x = 0
+        for i = 0, 1, 0.1 do facts.up = facts.up + 1 end
+        for i = 3, 0, -0.3 do facts.down = facts.down + 1 end
+        for i = 1, 10 do x = x + 0.1 end
+        facts.sum = x
+        facts.tenths = 1 // 0.1 + 1 % 0.2
+        if 0.7 + 0.1 == 0.8 and not (0.1 + 0.2 > 0.3) and 0.000001 > 0 then facts.alike = 1 end
+    end)";
+    play(lua, 1).expect("fact up 11; fact down 11; fact sum 1; fact tenths 10; fact alike 1");
+}
+
+#[test]
+fn a_player_who_has_left_is_healed_hurt_measured_and_moved() {
+    let lua = "on.use('altar', function(p)
+        p:hurt(50)
+        wait(0.1)
+        p:hurt(5)
+        p:heal(20)
+        facts.health = p.health
+        p:teleport('crypt')
+    end)";
+    let mut game = play(lua, 1);
+    game.does("p0 use altar").does("p0 leave").wait(9).does("p0 join");
+    game.expect("fact health 65; p0 health 65; p0 in crypt; p0 at 5 5");
+}
