@@ -2,7 +2,7 @@
 
 use full_moon::ast::{self, BinOp, UnOp};
 use full_moon::node::Node;
-use full_moon::tokenizer::{StringLiteralQuoteType, Symbol, TokenReference, TokenType};
+use full_moon::tokenizer::{Lexer, StringLiteralQuoteType, Symbol, TokenReference, TokenType, TokenizerError};
 use full_moon::{LuaVersion, parse_fallible};
 use tickwire_sim::internal::Call;
 
@@ -25,14 +25,19 @@ const HABITS: [(&str, &str); 4] = [
 /// `None` if it is not Lua.
 pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Block> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
-    if let Some(at) = too_deep(text) {
+    // The lexer panics on a backtick that is not in text or a comment, so it first sees another character that Lua lacks.
+    let masked = text.replace('`', "$");
+    if let Some(at) = too_deep(&masked) {
         let limits = format!("{MOST_NESTED} blocks and brackets, or {MOST_OPERATORS} operators");
         problems.error(span(at, at + 1), format_args!("this is nested too deeply; the limit is {limits}"));
         return None;
     }
-    let parsed = parse_fallible(text, LuaVersion::lua54());
-    // The parser's later errors are mostly echoes of its first.
-    if let Some(error) = parsed.errors().first() {
+    let parsed = match first_bad_token(&masked) {
+        Some(error) => Err(full_moon::Error::TokenizerError(error)),
+        // The parser's later errors are mostly echoes of its first.
+        None => parse_fallible(text, LuaVersion::lua54()).into_result().map_err(|mut errors| errors.swap_remove(0)),
+    };
+    let parsed = parsed.map_err(|error| {
         let (start, end) = error.range();
         let (mut start, mut end) = (start.bytes(), end.bytes());
         // The parser blames what comes before another language's comment.
@@ -44,10 +49,16 @@ pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Blo
         let line = text[from..].lines().next().unwrap_or_default();
         let habit = HABITS.iter().find(|(marks, _)| marks.split(' ').any(|mark| line.contains(mark)));
         let hint = habit.map(|(_, instead)| format!("; {instead}")).unwrap_or_default();
-        problems.syntax_error(span(start, end), &format!("{}{hint}", error.error_message()));
-        return None;
-    }
-    Some(Reader { file, problems }.block(parsed.ast().nodes()))
+        let is_backtick = text.as_bytes().get(start) == Some(&b'`');
+        let message = if is_backtick { "Lua writes text in \"quotes\"".into() } else { error.error_message() };
+        problems.syntax_error(span(start, end), &format!("{message}{hint}"));
+    });
+    Some(Reader { file, problems }.block(parsed.ok()?.nodes()))
+}
+
+fn first_bad_token(text: &str) -> Option<TokenizerError> {
+    let mut lexer = Lexer::new_lazy(text, LuaVersion::lua54());
+    std::iter::from_fn(|| lexer.process_next()).find_map(|token| token.errors().into_iter().next())
 }
 
 struct Reader<'a> {

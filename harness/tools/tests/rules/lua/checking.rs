@@ -89,3 +89,10 @@ fn a_syntax_error_is_at_its_own_line() {
         assert!(found[0].starts_with("q.lua:4: ") && found[0].contains(words), "{line}: {found:?}");
     }
 }
+
+#[test]
+fn a_backtick_is_an_error_outside_text_and_comments() {
+    let problems = with_lua(LEVEL, "-- `fine`\non.start(function() emit('a', `b`) end)").1;
+    assert_eq!(problems, ["q.lua:2: Lua writes text in \"quotes\""]);
+    content("-- `fine`\non.start(function() emit('a', '`b`') end)");
+}
