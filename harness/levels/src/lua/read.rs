@@ -2,7 +2,7 @@
 
 use full_moon::ast::{self, BinOp, UnOp};
 use full_moon::node::Node;
-use full_moon::tokenizer::{Lexer, StringLiteralQuoteType, Symbol, TokenReference, TokenType, TokenizerError};
+use full_moon::tokenizer::{Lexer, LexerResult, StringLiteralQuoteType, Symbol, TokenReference, TokenType, TokenizerError};
 use full_moon::{LuaVersion, parse_fallible};
 use tickwire_sim::internal::Call;
 
@@ -58,7 +58,10 @@ pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Blo
 
 fn first_bad_token(text: &str) -> Option<TokenizerError> {
     let mut lexer = Lexer::new_lazy(text, LuaVersion::lua54());
-    std::iter::from_fn(|| lexer.process_next()).find_map(|token| token.errors().into_iter().next())
+    std::iter::from_fn(|| lexer.process_next()).find_map(|token| match token {
+        LexerResult::Ok(_) => None,
+        LexerResult::Fatal(errors) | LexerResult::Recovered(_, errors) => errors.into_iter().next(),
+    })
 }
 
 struct Reader<'a> {
