@@ -7,7 +7,7 @@
 //! | none | [`net`], [`bots`] and [`synctest`] |
 //! | `files` | Level files and scripts |
 //! | `import` | Levels from LDtk and Tiled |
-//! | `tools` | `why`, `diff` and `soak`, as calls that return data |
+//! | `tools` | `why`, `diff`, `soak` and `solve`, as calls that return data |
 //! | `cli` (default) | The `tickwire` command line, as a function that a game can call with its own rules |
 //! | `internet` | Its `relay`, `host --relay` and `join CODE`, on `tickwire-iroh` |
 
@@ -28,4 +28,4 @@ pub use tickwire_net as net;
 pub use tickwire_tools::{bots, synctest};
 #[cfg(feature = "tools")]
 #[doc(inline)]
-pub use tickwire_tools::{diff, soak, why};
+pub use tickwire_tools::{diff, soak, solve, why};

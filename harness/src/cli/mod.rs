@@ -26,6 +26,7 @@ mod run;
 mod saves;
 mod shell;
 mod soak;
+mod solve;
 mod state;
 mod verify;
 mod workers;
@@ -45,6 +46,7 @@ use tickwire_tools::internal::Check;
 
 use self::report::{Failure, Report, Status, note, note_problems};
 use crate::files::{self, Diagnostics, Loaded, Source};
+use crate::solve::GameMoves;
 
 /// The name that stands for the embedded level.
 const BUILTIN: &str = "builtin";
@@ -54,7 +56,7 @@ const BARROW: &str = "builtin:barrow";
 /// Deterministic lockstep simulation: play, record, verify and inspect matches.
 ///
 /// LEVEL is a TOML or JSON file, or `builtin` or `builtin:barrow` for an embedded one. The exit status is 0 if all is well, 1 for a
-/// desync, a mismatch, a failed expectation or a peer left out of its match, and 2 for bad usage or an unusable file.
+/// desync, a mismatch, a failed expectation, a level that is unsolved or has a softlock, or a peer left out of its match, and 2 for bad usage or an unusable file.
 #[derive(Parser)]
 #[command(version, arg_required_else_help = true)]
 struct Arguments {
@@ -73,6 +75,8 @@ enum Command {
     Authoring(authoring::Command),
     /// Run a level offline, from a script or with bots
     Run(run::Options),
+    /// Find a way to a level's goal, and each move after which there is none
+    Solve(solve::Options),
     /// Run replays again and compare every tick
     Verify(verify::Options),
     /// Show a replay's header, or its state at a tick
@@ -96,6 +100,7 @@ pub struct Game {
     rules: Rules,
     builtin: Builtin,
     checks: Vec<Check>,
+    moves: Option<GameMoves>,
 }
 
 impl fmt::Debug for Game {
@@ -112,7 +117,7 @@ enum Builtin {
 impl Game {
     /// A game with these rules. The program is named after their game id.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, builtin: Builtin::Text(files::BUILTIN_LEVEL), checks: Vec::new() }
+        Self { rules, builtin: Builtin::Text(files::BUILTIN_LEVEL), checks: Vec::new(), moves: None }
     }
 
     /// Sets the text of the level that `builtin` stands for.
@@ -132,6 +137,12 @@ impl Game {
     pub fn with_check(mut self, check: fn(&World) -> Result<(), String>) -> Self {
         self.checks.push(check);
         self
+    }
+
+    /// Says which of the game's own commands `solve` should try for a player.
+    #[must_use]
+    pub fn with_moves(self, moves: GameMoves) -> Self {
+        Self { moves: Some(moves), ..self }
     }
 
     /// Runs the command that the process was started with.
@@ -181,6 +192,7 @@ impl Game {
             Command::Demo(options) => demo::demo(self, options),
             Command::Authoring(command) => command.run(self),
             Command::Run(options) => run::run(self, options),
+            Command::Solve(options) => solve::solve(self, options),
             Command::Verify(options) => Ok(verify::verify(self, options)),
             Command::Inspect(options) => inspect::inspect(self, options),
             Command::Explaining(command) => command.run(self),

@@ -22,10 +22,15 @@ impl Progress {
         Self { job, total, done: 0.into(), began: Instant::now(), told: 0.into() }
     }
 
+    /// Whether it is time for another line. That is so only once each time.
+    pub(super) fn is_due(&self) -> bool {
+        let periods = self.began.elapsed().as_secs() / EVERY_SECONDS;
+        self.told.fetch_max(periods, Ordering::Relaxed) < periods
+    }
+
     pub(super) fn add(&self, work: u64) {
         let done = self.done.fetch_add(work, Ordering::Relaxed) + work;
-        let periods = self.began.elapsed().as_secs() / EVERY_SECONDS;
-        if done < self.total && self.told.fetch_max(periods, Ordering::Relaxed) < periods {
+        if done < self.total && self.is_due() {
             note(format_args!("{}: {}%", self.job, u128::from(done) * 100 / u128::from(self.total)));
         }
     }

@@ -17,6 +17,7 @@ mod processes;
 mod published_data;
 mod saves;
 mod script_words;
+mod solving;
 
 // Shared with the tests of the driver and of the rules, which use the parts that these do not.
 #[allow(dead_code)]

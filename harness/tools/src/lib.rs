@@ -6,6 +6,7 @@
 //! | `net` | `bots::Crew`, which plays through the driver |
 //! | `explain` | `why` a prop changed, and the `diff` of two runs |
 //! | `soak` | `soak`, in which bots hunt for failures, and its shrinker |
+//! | `solve` | `solve`, which finds a way through a level and the ways to lose |
 
 #![warn(missing_debug_implementations)]
 
@@ -22,6 +23,8 @@ mod panics;
 mod simulated_match;
 #[cfg(feature = "soak")]
 pub mod soak;
+#[cfg(feature = "solve")]
+pub mod solve;
 mod state_diff;
 pub mod synctest;
 #[cfg(feature = "explain")]

@@ -25,3 +25,8 @@ pub fn rules_of(content: &Content) -> Rules {
 pub fn shape_of_conditions() -> crate::Shape {
     crate::kernel::data::shape_of::<alloc::vec::Vec<crate::Condition>>()
 }
+
+/// The props that the level did not place, in order of id.
+pub fn spawned_props(view: &crate::View) -> impl Iterator<Item = crate::PropRef<'_>> {
+    view.iter::<crate::kernel::kinds::Spawned>().filter_map(|(prop, _)| view.prop(prop))
+}

@@ -2,7 +2,9 @@
 
 use full_moon::ast::{self, BinOp, UnOp};
 use full_moon::node::Node;
-use full_moon::tokenizer::{Lexer, LexerResult, StringLiteralQuoteType, Symbol, TokenReference, TokenType, TokenizerError};
+use full_moon::tokenizer::{
+    Lexer, LexerResult, StringLiteralQuoteType, Symbol, TokenReference, TokenType, TokenizerError,
+};
 use full_moon::{LuaVersion, parse_fallible};
 use tickwire_sim::internal::Call;
 

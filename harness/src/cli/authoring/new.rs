@@ -47,6 +47,7 @@ pub(super) fn new(game: &Game, options: &Options) -> Result<Report, Failure> {
     let script = quoted(&script);
     report.line(format_args!("wrote {level} and {script}; now try"));
     report.line(format_args!("  {program} check {level}"));
+    report.line(format_args!("  {program} solve {level}"));
     report.line(format_args!("  {program} run {level} --script {script}"));
     report.line(format_args!("  {program} play {level}"));
     Ok(report)

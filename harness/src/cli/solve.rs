@@ -1,0 +1,189 @@
+//! `solve`: whether a level can be finished, how, and how it can be lost for good.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tickwire_levels::internal::FileKind;
+use tickwire_sim::limits::SEATS;
+
+use super::output::{Output, Overwrite, Replaces, refuse_clashes};
+use super::progress::Progress;
+use super::report::counted;
+use super::shell::quoted;
+use super::{Failure, Game, Report, Status, note};
+use crate::solve::{Outcome, SolveError, Solver, Verdict};
+
+/// The work that `--budget 1` stands for.
+const MILLION: u64 = 1_000_000;
+/// How many ids of a list are printed. JSON has them all.
+const MOST_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// A level file, or `builtin`
+    level: PathBuf,
+    /// How many players
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=SEATS as i64))]
+    players: u8,
+    /// What to reach, such as "fact won 1 and p0 in hall" [default: the level's `goal`]
+    #[arg(long)]
+    goal: Option<String>,
+    /// The seed, which decides every roll
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write the solution here, and each softlock's script beside it as NAME.softlock-N.script
+    #[arg(short, long = "output", alias = "out", value_name = "SCRIPT")]
+    out: Option<PathBuf>,
+    /// The most work, in millions of ticks
+    #[arg(long, value_name = "MILLIONS", default_value_t = Solver::USUAL_WORK / MILLION, value_parser = clap::value_parser!(u64).range(1..=MILLION))]
+    budget: u64,
+    /// The most memory for the search
+    #[arg(long, value_name = "MB", default_value_t = (Solver::USUAL_MEMORY >> 20) as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    memory: u32,
+    #[command(flatten)]
+    overwrite: Overwrite,
+}
+
+impl Options {
+    /// A script that is not one of ours is someone's work.
+    fn replaces(&self, path: &Path) -> Replaces {
+        let is_ours = std::fs::read_to_string(path).is_ok_and(|text| crate::solve::is_own_script(&text));
+        let is_free = path.metadata().is_ok_and(|file| !file.is_file() || file.len() == 0);
+        if is_ours || is_free {
+            self.overwrite.only(FileKind::Script)
+        } else {
+            self.overwrite.unless_forced(Replaces::Nothing)
+        }
+    }
+
+    fn write(&self, path: &Path, script: &str) -> Result<PathBuf, Failure> {
+        Output::holding(path, self.replaces(path), script.as_bytes())?.keep()
+    }
+}
+
+pub(super) fn solve(game: &Game, options: &Options) -> Result<Report, Failure> {
+    let level = game.load(&options.level, options.seed)?;
+    refuse_clashes(&[Some(&options.level)], &[options.out.as_deref()])?;
+    if let Some(path) = &options.out {
+        Output::probe(path, options.replaces(path))?;
+    }
+    let memory = usize::try_from(u64::from(options.memory) << 20).unwrap_or(usize::MAX);
+    let mut solver = Solver::new(level)
+        .with_players(options.players)
+        .with_seed(options.seed)
+        .with_budget(options.budget * MILLION, memory);
+    if let Some(goal) = &options.goal {
+        solver = solver.with_goal(goal);
+    }
+    if let Some(moves) = game.moves {
+        solver = solver.with_moves(moves);
+    }
+    let progress = Progress::new("solving", options.budget * MILLION);
+    let outcome = solver.solve_with_progress(&|so_far| {
+        if progress.is_due() {
+            let share = so_far.work / options.budget / (MILLION / 100);
+            note(format_args!("solving: {}, {share}% of the budget", counted(so_far.states, "state")));
+        }
+    });
+    let outcome = outcome.map_err(|error| match error {
+        SolveError::NoGoal => {
+            Failure::about(&options.level, "it has no `goal`; add one, or pass --goal \"PROP is open\"")
+        }
+        error => Failure::new(error),
+    })?;
+    let is_fine = outcome.verdict == Verdict::Solved && outcome.softlocks.is_empty();
+    let mut report = Report::new(if is_fine { Status::Fine } else { Status::Failed }, as_json(&outcome));
+    if let Err(failure) = tell(&mut report, game, options, &outcome) {
+        report.fail(failure);
+    }
+    Ok(report)
+}
+
+fn as_json(outcome: &Outcome) -> serde_json::Value {
+    let softlocks =
+        outcome.softlocks.iter().map(|it| json!({ "move": it.line, "summary": it.summary, "script": it.script }));
+    json!({
+        "verdict": outcome.verdict.name(),
+        "script": null,
+        "solution": outcome.script,
+        "rolls": outcome.rolls,
+        "softlocks": softlocks.collect::<Vec<_>>(),
+        "blocked_by": outcome.blocked_by,
+        "unfinished": outcome.unfinished,
+        "never_reached": outcome.never_reached,
+        "not_tried": outcome.not_tried,
+        "states": outcome.progress.states,
+        "work": outcome.progress.work,
+    })
+}
+
+fn indented(report: &mut Report, script: &str) {
+    for line in script.lines().filter(|line| !line.starts_with('#')) {
+        report.line(format_args!("  {line}"));
+    }
+}
+
+fn tell(report: &mut Report, game: &Game, options: &Options, outcome: &Outcome) -> Result<(), Failure> {
+    let players = counted(options.players, "player");
+    let why = outcome.unfinished.as_deref().unwrap_or_default();
+    match outcome.verdict {
+        Verdict::Solved => report.line(format_args!("Solved for {players}.")),
+        Verdict::Stuck => report.line(format_args!("Stuck: there is no way to the goal for {players}.")),
+        Verdict::Unknown => {
+            let states = counted(outcome.progress.states, "state");
+            report.line(format_args!("Unknown: no way for {players} was found in {states}, but {why}. So far:"));
+        }
+    }
+    for sentence in &outcome.blocked_by {
+        report.line(format_args!("  {sentence}"));
+    }
+    if let Some(script) = &outcome.script {
+        tell_solution(report, game, options, script)?;
+    }
+    if !outcome.rolls.is_empty() {
+        report.line(format_args!("This depends on what seed {} rolls for {}.", options.seed, outcome.rolls.join(", ")));
+    }
+    for (number, softlock) in (1..).zip(&outcome.softlocks) {
+        report.line(format_args!("Softlock {number}: {}", softlock.summary));
+        match options.out.as_ref().filter(|path| path.is_file()) {
+            Some(path) => {
+                let written =
+                    options.write(&path.with_extension(format!("softlock-{number}.script")), &softlock.script)?;
+                report.line(format_args!("  wrote {}", quoted(&written)));
+            }
+            None => indented(report, &softlock.script),
+        }
+    }
+    match (outcome.verdict, outcome.softlocks.is_empty(), &outcome.unfinished) {
+        (Verdict::Solved, true, None) => report.line("No softlocks."),
+        (Verdict::Solved, true, Some(_)) => report.line(format_args!("No softlock was found, but {why}.")),
+        (Verdict::Solved, false, Some(_)) => report.line(format_args!("There may be more, as {why}.")),
+        _ => {}
+    }
+    if let ids @ [_, ..] = &outcome.never_reached[..] {
+        let more = if ids.len() > MOST_SHOWN { ", and more that --json lists" } else { "" };
+        report.line(format_args!("Never reached: {}{more}", ids[..ids.len().min(MOST_SHOWN)].join(", ")));
+    }
+    if !outcome.not_tried.is_empty() {
+        report.line(format_args!("Not tried: {}.", outcome.not_tried.join("; ")));
+    }
+    Ok(())
+}
+
+fn tell_solution(report: &mut Report, game: &Game, options: &Options, script: &str) -> Result<(), Failure> {
+    let Some(path) = &options.out else {
+        indented(report, script);
+        return Ok(());
+    };
+    let written = options.write(path, script)?;
+    report.json["script"] = written.to_string_lossy().into();
+    let Options { players, seed, .. } = options;
+    let (program, level, script) = (game.invocation(), quoted(&options.level), quoted(&written));
+    let replay = quoted(&written.with_extension("twr"));
+    report.line(format_args!("  wrote {script}; to watch it, or a softlock's script:"));
+    report.line(format_args!(
+        "  {program} run {level} --script {script} --players {players} --seed {seed} --record {replay}"
+    ));
+    report.line(format_args!("  {program} view {replay}"));
+    Ok(())
+}
