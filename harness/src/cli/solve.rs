@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tickwire_levels::files::Source;
 use tickwire_levels::internal::FileKind;
+use tickwire_levels::script::Script;
+use tickwire_replay::{Frame, Recorder};
+use tickwire_sim::World;
 use tickwire_sim::limits::SEATS;
 
 use super::output::{Output, Overwrite, Replaces, refuse_clashes};
@@ -34,6 +38,9 @@ pub(super) struct Options {
     /// Write the solution here, and each softlock's script beside it as NAME.softlock-N.script
     #[arg(short, long = "output", alias = "out", value_name = "SCRIPT")]
     out: Option<PathBuf>,
+    /// Write the solution as a replay for `view`, and each softlock's beside it as NAME.softlock-N.twr
+    #[arg(long, value_name = "REPLAY")]
+    record: Option<PathBuf>,
     /// The most work, in millions of ticks
     #[arg(long, value_name = "MILLIONS", default_value_t = Solver::USUAL_WORK / MILLION, value_parser = clap::value_parser!(u64).range(1..=MILLION))]
     budget: u64,
@@ -56,17 +63,81 @@ impl Options {
         }
     }
 
-    fn write(&self, path: &Path, script: &str) -> Result<PathBuf, Failure> {
-        Output::holding(path, self.replaces(path), script.as_bytes())?.keep()
+    fn check_files(&self) -> Result<(), Failure> {
+        refuse_clashes(&[Some(&self.level)], &[self.out.as_deref(), self.record.as_deref()])?;
+        if let Some(path) = &self.out {
+            Output::probe(path, self.replaces(path))?;
+        }
+        self.record.as_ref().map_or(Ok(()), |path| Output::probe(path, self.overwrite.only(FileKind::Replay)))
+    }
+}
+
+/// Puts each script where it was asked for, and otherwise in the report.
+struct Publisher<'a> {
+    game: &'a Game,
+    options: &'a Options,
+    start: World,
+}
+
+impl Publisher<'_> {
+    /// `softlock` is the script's number, unless it is the solution.
+    fn publish(&self, report: &mut Report, script: &str, softlock: Option<usize>) -> Result<(), Failure> {
+        // Nothing goes beside a device or a pipe.
+        let named = |path: &Option<PathBuf>, extension: &str| match (path, softlock) {
+            (Some(path), Some(number)) => {
+                path.is_file().then(|| path.with_extension(format!("softlock-{number}.{extension}")))
+            }
+            (path, _) => path.clone(),
+        };
+        if let Some(path) = named(&self.options.out, "script") {
+            let written = Output::holding(&path, self.options.replaces(&path), script.as_bytes())?.keep()?;
+            report.line(format_args!("  wrote {}", quoted(&written)));
+            if softlock.is_none() {
+                report.json["script"] = written.to_string_lossy().into();
+            }
+        } else {
+            for line in script.lines().filter(|line| !line.starts_with('#')) {
+                report.line(format_args!("  {line}"));
+            }
+        }
+        if let Some(path) = named(&self.options.record, "twr") {
+            let written = self.record(&path, script)?;
+            report.line(format_args!("  to watch it: {} view {}", self.game.invocation(), quoted(&written)));
+            let entry = match softlock {
+                Some(number) => &mut report.json["softlocks"][number - 1],
+                None => &mut report.json,
+            };
+            entry["replay"] = written.to_string_lossy().into();
+        }
+        Ok(())
+    }
+
+    fn record(&self, path: &Path, text: &str) -> Result<PathBuf, Failure> {
+        let mut world = self.start.clone();
+        let mut script =
+            Script::parse(Source::new(path, text), &self.game.rules, world.content(), self.options.players)?;
+        let (output, file) = Output::create(path, self.options.overwrite.only(FileKind::Replay))?;
+        let mut play = || {
+            let mut recorder = Recorder::new(&file, &world)?;
+            while world.tick() < script.last_tick() {
+                let (inputs, controls) = script.next(&world);
+                world.step(&inputs, &controls);
+                recorder.record(&Frame::new(&world, &inputs, &controls))?;
+                if recorder.wants_keyframe() {
+                    recorder.keyframe(&world)?;
+                }
+            }
+            recorder.finish().map(drop)
+        };
+        play().map_err(|cause| output.failure(&cause))?;
+        output.keep()
     }
 }
 
 pub(super) fn solve(game: &Game, options: &Options) -> Result<Report, Failure> {
     let level = game.load(&options.level, options.seed)?;
-    refuse_clashes(&[Some(&options.level)], &[options.out.as_deref()])?;
-    if let Some(path) = &options.out {
-        Output::probe(path, options.replaces(path))?;
-    }
+    options.check_files()?;
+    let publisher = Publisher { game, options, start: World::with_seats(level.clone(), options.seed, options.players) };
     let memory = usize::try_from(u64::from(options.memory) << 20).unwrap_or(usize::MAX);
     let mut solver = Solver::new(level)
         .with_players(options.players)
@@ -93,18 +164,21 @@ pub(super) fn solve(game: &Game, options: &Options) -> Result<Report, Failure> {
     })?;
     let is_fine = outcome.verdict == Verdict::Solved && outcome.softlocks.is_empty();
     let mut report = Report::new(if is_fine { Status::Fine } else { Status::Failed }, as_json(&outcome));
-    if let Err(failure) = tell(&mut report, game, options, &outcome) {
+    if let Err(failure) = tell(&mut report, &publisher, &outcome) {
         report.fail(failure);
     }
     Ok(report)
 }
 
 fn as_json(outcome: &Outcome) -> serde_json::Value {
-    let softlocks =
-        outcome.softlocks.iter().map(|it| json!({ "move": it.line, "summary": it.summary, "script": it.script }));
+    let softlocks = outcome
+        .softlocks
+        .iter()
+        .map(|it| json!({ "move": it.line, "summary": it.summary, "script": it.script, "replay": null }));
     json!({
         "verdict": outcome.verdict.name(),
         "script": null,
+        "replay": null,
         "solution": outcome.script,
         "rolls": outcome.rolls,
         "softlocks": softlocks.collect::<Vec<_>>(),
@@ -117,13 +191,8 @@ fn as_json(outcome: &Outcome) -> serde_json::Value {
     })
 }
 
-fn indented(report: &mut Report, script: &str) {
-    for line in script.lines().filter(|line| !line.starts_with('#')) {
-        report.line(format_args!("  {line}"));
-    }
-}
-
-fn tell(report: &mut Report, game: &Game, options: &Options, outcome: &Outcome) -> Result<(), Failure> {
+fn tell(report: &mut Report, publisher: &Publisher<'_>, outcome: &Outcome) -> Result<(), Failure> {
+    let options = publisher.options;
     let players = counted(options.players, "player");
     let why = outcome.unfinished.as_deref().unwrap_or_default();
     match outcome.verdict {
@@ -138,21 +207,14 @@ fn tell(report: &mut Report, game: &Game, options: &Options, outcome: &Outcome) 
         report.line(format_args!("  {sentence}"));
     }
     if let Some(script) = &outcome.script {
-        tell_solution(report, game, options, script)?;
+        publisher.publish(report, script, None)?;
     }
     if !outcome.rolls.is_empty() {
         report.line(format_args!("This depends on what seed {} rolls for {}.", options.seed, outcome.rolls.join(", ")));
     }
     for (number, softlock) in (1..).zip(&outcome.softlocks) {
         report.line(format_args!("Softlock {number}: {}", softlock.summary));
-        match options.out.as_ref().filter(|path| path.is_file()) {
-            Some(path) => {
-                let written =
-                    options.write(&path.with_extension(format!("softlock-{number}.script")), &softlock.script)?;
-                report.line(format_args!("  wrote {}", quoted(&written)));
-            }
-            None => indented(report, &softlock.script),
-        }
+        publisher.publish(report, &softlock.script, Some(number))?;
     }
     match (outcome.verdict, outcome.softlocks.is_empty(), &outcome.unfinished) {
         (Verdict::Solved, true, None) => report.line("No softlocks."),
@@ -167,23 +229,5 @@ fn tell(report: &mut Report, game: &Game, options: &Options, outcome: &Outcome) 
     if !outcome.not_tried.is_empty() {
         report.line(format_args!("Not tried: {}.", outcome.not_tried.join("; ")));
     }
-    Ok(())
-}
-
-fn tell_solution(report: &mut Report, game: &Game, options: &Options, script: &str) -> Result<(), Failure> {
-    let Some(path) = &options.out else {
-        indented(report, script);
-        return Ok(());
-    };
-    let written = options.write(path, script)?;
-    report.json["script"] = written.to_string_lossy().into();
-    let Options { players, seed, .. } = options;
-    let (program, level, script) = (game.invocation(), quoted(&options.level), quoted(&written));
-    let replay = quoted(&written.with_extension("twr"));
-    report.line(format_args!("  wrote {script}; to watch it, or a softlock's script:"));
-    report.line(format_args!(
-        "  {program} run {level} --script {script} --players {players} --seed {seed} --record {replay}"
-    ));
-    report.line(format_args!("  {program} view {replay}"));
     Ok(())
 }

@@ -21,6 +21,8 @@ pub struct Cast {
     commands: BTreeMap<u8, Command>,
     /// The `goto` lines that had no route when they were ended.
     abandoned: Vec<Range<usize>>,
+    /// How many points its routes have looked at.
+    pub searched: u64,
 }
 
 impl fmt::Debug for Cast {
@@ -79,8 +81,10 @@ impl Cast {
         let seats = self.held.keys().next_back().map_or(0, |&last| usize::from(last) + 1);
         let mut inputs = vec![Input::default(); seats];
         for (&seat, held) in &mut self.held {
-            let steered =
-                self.journeys.get_mut(&seat).and_then(|it| it.steer(view, actor_in(view, seat), &mut held.input));
+            let steered = self
+                .journeys
+                .get_mut(&seat)
+                .and_then(|it| it.steer(view, actor_in(view, seat), &mut held.input, &mut self.searched));
             if steered.is_none() {
                 self.journeys.remove(&seat);
             }

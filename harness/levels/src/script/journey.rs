@@ -100,7 +100,7 @@ impl Journey {
     }
 
     /// Puts its movement and facing into the held controls, and gives any command in a whole input. `None` once it is over.
-    pub(super) fn steer(&mut self, view: &View, actor: ActorId, held: &mut Input) -> Option<Input> {
+    pub(super) fn steer(&mut self, view: &View, actor: ActorId, held: &mut Input, searched: &mut u64) -> Option<Input> {
         *held = held.walking(Vec3::ZERO);
         let Some(state) = view.actor(actor) else { return Some(*held) };
         self.room.get_or_insert(state.room);
@@ -109,7 +109,9 @@ impl Journey {
             return Some(*held);
         }
         let query = self.query(view, actor);
-        match query.map_or(Steering::Stuck, |query| self.navigator.steer(view, actor, &query)) {
+        let steering = query.map_or(Steering::Stuck, |query| self.navigator.steer(view, actor, &query));
+        *searched += self.navigator.take_spent();
+        match steering {
             Steering::Arrived => {
                 let way = query?.goal.centre() - state.position;
                 if matches!(self.destination, Destination::Thing(_)) && way.horizontal() != Vec3::ZERO {
@@ -126,7 +128,7 @@ impl Journey {
             _ if !self.is_rough && matches!(self.destination, Destination::Point { .. }) => {
                 self.is_rough = true;
                 self.navigator = Navigator::default();
-                self.steer(view, actor, held)
+                self.steer(view, actor, held, searched)
             }
             _ => {
                 self.is_rough = false;

@@ -29,7 +29,7 @@ fn a_timed_door_is_run_for_and_one_that_is_too_far_is_named() {
     is_solved_with(&level(&[&timed("1s"), &lever(2, "")], ""), 2, "p1 ");
     assert_eq!(
         softlocks(&level(&[&timed("5s"), &lever(2, "charges = 1,")], ""), 1),
-        ["p0 uses lever, and is then too slow"]
+        ["p0 uses lever, and is then too slow", "p0 walks by way of second, and is then too slow"]
     );
 }
 
@@ -168,7 +168,10 @@ fn a_lua_toll_a_command_and_a_gate_are_got_past() {
         "{ id = 'keeper', kind = 'plain', at = [6, 2] }, { id = 'purse', kind = 'pickup', at = [1, 4], item = 'coin', count = 3 }",
     ];
     let toll = "on.use('keeper', function(p) if p:take('coin', 3) then signal('door', 'open') wait(2) signal('door', 'close') end end)";
-    assert_eq!(softlocks(&scripted(&props, "", toll), 1), ["p0 uses keeper, and is then too slow"]);
+    assert_eq!(
+        softlocks(&scripted(&props, "", toll), 1),
+        ["p0 uses keeper, and is then too slow", "p0 walks by way of door, and is then too slow"]
+    );
     let spell = "on.command('cast', function(p, n) if n == 42 then signal('door', 'open') end end)";
     is_solved_with(&scripted(&props, "", spell), 1, "cast 42");
     let gate = "can.use('bell', function(p) return p:count('coin') > 2, 'Pay.' end)";

@@ -136,10 +136,10 @@ fn a_key_that_can_be_spent_on_a_cupboard() {
 fn one_key_for_two_doors() {
     let keys = "key = 'key', spend_key = true";
     let why =
-        "door needs key, which cannot be had when it is needed: door and second use up key, and at most 1 can be had";
+        "second needs key, which cannot be had when it is needed: door and second use up key, and at most 1 can be had";
     assert_eq!(
         blocked_by(&level(&[&door(keys), &second(keys), KEY], ""), 1)[..2],
-        ["the goal needs bell, which is behind door and second", why]
+        ["the goal needs bell, which is behind second", why]
     );
 }
 

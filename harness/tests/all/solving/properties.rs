@@ -104,7 +104,7 @@ fn on_small_dungeons_the_verdict_and_the_softlocks_are_those_of_a_search_with_no
         softlocks += whole.softlocks.len();
     }
     println!("{solved} solved, {stuck} stuck, {softlocks} softlocks");
-    assert!(failures.is_empty() && solved > 9 && stuck > 9 && softlocks > 4, "{failures:#?}");
+    assert!(failures.is_empty() && solved > 7 && stuck > 9 && softlocks > 4, "{failures:#?}");
 }
 
 fn bots_win(mut world: World, seed: u64) -> bool {

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use tickwire_levels::internal::{Cast, built_in, command_words};
 use tickwire_sim::{ActorId, Command, Fx, Happening, PlayerId, PropId, Thing, World};
 
+use super::atlas::WORK_A_POINT;
 use super::clocks::{Clock, Urgency, clocks};
 use super::model::Model;
 
@@ -75,7 +76,8 @@ impl<'a> Run<'a> {
         }
         let inputs = self.cast.inputs(&self.world);
         self.world.step(&inputs, &[]);
-        self.spend(1 + self.world.actors().count() as u64 / 2);
+        let searched = std::mem::take(&mut self.cast.searched);
+        self.spend(1 + self.world.actors().count() as u64 / 2 + WORK_A_POINT * searched);
         let mut blow = 0;
         for event in self.world.events() {
             match event.what {

@@ -13,7 +13,7 @@ use tickwire_sim::{ActorId, Bounds, Fx, PropId, RoomId, RouteQuery, Vec3, View};
 use super::model::Model;
 
 /// A route's point counts for so many ticks of work.
-const WORK_A_POINT: u64 = 2;
+pub(super) const WORK_A_POINT: u64 = 4;
 /// The spacing of a route's points, as a shift of a number's bits.
 const HALF_METRE: u32 = 31;
 

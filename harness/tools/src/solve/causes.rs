@@ -25,14 +25,17 @@ struct Explainer<'a> {
     content: &'a Content,
     sights: &'a Sights,
     explained: BTreeSet<usize>,
+    /// The items in the sentence so far.
+    chain: Vec<Var>,
     /// The entries that are owed a sentence.
     owed: VecDeque<usize>,
 }
 
 pub(super) fn explain(graph: &Graph<'_>) -> Vec<String> {
     let model = graph.model;
-    let (explained, owed) = Default::default();
-    let mut this = Explainer { graph, model, content: model.start.content(), sights: &graph.sights, explained, owed };
+    let (explained, chain, owed) = Default::default();
+    let mut this =
+        Explainer { graph, model, content: model.start.content(), sights: &graph.sights, explained, chain, owed };
     let mut sentences = Vec::new();
     let mut level = Dependencies::default();
     for clause in model.goal.iter().filter(|clause| !clause.holds(&model.start)) {
@@ -49,6 +52,7 @@ pub(super) fn explain(graph: &Graph<'_>) -> Vec<String> {
         this.owed.extend(doors.collect::<Vec<_>>());
     }
     while let Some(at) = this.owed.pop_front().filter(|_| sentences.len() < MOST_SENTENCES) {
+        this.chain.clear();
         sentences.extend(this.why_not(at).map(|why| format!("{} {why}", this.entry(at).name)));
     }
     sentences
@@ -183,6 +187,7 @@ impl<'a> Explainer<'a> {
         match read.var {
             Var::Prop(prop) => self.with_cause(self.place(prop)),
             Var::Room(room) => format!("the room {name}, which {}", self.why_no_entry(room)),
+            Var::Item(_) if self.chain.contains(&read.var) => name.into(),
             Var::Item(item) if read.amount > 1 => format!("{} {name}, {}", read.amount, self.why_short(item)),
             Var::Item(item) => format!("{name}, {}", self.why_short(item)),
             Var::Name(_) => {
@@ -207,6 +212,7 @@ impl<'a> Explainer<'a> {
 
     fn why_short(&mut self, item: ItemId) -> String {
         let var = Var::Item(item);
+        self.chain.push(var);
         let sources = self.writers(var);
         let is_sold = |at: &usize| self.entry(*at).kind() == "vendor";
         let idle: Vec<usize> = sources.iter().copied().filter(|at| is_sold(at) || !self.has_run(*at, DEPTH)).collect();

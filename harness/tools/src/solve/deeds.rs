@@ -191,7 +191,7 @@ impl Run<'_> {
     fn push(&mut self, seat: u8, body: PropId, plate: PropId, first: Angle) -> Option<()> {
         let goal = self.world.prop(plate)?.position();
         let width = self.world.content().player().width;
-        for axis in [first, Angle(first.0 + (1 << 14))].map(Angle::direction).into_iter().filter(|_| first.0 < 1 << 15)
+        for axis in [first, Angle(first.0 ^ (1 << 14))].map(Angle::direction).into_iter().filter(|_| first.0 < 1 << 15)
         {
             let left = |run: &Self| run.world.prop(body).map(|it| (goal - it.position()).dot(axis));
             let bounds = self.world.prop(body)?.bounds();

@@ -215,6 +215,8 @@ fn summary(model: &Model, Move { seat, deed }: Move, line: &str) -> String {
         Deed::Go { room, at, .. } => {
             format!("goes to {at:.1} in {}, from where there is no way back", content.room(room).id)
         }
+        Deed::Reach { near, .. } => format!("walks to {near:.1}"),
+        Deed::Ready(prop) => format!("walks up to {}", model.name(prop)),
         Deed::Wait => "waits".into(),
         _ => format!("gives the command `{}`", line.split_once(' ').map_or(line, |(_, words)| words)),
     };

@@ -8,14 +8,12 @@ use tickwire_sim::{
 };
 
 use super::acting::{PATIENCE_SECONDS, Run};
+use super::atlas::WORK_A_POINT;
 
 /// The most points that a route looks at, as in a script.
 const ROUTE_BUDGET: u32 = 200_000;
 /// The most that it looks at to see whether a door that has shut is behind the player.
 const NEAR_BUDGET: u32 = 2000;
-/// What finding a route counts for, and what finding that there is none does.
-const ROUTE_WORK: u64 = 200;
-const NO_ROUTE_WORK: u64 = 10_000;
 /// How far from a trigger a player stands, to be off it.
 const CLEAR: Fx = Fx::milli(150);
 /// Whoever is this near to a door when it shuts might have got through with more skill.
@@ -104,9 +102,13 @@ impl Run<'_> {
     }
 
     fn route(&self, seat: u8, trip: &Trip<'_>, avoids: &[PropId]) -> Option<Route> {
-        let route = self.world.route(self.actor(seat), &avoiding(self.query(trip.to)?, avoids)).filter(|it| it.arrives);
-        self.spend(if route.is_some() { ROUTE_WORK } else { NO_ROUTE_WORK });
-        route
+        self.search(seat, &avoiding(self.query(trip.to)?, avoids))
+    }
+
+    fn search(&self, seat: u8, query: &RouteQuery<'_>) -> Option<Route> {
+        let route = self.world.route(self.actor(seat), query)?;
+        self.spend(WORK_A_POINT * u64::from(route.spent));
+        route.arrives.then_some(route)
     }
 
     /// A line can name a prop of the level in any room, but a point or a spawned prop only in the player's own.
@@ -190,7 +192,6 @@ impl Run<'_> {
     fn follow(&mut self, seat: u8, words: String, trip: &Trip<'_>) -> Option<()> {
         let actor = self.actor(seat);
         self.headline = self.say(seat, words)?;
-        self.spend(ROUTE_WORK);
         let mut door = trip.by.filter(|&by| self.world.prop(by).is_some_and(|it| it.kind() == "door"));
         for _ in 0..self.ticks_in(PATIENCE_SECONDS) {
             self.tick()?;
@@ -205,7 +206,6 @@ impl Run<'_> {
             if !self.cast.is_walking(seat) {
                 return Some(());
             } else if self.cast.is_stuck(seat) {
-                self.spend(NO_ROUTE_WORK);
                 return None;
             } else if self.world.is_dead(actor)
                 && (self.doubt.is_none() || self.world.content().player().respawn.is_zero())
@@ -224,8 +224,7 @@ impl Run<'_> {
     fn outrun(&mut self, seat: u8, door: PropId, trip: &Trip<'_>) -> Option<()> {
         let mut query = self.query(trip.to)?;
         query.budget = NEAR_BUDGET;
-        self.spend(NEAR_BUDGET.into());
-        let is_past = self.world.route(self.actor(seat), &avoiding(query, &[door]))?.arrives;
+        let is_past = self.search(seat, &avoiding(query, &[door])).is_some();
         let is_timed = self.model.has(door, "auto_close") || self.lines.len() > 1;
         if !is_past && is_timed && self.world.distance_to(self.actor(seat), door).is_some_and(|it| it < NEAR_MISS) {
             self.doubt = Some(format!("{} shut just before p{seat} got to it", self.model.name(door)));

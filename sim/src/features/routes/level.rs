@@ -99,7 +99,7 @@ impl Search<'_> {
             reached.closed = true;
             budget -= 1;
             if self.has_arrived(self.position(point)) {
-                return Route { waypoints: self.trace(Some(point)), arrives: true };
+                return Route { waypoints: self.trace(Some(point)), arrives: true, spent: self.query.budget - budget };
             }
             nearest = Some(nearest.map_or((remaining, point), |best| best.min((remaining, point))));
             for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)] {
@@ -107,7 +107,7 @@ impl Search<'_> {
                 self.offer(Some(point), (point.0.saturating_add(dx), point.1.saturating_add(dy)), cost + length);
             }
         }
-        Route { waypoints: self.trace(nearest.map(|best| best.1)), arrives: false }
+        Route { waypoints: self.trace(nearest.map(|best| best.1)), arrives: false, spent: self.query.budget - budget }
     }
 
     /// Walks back from the end, keeping only the points where the route turns or meets a prop.

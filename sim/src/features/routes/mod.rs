@@ -76,6 +76,8 @@ pub struct Route {
     pub waypoints: Vec<Waypoint>,
     /// False if the budget ran out or there is no way. The route then ends at the nearest point that was found.
     pub arrives: bool,
+    /// How much of its query's budget it took to find.
+    pub spent: u32,
 }
 
 impl View {
@@ -104,6 +106,6 @@ impl View {
         }
         let mut memory = SearchMemory::default();
         let found = find_route(&Walker::new(self, actor, query)?, &mut memory);
-        Some(Route { waypoints: memory.waypoints, arrives: found.arrives })
+        Some(Route { waypoints: memory.waypoints, arrives: found.arrives, spent: found.spent })
     }
 }

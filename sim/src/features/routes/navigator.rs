@@ -66,6 +66,7 @@ pub struct Navigator {
     /// Ticks until it looks again.
     rest_ticks: u32,
     heading: Vec3,
+    spent: u64,
 }
 
 impl Navigator {
@@ -73,6 +74,12 @@ impl Navigator {
     /// is exact.
     pub fn with_tolerance(tolerance: Fx) -> Self {
         Self { tolerance, ..Self::default() }
+    }
+
+    /// How many points its searches have looked at since this was last asked.
+    #[doc(hidden)]
+    pub fn take_spent(&mut self) -> u64 {
+        core::mem::take(&mut self.spent)
     }
 
     /// Call it once a tick. The goal may move.
@@ -99,8 +106,8 @@ impl Navigator {
             } else if !is_settled {
                 return Steering::Going(Input::default());
             }
-            let route = view.route(actor, query).filter(|route| route.arrives && self.setbacks < MOST_SETBACKS);
-            let Some(route) = route else {
+            let route = view.route(actor, query).inspect(|route| self.spent += u64::from(route.spent));
+            let Some(route) = route.filter(|route| route.arrives && self.setbacks < MOST_SETBACKS) else {
                 self.setbacks = 0;
                 self.rest_ticks = view.content.tick_rate();
                 return Steering::Stuck;
