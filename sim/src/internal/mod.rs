@@ -13,7 +13,7 @@ use crate::kernel::content::Content;
 pub use crate::kernel::content::{open_level, prop_id};
 pub use crate::kernel::data::{AHEAD, did_you_mean};
 pub use crate::kernel::dice::philox;
-pub use crate::kernel::store::{Schema, Store};
+pub use crate::kernel::store::{FastHash, Schema, Store};
 use crate::kernel::tick::Rules;
 
 /// The rules that compiled a level.

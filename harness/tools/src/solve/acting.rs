@@ -27,6 +27,8 @@ pub(super) struct Run<'a> {
     pub(super) is_at_goal: bool,
     /// Something wild happened on the way that was not meant to.
     pub(super) is_disturbed: bool,
+    /// The first barrier that a walk opened and was not meant to.
+    pub(super) forced: Option<PropId>,
     /// Something was gained, even if there was plenty of it already.
     pub(super) has_gained: bool,
     /// Why a better player might have done what this run could not.
@@ -40,20 +42,20 @@ impl<'a> Run<'a> {
     pub(super) fn new(model: &'a Model, mut world: World, cast: Cast, work: &'a Cell<u64>) -> Self {
         world.set_history(0);
         let is_at_goal = model.goal.iter().all(|clause| clause.holds(&world));
-        let (lines, headline, is_disturbed, has_gained, doubt, stirred, activated) = Default::default();
         Self {
             model,
             world,
             cast,
             work,
-            lines,
-            headline,
+            lines: Vec::new(),
+            headline: String::new(),
             is_at_goal,
-            is_disturbed,
-            has_gained,
-            doubt,
-            stirred,
-            activated,
+            is_disturbed: false,
+            forced: None,
+            has_gained: false,
+            doubt: None,
+            stirred: Vec::new(),
+            activated: Vec::new(),
         }
     }
 

@@ -3,11 +3,12 @@
 //! A move reads the shared atlas and adds to one of its own. Those are merged in the order of the moves, so what is known
 //! does not depend on which thread ran what.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hasher};
+use std::mem::discriminant;
 use std::sync::Arc;
 
-use tickwire_sim::internal::{Patch, Surveyor};
+use tickwire_sim::internal::{FastHash, Patch, Surveyor};
 use tickwire_sim::{ActorId, Bounds, Fx, PropId, RoomId, RouteQuery, Vec3, View};
 
 use super::model::Model;
@@ -38,9 +39,16 @@ impl Chart {
 
     /// The point that is nearest to a box, if any is within a distance of it.
     pub(super) fn point_near(&self, bounds: &Bounds, within: Fx) -> Option<Vec3> {
-        let all = self.patch.points.iter().filter(|_| self.area.grown(within).touches(bounds));
-        let near = all.filter(|&&point| (bounds.nearest(point) - point).is_within(within));
-        near.min_by_key(|&&point| (point.distance(bounds.base()), point)).copied()
+        self.points_near(bounds, within).min_by_key(|&point| (point.distance(bounds.base()), point))
+    }
+
+    pub(super) fn points_near(&self, bounds: &Bounds, within: Fx) -> impl Iterator<Item = Vec3> {
+        let around = bounds.grown(within);
+        let points = if self.area.touches(&around) { &self.patch.points[..] } else { &[] };
+        let is_near = move |point: &Vec3| {
+            (around.min.x..=around.max.x).contains(&point.x) && (bounds.nearest(*point) - *point).is_within(within)
+        };
+        points.iter().copied().filter(is_near)
     }
 
     /// A point from which an actor would be at a query's goal.
@@ -53,18 +61,20 @@ impl Chart {
     }
 }
 
-type Spot = (RoomId, [i32; 3]);
+/// A place, to within a 64th of a metre.
+type Spot = (RoomId, u32, u32, u32);
 
 fn spot(room: RoomId, at: Vec3) -> Spot {
-    (room, [at.x, at.y, at.z].map(|metres| ((metres + Fx::milli(3)).to_bits() >> 26) as i32))
+    let step = |metres: Fx| ((metres + Fx::milli(3)).to_bits() >> 26) as u32;
+    (room, step(at.x), step(at.y), step(at.z))
 }
 
 #[derive(Default)]
 pub(super) struct Atlas {
     charts: Vec<Arc<Chart>>,
-    by_spot: HashMap<Spot, Vec<u32>>,
+    by_spot: HashMap<Spot, Vec<u32>, FastHash>,
     /// For a landing that is on no chart, the point of one that it is a step from.
-    aliases: HashMap<Spot, Vec3>,
+    aliases: HashMap<Spot, Vec3, FastHash>,
     pub(super) bytes: usize,
 }
 
@@ -97,13 +107,13 @@ pub(super) struct Reader<'a> {
     shared: &'a Atlas,
     own: &'a mut Atlas,
     pub(super) surveyor: Surveyor<'a>,
-    signatures: HashMap<(RoomId, [Vec3; 2]), u64>,
+    signatures: HashMap<(RoomId, [Vec3; 2]), u64, FastHash>,
     pub(super) work: u64,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(model: &'a Model, shared: &'a Atlas, own: &'a mut Atlas, view: &'a View, actor: ActorId) -> Self {
-        Self { model, shared, own, surveyor: Surveyor { view, actor }, signatures: HashMap::new(), work: 0 }
+        Self { model, shared, own, surveyor: Surveyor { view, actor }, signatures: HashMap::default(), work: 0 }
     }
 
     fn signature(&mut self, room: RoomId, area: Bounds) -> u64 {
@@ -121,10 +131,14 @@ impl<'a> Reader<'a> {
         known.into_iter().find(|chart| self.signature(room, chart.area) == chart.signature)
     }
 
+    fn alias(&self, room: RoomId, at: Vec3) -> Option<Vec3> {
+        let spot = spot(room, at);
+        self.own.aliases.get(&spot).or_else(|| self.shared.aliases.get(&spot)).copied()
+    }
+
     /// The chart of the ground round a point. `is_landing` says that the point is likely to be asked about again.
     pub(super) fn chart(&mut self, room: RoomId, at: Vec3, is_landing: bool) -> Arc<Chart> {
-        let alias = self.own.aliases.get(&spot(room, at)).or(self.shared.aliases.get(&spot(room, at))).copied();
-        if let Some(chart) = [Some(at), alias].into_iter().flatten().find_map(|at| self.find(room, at)) {
+        if let Some(chart) = self.find(room, at).or_else(|| self.find(room, self.alias(room, at)?)) {
             return chart;
         }
         let (surveyor, model) = (self.surveyor, self.model);
@@ -140,7 +154,9 @@ impl<'a> Reader<'a> {
         chart
     }
 
-    fn finish(&mut self, room: RoomId, patch: Patch) -> Chart {
+    fn finish(&mut self, room: RoomId, mut patch: Patch) -> Chart {
+        let mut seen = HashSet::<_, FastHash>::default();
+        patch.exits.retain(|exit| seen.insert((spot(exit.room, exit.at), discriminant(&exit.gait), exit.through)));
         let start = &self.model.start;
         let player = start.content().player();
         let is_off_lattice = |point: &Vec3| (point.x.to_bits() | point.y.to_bits()).trailing_zeros() < HALF_METRE;

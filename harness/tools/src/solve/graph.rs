@@ -82,8 +82,19 @@ impl<'a> Graph<'a> {
         watch: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
         let threads = threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let (atlas, nodes, by_key, sights, is_slippery, work, bytes) = Default::default();
-        let mut graph = Self { model, atlas, nodes, by_key, sights, is_slippery, work, bytes, budget, threads, watch };
+        let mut graph = Self {
+            model,
+            atlas: Atlas::default(),
+            nodes: Vec::new(),
+            by_key: HashMap::new(),
+            sights: Sights::default(),
+            is_slippery: false,
+            work: 0,
+            bytes: 0,
+            budget,
+            threads,
+            watch,
+        };
         let mut trial = Trial::run(model, &graph.atlas, model.start.clone(), Cast::default(), None);
         graph.take_in(&mut trial);
         if let Some(position) = trial.position {
@@ -154,6 +165,15 @@ impl<'a> Graph<'a> {
         self.take_in(&mut trial);
         let node = &mut self.nodes[at];
         let Candidate { play, is_tame } = node.moves[index];
+        // Opening that door is a move of its own, which this one can follow.
+        let opens_it = |it: &Candidate| {
+            it.play.seat == play.seat
+                && !it.play.deed.is_like(&play.deed)
+                && matches!(it.play.deed, Deed::Use { prop, .. } if Some(prop) == trial.forced)
+        };
+        if node.slack.is_none() && node.moves.iter().any(opens_it) {
+            return Edge::Idle;
+        }
         let is_clean = !trial.is_disturbed && trial.doubt.is_none();
         node.doubt =
             node.doubt.take().or(trial.doubt.filter(|_| !trial.position.as_ref().is_some_and(|it| it.is_at_goal)));
@@ -207,7 +227,7 @@ impl<'a> Graph<'a> {
             if is_tame && self.nodes[at].slack.is_none() && !bans.iter().any(|ban| ban.is_like(&play.deed)) {
                 self.try_moves(at, &[index]);
                 if let Edge::To { node, is_clean: true } = self.nodes[at].edges[index]
-                    && !self.leads_safely(node, at)
+                    && !self.leads_tamely(node, at)
                 {
                     return Some((play.deed, node));
                 }
@@ -217,7 +237,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Tame moves should never go round in a ring. If some did, taking them at once would put the others off for ever.
-    fn leads_safely(&self, from: usize, to: usize) -> bool {
+    fn leads_tamely(&self, from: usize, to: usize) -> bool {
         let next = |&at: &usize| {
             let node = &self.nodes[at];
             node.moves.iter().zip(&node.edges).find_map(|(candidate, edge)| match *edge {

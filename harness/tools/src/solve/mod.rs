@@ -25,7 +25,9 @@ mod safety;
 // One world.
 mod atlas;
 mod clocks;
+mod listing;
 mod moves;
+mod prop_moves;
 mod state;
 mod trades;
 mod zone;
@@ -39,6 +41,7 @@ mod walking;
 
 // The search, and what it comes to.
 mod causes;
+mod evidence;
 mod graph;
 mod report;
 mod results;

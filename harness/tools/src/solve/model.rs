@@ -38,7 +38,6 @@ impl Model {
     pub(super) fn new(start: World, goal: Vec<Clause>, breadth: Breadth, game_moves: Option<GameMoves>) -> Self {
         let relevance = Relevance::new(Dependencies::of(start.content(), &goal), &start, breadth);
         let safety = Safety::new(&relevance, &start, breadth);
-        let (placed, thresholds, guarded, doubts) = Default::default();
         let content = start.content().clone();
         let is_wielded =
             |clause: &Clause| matches!(clause.expectation, Expectation::Player(_, PlayerExpectation::Wields(_)));
@@ -55,10 +54,10 @@ impl Model {
             game_moves,
             relevance,
             safety,
-            placed,
-            thresholds,
-            guarded,
-            doubts,
+            placed: BTreeMap::new(),
+            thresholds: BTreeMap::new(),
+            guarded: Vec::new(),
+            doubts: Vec::new(),
         };
         let start = this.start.clone();
         for prop in start.content().props().filter_map(|prop| start.prop(prop)) {

@@ -55,7 +55,8 @@ pub(super) fn least_sale(content: &Content, vendor: &VendorDef, item: ItemId) ->
 
 impl Relevance {
     pub(super) fn new(level: Dependencies, start: &World, breadth: Breadth) -> Self {
-        let (mut writers, mut readers) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut writers = BTreeMap::<_, Vec<_>>::new();
+        let mut readers = BTreeMap::<_, Vec<_>>::new();
         for (at, entry) in level.entries.iter().enumerate() {
             for write in &entry.writes {
                 writers.entry(write.var).or_default().push((at, *write));
@@ -65,8 +66,16 @@ impl Relevance {
             }
         }
         let entries = vec![false; level.entries.len()];
-        let (vars, sellable, gear, demand) = Default::default();
-        let mut this = Self { level, writers, readers, vars, entries, sellable, gear, demand };
+        let mut this = Self {
+            level,
+            writers,
+            readers,
+            vars: BTreeSet::new(),
+            entries,
+            sellable: BTreeSet::new(),
+            gear: Vec::new(),
+            demand: BTreeMap::new(),
+        };
         let content = start.content();
         let seeds = (0..this.entries.len()).filter(|&at| breadth == Breadth::Everything || this.is_seed(at, start));
         let seeds = seeds.collect();

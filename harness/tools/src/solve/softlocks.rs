@@ -48,8 +48,7 @@ const OUT_OF_BUDGET: &str = "the budget ran out";
 /// `way` is the states of a solution, which are looked at first.
 pub(super) fn hunt(graph: &mut Graph<'_>, way: &[usize], limit: u64) -> Hunt {
     let hunt = Hunt { mistakes: Vec::new(), gap: None, has_seen_all: true };
-    let (queue, queued, banned) = Default::default();
-    let mut hunter = Hunter { graph, limit, queue, queued, banned, hunt };
+    let mut hunter = Hunter { graph, limit, queue: BTreeMap::new(), queued: HashSet::new(), banned: Vec::new(), hunt };
     for &at in way {
         hunter.push(at, Vec::new());
     }

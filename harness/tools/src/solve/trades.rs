@@ -5,7 +5,8 @@ use tickwire_sim::props::Vendor;
 use tickwire_sim::{PropRef, Refusal, Request, Tag, verbs};
 
 use super::dependencies::Var;
-use super::moves::{Deed, Lister};
+use super::listing::Lister;
+use super::moves::Deed;
 use super::relevance::least_sale;
 
 pub(super) fn list(lister: &mut Lister<'_>, prop: &PropRef<'_>) {

@@ -10,8 +10,9 @@ use tickwire_sim::{ActorId, Command, PropId, World};
 use super::acting::Run;
 use super::atlas::{Atlas, Chart, Reader};
 use super::clocks::{Clock, Urgency};
+use super::listing::Lister;
 use super::model::Model;
-use super::moves::{Candidate, Deed, Lister, Move};
+use super::moves::{Candidate, Deed, Move};
 use super::state::{State, Timeless, hash_of};
 use super::zone::Zone;
 
@@ -42,6 +43,7 @@ pub(super) struct Trial {
     /// `None` if the move could not be made.
     pub(super) position: Option<Position>,
     pub(super) is_disturbed: bool,
+    pub(super) forced: Option<PropId>,
     pub(super) has_gained: bool,
     pub(super) doubt: Option<String>,
     pub(super) stirred: Vec<PropId>,
@@ -59,8 +61,8 @@ impl Trial {
         let mut charted = Atlas::default();
         let clocks = clocks.or(run.is_at_goal.then(Vec::new));
         let position = clocks.map(|clocks| take_stock(&run, atlas, &mut charted, &clocks));
-        let Run { is_disturbed, has_gained, doubt, stirred, activated, .. } = run;
-        Self { position, is_disturbed, has_gained, doubt, stirred, activated, charted, work: work.get() }
+        let Run { is_disturbed, forced, has_gained, doubt, stirred, activated, .. } = run;
+        Self { position, is_disturbed, forced, has_gained, doubt, stirred, activated, charted, work: work.get() }
     }
 }
 

@@ -4,7 +4,8 @@
 use tickwire_levels::internal::{prop_word, word};
 use tickwire_sim::internal::avoiding;
 use tickwire_sim::{
-    Activation, Angle, Bounds, Command, Fx, Gait, Happening, PropId, RoomId, Route, RouteQuery, Thing, Vec3, verbs,
+    Activation, ActorId, Angle, Bounds, Command, Fx, Gait, Happening, PropId, RoomId, Route, RouteQuery, Thing, Vec3,
+    verbs,
 };
 
 use super::acting::{PATIENCE_SECONDS, Run};
@@ -195,14 +196,7 @@ impl Run<'_> {
         let mut door = trip.by.filter(|&by| self.world.prop(by).is_some_and(|it| it.kind() == "door"));
         for _ in 0..self.ticks_in(PATIENCE_SECONDS) {
             self.tick()?;
-            let is_slip = |event: &tickwire_sim::Event| match event.what {
-                Happening::Entered { prop, thing, .. } => thing == Thing::Actor(actor) && trip.avoids.contains(&prop),
-                Happening::Succeeded { actor: who, command, .. } => {
-                    who == actor && command.target().is_some_and(|it| trip.avoids.contains(&it))
-                }
-                _ => false,
-            };
-            self.is_disturbed |= self.world.events().iter().any(is_slip);
+            self.note_slips(actor, trip);
             if !self.cast.is_walking(seat) {
                 return Some(());
             } else if self.cast.is_stuck(seat) {
@@ -218,6 +212,22 @@ impl Run<'_> {
             }
         }
         None
+    }
+
+    fn note_slips(&mut self, walker: ActorId, trip: &Trip<'_>) {
+        for event in self.world.events() {
+            match event.what {
+                Happening::Entered { prop, thing, .. } if thing == Thing::Actor(walker) => {
+                    self.is_disturbed |= trip.avoids.contains(&prop);
+                }
+                Happening::Succeeded { actor, command, .. } if actor == walker => {
+                    let forced = command.target().filter(|it| trip.avoids.contains(it));
+                    self.is_disturbed |= forced.is_some();
+                    self.forced = self.forced.or(forced);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Whether a door that has just shut is behind the player.

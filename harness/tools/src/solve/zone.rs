@@ -38,8 +38,8 @@ struct Explorer<'a, 'r> {
 impl Zone {
     pub(super) fn find(model: &Model, world: &World, reader: &mut Reader<'_>, room: RoomId, at: Vec3) -> Self {
         let first = reader.chart(room, at, false);
-        let (charts, places, links) = Default::default();
-        let mut explorer = Explorer { model, world, reader, charts, places, links };
+        let mut explorer =
+            Explorer { model, world, reader, charts: Vec::new(), places: BTreeMap::new(), links: BTreeMap::new() };
         explorer.place(first);
         // Whoever is on a plate or in a doorway changes something by leaving it.
         let members = if explorer.barrier_under(0).is_some() { vec![0] } else { explorer.both_ways(0) };

@@ -35,7 +35,8 @@ use self::directory::Directory;
 pub use self::records::Record;
 pub(crate) use self::records::Scope;
 use self::running_hash::RunningHash;
-pub(crate) use self::schema::{FastHash, GAME_PREFIX, Owner, Role};
+pub use self::schema::FastHash;
+pub(crate) use self::schema::{GAME_PREFIX, Owner, Role};
 pub use self::schema::{Key, Schema, Table, TableError};
 
 /// Typed tables that rewind and hash at the cost of what changed.

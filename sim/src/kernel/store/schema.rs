@@ -223,10 +223,11 @@ fn probe<T: Serialize + DeserializeOwned>() -> Result<(), DataError> {
 }
 
 /// A multiply-and-fold hasher for lookups. Nothing ever sees the order that it gives.
-pub(crate) type FastHash = BuildHasherDefault<FoldHasher>;
+pub type FastHash = BuildHasherDefault<FoldHasher>;
 
-#[derive(Default)]
-pub(crate) struct FoldHasher(pub(super) u64);
+/// The hasher of [`FastHash`].
+#[derive(Debug, Default)]
+pub struct FoldHasher(pub(super) u64);
 
 impl Hasher for FoldHasher {
     #[inline]
