@@ -126,6 +126,24 @@ fn ldtks_top_down_sample_is_played_from_its_spawn_point() {
 
 #[test]
 #[ignore = "needs TICKWIRE_DATA"]
+fn ldtks_top_down_sample_is_solved_to_behind_its_last_door() {
+    let file = data("ldtk-official/app/extraFiles/samples/Typical_TopDown_example.ldtk");
+    let mapping = include_str!("../../../examples/levels/topdown.map.toml");
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", imported(&file, &format!("neighbours = true\n{mapping}")).text);
+    let goal = "pickup.3dde19d3 is depleted";
+    let found = sandbox.json(&["solve", "l.toml", "--goal", goal, "-o", "s"], 0);
+    assert!(found["unfinished"].is_null());
+    let played = sandbox.json(&words("run l.toml --script s --synctest 8 --state"), 0);
+    assert_eq!([&played["players"][0]["items"]["keya"], &played["players"][0]["items"]["keyb"]], [1, 1]);
+
+    sandbox.write("apart.toml", imported(&file, mapping).text);
+    let found = sandbox.json(&["solve", "apart.toml", "--goal", goal], 1);
+    assert!(found["blocked_by"][0].as_str().unwrap().ends_with("has no way in: no portal leads there"));
+}
+
+#[test]
+#[ignore = "needs TICKWIRE_DATA"]
 fn each_button_of_a_published_tiled_game_moves_its_doors() {
     // The game lays three worlds over each other, so a button of one can be inside a wall of another.
     let mapping = "entity.door = { kind = 'door', activation = 'indirect' }

@@ -162,6 +162,14 @@ fn players_hand_each_other_what_they_need() {
 }
 
 #[test]
+fn what_a_player_has_beyond_the_count_in_the_goal_is_dropped() {
+    let level = level(&["{ id = 'purse', kind = 'container', at = [1, 4], items = { coin = 5, ore = 3 } }"], "");
+    let outcome = Solver::new(level).with_goal("p0 has coin 2 and p0 has ore 1 and p0 at 12 2").solve().unwrap();
+    assert_eq!((outcome.softlocks, outcome.unfinished), (vec![], None));
+    assert!(outcome.script.is_some_and(|it| it.contains("p0 drop coin 3") && it.contains("p0 drop ore 2")));
+}
+
+#[test]
 fn a_lua_toll_a_command_and_a_gate_are_got_past() {
     let props = [
         &door(INDIRECT),

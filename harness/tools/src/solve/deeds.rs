@@ -7,7 +7,7 @@ use tickwire_sim::{Angle, Command, Fx, ItemId, PropId, Request, Tag, Thing, Vec3
 use super::acting::Run;
 use super::clocks::{Urgency, clocks};
 use super::dependencies::Var;
-use super::moves::{Deed, Move};
+use super::moves::{Deed, Move, Surplus};
 use super::state::State;
 use super::walking::{Place, quarters};
 
@@ -63,6 +63,14 @@ impl Run<'_> {
                 self.order(seat, format!("give p{to} {} {count}", self.item_word(item)))
             }
             Deed::Handle(command, item) => self.order(seat, format!("{command} {}", self.item_word(item))),
+            Deed::Shed => {
+                for clause in &self.model.goal {
+                    if let Some(Surplus { seat, item, count }) = Surplus::of(clause, &self.world) {
+                        self.order(seat, format!("drop {} {count}", self.item_word(item)))?;
+                    }
+                }
+                Some(())
+            }
             Deed::Command(command) => self.command(seat, command),
             Deed::Wait => self.wait_for_change(),
         }

@@ -10,7 +10,7 @@ use tickwire_sim::{
 use super::dependencies::{Read, Source, Var};
 use super::handlers;
 use super::model::Model;
-use super::moves::{Candidate, Deed, Move};
+use super::moves::{Candidate, Deed, Move, Surplus};
 use super::zone::Zone;
 
 /// The most lists of numbers that one of the level's own commands is tried with.
@@ -80,7 +80,7 @@ impl<'a> Lister<'a> {
         for &way in &self.zone.ways_out {
             self.add(way, false);
         }
-        self.places_in_goal();
+        self.last_steps();
         props.iter().filter(|prop| prop.kind() == "body").map(|prop| self.world.authored(prop.id())).collect()
     }
 
@@ -183,15 +183,18 @@ impl<'a> Lister<'a> {
         }
     }
 
-    /// A player goes to where the goal wants them once all else that it asks is so.
-    fn places_in_goal(&mut self) {
+    /// A player goes to where the goal wants them, and drops what is too much for it, once all else that it asks is so.
+    fn last_steps(&mut self) {
         let place = |clause: &Clause| match clause.expectation {
             Expectation::Player(seat, PlayerExpectation::At(point, _)) => Some((seat, Ok(point))),
             Expectation::Player(seat, PlayerExpectation::Height(z, within)) => Some((seat, Err((z, within)))),
             _ => None,
         };
-        if self.model.goal.iter().any(|clause| place(clause).is_none() && !clause.holds(self.world)) {
+        let has_surplus = |clause: &Clause| Surplus::of(clause, self.world).is_some();
+        if self.model.goal.iter().any(|it| place(it).is_none() && !has_surplus(it) && !it.holds(self.world)) {
             return;
+        } else if self.seat == 0 && self.model.goal.iter().any(has_surplus) {
+            self.add(Deed::Shed, false);
         }
         for (index, clause) in self.model.goal.iter().enumerate() {
             let Some((_, wanted)) = place(clause).filter(|it| it.0 == self.seat && !clause.holds(self.world)) else {

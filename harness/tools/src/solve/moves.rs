@@ -1,6 +1,7 @@
 //! What a move is. Most are "walk there, do this, and wait until all is quiet".
 
-use tickwire_sim::{Command, Fx, ItemId, PropId, RecipeId, RoomId, Tag, Vec3};
+use tickwire_levels::internal::{Clause, Expectation, PlayerExpectation};
+use tickwire_sim::{Command, Fx, ItemId, PropId, RecipeId, RoomId, Tag, Vec3, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Deed {
@@ -56,6 +57,8 @@ pub(super) enum Deed {
     },
     /// The word of a command that names a slot.
     Handle(&'static str, ItemId),
+    /// Every player drops what they have beyond the goal's count of it.
+    Shed,
     Command(Command),
     Wait,
 }
@@ -92,4 +95,19 @@ impl Deed {
 pub(super) struct Candidate {
     pub(super) play: Move,
     pub(super) is_tame: bool,
+}
+
+/// What a player has beyond the exact count that a goal asks for.
+pub(super) struct Surplus {
+    pub(super) seat: u8,
+    pub(super) item: ItemId,
+    pub(super) count: u64,
+}
+
+impl Surplus {
+    pub(super) fn of(clause: &Clause, world: &World) -> Option<Self> {
+        let Expectation::Player(seat, PlayerExpectation::Has(item, wanted)) = clause.expectation else { return None };
+        let count = world.count(world.player_in(seat)?, item).saturating_sub(wanted);
+        (count > 0 && !clause.is_negated).then_some(Self { seat, item, count })
+    }
 }

@@ -15,7 +15,7 @@ use super::softlocks::{Mistake, hunt};
 
 /// Once a level is solved, shortening that and then looking for softlocks each get this share of the budget, or so many
 /// times the work so far if that is more.
-const SHARE: u64 = 32;
+const SHARE: u64 = 16;
 const TIMES_SO_FAR: u64 = 2;
 /// What each script's first comment begins with.
 const MARK: &str = "Written by `solve`, which may replace it.";
