@@ -72,6 +72,14 @@ impl Options {
     }
 }
 
+/// Nothing goes beside a device or a pipe.
+fn path_of(given: &Path, extension: &str, softlock: Option<usize>) -> Option<PathBuf> {
+    match softlock {
+        Some(number) => given.is_file().then(|| given.with_extension(format!("softlock-{number}.{extension}"))),
+        None => Some(given.into()),
+    }
+}
+
 /// Puts each script where it was asked for, and otherwise in the report.
 struct Publisher<'a> {
     game: &'a Game,
@@ -80,15 +88,28 @@ struct Publisher<'a> {
 }
 
 impl Publisher<'_> {
-    /// `softlock` is the script's number, unless it is the solution.
-    fn publish(&self, report: &mut Report, script: &str, softlock: Option<usize>) -> Result<(), Failure> {
-        // Nothing goes beside a device or a pipe.
-        let named = |path: &Option<PathBuf>, extension: &str| match (path, softlock) {
-            (Some(path), Some(number)) => {
-                path.is_file().then(|| path.with_extension(format!("softlock-{number}.{extension}")))
+    /// `softlock` is the script's number, unless it is the solution. A file that cannot be written fails the command, and
+    /// leaves the rest of the report whole.
+    fn publish(&self, report: &mut Report, script: &str, softlock: Option<usize>) {
+        if let Err(failure) = self.try_to_publish(report, script, softlock) {
+            report.fail(failure);
+        }
+    }
+
+    /// Warns of files that an earlier run wrote and this one has not.
+    fn point_out_stale(&self, outcome: &Outcome) {
+        let solution = outcome.script.is_none().then_some(None);
+        for (given, extension) in [(&self.options.out, "script"), (&self.options.record, "twr")] {
+            let later = (outcome.softlocks.len() + 1..).map(Some);
+            let paths = solution.into_iter().chain(later).map_while(|it| path_of(given.as_deref()?, extension, it));
+            for path in paths.take_while(|path| path.is_file()) {
+                note(format_args!("warning: {} is left from before, and is not of this run", quoted(&path)));
             }
-            (path, _) => path.clone(),
-        };
+        }
+    }
+
+    fn try_to_publish(&self, report: &mut Report, script: &str, softlock: Option<usize>) -> Result<(), Failure> {
+        let named = |given: &Option<PathBuf>, extension| path_of(given.as_deref()?, extension, softlock);
         if let Some(path) = named(&self.options.out, "script") {
             let written = Output::holding(&path, self.options.replaces(&path), script.as_bytes())?.keep()?;
             report.line(format_args!("  wrote {}", quoted(&written)));
@@ -164,9 +185,8 @@ pub(super) fn solve(game: &Game, options: &Options) -> Result<Report, Failure> {
     })?;
     let is_fine = outcome.verdict == Verdict::Solved && outcome.softlocks.is_empty();
     let mut report = Report::new(if is_fine { Status::Fine } else { Status::Failed }, as_json(&outcome));
-    if let Err(failure) = tell(&mut report, &publisher, &outcome) {
-        report.fail(failure);
-    }
+    tell(&mut report, &publisher, &outcome);
+    publisher.point_out_stale(&outcome);
     Ok(report)
 }
 
@@ -191,7 +211,7 @@ fn as_json(outcome: &Outcome) -> serde_json::Value {
     })
 }
 
-fn tell(report: &mut Report, publisher: &Publisher<'_>, outcome: &Outcome) -> Result<(), Failure> {
+fn tell(report: &mut Report, publisher: &Publisher<'_>, outcome: &Outcome) {
     let options = publisher.options;
     let players = counted(options.players, "player");
     let why = outcome.unfinished.as_deref().unwrap_or_default();
@@ -207,14 +227,14 @@ fn tell(report: &mut Report, publisher: &Publisher<'_>, outcome: &Outcome) -> Re
         report.line(format_args!("  {sentence}"));
     }
     if let Some(script) = &outcome.script {
-        publisher.publish(report, script, None)?;
+        publisher.publish(report, script, None);
     }
     if !outcome.rolls.is_empty() {
         report.line(format_args!("This depends on what seed {} rolls for {}.", options.seed, outcome.rolls.join(", ")));
     }
     for (number, softlock) in (1..).zip(&outcome.softlocks) {
         report.line(format_args!("Softlock {number}: {}", softlock.summary));
-        publisher.publish(report, &softlock.script, Some(number))?;
+        publisher.publish(report, &softlock.script, Some(number));
     }
     match (outcome.verdict, outcome.softlocks.is_empty(), &outcome.unfinished) {
         (Verdict::Solved, true, None) => report.line("No softlocks."),
@@ -229,5 +249,4 @@ fn tell(report: &mut Report, publisher: &Publisher<'_>, outcome: &Outcome) -> Re
     if !outcome.not_tried.is_empty() {
         report.line(format_args!("Not tried: {}.", outcome.not_tried.join("; ")));
     }
-    Ok(())
 }

@@ -49,6 +49,25 @@ fn a_softlock_exits_with_1_and_has_a_script_and_a_replay_of_its_own() {
 }
 
 #[test]
+fn a_softlocks_file_that_is_left_over_or_cannot_be_written_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let cupboard = dungeon(&format!("{}, {CUPBOARD}", door("key = 'key'")), "");
+    sandbox.write("l.toml", &cupboard);
+    sandbox.write("mended.toml", cupboard.replace("spend_key = true,", ""));
+    sandbox.run(&words("solve l.toml -o way.script"), 1);
+    assert!(
+        sandbox
+            .run(&words("solve mended.toml -o way.script"), 0)
+            .1
+            .contains("way.softlock-1.script is left from before")
+    );
+    sandbox.write("way.softlock-1.script", "1 p0 jump");
+    let found = sandbox.json(&words("solve l.toml -o way.script"), 2);
+    assert_eq!(found["softlocks"][0]["move"], "p0 loot cupboard");
+    assert_eq!(sandbox.read("way.softlock-1.script"), b"1 p0 jump");
+}
+
+#[test]
 fn a_goal_that_is_missing_or_wrong_is_named() {
     let sandbox = Sandbox::with_vault();
     let error = |goal: &[&str]| sandbox.json(&[&["solve", "vault.toml"], goal].concat(), 2)["error"].to_string();

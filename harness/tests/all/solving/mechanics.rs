@@ -88,7 +88,7 @@ fn a_dialogue_is_gone_through_and_a_reply_that_ends_all_hope_is_a_softlock() {
             { id = 'yes', text = 'Go.', then = [{ signal = 'door', action = 'open' }] }] }]";
     let level = level(&[&door(INDIRECT), guard], talk);
     is_solved_with(&level, 1, "choose 2");
-    assert_eq!(softlocks(&level, 1), ["p0 gives the command `choose 0`"]);
+    assert_eq!(softlocks(&level, 1), [r#"p0 answers "Well?" with "Fool.""#]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `solve`: its answers on dungeons with one mistake each, on random ones, and at the command line.
 
 mod command;
+mod detours;
 mod mechanics;
 mod mistakes;
 mod properties;

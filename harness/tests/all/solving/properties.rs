@@ -13,7 +13,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
     number("TICKWIRE_FIRST_SEED").unwrap_or(0)..number("TICKWIRE_SEEDS").unwrap_or(usual)
 }
 
-const DOORS: [&str; 13] = [
+const DOORS: [&str; 16] = [
     "",
     "key = 'key'",
     "key = 'key', spend_key = true",
@@ -27,10 +27,13 @@ const DOORS: [&str; 13] = [
     "one_way = [-1, 0], auto_close = '1s'",
     "one_way = [-1, 0]",
     "barricade = 20",
+    "open = true, one_way = [1, 0]",
+    "if = [{ item = 'ore', not = true }]",
+    "on_close = [{ to = 'p0', action = 'open' }]",
 ];
 
 /// `W` is a wire, `I` an item and `C` a limit on charges or none.
-const PROPS: [&str; 16] = [
+const PROPS: [&str; 19] = [
     "kind = 'pickup', item = 'key'",
     "kind = 'pickup', item = 'key'",
     "kind = 'pickup', item = 'I', count = 2",
@@ -44,6 +47,9 @@ const PROPS: [&str; 16] = [
     "kind = 'plain', C outputs = [W]",
     "kind = 'plate', C outputs = [W]",
     "kind = 'plate', outputs = [W], on_leave = [W]",
+    "kind = 'plate', outputs = [W], on_leave = [{ to = 'door', action = 'close', delay = '1s' }]",
+    "kind = 'switch', range = 6, C outputs = [W]",
+    "kind = 'hiding_spot', exit = [3, 0]",
     "kind = 'teleporter', to_point = [13, 1]",
     "kind = 'vendor', currency = 'coin', items = { key = 1, ore = 1 }, prices = { key = 2 }",
     "kind = 'breakable', size = [0.6, 0.6], items = { I = 1 }",

@@ -53,8 +53,8 @@ impl Chart {
 
     /// A point from which an actor would be at a query's goal.
     pub(super) fn point_at(&self, surveyor: &Surveyor<'_>, query: &RouteQuery<'_>) -> Option<Vec3> {
-        let is_near = query.room == Some(self.room) && self.area.touches(&query.goal);
         let around = query.goal.grown(query.within);
+        let is_near = query.room == Some(self.room) && self.area.touches(&around);
         let is_under = |point: Vec3| around.nearest(point).horizontal() == point.horizontal();
         let mut points = self.patch.points.iter().copied().take_while(|_| is_near);
         points.find(|&point| is_under(point) && surveyor.would_meet(query, self.room, point))
@@ -165,7 +165,8 @@ impl<'a> Reader<'a> {
         let landings = patch.exits.iter().filter(|exit| exit.room == room).map(|exit| &exit.at);
         let all = patch.points.iter().chain(landings.filter(|_| patch.points.len() > 1));
         let ground = all.fold(Bounds::between(anchor, anchor), |all, &it| all.joined(&Bounds::between(it, it)));
-        let area = ground.grown(player.reach.max(player.height) + player.width);
+        let range = self.model.ranges.get(&room).copied().unwrap_or_default();
+        let area = ground.grown(player.reach.max(player.height).max(range) + player.width);
         let mut chart = Chart { room, anchor, reaches: Vec::new(), area, signature: self.signature(room, area), patch };
         for &prop in self.model.placed.get(&room).into_iter().flatten() {
             let query = RouteQuery::to_prop(start, prop);

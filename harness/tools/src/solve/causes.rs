@@ -26,6 +26,9 @@ pub(super) struct Explainer<'a> {
     explained: BTreeSet<usize>,
     /// The items in the sentence so far.
     chain: Vec<Var>,
+    /// A cause has been given that a body on a plate, or a way back, might have removed.
+    wants_weight: bool,
+    wants_way_back: bool,
     /// The entries that are owed a sentence.
     owed: VecDeque<usize>,
 }
@@ -39,6 +42,8 @@ pub(super) fn explain(graph: &Graph<'_>) -> Vec<String> {
         sights: &graph.sights,
         explained: BTreeSet::new(),
         chain: Vec::new(),
+        wants_weight: false,
+        wants_way_back: false,
         owed: VecDeque::new(),
     };
     let mut sentences = Vec::new();
@@ -59,6 +64,12 @@ pub(super) fn explain(graph: &Graph<'_>) -> Vec<String> {
     while let Some(at) = this.owed.pop_front().filter(|_| sentences.len() < MOST_SENTENCES) {
         this.chain.clear();
         sentences.extend(this.why_not(at).map(|why| format!("{} {why}", this.entry(at).name)));
+    }
+    if this.wants_weight {
+        sentences.extend(this.fixed_body().map(|body| format!("{body} is too heavy to lift, and is not pushable")));
+    }
+    if this.wants_way_back {
+        sentences.extend(this.one_way_passage().map(|passage| format!("no portal leads back from beyond {passage}")));
     }
     sentences
 }
@@ -228,8 +239,13 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    fn never_together(&self, entry: &Entry) -> String {
-        let amount = |read: &Read| if read.amount > 1 { format!("{} ", read.amount) } else { String::new() };
+    fn never_together(&mut self, entry: &Entry) -> String {
+        self.wants_way_back = true;
+        let amount = |read: &Read| match read.amount {
+            _ if read.is_capped => "the right amount of ".into(),
+            0 | 1 => String::new(),
+            count => format!("{count} "),
+        };
         let needs =
             entry.reads.iter().filter(|read| read.amount > 0).map(|it| format!("{}{}", amount(it), self.name(it.var)));
         let is_shared = |read: &&Read| self.model.relevance.readers(read.var).filter(|it| it.1.spends).count() > 1;
@@ -267,6 +283,7 @@ impl<'a> Explainer<'a> {
         };
         let (enablers, unlockers, drivers) =
             (sent(&[Action::Enable]), sent(&[Action::Unlock]), sent(&[Action::Actuate, Action::Open]));
+        let is_undone = !sent(&[Action::Disable, Action::Lock]).is_empty();
         let is_idle = |from: &[usize]| from.iter().all(|&at| !self.has_run(at, DEPTH));
         let is_barred =
             entry.has("locked") && !entry.has("key") && drivers.iter().all(|&at| !self.entry(at).has("unlock_targets"));
@@ -278,6 +295,9 @@ impl<'a> Explainer<'a> {
                 return format!("is {state}, and nothing is wired to {verb} it");
             } else if is_needed && from.iter().all(|&at| !self.has_run(at, DEPTH)) {
                 return format!("is {state} but for {}", self.any_of(from));
+            } else if is_needed && is_undone && self.unmet(entry, DEPTH).is_none() && !self.has_worked(id) {
+                self.wants_weight = true;
+                return format!("is {state} again before {} can get to it", self.players());
             }
         }
         let idle: Vec<usize> = drivers.iter().copied().filter(|&at| is_idle(&[at])).collect();
@@ -290,18 +310,27 @@ impl<'a> Explainer<'a> {
             _ if is_direct && (entry.has("spend_key") || drivers.is_empty()) && !entry.reads.is_empty() => {
                 self.never_together(entry)
             }
-            _ if entry.kind() == "plate" => "is never pressed: nothing that it answers to can be got onto it".into(),
+            _ if entry.kind() == "plate" => {
+                self.wants_weight = true;
+                "is never pressed: nothing that it answers to can be got onto it".into()
+            }
+            _ if entry.kind() == "breakable" || entry.has("barricade") => {
+                "cannot be broken with anything that can be had".into()
+            }
+            _ if entry.is_guarded => "is always refused by its `can.use`".into(),
             _ if entry.kind() == "spawner" && self.has_run(self.place(id), 0) => {
                 "has enemies that cannot be got at".into()
             }
-            _ if drivers.is_empty() && is_direct => "cannot be used".into(),
+            _ if drivers.is_empty() && is_direct => "is never used".into(),
             _ if drivers.is_empty() => "has nothing wired to it".into(),
             _ if self.has_worked(id) => {
                 let gates: Vec<usize> = drivers.iter().copied().filter(|&at| self.entry(at).kind() == "gate").collect();
                 self.owed.extend(gates);
+                self.wants_weight = true;
                 format!("is opened by {names}, and shuts before {} can get through", self.players())
             }
             _ if idle.is_empty() && entry.has("live") => {
+                self.wants_weight = true;
                 format!("needs {names} on at the same time, which {} cannot do", self.players())
             }
             _ if idle.is_empty() => {

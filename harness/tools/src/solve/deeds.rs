@@ -2,19 +2,21 @@
 
 use tickwire_levels::internal::{Expectation, PlayerExpectation, prop_word, word};
 use tickwire_sim::props::Puzzle;
-use tickwire_sim::{Angle, Command, Fx, ItemId, PropId, Request, Tag, Thing, Vec3, verbs};
+use tickwire_sim::{Angle, Command, Fx, ItemId, PropId, Request, Tag, Thing, Vec3, World, verbs};
 
 use super::acting::Run;
 use super::clocks::{Urgency, clocks};
 use super::dependencies::Var;
 use super::moves::{Deed, Move, Surplus};
-use super::state::State;
+use super::state::{State, is_hurt};
 use super::walking::{Place, quarters};
 
 /// So many slots are kept free, by dropping what does not matter.
 const SPARE_SLOTS: usize = 3;
 /// How long a clock that comes round again is watched for a change.
 const LONGEST_PERIOD_SECONDS: u32 = 120;
+/// How long enemies are given to do something.
+const LINGER_SECONDS: u32 = 60;
 const LONGEST_PUSH_SECONDS: u32 = 30;
 
 impl Run<'_> {
@@ -29,7 +31,33 @@ impl Run<'_> {
                 self.order(seat, format!("{verb} {vendor} {} {}", self.item_word(item), count.abs()))
             }
             Deed::Puzzle { prop, is_right } => self.work_puzzle(seat, prop, is_right),
-            Deed::Break(prop) => self.break_prop(seat, prop),
+            Deed::Break(prop) => {
+                self.approach(seat, Place::Prop(prop))?;
+                self.break_prop(seat, prop, None)
+            }
+            Deed::Shoot { prop, weapon, room, from } => {
+                self.approach(seat, Place::Point(room, from))?;
+                self.break_prop(seat, prop, Some(weapon))
+            }
+            Deed::Hop { room, at } => {
+                self.approach(seat, Place::Point(room, at))?;
+                self.order(seat, "jump".into())
+            }
+            Deed::GetHurt { room, at } => {
+                self.approach(seat, Place::Point(room, at))?;
+                let actor = self.actor(seat);
+                self.linger(|world| is_hurt(world, actor))
+            }
+            Deed::Await(prop) => {
+                self.walk(seat, Place::Prop(prop), None)?;
+                self.wait_for_change()
+            }
+            Deed::Linger => {
+                let model = self.model;
+                let digest = State::of(model, &self.world).digest();
+                self.linger(|world| State::of(model, world).digest() != digest)
+            }
+            Deed::Drop { item, count } => self.order(seat, format!("drop {} {count}", self.item_word(item))),
             Deed::Craft { recipe, station } => {
                 self.make_room(seat)?;
                 station.map_or(Some(()), |station| self.approach(seat, Place::Prop(station)))?;
@@ -112,8 +140,7 @@ impl Run<'_> {
         self.command(seat, Command::verb(verb, prop))?;
         let headline = self.headline.clone();
         if self.world.hiding(actor).is_some() {
-            let is_moving =
-                |world: &tickwire_sim::World| world.hiding(actor).is_some_and(|it| it.progress(world) < Fx::ONE);
+            let is_moving = |world: &World| world.hiding(actor).is_some_and(|it| it.progress(world) < Fx::ONE);
             self.wait_while(is_moving)?;
             self.command(seat, Command::verb(verbs::USE, prop))?;
             self.wait_while(|world| world.hiding(actor).is_some())?;
@@ -218,6 +245,18 @@ impl Run<'_> {
             }
         }
         Some(())
+    }
+
+    /// Stands still, and looks twice a second whether something has come about.
+    fn linger(&mut self, has_come: impl Fn(&World) -> bool) -> Option<()> {
+        for _ in 0..2 * LINGER_SECONDS {
+            if has_come(&self.world) {
+                return Some(());
+            }
+            self.wait(self.ticks_in(1).div_ceil(2))?;
+            self.spend(20);
+        }
+        None
     }
 
     /// Until the next clock that presses is up, or with none, until one that comes round again has changed something.

@@ -1,6 +1,9 @@
 //! What a search shows ever to have happened, from which the causes of being stuck are told.
 
-use tickwire_sim::PropId;
+use std::collections::BTreeSet;
+
+use tickwire_sim::props::Body;
+use tickwire_sim::{PropId, RoomId};
 
 use super::causes::Explainer;
 use super::dependencies::{Entry, Read, Source, Var};
@@ -51,6 +54,30 @@ impl<'a> Explainer<'a> {
             || found.is_some_and(|it| it.is_on())
             || (is_plain("door") && !self.model.matters(prop))
             || (is_plain("station") && (found.is_some_and(|it| it.is_enabled()) || self.sights.stirred.contains(&prop)))
+    }
+
+    /// A body that matters and can be got to, and that nobody can move.
+    pub(super) fn fixed_body(&self) -> Option<&'a str> {
+        let is_fixed = |&prop: &PropId| {
+            let body = self.content.settings_of::<Body>(prop);
+            body.is_some_and(|body| !body.pushable && body.weight > self.content.player().lift_limit)
+        };
+        let mut reached = self.sights.reached.iter().copied().filter(|&prop| self.model.matters(prop));
+        reached.find(is_fixed).map(|prop| self.model.name(prop))
+    }
+
+    /// A portal that was gone through, from beyond which none leads back to its room.
+    pub(super) fn one_way_passage(&self) -> Option<&'a str> {
+        let link = |&prop: &PropId| Some((prop, self.content.place_of(prop)?.0, self.model.destination(prop)?));
+        let links: Vec<_> = self.sights.reached.iter().filter_map(link).collect();
+        let is_one_way = |&&(_, from, to): &&(PropId, RoomId, RoomId)| {
+            let mut rooms = BTreeSet::from([to]);
+            while let Some(next) = links.iter().find(|link| rooms.contains(&link.1) && !rooms.contains(&link.2)) {
+                rooms.insert(next.2);
+            }
+            self.sights.rooms.contains_key(&to) && !rooms.contains(&from)
+        };
+        links.iter().find(is_one_way).map(|link| self.model.name(link.0))
     }
 
     pub(super) fn has_run(&self, at: usize, depth: u32) -> bool {

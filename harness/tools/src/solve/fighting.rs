@@ -1,38 +1,44 @@
 //! Fights as a plain player would: walks up, strikes whenever it can, heals when low, and comes back after dying.
 
+use tickwire_sim::internal::spawned_props;
 use tickwire_sim::props::Enemy;
-use tickwire_sim::{ActorId, Command, Happening, PropId, Refusal, RoomId, Thing, Vec3};
+use tickwire_sim::{ActorId, Command, Happening, ItemId, PropId, Refusal, RoomId, Thing, Vec3, World};
 
 use super::acting::{PATIENCE_SECONDS, Run};
 use super::dependencies::Var;
+use super::relevance::Breadth;
 use super::walking::Place;
 
 /// A fight in which no enemy has been hurt for so long is given up.
 const STALEMATE_SECONDS: u32 = 30;
 
 impl Run<'_> {
-    /// Takes up the best weapon that has something to shoot, and puts away one that has not.
-    fn arm(&mut self, seat: u8) -> Option<()> {
+    /// Takes up a weapon, or else the best that has something to shoot, and loads it. One that has not is put away.
+    fn arm(&mut self, seat: u8, chosen: Option<ItemId>) -> Option<()> {
         let (actor, content) = (self.actor(seat), self.world.content().clone());
-        let has_ammo =
-            |item| content.item(item).ammo.as_ref().is_none_or(|ammo| self.world.count(actor, ammo.get()) > 0);
-        let wielded = self.world.weapon(actor);
-        if let Some((place, worn)) =
-            wielded.as_ref().filter(|it| content.item(it.1.stack.item).ammo.is_some() && it.1.loaded == 0)
-        {
-            return self.command(
-                seat,
-                if has_ammo(worn.stack.item) { Command::Reload } else { Command::Unequip { place: *place } },
-            );
-        }
-        let least = wielded.map_or(content.player().damage, |(_, worn)| content.item(worn.stack.item).damage);
+        let has_ammo = |world: &World, item| {
+            content.item(item).ammo.as_ref().is_none_or(|ammo| world.count(actor, ammo.get()) > 0)
+        };
+        let least = self.damage_of(actor);
+        let is_better = |&item: &ItemId| match chosen {
+            Some(chosen) => item == chosen && self.world.weapon(actor).is_none_or(|it| it.1.stack.item != chosen),
+            None => content.item(item).equip.is_some() && content.item(item).damage > least,
+        };
         let held = self.world.inventory(actor).into_iter().map(|(_, stack)| stack.item);
-        let weapons = held
-            .filter(|&item| content.item(item).equip.is_some() && content.item(item).damage > least && has_ammo(item));
-        match weapons.max_by_key(|&item| content.item(item).damage) {
-            Some(best) => self.order(seat, format!("equip {}", self.item_word(best))),
+        let weapons = held.filter(is_better).filter(|&item| has_ammo(&self.world, item));
+        if let Some(best) = weapons.max_by_key(|&item| content.item(item).damage) {
+            self.order(seat, format!("equip {}", self.item_word(best)))?;
+        }
+        match self.world.weapon(actor).filter(|it| content.item(it.1.stack.item).ammo.is_some() && it.1.loaded == 0) {
+            Some((_, worn)) if has_ammo(&self.world, worn.stack.item) => self.command(seat, Command::Reload),
+            Some((place, _)) => self.command(seat, Command::Unequip { place }),
             None => Some(()),
         }
+    }
+
+    fn damage_of(&self, actor: ActorId) -> u32 {
+        let content = self.world.content();
+        self.world.weapon(actor).map_or(content.player().damage, |(_, worn)| content.item(worn.stack.item).damage)
     }
 
     fn heal(&mut self, seat: u8) -> Option<()> {
@@ -51,9 +57,24 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn break_prop(&mut self, seat: u8, prop: PropId) -> Option<()> {
+    /// From where the player stands. `weapon` is one that reaches it from afar.
+    pub(super) fn break_prop(&mut self, seat: u8, prop: PropId, weapon: Option<ItemId>) -> Option<()> {
+        self.arm(seat, weapon)?;
+        let is_harmless = self.damage_of(self.actor(seat)) == 0 && weapon.is_none();
+        let is_loaded = |run: &Self| run.world.weapon(run.actor(seat)).is_some();
+        // A wider search would have come with whatever there is to break it with.
+        if self.model.breadth > Breadth::Narrow && (is_harmless || weapon.is_some()) && !is_loaded(self) {
+            return None;
+        }
+        let broken = self.batter(seat, prop, weapon);
+        if broken.is_none() && !self.is_at_goal && self.world.is_working(prop).is_ok() {
+            self.doubt = Some(format!("{} could not be broken", self.model.name(self.world.authored(prop))));
+        }
+        broken
+    }
+
+    fn batter(&mut self, seat: u8, prop: PropId, weapon: Option<ItemId>) -> Option<()> {
         let actor = self.actor(seat);
-        self.approach(seat, Place::Prop(prop))?;
         let phase = self.world.prop(prop)?.phase();
         let mut least = self.world.health(prop)?.left;
         let mut last_blow = self.world.tick();
@@ -65,12 +86,12 @@ impl Run<'_> {
             } else if self.world.tick() > last_blow + u64::from(self.ticks_in(STALEMATE_SECONDS))
                 || self.lines.len() > 10_000
             {
-                self.doubt = Some(format!("{} was too strong to break", self.model.name(self.world.authored(prop))));
                 return None;
             }
-            self.arm(seat)?;
+            self.arm(seat, weapon)?;
             self.wait(self.world.attack_cooldown(actor))?;
             self.command(seat, Command::Attack { target: prop.into() })?;
+            self.wait_while(|world| spawned_props(world).any(|prop| prop.is("flying")) && weapon.is_some())?;
         }
         Some(())
     }
@@ -116,7 +137,7 @@ impl Run<'_> {
                 self.approach(seat, Place::Point(room, at))?;
                 last_blow = self.world.tick();
             } else if self.world.can_act(actor).is_ok() {
-                self.arm(seat)?;
+                self.arm(seat, None)?;
                 self.heal(seat)?;
             }
             match self.nearest_enemy(actor).map(|enemy| self.world.can_attack(actor, enemy.into())) {

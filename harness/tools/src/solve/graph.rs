@@ -46,6 +46,7 @@ pub(super) struct Node {
     pub(super) truths: Vec<u64>,
     pub(super) rolls: Vec<String>,
     digest: u64,
+    squandered: i64,
     /// The state and the move by which it was first found.
     pub(super) origin: Option<(usize, Move)>,
     pub(super) depth: u32,
@@ -184,7 +185,10 @@ impl<'a> Graph<'a> {
             }
             return Edge::Idle;
         }
-        let is_as_good = |known: &usize| self.nodes[*known].slack.map(|it| it + MORE_SLACK) >= position.slack;
+        let is_as_good = |known: &usize| {
+            let known = &self.nodes[*known];
+            known.slack.map(|it| it + MORE_SLACK) >= position.slack && known.squandered <= position.state.squandered
+        };
         match self.by_key.get(&position.key).copied().filter(is_as_good) {
             Some(node) if node == at => Edge::Idle,
             Some(node) => Edge::To { node, is_clean },
@@ -207,6 +211,7 @@ impl<'a> Graph<'a> {
             truths: state.truths,
             rolls: state.rolls.into_iter().collect(),
             digest,
+            squandered: state.squandered,
             origin,
             depth: parent.map_or(0, |parent| parent.depth + 1),
             edges: vec![Edge::Untried; moves.len()],

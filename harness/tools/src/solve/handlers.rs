@@ -74,6 +74,10 @@ pub(super) fn decides_by_detail(handler: &Handler) -> bool {
     decides && calls(handler, &[Call::Distance, Call::X, Call::Y, Call::Z, Call::Time, Call::Health])
 }
 
+pub(super) fn hears_players_die(handler: &Handler) -> bool {
+    handler.on == Occasion::Death && handler.of.iter().any(|sort| &**sort == "player")
+}
+
 fn noun_of(occasion: Occasion) -> &'static str {
     match occasion {
         Occasion::Use | Occasion::Verb | Occasion::Change | Occasion::Activate | Occasion::Trade => "prop",
@@ -151,6 +155,7 @@ fn cues(all: &mut Dependencies, content: &Content, handler: &Handler) -> Vec<Var
             all.props.iter().filter(|it| all.entries[*it.1].kind() == "vendor").map(|it| Var::Prop(*it.0)).collect()
         }
         Occasion::Command => Vec::new(),
+        _ if hears_players_die(handler) => enemy_sorts(all),
         _ => handler.of.iter().filter_map(|id| all.var(content, noun_of(handler.on), id)).collect(),
     }
 }
@@ -172,6 +177,7 @@ pub(super) fn add(all: &mut Dependencies, content: &Content) {
                         _ => content.find_recipe(id).map(|recipe| all.recipes[&recipe]),
                     };
                     if let Some(guarded) = guarded {
+                        all.entries[guarded].is_guarded = true;
                         all.entries[guarded].reads.extend(&entry.reads);
                     }
                 }

@@ -4,7 +4,7 @@ use tickwire_levels::internal::{Clause, Expectation, PlayerExpectation};
 use tickwire_sim::internal::{Occasion, Surveyor, spawned_props};
 use tickwire_sim::props::{Enemy, Station};
 use tickwire_sim::{
-    ActorId, Command, CraftProblem, PropId, PropRef, PropState, Refusal, RoomId, RouteQuery, Vec3, World,
+    ActorId, Bounds, Command, CraftProblem, Fx, PropId, PropRef, PropState, Refusal, RoomId, RouteQuery, Vec3, World,
 };
 
 use super::dependencies::{Read, Source, Var};
@@ -23,6 +23,8 @@ pub(super) struct Lister<'a> {
     pub(super) seat: u8,
     pub(super) actor: ActorId,
     pub(super) is_hurried: bool,
+    /// Something comes round again and again.
+    pub(super) has_cycle: bool,
     pub(super) found: &'a mut Vec<Candidate>,
     pub(super) doubt: &'a mut Option<String>,
 }
@@ -32,12 +34,18 @@ impl<'a> Lister<'a> {
         self.found.push(Candidate { play: Move { seat: self.seat, deed }, is_tame });
     }
 
-    fn point_at(&self, query: &RouteQuery<'_>) -> Option<(RoomId, Vec3)> {
+    /// The point of the zone that is nearest to a box in a prop's room.
+    pub(super) fn point_in(&self, prop: &PropRef<'_>, bounds: &Bounds, within: Fx) -> Option<(RoomId, Vec3)> {
+        let mut charts = self.zone.charts.iter().filter(|chart| Some(chart.room) == prop.room());
+        charts.find_map(|chart| Some((chart.room, chart.point_near(bounds, within)?)))
+    }
+
+    pub(super) fn point_at(&self, query: &RouteQuery<'_>) -> Option<(RoomId, Vec3)> {
         let surveyor = Surveyor { view: self.world, actor: self.actor };
         self.zone.charts.iter().find_map(|chart| Some((chart.room, chart.point_at(&surveyor, query)?)))
     }
 
-    fn point_by(&self, actor: ActorId) -> Option<(RoomId, Vec3)> {
+    pub(super) fn point_by(&self, actor: ActorId) -> Option<(RoomId, Vec3)> {
         let (room, bounds) = self.world.actor_bounds(actor)?;
         let reach = self.world.content().player().reach;
         let mut query = RouteQuery::new(bounds, reach - reach.per(10));
@@ -73,6 +81,7 @@ impl<'a> Lister<'a> {
         for prop in &props {
             self.of_prop(prop, &props);
         }
+        self.indirect(&props);
         self.crafts(&props);
         self.handling();
         self.fights();
@@ -132,12 +141,21 @@ impl<'a> Lister<'a> {
             {
                 self.add(Deed::Handle("equip", item), false);
             }
+            let held = world.count(self.actor, item).min(u32::MAX.into()) as u32;
+            for (_, cap) in model.relevance.readers(Var::Item(item)).filter(|(_, read)| read.is_capped) {
+                for kept in [cap.amount, cap.amount.saturating_sub(1)].into_iter().filter(|&kept| kept < held) {
+                    self.add(Deed::Drop { item, count: held - kept }, false);
+                }
+            }
             for &to in others.iter().filter(|_| is_needed && !self.is_hurried).collect::<Vec<_>>() {
                 self.add(Deed::Give { to, item, count: stack.count }, false);
                 if stack.count > 1 {
                     self.add(Deed::Give { to, item, count: 1 }, false);
                 }
             }
+        }
+        if let Some((place, _)) = world.weapon(self.actor).filter(|_| model.asks_what_is_wielded) {
+            self.add(Deed::Command(Command::Unequip { place }), false);
         }
         if world.grip(self.actor).is_some() {
             self.add(Deed::Command(Command::LetGo), false);

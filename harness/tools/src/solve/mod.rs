@@ -18,6 +18,8 @@
 // What the level says.
 mod dependencies;
 mod handlers;
+mod hazards;
+mod mentions;
 mod model;
 mod relevance;
 mod safety;
@@ -25,6 +27,7 @@ mod safety;
 // One world.
 mod atlas;
 mod clocks;
+mod indirect_moves;
 mod listing;
 mod moves;
 mod prop_moves;
@@ -184,7 +187,7 @@ impl Solver {
                     solved = Some(report::solved(&mut graph, end, false));
                     Breadth::Everything
                 }
-                Answer::Doubtful(_) if breadth == Breadth::Narrow && graph.has_met_enemies() => Breadth::WithGear,
+                Answer::Doubtful(_) if breadth == Breadth::Narrow && model.has_gear() => Breadth::WithGear,
                 Answer::Doubtful(_) | Answer::Dead if !is_sure => Breadth::Everything,
                 answer => return Ok(solved.unwrap_or_else(|| report::unsolved(&graph, answer))),
             };

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use tickwire_levels::internal::{Clause, Expectation, PlayerExpectation};
 use tickwire_sim::internal::{Call, Handler, Occasion, Program};
 use tickwire_sim::props::{Plate, Portal, Teleporter};
-use tickwire_sim::{Action, Activation, Bounds, PlayerId, PropId, PropRef, PropState, RoomId, Value, World};
+use tickwire_sim::{
+    Action, Activation, Bounds, Content, Fx, PlayerId, PropId, PropRef, PropState, RoomId, RouteQuery, Value, World,
+};
 
 use super::GameMoves;
-use super::dependencies::{Change, Dependencies, Source, Var, Write};
-use super::handlers::{calls, decides_by_detail};
-use super::relevance::{Breadth, Relevance};
+use super::dependencies::{Change, Dependencies, Entry, Source, Var, Write};
+use super::handlers::{calls, decides_by_detail, hears_players_die};
+use super::relevance::{Breadth, Relevance, is_gear};
 use super::safety::Safety;
 
 pub(super) struct Model {
@@ -30,6 +32,10 @@ pub(super) struct Model {
     pub(super) movable: Vec<PropId>,
     pub(super) has_ranged_weapon: bool,
     pub(super) asks_what_is_wielded: bool,
+    /// Something that matters heals, and so can be used only by a player who is hurt.
+    pub(super) asks_for_wounds: bool,
+    /// For each room, the furthest that a prop in it can be used from.
+    pub(super) ranges: BTreeMap<RoomId, Fx>,
     /// Why finding no way would prove nothing.
     pub(super) doubts: Vec<String>,
 }
@@ -48,6 +54,8 @@ impl Model {
                 .any(|(_, item)| item.projectile.is_some() || item.range > Some(content.player().reach)),
             asks_what_is_wielded: goal.iter().any(is_wielded)
                 || content.section::<Program>().handlers.iter().any(|it| calls(it, &[Call::Wields])),
+            asks_for_wounds: relevance.hazards.can_hurt && has_needed_healing(&relevance, &content),
+            ranges: BTreeMap::new(),
             start,
             goal,
             breadth,
@@ -63,10 +71,19 @@ impl Model {
         for prop in start.content().props().filter_map(|prop| start.prop(prop)) {
             let Some(room) = prop.room() else { continue };
             this.placed.entry(room).or_default().push(prop.id());
+            let range = this.ranges.entry(room).or_default();
+            *range = RouteQuery::to_prop(&start, prop.id()).map_or(*range, |query| query.within.max(*range));
             let is_wild = this.is_wild(prop.id());
             if let Some(to) = this.destination(prop.id()) {
                 let is_watched = to != room && [room, to].iter().any(|&it| this.relevance.matters(Var::Room(it)));
-                this.guarded.extend((is_wild || is_watched).then_some(prop.id()));
+                let is_trigger = |&other: &PropId| {
+                    this.matters(other)
+                        && this.destination(other).is_none()
+                        && start.prop(other).is_some_and(|it| it.activation() == Activation::Trigger)
+                };
+                // A trigger under a passage can be set off only by going through.
+                let covers_trigger = start.props_in(room, &prop.bounds()).iter().any(is_trigger);
+                this.guarded.extend((is_wild || is_watched || covers_trigger).then_some(prop.id()));
             } else if prop.kind() == "door" || (is_wild && is_set_off_by_players(&start, &prop)) {
                 this.thresholds.entry(room).or_default().push((prop.id(), prop.bounds()));
                 this.guarded.extend(is_wild.then_some(prop.id()));
@@ -92,6 +109,12 @@ impl Model {
         if all.filter(|it| is_asked(it)).chain(self.handlers()).any(decides_by_detail) {
             doubts.push("a Lua handler decides by a position, the time or health, and not every one was tried".into());
         }
+        let is_health = |it: &Clause| matches!(it.expectation, Expectation::Player(_, PlayerExpectation::Health(_)));
+        if self.relevance.hazards.can_hurt
+            && (self.goal.iter().any(is_health) || self.handlers().any(hears_players_die))
+        {
+            doubts.push("something depends on a player's health or death, and not every wound was tried".into());
+        }
         doubts
     }
 
@@ -102,6 +125,10 @@ impl Model {
             Source::Handler(at) => Some(&program.handlers[at]),
             _ => None,
         })
+    }
+
+    pub(super) fn has_gear(&self) -> bool {
+        self.start.content().items().any(|(_, item)| is_gear(item))
     }
 
     /// Of one of the level's props.
@@ -137,9 +164,8 @@ impl Model {
         let entry = self.relevance.entry_of(door.id());
         door.activation() != Activation::Indirect
             && !self.relevance.is_noticed(door.id())
-            && !entry.has("charges")
+            && !(entry.has("charges") || entry.has("one_way") || entry.is_guarded)
             && entry.reads.iter().all(|read| matches!(read.var, Var::Item(_)) && entry.has("key"))
-            && !(entry.has("one_way") && self.is_signalled(door.id(), &[Action::Close, Action::Actuate]))
             && !self.is_signalled(door.id(), &[Action::Lock, Action::Reset, Action::Disable])
     }
 
@@ -149,8 +175,12 @@ impl Model {
         match found.kind() {
             "door" if self.is_casual(&found) => found.state() == PropState::Locked,
             "door" => {
+                // Which side a player shuts it from can count.
+                let is_worth_shutting = found.activation() == Activation::Action
+                    && (self.relevance.is_noticed(prop) || self.has(prop, "one_way") || self.has(prop, "charges"));
                 !found.is_on()
-                    || self.relevance.entry_of(prop).has("auto_close")
+                    || is_worth_shutting
+                    || self.has(prop, "auto_close")
                     || self.is_signalled(prop, &[Action::Close, Action::Actuate, Action::Lock, Action::Reset])
             }
             _ => found.state() != PropState::Depleted,
@@ -174,9 +204,15 @@ impl Model {
     }
 }
 
+fn has_needed_healing(relevance: &Relevance, content: &Content) -> bool {
+    let is_noticed = |entry: &Entry| matches!(entry.source, Source::Prop(prop) if relevance.is_noticed(prop));
+    relevance.has_needed_potion(content)
+        || relevance.entries().any(|(_, entry)| entry.kind() == "pickup" && entry.has("heal") && is_noticed(entry))
+}
+
 fn is_set_off_by_players(world: &World, prop: &PropRef<'_>) -> bool {
     let plate = world.content().settings_of::<Plate>(prop.id());
     let everyone = || world.seats().map(|(_, player): (u8, PlayerId)| tickwire_sim::Thing::Actor(player.into()));
     prop.activation() == Activation::Trigger
-        && plate.is_none_or(|def| def.weight > tickwire_sim::Fx::ZERO || def.is_pressed_by(world, everyone()))
+        && plate.is_none_or(|def| def.weight > Fx::ZERO || def.is_pressed_by(world, everyone()))
 }

@@ -22,6 +22,23 @@ pub(super) enum Deed {
         is_right: bool,
     },
     Break(PropId),
+    /// Breaks what cannot be walked up to.
+    Shoot {
+        prop: PropId,
+        weapon: ItemId,
+        room: RoomId,
+        from: Vec3,
+    },
+    /// Jumps on the spot, into a trigger overhead.
+    Hop {
+        room: RoomId,
+        at: Vec3,
+    },
+    /// Goes onto spikes or up to an enemy, for a wound that can be healed.
+    GetHurt {
+        room: RoomId,
+        at: Vec3,
+    },
     Craft {
         recipe: RecipeId,
         station: Option<PropId>,
@@ -41,6 +58,10 @@ pub(super) enum Deed {
     },
     /// To beside a door or onto a platform, while a clock is running.
     Ready(PropId),
+    /// Waits beside a door or a plate, for something that repeats to change it.
+    Await(PropId),
+    /// Waits for enemies to set something off.
+    Linger,
     Fight {
         room: RoomId,
         at: Vec3,
@@ -57,6 +78,10 @@ pub(super) enum Deed {
     },
     /// The word of a command that names a slot.
     Handle(&'static str, ItemId),
+    Drop {
+        item: ItemId,
+        count: u32,
+    },
     /// Every player drops what they have beyond the goal's count of it.
     Shed,
     Command(Command),
@@ -80,6 +105,8 @@ impl Deed {
                 (vendor, item, count.signum()) == (other, theirs, more.signum())
             }
             (Self::Craft { recipe, .. }, Self::Craft { recipe: other, .. }) => recipe == other,
+            (Self::Shoot { prop, .. }, Self::Shoot { prop: other, .. }) => prop == other,
+            (Self::Drop { item, .. }, Self::Drop { item: other, .. }) => item == other,
             (Self::Fight { room, .. }, Self::Fight { room: other, .. }) => room == other,
             (Self::Reach { clause, .. }, Self::Reach { clause: other, .. }) => clause == other,
             (Self::Go { room, at, by }, Self::Go { room: other, at: theirs, by: way }) => {

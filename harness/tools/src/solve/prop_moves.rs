@@ -35,6 +35,10 @@ impl Lister<'_> {
         if self.is_hurried && ["door", "platform"].contains(&prop.kind()) && model.is_barrier(world, id) {
             self.add(Deed::Ready(id), false);
         }
+        let is_driven = !model.relevance.writers(Var::Prop(id)).is_empty() && model.is_barrier(world, id);
+        if self.has_cycle && !self.is_hurried && ["door", "plate"].contains(&prop.kind()) && is_driven {
+            self.add(Deed::Await(id), false);
+        }
         match prop.kind() {
             "plate" if !is_tame => self.loads(prop, all),
             "vendor" => trades::list(self, prop),
@@ -43,9 +47,11 @@ impl Lister<'_> {
         }
         let is_stepped_on = prop.activation() == Activation::Trigger && model.destination(authored).is_none();
         if is_stepped_on && (is_tame || prop.template().is_some()) && world.is_working(id).is_ok() {
-            let half = world.content().player().width.half();
-            let mut charts = self.zone.charts.iter().filter(|chart| Some(chart.room) == prop.room());
-            if let Some((room, at)) = charts.find_map(|it| Some((it.room, it.point_near(&prop.bounds(), half)?))) {
+            let player = world.content().player();
+            // One that floats is walked into, if it is below the head.
+            let mut under = prop.bounds();
+            under.min.z -= player.height - player.width.half();
+            if let Some((room, at)) = self.point_in(prop, &under, player.width.half()) {
                 self.add(Deed::Go { room, at, by: Some(id) }, is_tame);
             }
         }
@@ -109,7 +115,10 @@ impl Lister<'_> {
                 let is_wired = is_heard || model.has(authored, "outputs");
                 (&[verbs::USE, verbs::TALK, verbs::BUY, verbs::SELL], if is_wired { &[verbs::USE] } else { &[] })
             }
-            "puzzle" => (&[verbs::USE, verbs::ENTER, verbs::TURN, verbs::HINT], &[]),
+            "puzzle" => {
+                let starts_clock = !is_tame && model.has(authored, "countdown");
+                (&[verbs::USE, verbs::ENTER, verbs::TURN, verbs::HINT], if starts_clock { &[verbs::USE] } else { &[] })
+            }
             "dial" if is_tame => (&[verbs::LOWER], &[]),
             "portal" | "teleporter" => (&[verbs::USE], &[]),
             "platform" | "station" if !is_noticed => (&[verbs::USE], &[]),

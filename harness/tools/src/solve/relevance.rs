@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::internal::{Call, Program};
 use tickwire_sim::props::{Vendor, VendorDef};
-use tickwire_sim::{Action, Activation, Content, Fx, ItemId, PropId, Ref, World};
+use tickwire_sim::{Action, Activation, Content, Fx, ItemDef, ItemId, PropId, Ref, World};
 
 use super::dependencies::{Change, Dependencies, Entry, Read, Source, Var, Write, is_built_in_kind};
 use super::handlers::calls;
+use super::hazards::{Hazards, can_trap};
 
 /// The most of anything that is taken to be needed.
 const GREATEST_DEMAND: u32 = 100_000;
@@ -31,6 +32,7 @@ pub(super) enum Breadth {
 
 pub(super) struct Relevance {
     pub(super) level: Dependencies,
+    pub(super) hazards: Hazards,
     writers: BTreeMap<Var, Vec<(usize, Write)>>,
     readers: BTreeMap<Var, Vec<(usize, Read)>>,
     vars: BTreeSet<Var>,
@@ -40,6 +42,10 @@ pub(super) struct Relevance {
     /// The weapons, ammunition and healing that matter.
     gear: Vec<Var>,
     demand: BTreeMap<Var, u32>,
+}
+
+pub(super) fn is_gear(item: &ItemDef) -> bool {
+    item.damage > 0 || item.heal > 0 || item.projectile.is_some()
 }
 
 pub(super) fn price(content: &Content, vendor: &VendorDef, item: ItemId) -> u32 {
@@ -67,6 +73,7 @@ impl Relevance {
         }
         let entries = vec![false; level.entries.len()];
         let mut this = Self {
+            hazards: Hazards::of(&level, start),
             level,
             writers,
             readers,
@@ -79,8 +86,7 @@ impl Relevance {
         let content = start.content();
         let seeds = (0..this.entries.len()).filter(|&at| breadth == Breadth::Everything || this.is_seed(at, start));
         let seeds = seeds.collect();
-        let is_gear = |item: &tickwire_sim::ItemDef| breadth >= Breadth::WithGear && item.damage + item.heal > 0;
-        let gear = content.items().filter(|(_, item)| is_gear(item));
+        let gear = content.items().filter(|(_, item)| breadth >= Breadth::WithGear && is_gear(item));
         this.gear = gear.flat_map(|(id, item)| item.ammo.iter().map(Ref::get).chain([id])).map(Var::Item).collect();
         let mut vars = this.gear.clone();
         if breadth == Breadth::Everything {
@@ -101,6 +107,11 @@ impl Relevance {
             (Source::Goal, _) => true,
             (Source::Handler(at), _) => calls(&content.section::<Program>().handlers[at], &[Call::Teleport]),
             (Source::Prop(door), "door") => !self.always_opens(door, start),
+            (Source::Section(_), "dialogue") => can_trap(entry),
+            (Source::Prop(_), "hiding_spot") => entry.keys.get("exit").is_some(),
+            (Source::Prop(prop), "spawner") => {
+                self.hazards.trampled.iter().any(|it| it.spawner == prop && it.is_theirs)
+            }
             (Source::Prop(plate), "plate") => {
                 let is_deadly =
                     |write: &Write| matches!(write.change, Change::Hurts(it) if it >= content.player().health);
@@ -124,6 +135,7 @@ impl Relevance {
                 .iter()
                 .any(|key| entry.has(key))
             && entry.reads.is_empty()
+            && !entry.is_guarded
             && !self.all_writes(Var::Prop(door)).any(hinders)
     }
 
@@ -263,6 +275,11 @@ impl Relevance {
     pub(super) fn is_noticed(&self, prop: PropId) -> bool {
         self.writes(self.entry_of(prop)).any(|write| write.var != Var::Prop(prop))
             || self.readers(Var::Prop(prop)).next().is_some()
+    }
+
+    /// Whether something that is needed for more than healing can be consumed.
+    pub(super) fn has_needed_potion(&self, content: &Content) -> bool {
+        content.items().any(|(item, def)| def.heal > 0 && self.readers(Var::Item(item)).next().is_some())
     }
 
     /// Whether an item is good only for selling.

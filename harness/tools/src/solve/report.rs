@@ -1,7 +1,7 @@
 //! Makes an outcome of what a search has found.
 
 use tickwire_levels::internal::printable;
-use tickwire_sim::{Activation, Fx};
+use tickwire_sim::{Activation, Command, Fx, World};
 
 use super::causes;
 use super::dependencies::Var;
@@ -24,10 +24,6 @@ impl Graph<'_> {
     /// The work at which the next stage stops.
     pub(super) fn allowance(&self) -> u64 {
         self.budget.work.min(self.work + (self.budget.work / SHARE).max(TIMES_SO_FAR * self.work))
-    }
-
-    pub(super) fn has_met_enemies(&self) -> bool {
-        self.model.relevance.entries().any(|(_, entry)| ["enemy", "spawner"].contains(&entry.kind()))
     }
 }
 
@@ -56,11 +52,12 @@ fn not_tried(model: &Model) -> Vec<&'static str> {
     };
     let kinds = [
         (has("body"), "throwing bodies, climbing on them, or moving them anywhere but onto a plate"),
-        (content.items().len() > 0, "dropping or storing items"),
-        (model.has_ranged_weapon, "shooting at what cannot be walked up to"),
-        (has("enemy") || has("spawner"), "dodging, hiding, luring enemies, or dying to get back to the start"),
+        (content.items().len() > 0, "storing items, leaving some behind, or dropping them but to meet a condition"),
+        (model.has_ranged_weapon, "shooting at enemies that cannot be walked up to"),
+        (has("enemy") || has("spawner"), "dodging, hiding or luring enemies"),
+        (model.relevance.hazards.can_hurt, "dying of wounds to get back to the start"),
         (content.player().crouch_height < content.player().height, "walking crouched"),
-        (content.player().jump > Fx::ZERO, "jumps that turn in the air"),
+        (content.player().jump > Fx::ZERO, "jumps that turn in the air, clear a trigger or bring a prop in reach"),
         (entries.iter().any(is_for_host), "triggers that only the host raises"),
         (model.start.seats().count() > 1, "players leaving, or walking at the same time"),
     ];
@@ -160,7 +157,7 @@ pub(super) fn solved(graph: &mut Graph<'_>, end: usize, is_sure: bool) -> Outcom
         script: Some(script),
         rolls,
         softlocks,
-        never_reached: if hunt.has_seen_all { never_reached(graph) } else { Vec::new() },
+        never_reached: if hunt.has_seen_all && !graph.nodes[0].is_at_goal { never_reached(graph) } else { Vec::new() },
         unfinished: hunt.gap,
         ..outcome(graph, Verdict::Solved)
     }
@@ -182,8 +179,14 @@ fn softlock(graph: &mut Graph<'_>, &Mistake { at, play, waits }: &Mistake, limit
     [short, found].into_iter().find_map(|way| {
         let played = Played::of(model, &way).filter(|played| !played.is_at_goal)?;
         let meant = super::state::State::of(model, &graph.world(way.last()?.1)).digest();
-        let line = played.headlines[way.len() - ending.len()].clone();
-        let summary = summary(model, play, &line) + if waits > 0 { ", and is then too slow" } else { "" };
+        let line = if play.deed == Deed::Wait {
+            "p0 move 0 0".into()
+        } else {
+            played.headlines[way.len() - ending.len()].clone()
+        };
+        let before = way.len().checked_sub(ending.len() + 1).map_or(0, |at| way[at].1);
+        let summary = summary(model, &graph.world(before), play, &line)
+            + if waits > 0 && play.deed != Deed::Wait { ", and is then too slow" } else { "" };
         let comment = heading(model, &format!("After this the goal cannot be reached: {summary}"));
         let script =
             played.confirm(model, &comment, &[idle_line(model, &played)]).filter(|_| played.digest(model) == meant)?;
@@ -191,7 +194,8 @@ fn softlock(graph: &mut Graph<'_>, &Mistake { at, play, waits }: &Mistake, limit
     })
 }
 
-fn summary(model: &Model, Move { seat, deed }: Move, line: &str) -> String {
+/// `world` is the one that the move is made in.
+fn summary(model: &Model, world: &World, Move { seat, deed }: Move, line: &str) -> String {
     let content = model.start.content();
     let spent = |prop| {
         let entry = model.relevance.level.props.get(&prop).map(|&at| &model.relevance.level.entries[at])?;
@@ -200,7 +204,21 @@ fn summary(model: &Model, Move { seat, deed }: Move, line: &str) -> String {
             _ => None,
         })
     };
+    let reply = |index: Option<u16>| {
+        let node = world.dialogue(world.player_in(seat)?)?.node;
+        Some(printable(&format!("answers \"{}\" with \"{}\"", node.text, node.choices.get(usize::from(index?))?.text)))
+    };
     let what = match deed {
+        Deed::Use { prop, .. } if world.prop(prop).is_some_and(|it| it.kind() == "door" && it.is_on()) => {
+            format!("shuts {}", model.name(world.authored(prop)))
+        }
+        Deed::Break(prop) | Deed::Shoot { prop, .. } => format!("breaks {}", model.name(world.authored(prop))),
+        Deed::Fight { room, .. } => format!("kills the enemies in {}", content.room(room).id),
+        Deed::Handle("consume", item) => format!("consumes {}", content.item(item).id),
+        Deed::Drop { item, .. } => format!("drops {}", content.item(item).id),
+        Deed::Give { to, item, .. } => format!("gives {} to p{to}", content.item(item).id),
+        Deed::Load { plate, .. } => format!("puts a body on {}", model.name(plate)),
+        Deed::Command(Command::Choose { index }) => reply(index).unwrap_or_else(|| "goes on with a dialogue".into()),
         Deed::Use { prop, .. } => spent(prop).unwrap_or_else(|| format!("uses {}", model.name(prop))),
         Deed::Enter(passage) => spent(passage).unwrap_or_else(|| format!("goes through {}", model.name(passage))),
         Deed::Trade { vendor, item, count } => {
@@ -215,9 +233,10 @@ fn summary(model: &Model, Move { seat, deed }: Move, line: &str) -> String {
         Deed::Go { room, at, .. } => {
             format!("goes to {at:.1} in {}, from where there is no way back", content.room(room).id)
         }
-        Deed::Reach { near, .. } => format!("walks to {near:.1}"),
+        Deed::Reach { near: at, .. } | Deed::GetHurt { at, .. } => format!("walks to {at:.1}"),
+        Deed::Hop { at, .. } => format!("jumps at {at:.1}"),
         Deed::Ready(prop) => format!("walks up to {}", model.name(prop)),
-        Deed::Wait => "waits".into(),
+        Deed::Wait | Deed::Await(_) | Deed::Linger => "waits too long".into(),
         _ => format!("gives the command `{}`", line.split_once(' ').map_or(line, |(_, words)| words)),
     };
     format!("p{seat} {what}")

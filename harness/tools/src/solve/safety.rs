@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::{Action, Activation, PropId, Value, World};
 
-use super::dependencies::{Change, Entry, Read, Source, Var, Write, is_built_in_kind, is_given};
+use super::dependencies::{Change, Entry, Read, Source, Var, Write, has_anywhere, is_built_in_kind};
 use super::relevance::{Breadth, Relevance};
 
 /// How many entries are followed from a prop, to find what it could set a clock running for.
@@ -33,7 +33,7 @@ impl Safety {
         let judge = Judge { relevance, start };
         let mut entries = Vec::new();
         let mut vars = Vec::new();
-        let mut can_undo = false;
+        let mut can_undo = relevance.hazards.can_hurt && relevance.has_needed_potion(start.content());
         for (at, entry) in relevance.entries() {
             let is_hasty = breadth == Breadth::Everything || judge.is_wild_itself(entry);
             let spent = || entry.reads.iter().filter(|read| read.spends && !judge.is_only_use(entry, read));
@@ -100,11 +100,6 @@ pub(super) fn toggled_doors<'a>(relevance: &'a Relevance, entry: &'a Entry) -> i
     })
 }
 
-fn has_anywhere(value: &Value, keys: &[&str]) -> bool {
-    keys.iter().any(|key| is_given(value, key))
-        || value.items().iter().chain(value.entries().iter().map(|it| &it.1)).any(|inner| has_anywhere(inner, keys))
-}
-
 impl Judge<'_> {
     /// Whether an item is spent on one lock, and is good for nothing else.
     fn is_only_use(&self, entry: &Entry, read: &Read) -> bool {
@@ -149,6 +144,8 @@ impl Judge<'_> {
         // What is given to one player and cannot be passed on might be wanted by another.
         let is_personal = has(&["ability"]) && self.start.seats().count() > 1;
         let is_tame_kind = match entry.kind() {
+            // A one-way door can be shut from the side that it does not open from.
+            "door" if has(&["one_way"]) && self.is_by_hand(prop) => false,
             "door" => !has(&["charges"]) && !(has(&["auto_close"]) && (is_noticed || !self.is_by_hand(prop))),
             "switch" if is_used_once(self.relevance, prop) => {
                 self.fires_once(prop, entry) && !has(&["on", "momentary"])

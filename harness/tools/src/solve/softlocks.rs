@@ -49,6 +49,9 @@ const OUT_OF_BUDGET: &str = "the budget ran out";
 pub(super) fn hunt(graph: &mut Graph<'_>, way: &[usize], limit: u64) -> Hunt {
     let hunt = Hunt { mistakes: Vec::new(), gap: None, has_seen_all: true };
     let mut hunter = Hunter { graph, limit, queue: BTreeMap::new(), queued: HashSet::new(), banned: Vec::new(), hunt };
+    if let Some(waits) = hunter.waits_to_lose(0) {
+        hunter.note(Mistake { at: 0, play: Move { seat: 0, deed: Deed::Wait }, waits: waits - 1 });
+    }
     for &at in way {
         hunter.push(at, Vec::new());
     }

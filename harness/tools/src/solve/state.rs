@@ -71,6 +71,8 @@ pub(super) struct State {
     /// What has rolled for something that matters.
     pub(super) rolls: BTreeSet<String>,
     pub(super) has_rolled_enough: bool,
+    /// How many wares that do not matter the players have. With fewer, there are more left to waste money on.
+    pub(super) squandered: i64,
 }
 
 impl State {
@@ -91,6 +93,10 @@ impl State {
     pub(super) fn digest(&self) -> u64 {
         self.truths.iter().fold(0, |sum, truth| sum.wrapping_add(*truth))
     }
+}
+
+pub(super) fn is_hurt(world: &World, actor: ActorId) -> bool {
+    world.health(actor).is_some_and(|health| health.left < health.full)
 }
 
 struct Reader<'a> {
@@ -127,10 +133,14 @@ impl Reader<'_> {
             if relevance.matters(var) {
                 self.tally((seat, var, is_worn), stack.count.into(), relevance.plenty(var));
                 *self.state.amounts.entry(var).or_default() += i64::from(stack.count);
+            } else if relevance.writers(var).iter().any(|&(at, _)| relevance.level.entries[at].kind() == "vendor") {
+                self.state.squandered += i64::from(stack.count);
             }
         }
         if world.is_dead(actor) {
             self.note((seat, "dead"));
+        } else if self.model.asks_for_wounds && is_hurt(world, actor) {
+            self.note((seat, "hurt"));
         }
     }
 

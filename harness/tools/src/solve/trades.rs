@@ -1,10 +1,13 @@
 //! What is worth buying from a vendor or selling to one, and what could be by mistake.
 
-use tickwire_sim::internal::check_from_afar;
+use std::collections::BTreeSet;
+
+use tickwire_sim::internal::{Occasion, check_from_afar};
 use tickwire_sim::props::Vendor;
 use tickwire_sim::{PropRef, Refusal, Request, Tag, verbs};
 
 use super::dependencies::Var;
+use super::handlers::numbers;
 use super::listing::Lister;
 use super::moves::Deed;
 use super::relevance::least_sale;
@@ -21,9 +24,15 @@ pub(super) fn list(lister: &mut Lister<'_>, prop: &PropRef<'_>) {
     if shop.state.stocked {
         stock = world.contents(vendor).map(|(slot, stack)| (slot, stack.clone())).collect();
     }
+    // A handler may ask how many are traded at once.
+    let heard = model.handlers().filter(|handler| handler.on == Occasion::Trade).flat_map(numbers);
+    let lots = heard.map(i32::unsigned_abs).flat_map(|count| [count, count.saturating_add(1)]);
+    let lots: BTreeSet<u32> = lots.filter(|count| (2..=u16::MAX.into()).contains(count)).collect();
     let mut deeds = Vec::new();
     for (slot, stack) in stock {
-        deeds.extend(allows(verbs::BUY, slot as u16, 1).then_some((stack.item, 1, false)));
+        for &count in [1].iter().chain(&lots).filter(|&&count| allows(verbs::BUY, slot as u16, count)) {
+            deeds.push((stack.item, count as i32, false));
+        }
     }
     let is_only_buyer = model.relevance.entries().filter(|(_, entry)| entry.kind() == "vendor").count() == 1;
     let is_heard = model.relevance.readers(Var::Prop(vendor)).next().is_some();
@@ -32,7 +41,11 @@ pub(super) fn list(lister: &mut Lister<'_>, prop: &PropRef<'_>) {
         let Some(least) = least_sale(world.content(), shop.def, stack.item) else { continue };
         let is_junk = model.relevance.is_junk(stack.item);
         let counts = if is_junk { vec![stack.count] } else { vec![least, stack.count] };
-        for count in counts.into_iter().filter(|&count| count <= stack.count && allows(verbs::SELL, slot, count)) {
+        for count in counts
+            .into_iter()
+            .chain(lots.iter().copied())
+            .filter(|&count| count <= stack.count && allows(verbs::SELL, slot, count))
+        {
             // Less than a whole number of coins would be thrown away.
             let is_tame = is_junk && is_only_buyer && is_money_tame && count % least == 0 && !is_heard;
             deeds.push((stack.item, -(count.min(u16::MAX.into()) as i32), is_tame));

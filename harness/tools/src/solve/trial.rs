@@ -32,6 +32,7 @@ pub(super) struct Position {
     pub(super) is_at_goal: bool,
     /// If a clock presses, the ticks until the last is up.
     pub(super) slack: Option<u32>,
+    has_cycle: bool,
     /// Why there may be moves that are not listed.
     pub(super) doubt: Option<String>,
     pub(super) is_slippery: bool,
@@ -84,6 +85,7 @@ fn take_stock(run: &Run<'_>, atlas: &Atlas, charted: &mut Atlas, clocks: &[Clock
         moves: Vec::new(),
         is_at_goal: *is_at_goal,
         slack,
+        has_cycle: clocks.iter().any(|clock| clock.urgency == Urgency::Periodic),
         is_slippery: false,
         charts: Vec::new(),
     };
@@ -101,14 +103,14 @@ fn take_stock(run: &Run<'_>, atlas: &Atlas, charted: &mut Atlas, clocks: &[Clock
     if clocks.iter().any(|clock| clock.urgency != Urgency::Harmless) {
         position.moves.push(Candidate { play: Move { seat: 0, deed: Deed::Wait }, is_tame: false });
     }
-    if clocks.iter().any(|clock| clock.urgency == Urgency::Periodic) {
+    if position.has_cycle {
         position.doubt = Some("moves were not tried at every moment of something that repeats".into());
     }
-    // While a clock presses it counts where players stand, to within two metres.
+    // While a clock presses it counts where players stand, to within a metre.
     let standing = slack.map(|_| {
         world
             .seats()
-            .map(|(_, it)| world.actor(it).map(|it| (it.room, it.position.x.floor() >> 1, it.position.y.floor() >> 1)))
+            .map(|(_, it)| world.actor(it).map(|it| (it.room, it.position.x.floor(), it.position.y.floor())))
             .collect::<Vec<_>>()
     });
     position.key = hash_of((position.state.digest(), standing, is_at_goal));
@@ -133,7 +135,8 @@ fn list_moves(
     }
     let (found, doubt) = (&mut position.moves, &mut position.doubt);
     let is_hurried = position.slack.is_some();
-    let bodies = Lister { model, world, zone: &zone, seat, actor, is_hurried, found, doubt }.list();
+    let has_cycle = position.has_cycle;
+    let bodies = Lister { model, world, zone: &zone, seat, actor, is_hurried, has_cycle, found, doubt }.list();
     position.state.truths.push(hash_of((seat, zone.id())));
     position.state.truths.extend(bodies.into_iter().map(|body| hash_of((seat, body, "in reach"))));
     position.is_slippery |= zone.is_slippery;

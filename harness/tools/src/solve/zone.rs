@@ -5,11 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tickwire_sim::{Gait, PropId, RoomId, Vec3, Waypoint, World};
+use tickwire_sim::{Fx, Gait, PropId, RoomId, Vec3, Waypoint, World};
 
 use super::atlas::{Chart, ChartId, Reader};
 use super::model::Model;
 use super::moves::Deed;
+use super::walking::quarters;
 
 pub(super) struct Zone {
     /// Nearest first.
@@ -43,7 +44,8 @@ impl Zone {
         explorer.place(first);
         // Whoever is on a plate or in a doorway changes something by leaving it.
         let members = if explorer.barrier_under(0).is_some() { vec![0] } else { explorer.both_ways(0) };
-        let ways_out = explorer.ways_out(&members);
+        let mut ways_out = explorer.head_starts();
+        ways_out.extend(explorer.ways_out(&members));
         let is_slippery = members.iter().any(|&from| explorer.is_slippery(from));
         Self { charts: members.iter().map(|&at| explorer.charts[at].clone()).collect(), ways_out, is_slippery }
     }
@@ -144,6 +146,26 @@ impl Explorer<'_, '_> {
                     }
                 }
             }
+        }
+        ways
+    }
+
+    /// From a plate that starts a clock, it counts which side a player steps off: that towards each partner, or any other.
+    fn head_starts(&mut self) -> Vec<Deed> {
+        let chart = self.charts[0].clone();
+        let plate = self.barrier_under(0).filter(|&it| self.world.prop(it).is_some_and(|it| it.kind() == "plate"));
+        let Some(partners) = plate.and_then(|it| self.model.safety.partners.get(&it)).filter(|it| !it.is_empty())
+        else {
+            return Vec::new();
+        };
+        let partners = partners.iter().filter_map(|&it| self.world.prop(it)).filter(|it| it.room() == Some(chart.room));
+        let sides = quarters().map(|way| chart.anchor + way.direction() * Fx::int(100));
+        let mut ways = Vec::<Deed>::new();
+        for aim in partners.map(|partner| partner.position()).chain(sides) {
+            let steps = chart.patch.exits.iter().filter(|exit| exit.gait == Gait::Walk && exit.through.is_none());
+            let step = steps.min_by_key(|exit| (exit.at.distance(aim), exit.at));
+            let way = step.map(|exit| Deed::Go { room: exit.room, at: exit.at, by: plate });
+            ways.extend(way.filter(|way| ways.iter().all(|known| !known.is_like(way))));
         }
         ways
     }
