@@ -92,6 +92,15 @@ impl History {
         }
     }
 
+    /// Takes over the past from a history that ends where this one begins, so that a peer which is further behind can go
+    /// on from here too.
+    pub(crate) fn continue_from(&mut self, old: &mut Self) {
+        if old.position() == self.position() {
+            std::mem::swap(self, old);
+            self.current.roster = old.current.roster.clone();
+        }
+    }
+
     pub(crate) fn position(&self) -> Position {
         Position { epoch: self.current.roster.epoch, tick: self.current.last_tick() }
     }

@@ -78,6 +78,9 @@ impl Core {
         let mut new = Replica::new(world, roster.clone(), self.fault.clone());
         if let Some(old) = replica {
             new.timeline.continue_from(&old.timeline);
+            if snapshot.is_none() {
+                new.history.continue_from(&mut old.history);
+            }
         }
         *replica = Some(Box::new(new));
         self.is_apart = false;

@@ -207,7 +207,7 @@ fn a_recording_goes_on_in_a_next_replay_from_the_very_tick_of_a_snapshot() {
 
 #[test]
 fn a_server_that_is_everyones_only_link_hitches_and_the_match_is_one_again_with_nobody_dropped() {
-    for seed in 0..4 {
+    for seed in 0..16 {
         let network = Conditions::new(0.05, 30);
         let mut game = Match::served(&foundry(seed, 3), network, Settings::watching(), 400, &[]);
         for peer in 1..4 {
@@ -216,11 +216,11 @@ fn a_server_that_is_everyones_only_link_hitches_and_the_match_is_one_again_with_
         }
         game.run_to(60, &mut fidget);
         game.peers[0].is_polled = false;
-        game.run(60 + 30 * seed as u32, &mut fidget);
+        game.run(60 + 30 * (seed as u32 % 4), &mut fidget);
         game.peers[0].is_polled = true;
         let plain = game.finish_and_check(&mut fidget);
         assert!(plain.frames.len() == 400 && plain.frames.iter().all(|frame| frame.controls.is_empty()));
-        assert!(game.peers.iter().all(|peer| peer.error.is_none() && peer.earlier_replays.is_empty()));
+        assert!(game.peers.iter().all(|peer| peer.error.is_none() && peer.earlier_replays.is_empty()), "seed {seed}");
     }
 }
 

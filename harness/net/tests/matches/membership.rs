@@ -132,6 +132,7 @@ fn spectators_arrive_at_any_time_stall_nobody_and_outlive_their_upstream() {
 fn a_spectator_finds_its_own_desync_and_takes_the_state_again() {
     let mut game = Match::new(&foundry(3, 2), Conditions::new(0.1, 30), short_timeout(), 300);
     let think = &mut bots(3);
+    game.run_to(10, think);
     let watcher = game.join(&[], 1);
     game.peers[watcher].driver.plant_fault(90, corrupt);
     game.finish(think);
