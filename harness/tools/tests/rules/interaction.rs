@@ -178,6 +178,22 @@ fn sight_runs_along_a_wall_but_not_down_the_seam_between_two() {
 }
 
 #[test]
+fn sight_does_not_run_between_a_door_and_its_wall_however_near_the_seam_an_actor_stands() {
+    for y in ["4.9999999995", "4.9999999998", "5", "5.0000000002", "5.0000000005", "5.0000000007"] {
+        let level = |door: &str| {
+            format!(
+                "room = [{{ id = 'r', spawn = [[0.6, {y}]], solids = [{{ from = [1, 5], to = [2, 9] }}] }}]
+                prop = [{{ id = 's', kind = 'switch', at = [2.8, 5], size = [1, 1] }}, {{ id = 'd', kind = 'door', at = [1.5, 4.5], {door} }}]"
+            )
+        };
+        Scenario::new(&level("locked = true"), 1).is_refused("p0 use s", Refusal::OutOfSight);
+        if y < "5.0000000005" {
+            Scenario::new(&level("open = true"), 1).does("p0 use s");
+        }
+    }
+}
+
+#[test]
 fn reach_is_checked_before_sight_sight_before_blocks_and_blocks_before_the_targets_state() {
     let mut game = Scenario::new(&format!("player = {{ health = 1, respawn = 0 }}{HALL}"), 2);
     game.does("p0 use once").does("p1 attack p0").walk(1, -1, 0, 60);

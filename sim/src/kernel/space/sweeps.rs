@@ -10,6 +10,7 @@ use crate::kernel::content::Activation;
 use crate::kernel::data::{ActorId, PropId, RoomId, Thing};
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
 use crate::kernel::tick::View;
+use crate::kernel::versions::Quirk;
 
 /// Where a ray or a box met something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,15 +200,19 @@ pub(crate) fn cast_ray<'v>(
     counts: impl Fn(&Obstacle<'_>) -> bool,
 ) -> Option<(Fx, Obstacle<'v>)> {
     // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
-    // each side, and is stopped where both have been.
+    // each side, and is stopped where both have been. A line that is a hair off the seam would be moved onto it, so a side
+    // that is clear is tried two hairs out as well.
     let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
     let order = |(fraction, obstacle): &(Fx, Obstacle<'_>)| (*fraction, obstacle.prop());
     let mut sides = [None::<(Fx, Obstacle<'v>)>; 2];
-    visit_obstacles(view, room, &Bounds::between(from, to), |obstacle| {
+    let wide = if view.has_quirk(Quirk::SeamsLeakSight) { Vec3::ZERO } else { hair + hair };
+    let line = Bounds::between(from, to);
+    visit_obstacles(view, room, &Bounds { min: line.min - wide, max: line.max + wide }, |obstacle| {
         if counts(&obstacle) {
-            let one = obstacle.entry(from + hair, to + hair);
-            let other = if hair == Vec3::ZERO { one } else { obstacle.entry(from - hair, to - hair) };
-            for (first, fraction) in sides.iter_mut().zip([one, other]) {
+            let entry = |aside: Vec3| obstacle.entry(from + aside, to + aside);
+            let side = |near: Vec3, far: Vec3| entry(near).or_else(|| entry(far).filter(|_| far != Vec3::ZERO));
+            let found = if hair == Vec3::ZERO { [entry(hair); 2] } else { [side(hair, wide), side(-hair, -wide)] };
+            for (first, fraction) in sides.iter_mut().zip(found) {
                 if let Some(met) = fraction.map(|fraction| (fraction, obstacle))
                     && first.as_ref().is_none_or(|first| order(&met) < order(first))
                 {

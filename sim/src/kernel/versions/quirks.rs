@@ -70,6 +70,8 @@ pub enum Quirk {
     HangsAreProbedAgain,
     /// All of what an effect gave was dropped if any of it did not fit.
     GiftsDropWhole,
+    /// An actor who stood in line with the seam between two obstacles, such as a door and its wall, could see down it.
+    SeamsLeakSight,
 }
 
 impl Quirk {
