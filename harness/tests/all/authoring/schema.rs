@@ -136,7 +136,9 @@ fn the_schema_allows_real_levels_and_not_their_slips() {
     let schema = Schema::new();
     let texts = (0..10).map(crate::random::level_text).chain([BUILTIN_LEVEL.into()]);
     let levels = texts.map(|text| compile(&Rules::standard(), &text));
-    for level in levels.map(|content| as_json(&Value::from_bytes(content.as_bytes()).unwrap())) {
+    for mut level in levels.map(|content| as_json(&Value::from_bytes(content.as_bytes()).unwrap())) {
+        // The loader makes this of a goal, and no file has it.
+        level.as_object_mut().unwrap().remove("tickwire:code");
         assert!(schema.allows(&schema.0, &level), "{level}");
     }
     for prop in [

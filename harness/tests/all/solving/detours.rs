@@ -167,3 +167,86 @@ fn a_body_that_is_too_heavy_and_a_portal_with_no_way_back_are_named() {
     let pit = level(&props, "[[room]]\nid = 'yonder'");
     assert_eq!(blocked_by(&pit, 1).last().unwrap(), "no portal leads back from beyond hole");
 }
+
+#[test]
+fn a_weapon_is_wielded_though_its_pickup_has_the_same_id() {
+    let text = dungeon("{ id = 'ore', kind = 'pickup', at = [3, 4], item = 'ore' }", "")
+        .replace("'ore' }, { id = 'tr", "'ore', equip = 'hand' }, { id = 'tr");
+    let outcome = Solver::new(compile(&Rules::standard(), &text)).with_goal("p0 wields ore").solve().unwrap();
+    assert_eq!(outcome.verdict, Verdict::Solved);
+}
+
+#[test]
+fn what_must_come_second_is_not_taken_first() {
+    let props = [
+        LOCKED,
+        &second("if = [{ item = 'coin' }]"),
+        "{ id = 'purse', kind = 'pickup', at = [2, 2], item = 'coin' }, { id = 'heap', kind = 'pickup', at = [6, 4], item = 'ore' }",
+    ];
+    let cut = "recipe = [{ id = 'cut', inputs = [{ item = 'coin', alternatives = ['ore'] }], outputs = 'key' }]";
+    assert_eq!(softlocks(&level(&props, cut), 1), ["p0 uses purse", "p0 crafts cut"]);
+    let props = [
+        "{ id = 'hook', kind = 'pickup', at = [2, 2], item = 'key' }",
+        "{ id = 'warp', kind = 'teleporter', at = [8.5, 2.5], key = 'key', to_point = [2, 4] }",
+    ];
+    assert_eq!(softlocks(&level(&props, ""), 1), ["p0 uses hook"]);
+}
+
+#[test]
+fn a_dead_end_that_is_off_the_way_and_behind_a_lock_is_a_softlock() {
+    let props = [
+        LOCKED,
+        "{ id = 'hook', kind = 'pickup', at = [2, 2], item = 'key' }, { id = 'hole', kind = 'portal', at = [15, 4], to_room = 'yonder' }",
+    ];
+    let text = dungeon(&props.join(", "), "[[room]]\nid = 'yonder'").replace("[25, 2.5]", "[1, 4]");
+    assert_eq!(softlocks(&compile(&Rules::standard(), &text), 1), ["p0 goes through hole"]);
+}
+
+#[test]
+fn a_lever_that_fires_a_shot_or_takes_a_boulder_away_is_pulled_and_a_door_is_used_twice_for_a_counter() {
+    let lever = |wire| format!("{{ id = 'lever', kind = 'switch', at = [2, 1], outputs = [{wire}] }}");
+    let boulder = "{ id = 'boulder', kind = 'body', at = [8.5, 2.5], size = [1, 1, 3], weight = 500 }";
+    takes(&level(&[boulder, &lever("{ to = 'boulder', action = 'remove' }")], ""), "p0 use lever");
+    let shot = "{ id = 'ball', kind = 'projectile', at = [12, 1, 1], direction = [1, 0], damage = 100 }";
+    let target = format!("{{ id = 'target', kind = 'breakable', at = [15, 1], {OPENS} }}");
+    takes(&level(&[INDIRECT, shot, &target, &lever("'ball'")], ""), "p0 use lever");
+    let counter = "{ id = 'twice', kind = 'counter', count = 2, outputs = 'second' }";
+    takes(&level(&[&door("outputs = 'twice'"), &second("activation = 'indirect'"), counter], ""), "p0 use door");
+}
+
+/// The bell is on a ledge that is 3.5 m up, in the first chamber.
+fn with_ledge(props: &str) -> Arc<Content> {
+    let text = dungeon(props, "").replace("ceiling = 3", "solids = [{ from = [6, 0], to = [8, 5], top = 3.5 }]");
+    compile(&Rules::standard(), &text.replace("[25, 2.5]", "[7.5, 2.5, 4.5]").replace("origin =", "top = 9, origin ="))
+}
+
+#[test]
+fn a_crate_or_a_low_door_is_a_step_and_a_lift_can_be_sent_away() {
+    let step = |keys| format!("{{ id = 'step', at = [5, 2.5], size = [2, 2, 1.7], {keys} }}");
+    assert_eq!(softlocks(&with_ledge(&step("kind = 'breakable'")), 1)[0], "p0 breaks step");
+    takes(&with_ledge(&step("kind = 'door', open = true")), "p0 use step");
+    let lift = "{ id = 'lift', kind = 'platform', at = [5, 2.5], path = [[5, 2.5, 5]], speed = 2 }";
+    assert!(softlocks(&with_ledge(lift), 1).contains(&"p0 uses lift".into()));
+}
+
+#[test]
+fn a_portal_just_behind_a_locked_door_is_blamed_on_the_door() {
+    for x in [9.5, 10.5] {
+        let stairs = format!("{{ id = 'stairs', kind = 'portal', at = [{x}, 2.5], to_room = 'yonder' }}");
+        let outcome =
+            Solver::new(level(&[LOCKED, &stairs], "[[room]]\nid = 'yonder'")).with_goal("p0 in yonder").solve();
+        assert_eq!(outcome.unwrap().blocked_by[1], "door needs key, which nothing gives");
+    }
+}
+
+#[test]
+fn a_pile_that_rides_a_lift_down_is_waited_for() {
+    let props = [
+        LOCKED,
+        "{ id = 'hit', kind = 'switch', at = [1, 1], outputs = 'urn' }, { id = 'call', kind = 'switch', at = [1, 4], outputs = 'lift' }",
+        "{ id = 'lift', kind = 'platform', at = [5, 2.5, 6], path = [[5, 2.5, 0]], speed = 3, activation = 'indirect' }",
+        "{ id = 'urn', kind = 'breakable', at = [5, 2.5, 6.2], size = [0.5, 0.5, 0.5], items = { key = 1 } }",
+    ];
+    let text = dungeon(&props.join(", "), "").replace("ceiling = 3", "").replace("origin =", "top = 12, origin =");
+    assert!(!softlocks(&compile(&Rules::standard(), &text), 1).contains(&"p0 uses hit".into()));
+}

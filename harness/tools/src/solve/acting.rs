@@ -148,8 +148,8 @@ impl<'a> Run<'a> {
         let actor = self.actor(seat);
         self.tick()?;
         if let Some((_, refusal)) = tickwire_levels::internal::refusals(&self.world).find(|it| it.0 == actor) {
-            use tickwire_sim::Refusal::{Dead, InCombat, InventoryFull};
-            if [InventoryFull, InCombat, Dead].contains(&refusal) {
+            use tickwire_sim::Refusal::{Dead, InCombat, InventoryFull, OutOfReach, OutOfSight};
+            if [InventoryFull, InCombat, Dead, OutOfReach, OutOfSight].contains(&refusal) {
                 self.doubt = Some(format!("`{}` was refused as {}", self.headline, refusal.name()));
             }
             return None;

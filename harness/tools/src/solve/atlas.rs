@@ -157,6 +157,9 @@ impl<'a> Reader<'a> {
     fn finish(&mut self, room: RoomId, mut patch: Patch) -> Chart {
         let mut seen = HashSet::<_, FastHash>::default();
         patch.exits.retain(|exit| seen.insert((spot(exit.room, exit.at), discriminant(&exit.gait), exit.through)));
+        patch
+            .exits_across
+            .retain(|(exit, _)| seen.insert((spot(exit.room, exit.at), discriminant(&exit.gait), exit.through)));
         let start = &self.model.start;
         let player = start.content().player();
         let is_off_lattice = |point: &Vec3| (point.x.to_bits() | point.y.to_bits()).trailing_zeros() < HALF_METRE;

@@ -197,6 +197,17 @@ impl<'a> Explainer<'a> {
         let route = query.and_then(|query| {
             world.seats().filter_map(|(_, player): (u8, PlayerId)| world.route(player, &query)).find(|it| it.arrives)
         });
+        // A door hides what is just behind it, even from a route that can pass.
+        let beside = world.props_in(room, &prop.bounds().grown(self.content.player().width));
+        let is_in_front = |&door: &PropId| {
+            self.model.matters(door)
+                && self.entry(self.place(door)).kind() == "door"
+                && self.sights.reached.contains(&door)
+        };
+        if let Some(door) = beside.into_iter().find(is_in_front).filter(|_| route.is_none()) {
+            self.owed.push_back(self.place(door));
+            return format!("is behind {}", self.model.name(door));
+        }
         let Some(route) = route else {
             let is_lift =
                 |it: &PropId| self.content.place_of(*it).is_some_and(|it| it.0 == room) && !self.has_worked(*it);
@@ -322,7 +333,8 @@ impl<'a> Explainer<'a> {
                 "has enemies that cannot be got at".into()
             }
             _ if drivers.is_empty() && is_direct => "is never used".into(),
-            _ if drivers.is_empty() => "has nothing wired to it".into(),
+            _ if self.writers(Var::Prop(id)).is_empty() => "has nothing wired to it".into(),
+            _ if drivers.is_empty() => "has no wire that opens or actuates it".into(),
             _ if self.has_worked(id) => {
                 let gates: Vec<usize> = drivers.iter().copied().filter(|&at| self.entry(at).kind() == "gate").collect();
                 self.owed.extend(gates);

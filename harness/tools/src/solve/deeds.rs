@@ -1,5 +1,7 @@
 //! Carries a move out. Each gives `None` if it could not be done, or if the goal was reached on the way.
 
+use std::collections::BTreeSet;
+
 use tickwire_levels::internal::{Expectation, PlayerExpectation, prop_word, word};
 use tickwire_sim::props::Puzzle;
 use tickwire_sim::{Angle, Command, Fx, ItemId, PropId, Request, Tag, Thing, Vec3, World, verbs};
@@ -8,7 +10,7 @@ use super::acting::Run;
 use super::clocks::{Urgency, clocks};
 use super::dependencies::Var;
 use super::moves::{Deed, Move, Surplus};
-use super::state::{State, is_hurt};
+use super::state::{State, Timeless, hash_of, is_hurt};
 use super::walking::{Place, quarters};
 
 /// So many slots are kept free, by dropping what does not matter.
@@ -90,6 +92,7 @@ impl Run<'_> {
                 self.come_up_to(seat, &format!("p{to}"), other.room, other.position)?;
                 self.order(seat, format!("give p{to} {} {count}", self.item_word(item)))
             }
+            Deed::Handle("equip", item) => self.equip(seat, item),
             Deed::Handle(command, item) => self.order(seat, format!("{command} {}", self.item_word(item))),
             Deed::Shed => {
                 for clause in &self.model.goal {
@@ -106,6 +109,14 @@ impl Run<'_> {
 
     pub(super) fn item_word(&self, item: ItemId) -> String {
         word(&self.world.content().item(item).id)
+    }
+
+    /// To a script, the id of a prop after `equip` means that prop, so an item with such an id is named by its slot.
+    pub(super) fn equip(&mut self, seat: u8, item: ItemId) -> Option<()> {
+        let content = self.world.content();
+        let (slot, _) = self.world.inventory(self.actor(seat)).into_iter().find(|(_, stack)| stack.item == item)?;
+        let is_shadowed = content.find_prop(&content.item(item).id).is_some();
+        self.order(seat, format!("equip {}", if is_shadowed { slot.to_string() } else { self.item_word(item) }))
     }
 
     fn make_room(&mut self, seat: u8) -> Option<()> {
@@ -130,10 +141,10 @@ impl Run<'_> {
                 }
             }
         }
+        self.approach(seat, Place::Prop(prop))?;
         if ["pickup", "container", "pile"].contains(&self.world.prop(prop)?.kind()) {
             self.make_room(seat)?;
         }
-        self.approach(seat, Place::Prop(prop))?;
         if self.world.content().player().block_in_combat {
             self.wait_while(|world| world.is_in_combat(actor))?;
         }
@@ -194,7 +205,11 @@ impl Run<'_> {
 
     /// Tries from each side in turn, until a body lies on a plate that did not before.
     fn first_that_loads(&mut self, plate: PropId, load: impl Fn(&mut Self, Angle) -> Option<()>) -> Option<()> {
-        let bodies = |run: &Self| run.world.occupants(plate).filter(|thing| thing.prop().is_some()).count();
+        let is_held =
+            |world: &World, body| world.seats().any(|(_, it)| world.grip(it).is_some_and(|grip| grip.body == body));
+        let bodies = |run: &Self| {
+            run.world.occupants(plate).filter_map(Thing::prop).filter(|&it| !is_held(&run.world, it)).count()
+        };
         for way in quarters() {
             let mut tried = self.clone();
             let is_done = load(&mut tried, way).and_then(|()| tried.wait(self.ticks_in(1))).is_some();
@@ -259,22 +274,27 @@ impl Run<'_> {
         None
     }
 
-    /// Until the next clock that presses is up, or with none, until one that comes round again has changed something.
+    /// Until a clock that presses is up and not wound again, or with none, until one that comes round has changed something.
     fn wait_for_change(&mut self) -> Option<()> {
-        let digest = State::of(self.model, &self.world).digest();
+        let model = self.model;
+        let look = |world: &World| {
+            let pressing = clocks(model, world).into_iter().filter(|clock| clock.urgency == Urgency::Pressing);
+            (
+                State::of(model, world).digest(),
+                pressing.map(|it| hash_of(Timeless(&it.subject))).collect::<BTreeSet<_>>(),
+            )
+        };
+        let before = look(&self.world);
         let end = self.world.tick() + u64::from(self.ticks_in(LONGEST_PERIOD_SECONDS));
-        loop {
-            let next = clocks(self.model, &self.world)
-                .into_iter()
-                .min_by_key(|it| (it.ticks, std::cmp::Reverse(it.urgency)))?;
-            self.wait(next.ticks)?;
+        while self.world.tick() <= end {
+            let next = clocks(model, &self.world).into_iter().map(|clock| clock.ticks).min()?;
+            self.wait(next)?;
             self.spend(20);
-            if next.urgency == Urgency::Pressing
-                || self.world.tick() > end
-                || State::of(self.model, &self.world).digest() != digest
-            {
+            if look(&self.world) != before {
                 return Some(());
             }
         }
+        self.doubt = Some(format!("nothing that repeats was watched for longer than {LONGEST_PERIOD_SECONDS} seconds"));
+        Some(())
     }
 }

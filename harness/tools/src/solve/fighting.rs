@@ -27,7 +27,7 @@ impl Run<'_> {
         let held = self.world.inventory(actor).into_iter().map(|(_, stack)| stack.item);
         let weapons = held.filter(is_better).filter(|&item| has_ammo(&self.world, item));
         if let Some(best) = weapons.max_by_key(|&item| content.item(item).damage) {
-            self.order(seat, format!("equip {}", self.item_word(best)))?;
+            self.equip(seat, best)?;
         }
         match self.world.weapon(actor).filter(|it| content.item(it.1.stack.item).ammo.is_some() && it.1.loaded == 0) {
             Some((_, worn)) if has_ammo(&self.world, worn.stack.item) => self.command(seat, Command::Reload),

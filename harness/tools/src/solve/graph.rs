@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use tickwire_levels::internal::Cast;
-use tickwire_sim::World;
+use tickwire_sim::{PropId, World};
 
 use super::atlas::Atlas;
 use super::model::Model;
@@ -47,6 +47,7 @@ pub(super) struct Node {
     pub(super) rolls: Vec<String>,
     digest: u64,
     squandered: i64,
+    in_reach: Vec<PropId>,
     /// The state and the move by which it was first found.
     pub(super) origin: Option<(usize, Move)>,
     pub(super) depth: u32,
@@ -118,6 +119,12 @@ impl<'a> Graph<'a> {
         World::restore(content, &self.nodes[node].snapshot).expect("a world's own snapshot restores")
     }
 
+    /// Whether a world is in a state that is known to have no way to the goal.
+    pub(super) fn is_dead(&self, world: &World) -> bool {
+        let position = Trial::run(self.model, &self.atlas, world.clone(), Cast::default(), None).position;
+        position.and_then(|it| self.by_key.get(&it.key)).is_some_and(|&node| self.nodes[node].fate == Fate::Dead)
+    }
+
     /// The moves by which a state was first found.
     pub(super) fn path_to(&self, node: usize) -> Vec<(usize, Move)> {
         let mut path: Vec<_> =
@@ -175,7 +182,14 @@ impl<'a> Graph<'a> {
         if node.slack.is_none() && node.moves.iter().any(opens_it) {
             return Edge::Idle;
         }
-        let is_clean = !trial.is_disturbed && trial.doubt.is_none();
+        // What a level says cannot tell that a crate is a step, or that a key makes a portal bar the way.
+        let cuts_off = |after: &Position| {
+            let is_lost = |prop: &PropId| after.in_reach.binary_search(prop).is_err() && !trial.stirred.contains(prop);
+            is_tame && !after.is_at_goal && node.in_reach.iter().any(is_lost)
+        };
+        let is_cutting = trial.position.as_ref().is_some_and(cuts_off);
+        self.is_slippery |= is_cutting;
+        let is_clean = !trial.is_disturbed && trial.doubt.is_none() && !is_cutting;
         node.doubt =
             node.doubt.take().or(trial.doubt.filter(|_| !trial.position.as_ref().is_some_and(|it| it.is_at_goal)));
         let Some(position) = trial.position else { return Edge::Idle };
@@ -199,11 +213,12 @@ impl<'a> Graph<'a> {
     fn add(&mut self, position: Position, origin: Option<(usize, Move)>) -> usize {
         let at = self.nodes.len();
         self.sights.note_state(&position, at);
-        let Position { snapshot, cast, state, key, digest, moves, is_at_goal, slack, doubt, is_slippery, .. } =
-            position;
+        let Position {
+            snapshot, cast, state, key, digest, moves, is_at_goal, slack, doubt, is_slippery, in_reach, ..
+        } = position;
         self.is_slippery |= is_slippery;
         self.by_key.insert(key, at);
-        self.bytes += 1024 + snapshot.len() + 8 * state.truths.len() + 96 * moves.len();
+        self.bytes += 1024 + snapshot.len() + 8 * state.truths.len() + 96 * moves.len() + 8 * in_reach.len();
         let parent = origin.map(|(parent, _)| &self.nodes[parent]);
         self.nodes.push(Node {
             snapshot,
@@ -212,6 +227,7 @@ impl<'a> Graph<'a> {
             rolls: state.rolls.into_iter().collect(),
             digest,
             squandered: state.squandered,
+            in_reach,
             origin,
             depth: parent.map_or(0, |parent| parent.depth + 1),
             edges: vec![Edge::Untried; moves.len()],
@@ -225,13 +241,14 @@ impl<'a> Graph<'a> {
         at
     }
 
-    /// The first tame move that does something and is not banned, and where it leads.
-    pub(super) fn safe_step(&mut self, at: usize, bans: &[Deed]) -> Option<(Deed, usize)> {
+    /// The first tame move that does something and is not banned, and where it leads. One that wins may be put off.
+    pub(super) fn safe_step(&mut self, at: usize, bans: &[Deed], may_win: bool) -> Option<(Deed, usize)> {
         for index in 0..self.nodes[at].moves.len() {
             let Candidate { play, is_tame } = self.nodes[at].moves[index];
             if is_tame && self.nodes[at].slack.is_none() && !bans.iter().any(|ban| ban.is_like(&play.deed)) {
                 self.try_moves(at, &[index]);
                 if let Edge::To { node, is_clean: true } = self.nodes[at].edges[index]
+                    && (may_win || !self.nodes[node].is_at_goal)
                     && !self.leads_tamely(node, at)
                 {
                     return Some((play.deed, node));

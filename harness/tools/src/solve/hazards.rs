@@ -52,7 +52,11 @@ fn trampled_by(level: &Dependencies, start: &World, spawner: PropId) -> Option<V
     let sort = level.entries[level.props[&spawner]].keys.get("enemy");
     let hunts = level.entries.iter().any(|it| it.kind() == "enemy" && it.keys.get("id") == sort && it.has("hunts"));
     let beat = patrol.iter().fold(Bounds::between(at, at), |all, &it| all.joined(&Bounds::between(it, it)));
-    let area = if hunts { beat.grown(Fx::int(1 << 20)) } else { beat.grown(STRAY) };
+    let area = match (hunts, patrol.is_empty()) {
+        (true, _) => beat.grown(Fx::int(1 << 20)),
+        (_, true) => beat.grown(content.player().width.half()),
+        _ => beat.grown(STRAY),
+    };
     let trampled = |prop: PropId| {
         let is_theirs = match content.settings_of::<Plate>(prop) {
             Some(plate) if plate.pressed_by.is_empty() => false,
@@ -65,7 +69,7 @@ fn trampled_by(level: &Dependencies, start: &World, spawner: PropId) -> Option<V
         // Where a hunter can walk to a player, the player can walk back.
         (is_theirs || !hunts).then_some(Trampled { spawner, prop, is_theirs })
     };
-    (hunts || !patrol.is_empty()).then(|| start.props_in(room, &area).into_iter().filter_map(trampled).collect())
+    Some(start.props_in(room, &area).into_iter().filter_map(trampled).collect())
 }
 
 /// Whether a dialogue has a node from which a player may never get to its end.

@@ -3,6 +3,7 @@
 //! Where a player might manage one and there is no move for it, that is a doubt.
 
 use tickwire_sim::internal::check_from_afar;
+use tickwire_sim::props::Platform;
 use tickwire_sim::{Activation, Bounds, Fx, ItemDef, PropRef, PropState, Refusal, Request, RouteQuery, Vec3, verbs};
 
 use super::dependencies::has_anywhere;
@@ -25,8 +26,10 @@ impl Lister<'_> {
                 continue;
             } else if prop.activation() == Activation::Trigger {
                 self.jump_at(&prop);
+                self.in_passing(&prop, near);
             } else if model.relevance.is_noticed(prop.id()) && near.iter().all(|it| it.id() != prop.id()) {
-                self.from_afar(&prop);
+                self.out_of_reach(&prop);
+                self.in_passing(&prop, near);
             }
         }
         if model.asks_for_wounds && !is_hurt(world, self.actor) {
@@ -57,7 +60,7 @@ impl Lister<'_> {
         }
     }
 
-    fn from_afar(&mut self, prop: &PropRef<'_>) {
+    fn out_of_reach(&mut self, prop: &PropRef<'_>) {
         let (model, world) = (self.model, self.world);
         let Some(mut query) = RouteQuery::to_prop(world, prop.id()) else { return };
         if world.health(prop.id()).is_some() && model.has_ranged_weapon {
@@ -72,6 +75,33 @@ impl Lister<'_> {
         let is_overhead = |(_, at): (_, Vec3)| prop.position().z > at.z + world.content().player().height;
         if jump > Fx::ZERO && self.point_at(&query).is_some_and(is_overhead) {
             *self.doubt = Some(format!("reaching {} in a jump was not tried", prop.name()));
+        }
+    }
+
+    /// Something in mid-air may be passed in a fall, or on a platform.
+    fn in_passing(&mut self, prop: &PropRef<'_>, near: &[PropRef<'_>]) {
+        let (player, bounds) = (self.world.content().player(), prop.bounds());
+        let mut column = bounds;
+        column.min.z -= player.height;
+        if prop.state() != PropState::Closed
+            || !self.floats(prop)
+            || self.point_in(prop, &column, player.width.half()).is_some()
+        {
+            return;
+        }
+        let passes = |platform: &PropRef<'_>| {
+            let path = self.world.content().settings_of::<Platform>(platform.id()).map_or(&[][..], |def| &def.path);
+            let whole = path.iter().fold(platform.bounds(), |all, &it| all.joined(&Bounds::between(it, it)));
+            !path.is_empty()
+                && platform.room() == prop.room()
+                && whole.grown(player.reach + player.height).touches(&bounds)
+        };
+        column.min.z = bounds.max.z + player.reach;
+        column.max.z = Fx::int(1 << 20);
+        let is_below_edge =
+            prop.activation() == Activation::Trigger && self.point_in(prop, &column, player.reach).is_some();
+        if is_below_edge || near.iter().any(passes) {
+            *self.doubt = Some(format!("passing {} in a fall or on a platform was not tried", prop.name()));
         }
     }
 

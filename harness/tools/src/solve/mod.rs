@@ -168,14 +168,19 @@ impl Solver {
         // What a game's own rules read and change is not known, so only a search of everything proves anything of them.
         let is_own_game = start.rules().versions() != Rules::standard().versions();
         let mut breadth = self.breadth;
-        let mut solved = None;
+        // What stands unless a search of everything finds a way.
+        let mut so_far: Option<Outcome> = None;
         let mut work = 0;
         loop {
             let model = Model::new(start.clone(), goal.clone(), breadth, self.game_moves);
             let mut graph = Graph::new(&model, self.budget, self.threads, watch);
             graph.work += work;
             let is_sure = !is_own_game || breadth == Breadth::Everything;
-            let limit = if solved.is_some() { graph.allowance() } else { u64::MAX };
+            let limit = match &so_far {
+                Some(outcome) if outcome.verdict == Verdict::Solved => graph.allowance(),
+                Some(_) => graph.brief_allowance(),
+                None => u64::MAX,
+            };
             let answer = if graph.nodes.is_empty() {
                 Answer::Doubtful("the level never settles".into())
             } else {
@@ -184,12 +189,17 @@ impl Solver {
             let wider = match answer {
                 Answer::Alive(end) if is_sure => return Ok(report::solved(&mut graph, end, true)),
                 Answer::Alive(end) => {
-                    solved = Some(report::solved(&mut graph, end, false));
+                    so_far = Some(report::solved(&mut graph, end, false));
                     Breadth::Everything
                 }
                 Answer::Doubtful(_) if breadth == Breadth::Narrow && model.has_gear() => Breadth::WithGear,
                 Answer::Doubtful(_) | Answer::Dead if !is_sure => Breadth::Everything,
-                answer => return Ok(solved.unwrap_or_else(|| report::unsolved(&graph, answer))),
+                // A lever can do more than its wires say, such as fire a shot that breaks something.
+                answer @ (Answer::Doubtful(_) | Answer::Dead) if breadth != Breadth::Everything => {
+                    so_far = Some(report::unsolved(&graph, answer));
+                    Breadth::Everything
+                }
+                answer => return Ok(so_far.unwrap_or_else(|| report::unsolved(&graph, answer))),
             };
             (breadth, work) = (wider, graph.work);
         }

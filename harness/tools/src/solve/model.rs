@@ -6,13 +6,14 @@ use tickwire_levels::internal::{Clause, Expectation, PlayerExpectation};
 use tickwire_sim::internal::{Call, Handler, Occasion, Program};
 use tickwire_sim::props::{Plate, Portal, Teleporter};
 use tickwire_sim::{
-    Action, Activation, Bounds, Content, Fx, PlayerId, PropId, PropRef, PropState, RoomId, RouteQuery, Value, World,
+    Action, Activation, Bounds, Content, Fx, PlayerId, PropId, PropRef, PropState, RoomId, RouteQuery, Value, Vec3,
+    World,
 };
 
 use super::GameMoves;
 use super::dependencies::{Change, Dependencies, Entry, Source, Var, Write};
 use super::handlers::{calls, decides_by_detail, hears_players_die};
-use super::relevance::{Breadth, Relevance, is_gear};
+use super::relevance::{Breadth, Relevance, is_footing, is_gear};
 use super::safety::Safety;
 
 pub(super) struct Model {
@@ -68,6 +69,7 @@ impl Model {
             doubts: Vec::new(),
         };
         let start = this.start.clone();
+        let landings: Vec<_> = content.props().filter_map(|prop| this.landing(prop)).collect();
         for prop in start.content().props().filter_map(|prop| start.prop(prop)) {
             let Some(room) = prop.room() else { continue };
             this.placed.entry(room).or_default().push(prop.id());
@@ -83,6 +85,10 @@ impl Model {
                 };
                 // A trigger under a passage can be set off only by going through.
                 let covers_trigger = start.props_in(room, &prop.bounds()).iter().any(is_trigger);
+                // One who arrives on a passage can step off it on any side.
+                if landings.iter().any(|&(of, at)| of == room && prop.bounds().nearest(at) == at) {
+                    this.thresholds.entry(room).or_default().push((prop.id(), prop.bounds()));
+                }
                 this.guarded.extend((is_wild || is_watched || covers_trigger).then_some(prop.id()));
             } else if prop.kind() == "door" || (is_wild && is_set_off_by_players(&start, &prop)) {
                 this.thresholds.entry(room).or_default().push((prop.id(), prop.bounds()));
@@ -146,9 +152,13 @@ impl Model {
 
     /// The room that a portal or a teleporter leads to.
     pub(super) fn destination(&self, prop: PropId) -> Option<RoomId> {
+        self.landing(prop).map(|(room, _)| room)
+    }
+
+    fn landing(&self, prop: PropId) -> Option<(RoomId, Vec3)> {
         let content = self.start.content();
         let def = content.settings_of::<Portal>(prop).or(content.settings_of::<Teleporter>(prop))?;
-        Some(def.destination(content, content.place_of(prop)?.0)?.0)
+        def.destination(content, content.place_of(prop)?.0)
     }
 
     fn is_signalled(&self, prop: PropId, actions: &[Action]) -> bool {
@@ -164,7 +174,7 @@ impl Model {
         let entry = self.relevance.entry_of(door.id());
         door.activation() != Activation::Indirect
             && !self.relevance.is_noticed(door.id())
-            && !(entry.has("charges") || entry.has("one_way") || entry.is_guarded)
+            && !(entry.has("charges") || entry.has("one_way") || entry.is_guarded || is_footing(door))
             && entry.reads.iter().all(|read| matches!(read.var, Var::Item(_)) && entry.has("key"))
             && !self.is_signalled(door.id(), &[Action::Lock, Action::Reset, Action::Disable])
     }

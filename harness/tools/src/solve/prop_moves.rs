@@ -1,9 +1,12 @@
 //! The moves that are worth trying on one prop that is in reach.
 
+use std::sync::Arc;
+
 use tickwire_sim::internal::{check_from_afar, verbs_of};
 use tickwire_sim::props::{Plate, Puzzle};
 use tickwire_sim::{Activation, Bounds, Fx, PropId, PropRef, PropState, Refusal, Request, Tag, Vec3, verbs};
 
+use super::atlas::Chart;
 use super::dependencies::Var;
 use super::listing::Lister;
 use super::moves::Deed;
@@ -29,7 +32,9 @@ impl Lister<'_> {
         };
         if prop.kind() != "pile" && is_tame && self.would_undo(prop) {
             return;
-        } else if world.health(id).is_some() && (model.relevance.is_noticed(authored) || self.hides_something(prop)) {
+        } else if world.health(id).is_some()
+            && (model.relevance.is_noticed(authored) || self.hides_something(prop) || self.is_footing(prop))
+        {
             self.add(Deed::Break(id), is_tame);
         }
         if self.is_hurried && ["door", "platform"].contains(&prop.kind()) && model.is_barrier(world, id) {
@@ -72,6 +77,28 @@ impl Lister<'_> {
                 && toggled_doors(relevance, relevance.entry_of(authored)).any(is_open))
     }
 
+    /// Whether something is a floor with room below it, or a step to higher ground.
+    fn is_footing(&self, prop: &PropRef<'_>) -> bool {
+        let (player, bounds) = (self.world.content().player(), prop.bounds());
+        let between =
+            |low: Fx, high: Fx| Bounds { min: Vec3 { z: low, ..bounds.min }, max: Vec3 { z: high, ..bounds.max } };
+        let top = bounds.max.z;
+        let above = between(top + player.height.half(), top + player.height + player.height);
+        let is_higher = |chart: &Arc<Chart>| {
+            chart.points_near(&above, player.width + player.width).any(|at| at.z > top + player.step)
+        };
+        let mut charts = self.zone.charts.iter().filter(|chart| Some(chart.room) == prop.room());
+        self.point_in(prop, &between(top, top), Fx::milli(50)).is_some() && (self.floats(prop) || charts.any(is_higher))
+    }
+
+    /// Whether there is air under a prop.
+    pub(super) fn floats(&self, prop: &PropRef<'_>) -> bool {
+        let below = prop.position() - Vec3::up(Fx::milli(500));
+        let probe = Bounds::standing(below, Vec3::new(Fx::milli(1), Fx::milli(1), Fx::milli(400)));
+        prop.room()
+            .is_some_and(|room| below.z >= self.world.content().room(room).floor && self.world.is_free(room, &probe))
+    }
+
     /// Whether there is a prop in or by something that blocks, or free ground beside it that is out of the zone.
     fn hides_something(&self, prop: &PropRef<'_>) -> bool {
         let (Some(room), bounds) = (prop.room(), prop.bounds()) else { return false };
@@ -108,7 +135,11 @@ impl Lister<'_> {
             "pickup" => (&[verbs::USE, verbs::LOOT, verbs::EQUIP, verbs::RELOAD], &[verbs::USE]),
             "pile" => (&[verbs::USE, verbs::LOOT], &[verbs::LOOT]),
             "container" => {
-                let chosen: &[Tag] = if is_heard && !is_tame { &[verbs::LOOT, verbs::USE] } else { &[verbs::LOOT] };
+                let chosen: &[Tag] = if (is_heard || model.has(authored, "outputs")) && !is_tame {
+                    &[verbs::LOOT, verbs::USE]
+                } else {
+                    &[verbs::LOOT]
+                };
                 (&[verbs::USE, verbs::LOOT, verbs::OPEN, verbs::DEPOSIT], chosen)
             }
             "vendor" => {
@@ -121,7 +152,8 @@ impl Lister<'_> {
             }
             "dial" if is_tame => (&[verbs::LOWER], &[]),
             "portal" | "teleporter" => (&[verbs::USE], &[]),
-            "platform" | "station" if !is_noticed => (&[verbs::USE], &[]),
+            "platform" if is_tame && !is_noticed => (&[verbs::USE], &[]),
+            "station" if !is_noticed => (&[verbs::USE], &[]),
             _ => (&[], &[]),
         };
         let others = verbs_of(self.world, self.actor, prop).into_iter().filter(|verb| !own.contains(verb));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::internal::{Call, Program};
 use tickwire_sim::props::{Vendor, VendorDef};
-use tickwire_sim::{Action, Activation, Content, Fx, ItemDef, ItemId, PropId, Ref, World};
+use tickwire_sim::{Action, Activation, Content, Fx, ItemDef, ItemId, PropId, PropRef, Ref, World};
 
 use super::dependencies::{Change, Dependencies, Entry, Read, Source, Var, Write, is_built_in_kind};
 use super::handlers::calls;
@@ -42,6 +42,11 @@ pub(super) struct Relevance {
     /// The weapons, ammunition and healing that matter.
     gear: Vec<Var>,
     demand: BTreeMap<Var, u32>,
+}
+
+/// Whether a door is low enough to be stood on, as a hatch or a drawbridge is.
+pub(super) fn is_footing(door: &PropRef<'_>) -> bool {
+    door.bounds().max.z - door.bounds().min.z < Fx::int(2)
 }
 
 pub(super) fn is_gear(item: &ItemDef) -> bool {
@@ -110,7 +115,11 @@ impl Relevance {
             (Source::Section(_), "dialogue") => can_trap(entry),
             (Source::Prop(_), "hiding_spot") => entry.keys.get("exit").is_some(),
             (Source::Prop(prop), "spawner") => {
-                self.hazards.trampled.iter().any(|it| it.spawner == prop && it.is_theirs)
+                self.hazards.trampled.iter().any(|it| it.spawner == prop && (it.is_theirs || !entry.has("running")))
+            }
+            // It may be in the way until it is signalled, or hit something when it is.
+            (Source::Prop(prop), "body" | "projectile") => {
+                self.all_writes(Var::Prop(prop)).any(|write| matches!(write.change, Change::Signal(_)))
             }
             (Source::Prop(plate), "plate") => {
                 let is_deadly =
@@ -130,7 +139,9 @@ impl Relevance {
         let hinders = |write: &Write| {
             !matches!(write.change, Change::Signal(Action::Actuate | Action::Open | Action::Close | Action::Unlock))
         };
-        start.prop(door).is_some_and(|it| it.is_enabled() && it.activation() != Activation::Indirect)
+        start
+            .prop(door)
+            .is_some_and(|it| it.is_enabled() && it.activation() != Activation::Indirect && !is_footing(&it))
             && !["locked", "key", "puzzle", "breach", "barricade", "one_way", "charges"]
                 .iter()
                 .any(|key| entry.has(key))

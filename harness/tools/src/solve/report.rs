@@ -1,5 +1,7 @@
 //! Makes an outcome of what a search has found.
 
+use std::collections::BTreeSet;
+
 use tickwire_levels::internal::printable;
 use tickwire_sim::{Activation, Command, Fx, World};
 
@@ -21,6 +23,11 @@ const TIMES_SO_FAR: u64 = 2;
 const MARK: &str = "Written by `solve`, which may replace it.";
 
 impl Graph<'_> {
+    /// The work at which a second opinion stops.
+    pub(super) fn brief_allowance(&self) -> u64 {
+        self.budget.work.min(self.work + self.budget.work / SHARE / 4)
+    }
+
     /// The work at which the next stage stops.
     pub(super) fn allowance(&self) -> u64 {
         self.budget.work.min(self.work + (self.budget.work / SHARE).max(TIMES_SO_FAR * self.work))
@@ -66,7 +73,8 @@ fn not_tried(model: &Model) -> Vec<&'static str> {
 
 fn never_reached(graph: &Graph<'_>) -> Vec<String> {
     let (start, sights) = (&graph.model.start, &graph.sights);
-    let rooms = start.content().rooms().filter(|(room, _)| !sights.rooms.contains_key(room));
+    let rooms =
+        start.content().rooms().filter(|(room, _)| !sights.rooms.contains_key(room) && !sights.won_in.contains(room));
     let props = start.props().filter(|prop| {
         prop.activation() != Activation::Indirect
             && prop.room().is_some_and(|room| sights.rooms.contains_key(&room))
@@ -152,13 +160,20 @@ pub(super) fn solved(graph: &mut Graph<'_>, end: usize, is_sure: bool) -> Outcom
     }
     let hunt = hunt(graph, &states, graph.allowance());
     let limit = graph.allowance().min(graph.work + graph.budget.work / SHARE / 2);
-    let softlocks: Vec<Softlock> = hunt.mistakes.iter().filter_map(|mistake| softlock(graph, mistake, limit)).collect();
+    let mut softlocks: Vec<Softlock> =
+        hunt.mistakes.iter().filter_map(|mistake| softlock(graph, mistake, limit)).collect();
+    let unconfirmed =
+        (softlocks.len() < hunt.mistakes.len()).then(|| "a way to lose did not do the same in a fresh world".into());
+    let mut said = BTreeSet::new();
+    softlocks.retain(|softlock| said.insert(softlock.summary.clone()));
+    let won = graph.world(end);
+    graph.sights.won_in.extend(won.seats().filter_map(|(_, player)| Some(won.actor(player)?.room)));
     Outcome {
         script: Some(script),
         rolls,
         softlocks,
         never_reached: if hunt.has_seen_all && !graph.nodes[0].is_at_goal { never_reached(graph) } else { Vec::new() },
-        unfinished: hunt.gap,
+        unfinished: hunt.gap.or(unconfirmed),
         ..outcome(graph, Verdict::Solved)
     }
 }
@@ -178,7 +193,6 @@ fn softlock(graph: &mut Graph<'_>, &Mistake { at, play, waits }: &Mistake, limit
     let short = graph.shorten(found.clone(), ending.len(), limit, still_loses);
     [short, found].into_iter().find_map(|way| {
         let played = Played::of(model, &way).filter(|played| !played.is_at_goal)?;
-        let meant = super::state::State::of(model, &graph.world(way.last()?.1)).digest();
         let line = if play.deed == Deed::Wait {
             "p0 move 0 0".into()
         } else {
@@ -189,7 +203,7 @@ fn softlock(graph: &mut Graph<'_>, &Mistake { at, play, waits }: &Mistake, limit
             + if waits > 0 && play.deed != Deed::Wait { ", and is then too slow" } else { "" };
         let comment = heading(model, &format!("After this the goal cannot be reached: {summary}"));
         let script =
-            played.confirm(model, &comment, &[idle_line(model, &played)]).filter(|_| played.digest(model) == meant)?;
+            played.confirm(model, &comment, &[idle_line(model, &played)]).filter(|_| graph.is_dead(&played.world))?;
         Some(Softlock { line, summary, script })
     })
 }

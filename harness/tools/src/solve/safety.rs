@@ -6,10 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwire_sim::{Action, Activation, PropId, Value, World};
+use tickwire_sim::props::Platform;
+use tickwire_sim::{Action, Activation, PropId, RouteQuery, Value, Vec3, World};
 
 use super::dependencies::{Change, Entry, Read, Source, Var, Write, has_anywhere, is_built_in_kind};
-use super::relevance::{Breadth, Relevance};
+use super::relevance::{Breadth, Relevance, is_footing};
 
 /// How many entries are followed from a prop, to find what it could set a clock running for.
 const MOST_FOLLOWED: usize = 256;
@@ -44,6 +45,7 @@ impl Safety {
             let unsure = entry.reads.iter().filter(|read| !read.is_monotone).map(|read| read.var);
             let known = vars.len();
             vars.extend(unsure.chain(relevance.writes(entry).filter(|it| judge.may_lower(it)).map(|it| it.var)));
+            vars.extend(judge.rivals(entry));
             can_undo |= is_hasty || vars.len() > known || spent().any(is_also_kept);
         }
         let wild_entries = vec![false; relevance.level.entries.len()];
@@ -146,13 +148,15 @@ impl Judge<'_> {
         let is_tame_kind = match entry.kind() {
             // A one-way door can be shut from the side that it does not open from.
             "door" if has(&["one_way"]) && self.is_by_hand(prop) => false,
+            "door" if self.start.prop(prop).is_some_and(|door| is_footing(&door)) => false,
+            "door" | "container" if self.relevance.writes(entry).any(|write| self.is_counted(write)) => false,
             "door" => !has(&["charges"]) && !(has(&["auto_close"]) && (is_noticed || !self.is_by_hand(prop))),
             "switch" if is_used_once(self.relevance, prop) => {
                 self.fires_once(prop, entry) && !has(&["on", "momentary"])
             }
             "plate" => !is_read && !has(&["each", "only", "weight", "pressed_by"]),
             "portal" | "teleporter" => !is_noticed && !has(&["charges"]),
-            "platform" => !is_noticed,
+            "platform" => !is_noticed && !self.can_be_sent_away(prop),
             "gate" | "counter" | "timer" => !has(&["live", "repeat"]),
             "puzzle" => !has(&["sequence", "check"]) && entry.keys.get("retry").is_none(),
             "vendor" | "body" | "spawner" | "hiding_spot" | "display" | "projectile" => false,
@@ -163,6 +167,30 @@ impl Judge<'_> {
         is_tame_kind
             && !is_personal
             && !(is_noticed && has_anywhere(&entry.keys, &["on_leave", "on_close", "on_fall", "on_fail"]))
+    }
+
+    fn is_counted(&self, write: &Write) -> bool {
+        matches!(write.var, Var::Prop(target) if ["counter", "dial", "puzzle"].contains(&self.relevance.entry_of(target).kind()))
+    }
+
+    /// Whether a platform that players work goes further than it can be called back from.
+    fn can_be_sent_away(&self, prop: PropId) -> bool {
+        let Some((def, query)) =
+            self.start.content().settings_of::<Platform>(prop).zip(RouteQuery::to_prop(self.start, prop))
+        else {
+            return false;
+        };
+        let is_far = |end: &Vec3| !(*end - query.goal.base()).is_within(query.within);
+        self.is_by_hand(prop) && !def.repeat && def.path.last().is_some_and(is_far)
+    }
+
+    /// Of a recipe's ingredients that can stand in for each other, those that are wanted elsewhere too. It takes the
+    /// first that it finds, so it counts which are fetched first.
+    fn rivals(&self, entry: &Entry) -> Vec<Var> {
+        let Source::Recipe(recipe) = entry.source else { return Vec::new() };
+        let rows = self.start.content().recipe(recipe).inputs.iter().filter(|row| row.choices().count() > 1);
+        let choices = rows.flat_map(|row| row.choices()).map(Var::Item);
+        choices.filter(|&item| self.relevance.readers(item).count() > 1).collect()
     }
 
     /// Whether a prop need only fire once, and does not fire again by itself.

@@ -11,7 +11,6 @@ use super::acting::Run;
 use super::graph::Graph;
 use super::model::Model;
 use super::moves::{Deed, Move};
-use super::state::State;
 
 /// When one move is left out, so many that then cannot be made are left out with it.
 const MOST_SKIPPED: usize = 2;
@@ -97,10 +96,6 @@ impl Played {
         }
         let Run { lines, world, is_at_goal, .. } = run;
         (is_whole || is_at_goal).then_some(Self { lines, headlines, world, is_at_goal })
-    }
-
-    pub(super) fn digest(&self, model: &Model) -> u64 {
-        State::of(model, &self.world).digest()
     }
 
     /// Its script, if playing that in a fresh world ends on the same hash. `ending` is the lines for its last tick.

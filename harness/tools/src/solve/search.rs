@@ -60,7 +60,7 @@ impl Graph<'_> {
                 return Answer::OutOfBudget;
             }
             self.work += VISIT_WORK + self.nodes[at].truths.len() as u64 / 16;
-            let (next, progress) = match self.safe_step(at, &[]) {
+            let (next, progress) = match self.safe_step(at, &[], true) {
                 Some((_, next)) => (vec![next], progress + 1),
                 None => (self.branches(at, &[]).into_iter().map(|branch| branch.1).collect(), progress),
             };

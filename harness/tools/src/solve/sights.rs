@@ -16,6 +16,8 @@ pub(super) struct Sights {
     pub(super) reached: BTreeSet<PropId>,
     /// Each room that a player could get into, and the last state in which more of it was opened up.
     pub(super) rooms: BTreeMap<RoomId, usize>,
+    /// Where the players are once they have won.
+    pub(super) won_in: BTreeSet<RoomId>,
     pub(super) activated: BTreeSet<PropId>,
     /// The props that changed state.
     pub(super) stirred: BTreeSet<PropId>,

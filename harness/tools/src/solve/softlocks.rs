@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use tickwire_sim::PropId;
+
 use super::graph::{Fate, Graph};
 use super::moves::{Deed, Move};
 use super::search::Answer;
@@ -56,8 +58,7 @@ pub(super) fn hunt(graph: &mut Graph<'_>, way: &[usize], limit: u64) -> Hunt {
         hunter.push(at, Vec::new());
     }
     while let Some((_, (at, bans))) = hunter.queue.pop_first() {
-        let can_lose_a_move = hunter.graph.model.safety.can_undo || hunter.graph.is_slippery;
-        if !bans.is_empty() && !can_lose_a_move {
+        if !bans.is_empty() && !hunter.can_lose_a_move() {
             break;
         } else if hunter.graph.work >= limit || hunter.graph.is_spent() {
             hunter.hunt.has_seen_all &= !bans.is_empty();
@@ -74,6 +75,17 @@ impl Hunter<'_, '_> {
         if !self.graph.nodes[at].is_at_goal && self.queued.insert((at, bans.clone())) {
             self.queue.insert((bans.len(), self.queued.len()), (at, bans));
         }
+    }
+
+    /// Whether a move that is left undone might be out of reach later.
+    fn can_lose_a_move(&self) -> bool {
+        let Graph { model, sights, is_slippery, .. } = &*self.graph;
+        let is_unseen_passage = |prop: PropId| {
+            let is_near =
+                model.start.content().place_of(prop).is_some_and(|(room, _)| sights.rooms.contains_key(&room));
+            model.destination(prop).is_some() && is_near && !sights.reached.contains(&prop)
+        };
+        model.safety.can_undo || *is_slippery || model.start.content().props().any(is_unseen_passage)
     }
 
     /// `None` if it is not known.
@@ -93,7 +105,7 @@ impl Hunter<'_, '_> {
     fn visit(&mut self, at: usize, bans: Vec<usize>) {
         self.graph.work += 4 + bans.len() as u64;
         let deeds: Vec<Deed> = bans.iter().map(|&ban| self.banned[ban]).collect();
-        if let Some((deed, next)) = self.graph.safe_step(at, &deeds) {
+        if let Some((deed, next)) = self.graph.safe_step(at, &deeds, false) {
             let ban = self.banned.iter().position(|known| known.is_like(&deed)).unwrap_or_else(|| {
                 self.banned.push(deed);
                 self.banned.len() - 1

@@ -2,6 +2,7 @@
 //! number can run at once.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tickwire_levels::internal::Cast;
@@ -37,6 +38,8 @@ pub(super) struct Position {
     pub(super) doubt: Option<String>,
     pub(super) is_slippery: bool,
     pub(super) charts: Vec<Arc<Chart>>,
+    /// The props that matter and that some player can get to, in order.
+    pub(super) in_reach: Vec<PropId>,
 }
 
 #[derive(Default)]
@@ -88,11 +91,14 @@ fn take_stock(run: &Run<'_>, atlas: &Atlas, charted: &mut Atlas, clocks: &[Clock
         has_cycle: clocks.iter().any(|clock| clock.urgency == Urgency::Periodic),
         is_slippery: false,
         charts: Vec::new(),
+        in_reach: Vec::new(),
     };
     for (seat, player) in world.seats().filter(|_| !is_at_goal) {
         let work = list_moves(run, atlas, charted, &mut position, seat, player.into());
         run.spend(work);
     }
+    let reached = position.charts.iter().flat_map(|chart| &chart.reaches).filter(|&&prop| model.matters(prop));
+    position.in_reach = reached.copied().collect::<BTreeSet<_>>().into_iter().collect();
     if let Some((seat, line)) = world.seats().find_map(|(seat, player)| Some((seat, world.dialogue(player)?))) {
         let replies = (0..).zip(line.enabled).filter(|reply| reply.1).map(|reply| Some(reply.0)).collect::<Vec<_>>();
         let choose =
@@ -106,13 +112,16 @@ fn take_stock(run: &Run<'_>, atlas: &Atlas, charted: &mut Atlas, clocks: &[Clock
     if position.has_cycle {
         position.doubt = Some("moves were not tried at every moment of something that repeats".into());
     }
-    // While a clock presses it counts where players stand, to within a metre.
-    let standing = slack.map(|_| {
-        world
-            .seats()
-            .map(|(_, it)| world.actor(it).map(|it| (it.room, it.position.x.floor(), it.position.y.floor())))
-            .collect::<Vec<_>>()
-    });
+    // While a clock presses it counts where players stand and bodies lie, to within a metre.
+    let players = world.seats().filter_map(|(_, player)| Some(world.actor(player)?.position));
+    let bodies = model
+        .movable
+        .iter()
+        .filter(|&&it| model.matters(it))
+        .filter_map(|&it| world.prop(it))
+        .filter(|it| it.kind() == "body");
+    let cells = players.chain(bodies.map(|body| body.position())).map(|at| [at.x.floor(), at.y.floor()]);
+    let standing: Option<Vec<_>> = slack.map(|_| cells.collect());
     position.key = hash_of((position.state.digest(), standing, is_at_goal));
     position
 }

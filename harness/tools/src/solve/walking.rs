@@ -63,7 +63,7 @@ impl Run<'_> {
 
     /// Walks within the zone, where a failure is the walker's and not the level's.
     pub(super) fn approach(&mut self, seat: u8, to: Place) -> Option<()> {
-        let walked = self.walk(seat, to, None);
+        let walked = self.walk(seat, to, None).and_then(|()| self.edge_up(seat, to));
         if walked.is_none() && !self.is_at_goal && self.doubt.is_none() && !self.is_disturbed {
             let place = match to {
                 Place::Prop(prop) => self.model.name(self.world.authored(prop)).into(),
@@ -72,6 +72,19 @@ impl Run<'_> {
             self.doubt = Some(format!("p{seat} found a way to {place} and could not follow it"));
         }
         walked
+    }
+
+    /// A route can end on the very edge of a prop's sight, and the walk a hair short of that.
+    fn edge_up(&mut self, seat: u8, to: Place) -> Option<()> {
+        let (actor, query) = (self.actor(seat), self.query(to)?);
+        if matches!(to, Place::Point(..)) || query.is_met(&self.world, actor) {
+            return Some(());
+        }
+        let way = (query.goal.centre() - self.world.actor(actor)?.position).horizontal().normalised();
+        self.say(seat, format!("move {:.1} {:.1}", way.x.half(), way.y.half()))?;
+        self.tick()?;
+        self.say(seat, "move 0 0".into())?;
+        self.tick()
     }
 
     pub(super) fn walk(&mut self, seat: u8, to: Place, by: Option<PropId>) -> Option<()> {

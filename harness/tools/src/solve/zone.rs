@@ -89,6 +89,12 @@ impl Explorer<'_, '_> {
                 links.push(Link { to, exit, barrier });
             }
         }
+        for &(exit, threshold) in &self.charts[from].clone().patch.exits_across {
+            let barrier =
+                [Some(threshold), exit.through].into_iter().flatten().find(|&it| self.model.is_barrier(self.world, it));
+            let chart = self.reader.chart(exit.room, exit.at, true);
+            links.push(Link { to: self.place(chart), exit, barrier });
+        }
         self.reader.work += self.charts[from].patch.exits.len() as u64 / 16;
         self.links.insert(from, links.clone());
         links
@@ -125,6 +131,7 @@ impl Explorer<'_, '_> {
             for link in self.links(from) {
                 let door = link.barrier.and_then(|prop| self.world.prop(prop)).filter(|prop| prop.kind() == "door");
                 match (link.exit.gait, link.exit.through) {
+                    (Gait::Warp, _) if door.is_some_and(|door| !door.is_on()) => {}
                     (Gait::Warp, Some(passage)) if link.barrier.is_some() || !covered.contains(&link.to) => {
                         ways.extend(Some(Deed::Enter(passage)).filter(|way| !ways.contains(way)));
                     }

@@ -8,6 +8,7 @@ use core::hash::{Hash, Hasher};
 use super::search::{Effort, Node, Search, SearchMemory};
 use super::terrain::{Role, Walker, in_room, is_at_rest, is_usable};
 use super::{Gait, RouteQuery, Waypoint};
+use crate::kernel::content::Activation;
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::messages::Way;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
@@ -28,6 +29,8 @@ pub struct Patch {
     pub threshold: Option<PropId>,
     /// Each way off it. A walk's `through` is a threshold that it meets.
     pub exits: Vec<Waypoint>,
+    /// Each passage that is entered from it by walking across a threshold, and that threshold.
+    pub exits_across: Vec<(Waypoint, PropId)>,
     /// Where the platforms that can be boarded from it stop.
     pub stops: Vec<Vec3>,
     /// A point of a known patch that it turned out to be part of. The rest is then unfinished.
@@ -87,7 +90,9 @@ impl Surveyor<'_> {
                 let beside = |(axis, sign): (Axis, i32)| bounds.base() + axis.vector(Fx::int(sign));
                 let sides = [(Axis::X, 1), (Axis::X, -1), (Axis::Y, 1), (Axis::Y, -1)].map(beside);
                 let is_solid = sides.map(|from| walker.role_of_blocker(prop, bounds, from) == Some(Role::Solid));
-                if is_solid.contains(&true) && walker.ride_of(prop.id()).is_none() {
+                // A low door that can be opened is also something to climb, while it is shut.
+                let is_step = prop.blocks() && bounds.max.z - bounds.min.z < Fx::int(2);
+                if (is_step || is_solid.contains(&true)) && walker.ride_of(prop.id()).is_none() {
                     blockers.push((prop.id(), bounds.min, is_solid));
                 }
             },
@@ -156,7 +161,9 @@ impl Flood<'_> {
         let own = self.patch.threshold;
         for next in self.search.memory.offers.replace(Vec::new()).unwrap_or_default() {
             let there = walker.box_at(next.way.at);
-            let met = near.iter().find(|it| Some(it.0) != own && it.1.overlaps(&here.joined(&there))).map(|it| it.0);
+            let is_climbed = |bounds: &Bounds| next.way.gait != Gait::Walk && there.min.z >= bounds.max.z;
+            let is_met = |bounds: &Bounds| bounds.overlaps(&here.joined(&there)) && !is_climbed(bounds);
+            let met = near.iter().find(|it| Some(it.0) != own && is_met(&it.1)).map(|it| it.0);
             let stays_on = own.is_none_or(|own| near.iter().any(|it| it.0 == own && it.1.overlaps(&there)));
             match next.way.gait {
                 _ if next.aboard.is_some() => {
@@ -165,6 +172,9 @@ impl Flood<'_> {
                 }
                 Gait::Walk if met.is_none() && stays_on && !next.has_fallen => self.add(next, is_known),
                 Gait::Walk => self.patch.exits.push(Waypoint { through: met, ..next.way }),
+                Gait::Warp if let Some(threshold) = self.threshold_before(&here, &next.way) => {
+                    self.patch.exits_across.push((next.way, threshold));
+                }
                 Gait::Warp | Gait::Alight => self.patch.exits.push(next.way),
                 // Of the many climbs and leaps to one place, the first will do.
                 _ => {
@@ -175,6 +185,16 @@ impl Flood<'_> {
                 }
             }
         }
+    }
+
+    /// The threshold that lies between an actor and the trigger that a warp is by.
+    fn threshold_before(&self, here: &Bounds, warp: &Waypoint) -> Option<PropId> {
+        let passage =
+            self.search.walker.view.prop(warp.through?).filter(|it| it.activation() == Activation::Trigger)?;
+        let edge = passage.bounds().nearest(here.centre());
+        let way = here.joined(&Bounds::between(edge, edge));
+        let is_other = |prop: PropId| Some(prop) != self.patch.threshold && prop != passage.id();
+        self.thresholds.iter().find(|it| is_other(it.0) && it.1.overlaps(&way)).map(|it| it.0)
     }
 
     fn add(&mut self, node: Node, is_known: &mut dyn FnMut(Vec3) -> bool) {
