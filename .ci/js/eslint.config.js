@@ -8,4 +8,9 @@ export default [
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },
+  { files: ["integrations/js/{src,page}/*.js"], rules: { "no-undef": "off" } },
+  {
+    files: ["integrations/js/tests/*.js"],
+    languageOptions: { globals: Object.fromEntries(["console", "performance", "process", "TextEncoder", "URL"].map((name) => [name, "readonly"])) },
+  },
 ];

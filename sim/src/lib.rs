@@ -89,6 +89,6 @@ pub use kernel::store::{Key, Record, Table, TableError};
 pub use kernel::tick::{Ctx, Deed, Link, Rules, RulesBuilder, RulesError, System, View};
 pub use kernel::versions::{Quirk, RULES_VERSION, VersionMismatch, Versions};
 pub use world::{
-    Arrival, Bookmark, Campaign, Changed, Motion, Renamed, RewindError, SaveError, SavedGame, SnapshotError,
-    TraceEntry, World,
+    Arrival, Bookmark, Campaign, Changed, Look, Motion, Pose, Renamed, RewindError, SaveError, SavedGame, Scene,
+    SceneChanges, SnapshotError, TraceEntry, World,
 };

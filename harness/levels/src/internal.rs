@@ -11,7 +11,7 @@ pub use crate::files::printable::{is_terminal_control, printable};
 pub use crate::files::schema::{IdReference, Kind, LevelSchema};
 #[cfg(feature = "import")]
 pub use crate::import::stamp::{Authorship, authorship};
-pub use crate::script::cast::Cast;
+pub use crate::script::cast::{Cast, read_command};
 pub use crate::script::expect::{Expectation, PlayerExpectation, refusals};
 pub use crate::script::invariant::{Clause, parse_goal};
 pub use crate::script::write::{

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tickwire_sim::{Command, Content, Input, PlayerId, Rules, Tick, World};
+use tickwire_sim::{Command, Content, Fx, Input, PlayerId, Rules, Tick, World};
 
 use crate::wire::{decode, encode};
 use crate::{Core, Desync, DriverError, Lobby, Notice, PeerStats, Settings, Stage, Stats, Transport};
@@ -261,6 +261,22 @@ impl<T: Transport> Driver<T> {
     /// How long until the next tick is due. A game with no frames of its own can sleep that long.
     pub fn until_next_tick(&self) -> Duration {
         self.core.until_next_tick(self.transport.now())
+    }
+
+    /// How far it is from the last tick to the next, from 0 to 1, for [`Scene::update`](tickwire_sim::Scene::update).
+    #[doc(alias("alpha", "overstep"))]
+    pub fn tick_share(&self) -> Fx {
+        self.core.tick_share(self.transport.now())
+    }
+
+    /// Its transport.
+    pub fn transport(&self) -> &T {
+        &self.transport
+    }
+
+    /// Its transport, for a game that feeds that by hand.
+    pub fn transport_mut(&mut self) -> &mut T {
+        &mut self.transport
     }
 
     /// Running totals.

@@ -5,23 +5,20 @@
 use alloc::vec::Vec;
 
 use super::World;
-use crate::features::bodies::BodyState;
-use crate::features::traversal::{Traversal, traversal_pose};
+use super::past::{Jumps, Past};
 use crate::kernel::data::{RoomId, Thing};
-use crate::kernel::kinds::Placement;
-use crate::kernel::messages::Happening;
 use crate::kernel::num::{Fx, Vec3};
-use crate::kernel::space::Actor;
+use crate::kernel::store::ChangeCount;
 
-/// How much of one world's changes a game has seen. Start from the default, and again for a new world.
+/// How much of one world's changes a game has seen. Start from the default.
 #[derive(Clone, Copy, Debug, Default)]
 #[doc(alias("ChangeCursor"))]
-pub struct Bookmark(Option<u64>);
+pub struct Bookmark(Option<ChangeCount>);
 
 /// What has changed since a [`Bookmark`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Changed {
-    /// It is the first look, or too much has happened to list.
+    /// It is the first look at this world, or too much has happened to list.
     Everything,
     /// These, in order of id. Some may have left the world, and some may be back as they were.
     Only(Vec<Thing>),
@@ -69,7 +66,7 @@ impl World {
     /// ```
     pub fn changed_since(&self, bookmark: &mut Bookmark) -> Changed {
         let changes = &self.store.changes;
-        let Some(things) = bookmark.0.replace(changes.total).and_then(|seen| changes.after(seen)) else {
+        let Some(things) = bookmark.0.replace(changes.count()).and_then(|seen| changes.after(seen)) else {
             return Changed::Everything;
         };
         let mut things: Vec<Thing> = things.collect();
@@ -79,41 +76,13 @@ impl World {
     }
 
     /// The two poses to interpolate an actor or a prop between. An actor in a traversal follows its path.
+    ///
+    /// It reads through all that the last tick moved, so for a whole frame use a [`Scene`](crate::Scene).
     pub fn motion(&self, thing: impl Into<Thing>) -> Option<Motion> {
         let thing = thing.into();
-        let (room, from, to) = match thing {
-            Thing::Actor(actor) => {
-                let now = self.actor(actor)?;
-                let before = self.store.previous::<Actor>(actor).unwrap_or(now);
-                let pose = |traversal: Option<&Traversal>, feet: Vec3, ago: u32| {
-                    traversal.map_or(feet, |own| traversal_pose(self, own, feet, ago))
-                };
-                (
-                    now.room,
-                    pose(self.store.previous(actor), before.position, 1),
-                    pose(self.traversal(actor), now.position, 0),
-                )
-            }
-            Thing::Prop(id) => {
-                let prop = self.prop(id)?;
-                let before = self
-                    .store
-                    .previous::<Placement>(id)
-                    .map(|old| (old.room, old.position))
-                    .or(self.content.place_of(id));
-                (
-                    prop.room()?,
-                    before.filter(|old| Some(old.0) == prop.room()).map_or(prop.position(), |old| old.1),
-                    prop.position(),
-                )
-            }
-        };
-        let holder = thing.prop().and_then(|body| self.get::<BodyState>(body)?.holder);
-        let jumper = holder.map_or(thing, Thing::Actor);
-        let jumped = self
-            .events()
-            .iter()
-            .any(|event| matches!(event.what, Happening::Teleported { .. }) && event.what.subject() == Some(jumper));
-        Some(Motion { room, from: if jumped { to } else { from }, to })
+        let now = Past::new(self, 0, |_| true).place_of(thing)?;
+        let before = Past::new(self, 1, |it| it == thing).place_of(thing);
+        let from = before.filter(|it| it.room == now.room && !Jumps::of(self).has(self, thing)).unwrap_or(now);
+        Some(Motion { room: now.room, from: from.position, to: now.position })
     }
 }

@@ -2,7 +2,9 @@
 
 mod drawing;
 mod explaining;
+mod past;
 mod saves;
+mod scene;
 mod snapshot;
 mod standard;
 mod start;
@@ -16,6 +18,7 @@ use core::ops::Deref;
 
 pub use self::drawing::{Bookmark, Changed, Motion};
 pub use self::saves::{Campaign, Renamed, SaveError, SavedGame};
+pub use self::scene::{Look, Pose, Scene, SceneChanges};
 pub use self::snapshot::SnapshotError;
 use self::start::run_start;
 use self::step::run_tick;

@@ -2,10 +2,12 @@
 //!
 //! A budget that is not one of the targets on the performance page is about a tenth over what was measured.
 
+use tickwire_api::{Controls, Options, Session};
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::play::Play;
 use tickwire_benches::scenes::{HANDLERS, built_in, handlers, horde, plots, siege, storm};
 use tickwire_benches::store::{Contender, Journalled, Workload};
+use tickwire_sim::{Fx, Scene};
 
 use crate::Report;
 use crate::callgrind::{count, counted};
@@ -13,7 +15,7 @@ use crate::callgrind::{count, counted};
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
 
-const JOBS: [Job; 17] = [
+const JOBS: [Job; 20] = [
     ("store", 10, store),
     ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
     ("tick-small", 240, |times| ticks(plots(1_000), times)),
@@ -22,6 +24,9 @@ const JOBS: [Job; 17] = [
     ("frame-large", 240, |times| frames(plots(100_000), times, 1)),
     ("frame-horde", 11, |times| frames(horde(300), times, 53)),
     ("frame-siege", 11, |times| frames(siege(1_000), times, 53)),
+    ("engine-small", 480, |times| engine_frames(1_000, times)),
+    ("engine-large", 480, |times| engine_frames(100_000, times)),
+    ("scene-horde", 11, scene_frames),
     ("tick-storm", 4, |times| ticks(storm(), times)),
     ("lua-handler", 100 * HANDLERS as u64, lua_handlers),
     ("load-small", 1, |_| once(LevelFile::new(1_000), |level| _ = level.load())),
@@ -61,6 +66,43 @@ fn frames(mut play: Play, times: u64, ticks_apart: u64) {
     }
 }
 
+/// Four players who pace to and fro and press the interact button, at two frames a tick.
+fn engine_frames(props: usize, times: u64) {
+    let level = plots(props).world().content().clone().into();
+    let mut session =
+        Session::alone(&level, &Options { players: vec![0, 1, 2, 3], ..Options::default() }).expect("it starts");
+    let mut frame = |number: u64| {
+        let controls = Controls {
+            move_x: if number % 80 < 40 { 1.0 } else { -1.0 },
+            interact: number % 20 < 2,
+            ..Controls::default()
+        };
+        for player in 0..4 {
+            session.set_controls(player, &controls).expect("the player is local");
+        }
+        let frame = session.advance(1.0 / 120.0).expect("it goes on");
+        [frame.poses.len(), frame.events.len()]
+    };
+    (0..80).for_each(|number| _ = frame(number));
+    let mut frames = Vec::with_capacity(times as usize);
+    counted(|| frames.extend((0..times).map(&mut frame)));
+    let [poses, events] = [0, 1].map(|part| frames.iter().map(|it| it[part] as u64).sum::<u64>());
+    assert!(poses > 3 * times && events > times / 10, "{poses} poses and {events} events");
+}
+
+fn scene_frames(times: u64) {
+    let mut play = horde(300);
+    let mut scene = Scene::default();
+    play.cue();
+    for _ in 0..times {
+        play.roll_back();
+        scene.update(play.world(), Fx::ONE, Fx::ratio(1, 60));
+        play.tick();
+        play.roll_back();
+        counted(|| assert!(scene.update(play.world(), Fx::ONE, Fx::ratio(1, 60)).poses.len() > 250));
+    }
+}
+
 fn job(name: &str) -> &'static Job {
     JOBS.iter().find(|job| job.0 == name).unwrap_or_else(|| panic!("there is no job `{name}`"))
 }
@@ -82,6 +124,10 @@ pub fn check(report: &mut Report) {
     }
     report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
     report.at_most("Instructions: a rollback frame, 1,000 built-in enemies", each("frame-siege"), 90e6);
+    let [small, large] = ["engine-small", "engine-large"].map(each);
+    report.at_most("Instructions: a frame for an engine, 1,000 props", small, 100e3);
+    report.at_most("Instructions: a frame for an engine, 100,000 props over 1,000", large / small, 1.25);
+    report.at_most("Instructions: a scene's update after a rollback frame, 300 enemies", each("scene-horde"), 2e6);
     report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 23e6);
     report.at_most("Instructions: a Lua handler that reads two facts and sends a signal", each("lua-handler"), 2e3);
     for (what, job) in [("loading", "load"), ("checking", "check")] {

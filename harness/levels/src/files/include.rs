@@ -10,7 +10,6 @@ use tickwire_sim::{Problem, Severity, Value};
 use super::kind::FileKind;
 use super::node::Node;
 use super::parse::{Location, parse};
-use super::source::resolve_path;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const MAX_FILES: usize = 1024;
@@ -80,7 +79,7 @@ impl MergedLevel {
             let one = (!matches!(names, Value::List(_))).then_some((names, location));
             for (name, location) in one.into_iter().chain(names.items().iter().zip(&location.parts)) {
                 let name = name.as_text().ok_or_else(|| self.error(location, "expected a file's path in quotes"))?;
-                self.include(&resolve_path(&folder, name), location, open)?;
+                self.include(&self.sources[0].find(&folder, name), location, open)?;
             }
         }
         open.pop();
@@ -108,8 +107,7 @@ impl MergedLevel {
     }
 
     fn read(&self, path: &Path, named_at: &Location) -> Result<Source, Diagnostic> {
-        let given = self.sources[0].beside.iter().find(|file| file.path == path);
-        given.cloned().map_or_else(|| Source::read(path), Ok).map_err(|fault| match fault.line {
+        self.sources[0].other(path).map_err(|fault| match fault.line {
             None => self.error(named_at, format_args!("`{}`: {}", path.display(), fault.message)),
             Some(_) => fault,
         })
@@ -122,7 +120,7 @@ impl MergedLevel {
         at: &Location,
         most_bytes: usize,
     ) -> Result<Option<u32>, Diagnostic> {
-        let path = resolve_path(self.sources[at.file as usize].path.parent().unwrap_or(Path::new("")), name);
+        let path = self.sources[0].find(self.sources[at.file as usize].path.parent().unwrap_or(Path::new("")), name);
         let known = self.seen.iter().position(|seen| *seen == canonical(&path));
         if known.is_some_and(|known| known < self.level_files) {
             return Err(self.error(at, format_args!("`{name}` is one of the level's own files, and no Lua file")));

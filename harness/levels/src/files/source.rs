@@ -20,7 +20,9 @@ pub struct Source {
     text: String,
     line_starts: Vec<usize>,
     /// Files that it names, which are not to be read from disk.
-    pub(super) beside: Vec<Source>,
+    beside: Vec<Source>,
+    /// Those are all that it can name.
+    is_closed: bool,
 }
 
 impl Source {
@@ -28,7 +30,7 @@ impl Source {
     pub fn new(name: impl Into<PathBuf>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: name.into(), text, line_starts, beside: Vec::new() }
+        Self { path: name.into(), text, line_starts, beside: Vec::new(), is_closed: false }
     }
 
     /// Adds a file from memory that a level includes or lists under `scripts`, by the name that it has there.
@@ -38,29 +40,61 @@ impl Source {
         self
     }
 
+    /// Gives it all the files that it can name, each by its own path. None is then looked for on disk.
+    #[must_use]
+    pub fn among(self, files: Vec<Self>) -> Self {
+        Self { beside: files, is_closed: true, ..self }
+    }
+
     /// Text from a file.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let whole = |message: &dyn Display| Diagnostic::about(path, message);
-        let too_large = || whole(&format_args!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
-        let unreadable = |cause: io::Error| whole(&format_args!("cannot read it: {cause}"));
+        let unreadable = |cause: io::Error| Diagnostic::about(path, &format_args!("cannot read it: {cause}"));
         let file = File::open(path).map_err(unreadable)?;
         let mut bytes = Vec::new();
         if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES as u64) {
-            return Err(too_large());
+            return Err(too_large(path));
         }
-        if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_FILE_BYTES {
-            return Err(too_large());
+        file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        Self::from_bytes(path, &bytes)
+    }
+
+    /// Text from the bytes of a file.
+    pub fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let whole = |message: &dyn Display| Diagnostic::about(path, message);
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(too_large(path));
         }
-        if let Some(kind) = FileKind::of_magic(&bytes) {
+        if let Some(kind) = FileKind::of_magic(bytes) {
             return Err(whole(&format_args!("this is {}; {}", kind.noun(), kind.takers())));
         }
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         if !is_malformed {
             return Ok(Self::new(path, &text));
         }
         let good = Self::new(path, text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default());
         let end = good.text.len();
         Err(good.error(end..end, format_args!("the text here is not {}; save the file as UTF-8", encoding.name())))
+    }
+
+    /// The path of the file that one of its level's files, in `folder`, names.
+    pub(super) fn find(&self, folder: &Path, name: &str) -> PathBuf {
+        if !self.is_closed {
+            return resolve_path(folder, name);
+        }
+        let wanted = folder.join(name);
+        let files = || self.beside.iter().chain([self]).map(|file| &file.path);
+        let loosely = |path: &Path| nfc(&plain(path)).to_lowercase();
+        let exact = files().find(|path| plain(path) == plain(&wanted));
+        exact.or_else(|| files().find(|path| loosely(path) == loosely(&wanted))).cloned().unwrap_or(wanted)
+    }
+
+    /// Another file of its level.
+    pub(super) fn other(&self, path: &Path) -> Result<Self, Diagnostic> {
+        match self.beside.iter().find(|file| file.path == path) {
+            Some(file) => Ok(file.clone()),
+            None if self.is_closed => Err(Diagnostic::about(path, &"it is not among the files that were given")),
+            None => Self::read(path),
+        }
     }
 
     /// The text, with `\n` for every line ending.
@@ -100,6 +134,22 @@ impl Source {
         let excerpt = Some((self.text[from..to].to_owned(), start - from..end - from));
         Diagnostic { severity, line: Some(line), excerpt, ..Diagnostic::about(&self.path, &message) }
     }
+}
+
+fn too_large(path: &Path) -> Diagnostic {
+    Diagnostic::about(path, &format_args!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+}
+
+/// A path with its slashes one way, and with no `.` or `..` that can be left out.
+fn plain(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
 }
 
 /// The file that another file in `folder` names, whichever system wrote the name.

@@ -95,3 +95,14 @@ impl Cast {
         inputs
     }
 }
+
+/// The command that a script's line would give a seat, from the words after the seat.
+pub fn read_command(view: &View, seat: u8, words: &str) -> Result<Command, String> {
+    let line = SeatLine::parse(Tokens::new(view.content(), words, 0), view.rules(), seat).map_err(|it| it.message)?;
+    let command = match (line.step, line.unknown) {
+        (_, Some(unknown)) => return Err(unknown.message),
+        (Step::Seat(_, action), None) => action.apply(&mut Held::default(), view, actor_in(view, seat)),
+        _ => None,
+    };
+    command.ok_or_else(|| "it is not a command".into())
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwire_sim::{Tick, World};
+use tickwire_sim::{Fx, Tick, World};
 
 use super::{Core, Role};
 use crate::replica::Replica;
@@ -105,6 +105,12 @@ impl Core {
     /// How long after `now` the next tick is due.
     pub fn until_next_tick(&self, now: Duration) -> Duration {
         self.pacer.wait(self.connections.now + now.saturating_sub(self.connections.last_poll), self.tick_period())
+    }
+
+    /// As [`Driver::tick_share`](crate::Driver::tick_share).
+    pub fn tick_share(&self, now: Duration) -> Fx {
+        let left = self.until_next_tick(now).div_duration_f64(self.tick_period());
+        Fx::from_f64(1.0 - left.min(1.0))
     }
 
     pub(super) fn tick_period(&self) -> Duration {

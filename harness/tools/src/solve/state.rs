@@ -207,13 +207,7 @@ impl Reader<'_> {
         let (model, found) = (self.model, self.world.prop(own)?);
         let prop = Some(self.world.authored(own)).filter(|&prop| model.matters(prop))?;
         let phase = |prop: &tickwire_sim::PropRef<'_>| match prop.kind() {
-            "door" if own.index().is_some() && model.is_casual(prop) => {
-                if prop.state() == PropState::Locked {
-                    prop.phase().name
-                } else {
-                    ""
-                }
-            }
+            "door" if own.index().is_some() && model.is_casual(prop) && prop.state() != PropState::Locked => "",
             "door" => prop.phase().name,
             "switch" if model.is_wild(self.world.authored(own)) || is_used_once(&model.relevance, own) => {
                 if prop.is_on() { "on" } else { "off" }

@@ -151,7 +151,7 @@ fn on_actor(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, steps: &mut u32) -> R
             let arrived = Actor { facing, ..Actor::standing(room, position) };
             match actor {
                 ActorId::Player(player) if state.is_none() => ctx.set(player, LastPlace(arrived)),
-                _ => _ = ctx.teleport(actor, arrived),
+                _ => ctx.teleport(actor, arrived),
             }
         }
     }

@@ -2,17 +2,45 @@
 
 use alloc::vec::Vec;
 use core::any::Any;
+use core::ops::RangeInclusive;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::kernel::data::{ActorId, PropId, Tag, Thing};
 
-const KEPT: usize = 4096;
+/// The least and the most that are kept. Between those it keeps several times what a tick or a rewind has changed.
+const KEPT: RangeInclusive<usize> = 4096..=1 << 20;
+const TIMES_OVER: usize = 4;
 
-#[derive(Clone, Default)]
+/// How far one list of changes has got.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ChangeCount {
+    list: usize,
+    total: u64,
+}
+
 pub(crate) struct Changes {
-    /// Empty, or a ring of [`KEPT`] in which `total` points to the next place.
+    /// What tells it from every other in this process.
+    id: usize,
+    /// Empty, or a ring in which `total` points to the next place. Its length is a power of two.
     recent: Vec<Thing>,
     /// How many there have ever been.
-    pub(crate) total: u64,
+    pub(super) total: u64,
+    /// Those before this one were lost before the ring last grew.
+    first_kept: u64,
+}
+
+impl Default for Changes {
+    fn default() -> Self {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        Self { id: MADE.fetch_add(1, Ordering::Relaxed), recent: Vec::new(), total: 0, first_kept: 0 }
+    }
+}
+
+/// A copy goes its own way, so no count of the original means anything to it.
+impl Clone for Changes {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Changes {
@@ -29,7 +57,8 @@ impl Changes {
             (PropId, u32) => |key| key.0, (ActorId, u16) => |key| key.0, (ActorId, Tag) => |key| key.0,
         };
         if let Some(thing) = thing {
-            match self.recent.get_mut(self.total as usize % KEPT) {
+            let at = self.place_of(self.total);
+            match self.recent.get_mut(at) {
                 Some(place) => *place = thing,
                 None => self.begin(thing),
             }
@@ -37,15 +66,42 @@ impl Changes {
         }
     }
 
-    /// Takes all the room at once, so that no later tick allocates.
-    #[cold]
-    fn begin(&mut self, first: Thing) {
-        self.recent.resize(KEPT, first);
+    #[inline]
+    fn place_of(&self, number: u64) -> usize {
+        number as usize & self.recent.len().wrapping_sub(1)
     }
 
-    /// Those after the first `seen`, unless some are no longer kept.
-    pub(crate) fn after(&self, seen: u64) -> Option<impl Iterator<Item = Thing>> {
-        let are_kept = self.total.checked_sub(seen)? <= KEPT as u64;
-        are_kept.then(|| (seen..self.total).map(|number| self.recent[number as usize % KEPT]))
+    /// Takes room for many at once, so that a later tick allocates only if it is the busiest so far.
+    #[cold]
+    fn begin(&mut self, first: Thing) {
+        self.recent.resize(*KEPT.start(), first);
+    }
+
+    /// Makes sure of room for a burst of changes, and for those that are likely to follow it before a game looks.
+    #[inline]
+    pub(super) fn expect(&mut self, burst: usize) {
+        if burst > self.recent.len() / TIMES_OVER {
+            self.grow(burst.saturating_mul(TIMES_OVER).min(*KEPT.end()).next_power_of_two());
+        }
+    }
+
+    /// Copies of the ring, end to end, have each change at its new place.
+    #[cold]
+    fn grow(&mut self, length: usize) {
+        self.first_kept = self.first_kept.max(self.total.saturating_sub(self.recent.len() as u64));
+        while (1..length).contains(&self.recent.len()) {
+            self.recent.extend_from_within(..);
+        }
+    }
+
+    pub(crate) const fn count(&self) -> ChangeCount {
+        ChangeCount { list: self.id, total: self.total }
+    }
+
+    /// Those after a count, unless it is of another list or some are no longer kept.
+    pub(crate) fn after(&self, seen: ChangeCount) -> Option<impl Iterator<Item = Thing>> {
+        let are_kept = seen.total >= self.first_kept && self.total.checked_sub(seen.total)? <= self.recent.len() as u64;
+        (seen.list == self.id && are_kept)
+            .then(|| (seen.total..self.total).map(|number| self.recent[self.place_of(number)]))
     }
 }

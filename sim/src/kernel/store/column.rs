@@ -75,9 +75,10 @@ impl<T: Table> Column<T> {
         Rows { keys: self.index.keys.from(*keys.start()), last: Some(*keys.end()), column: Some(self) }
     }
 
-    /// What a key held before the newest journal entries were made.
-    pub(super) fn before(&self, key: T::Key, entries: usize) -> Option<&T> {
-        Some(&self.slots[self.index.before(key, entries)?].record)
+    /// What each of the newest journal entries replaced.
+    pub(super) fn replaced(&self, entries: usize) -> impl Iterator<Item = (T::Key, Option<&T>)> {
+        let writes = self.index.journal.range(self.index.journal.len() - entries..);
+        writes.map(|write| (write.key, write.old.map(|slot| &self.slots[slot].record)))
     }
 
     pub(super) fn last_key(&self, keys: RangeInclusive<T::Key>) -> Option<T::Key> {

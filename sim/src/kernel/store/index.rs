@@ -82,12 +82,6 @@ impl<K: Key> Index<K> {
         Some(old)
     }
 
-    /// A key's slot before the newest journal entries were made.
-    pub(super) fn before(&self, key: K, entries: usize) -> Option<SlotId> {
-        let oldest = self.journal.range(self.journal.len() - entries..).find(|write| write.key == key);
-        oldest.map_or_else(|| self.lookup.get(&key), |write| write.old)
-    }
-
     /// Puts back the newest journal entries, and says whether that leaves it empty.
     #[inline(never)]
     pub(super) fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool {

@@ -29,6 +29,7 @@ use core::fmt;
 use core::iter;
 use core::ops::RangeInclusive;
 
+pub(crate) use self::changes::ChangeCount;
 use self::column::{AnyColumn, Column, Rows, Sealed};
 use self::digest::Sum;
 use self::directory::Directory;
@@ -148,12 +149,12 @@ impl Store {
         self.column::<T>().map_or_else(Rows::none, |column| column.range(keys))
     }
 
-    /// The record under a key before the last sealed tick, or as it is if that tick is not in the journal.
-    pub(crate) fn previous<T: Table>(&self, key: T::Key) -> Option<&T> {
+    /// Each write to a table in the last few sealed ticks, oldest first: its key, and the record that it replaced.
+    pub(crate) fn replaced<T: Table>(&self, ticks: usize) -> impl Iterator<Item = (T::Key, Option<&T>)> {
         let position = self.schema.position::<T>();
-        let runs = self.marks.back().map_or(0, |mark| mark.runs);
+        let runs = self.marks.iter().rev().take(ticks).map(|mark| mark.runs).sum();
         let entries = self.runs.iter().rev().take(runs).filter(|run| run.0 == position).map(|run| run.1).sum();
-        self.unlisted_column::<T>().before(key, entries)
+        self.unlisted_column::<T>().replaced(entries)
     }
 
     /// The greatest key in a range.
@@ -205,7 +206,9 @@ impl Store {
     /// If a record holds a float or a hash-ordered collection that [`Schema::add`] could not see.
     pub fn seal(&mut self) {
         self.marks.push_back(Mark { runs: 0, sum_before: self.hash.sum() });
+        let noted = self.changes.total;
         self.amend();
+        self.changes.expect((self.changes.total - noted) as usize);
     }
 
     /// Makes the writes since the last seal part of that tick, or of the start if no tick can be undone.
@@ -242,12 +245,14 @@ impl Store {
         if !self.open.is_empty() {
             self.seal();
         }
+        let noted = self.changes.total;
         for mark in self.marks.drain(kept..).rev() {
             for (position, entries) in iter::from_fn(|| self.runs.pop_back()).take(mark.runs) {
                 let is_empty = self.columns[position].undo(entries, &mut self.changes);
                 self.directory.note(position, is_empty);
             }
             self.hash.restore(mark.sum_before);
+            self.changes.expect((self.changes.total - noted) as usize);
         }
         true
     }

@@ -43,7 +43,7 @@ fn neighbours(at: usize, width: usize) -> [(u8, Option<usize>); 4] {
         (EAST, Some(at + 1).filter(|next| next % width != 0)),
         (SOUTH, Some(at + width)),
         (NORTH, at.checked_sub(width)),
-        (WEST, (at % width != 0).then(|| at - 1)),
+        (WEST, (!at.is_multiple_of(width)).then(|| at - 1)),
     ]
 }
 

@@ -1,10 +1,10 @@
-//! Draws one player's surroundings from `&World` alone, seen from above.
+//! Draws one player's surroundings, seen from above.
 
 use macroquad::prelude::{
     Color, DARKGRAY, GOLD, GRAY, GREEN, LIGHTGRAY, ORANGE, RED, SKYBLUE, Vec2, WHITE, clear_background, draw_circle,
     draw_line, draw_rectangle, draw_rectangle_lines, draw_text, draw_triangle, screen_height, screen_width, vec2,
 };
-use tickwire_sim::{ActorId, Bounds, Fx, PropRef, PropState, Vec3, World};
+use tickwire_sim::{ActorId, Bounds, Fx, Pose, PropState, Scene, Thing, Vec3, World};
 
 const PIXELS_PER_METRE: f32 = 36.0;
 
@@ -28,13 +28,11 @@ impl Camera {
     }
 }
 
-/// `share` is how far this frame is from the last tick to the next.
-pub fn draw(world: &World, share: Fx) {
+pub fn draw(world: &World, scene: &Scene) {
     clear_background(Color::new(0.09, 0.09, 0.11, 1.0));
-    let Some((me, own)) = world.player_in(0).map(ActorId::from).and_then(|me| Some((me, world.motion(me)?))) else {
-        return;
-    };
-    let camera = Camera(own.at(share));
+    let Some(me) = world.player_in(0).map(ActorId::from) else { return };
+    let Some((_, own)) = scene.things().find(|(look, _)| look.thing == me.into()) else { return };
+    let camera = Camera(own.position);
     let in_view = Bounds::between(camera.0, camera.0).grown(Fx::int(20));
     for (_, solid) in
         world.content().solids().iter().filter(|(room, solid)| *room == own.room && solid.touches(&in_view))
@@ -48,39 +46,40 @@ pub fn draw(world: &World, share: Fx) {
         draw_triangle(a, b, c, colour);
         draw_triangle(a, c, d, colour);
     }
-    for prop in world.props_in(own.room, &in_view).into_iter().filter_map(|prop| world.prop(prop)) {
-        let lag = world.motion(prop.id()).map_or(Vec3::ZERO, |motion| motion.at(share) - motion.to);
-        draw_prop(&prop, camera.rectangle(&prop.bounds().shifted(lag)), world.detection(me).target == Some(prop.id()));
-    }
-    for actor in world.actors_in(own.room, &in_view) {
-        let Some((motion, state)) = world.motion(actor).zip(world.actor(actor)) else { continue };
-        let (centre, nose) = (
-            camera.point(motion.at(share)),
-            camera.point(motion.at(share) + state.facing.direction() * Fx::milli(500)),
-        );
-        let colour = if actor == me {
-            WHITE
-        } else if world.seat_of(actor).is_some() {
-            SKYBLUE
-        } else {
-            RED
-        };
-        draw_circle(centre.x, centre.y, 0.3 * PIXELS_PER_METRE, colour);
-        draw_line(centre.x, centre.y, nose.x, nose.y, 3.0, colour);
+    // Props first, so that actors are drawn over them.
+    let mut poses: Vec<&Pose> = scene.things().map(|(_, pose)| pose).filter(|pose| pose.room == own.room).collect();
+    poses.sort_by_key(|pose| (pose.thing.prop().is_none(), pose.thing));
+    for pose in poses {
+        match pose.thing {
+            Thing::Prop(prop) => draw_prop(world, &camera, pose, world.detection(me).target == Some(prop)),
+            Thing::Actor(actor) if actor == me => draw_actor(&camera, pose, WHITE),
+            Thing::Actor(actor) => {
+                draw_actor(&camera, pose, if world.seat_of(actor).is_some() { SKYBLUE } else { RED })
+            }
+        }
     }
     for (line, text) in status(world, me).iter().enumerate() {
         draw_text(text, 12.0, 24.0 + 22.0 * line as f32, 22.0, WHITE);
     }
 }
 
-fn draw_prop(prop: &PropRef<'_>, (corner, size): (Vec2, Vec2), is_target: bool) {
+fn draw_actor(camera: &Camera, pose: &Pose, colour: Color) {
+    let centre = camera.point(pose.position);
+    let nose = camera.point(pose.position + pose.facing.direction() * Fx::milli(500));
+    draw_circle(centre.x, centre.y, 0.3 * PIXELS_PER_METRE, colour);
+    draw_line(centre.x, centre.y, nose.x, nose.y, 3.0, colour);
+}
+
+fn draw_prop(world: &World, camera: &Camera, pose: &Pose, is_target: bool) {
+    let Some(prop) = pose.thing.prop().and_then(|prop| world.prop(prop)) else { return };
+    let (corner, size) = camera.rectangle(&prop.bounds().shifted(pose.position - prop.position()));
     let colour = match prop.state() {
         PropState::Closed => ORANGE,
         PropState::Open => GREEN,
         PropState::Locked => RED,
         PropState::Broken | PropState::Depleted => DARKGRAY,
     };
-    draw_rectangle(corner.x, corner.y, size.x, size.y, Color { a: 0.7 * (1.0 - float(prop.progress())), ..colour });
+    draw_rectangle(corner.x, corner.y, size.x, size.y, Color { a: 0.7 * (1.0 - float(pose.progress)), ..colour });
     draw_rectangle_lines(corner.x, corner.y, size.x, size.y, 3.0, if is_target { GOLD } else { colour });
     let label = if prop.id().index().is_some() { prop.name() } else { prop.kind().into() };
     draw_text(&label, corner.x, corner.y - 4.0, 16.0, if is_target { GOLD } else { LIGHTGRAY });

@@ -1,0 +1,167 @@
+//! One peer: frames, commands, screens, replays and saved games.
+
+use super::*;
+
+const SHOP: &str = "
+    goal = 'fact met 1'
+    item = [{ id = 'coin' }, { id = 'axe', name = 'Woodsman axe', equip = 'hand' }, { id = 'key' }]
+    player.items.coin = 3
+    recipe = [{ id = 'cut', time = '1s', inputs = [{ item = 'coin', count = 9 }], outputs = 'key' }]
+    objective = [{ id = 'arm', text = 'Find an axe', until = [{ item = 'axe' }] }]
+    entry = [{ id = 'hail', activity = 'talk' }]
+    dialogue = [{ id = 'talk', nodes = [{ speaker = 'Guard', text = 'Who?', choices = [
+        { text = 'Keyholder', if = [{ item = 'key' }] }, { text = 'A friend', then = [{ fact = 'met' }] }] }] }]
+    prop = [
+        { id = 'door', name = 'Oak door', kind = 'door', at = [1.2, 0], key = 'key' },
+        { id = 'shop', kind = 'vendor', at = [0, 2], currency = 'coin', items = { axe = 1 } },
+        { id = 'guard', kind = 'plain', at = [0, -2], verbs = [{ verb = 'talk', raise = ['hail'] }] },
+    ]";
+
+fn shop() -> Session {
+    Session::alone(&level(SHOP), &Options::default()).unwrap()
+}
+
+#[test]
+fn the_first_frame_has_everything_and_an_idle_one_only_the_prompt() {
+    let mut session = shop();
+    let first = run(&mut session, 20);
+    let things: Vec<_> = first.appeared.iter().map(|it| [&*it.kind, &it.key, &it.name].join(" ")).collect();
+    assert_eq!(things, ["player  ", "door door Oak door", "plain guard ", "vendor shop "]);
+    assert_eq!((first.notices[0].kind, &*first.events[0].name), (NoticeKind::NewWorld, "joined"));
+    let idle = session.advance(FRAME).unwrap().clone();
+    assert_eq!(
+        idle,
+        Frame { tick: idle.tick, stage: Stage::Playing, players: idle.players.clone(), ..Frame::default() }
+    );
+    assert_eq!((idle.players[0].target, &*idle.players[0].reason), (first.appeared[1].id, "It is locked."));
+}
+
+#[test]
+fn a_walk_is_drawn_evenly_at_any_frame_rate() {
+    for rate in [30.0, 60.0, 75.0, 144.0] {
+        let mut session = Session::alone(&level("name = 'yard'"), &Options::default()).unwrap();
+        session.set_controls(0, &Controls { move_y: 1.0, ..Controls::default() }).unwrap();
+        let poses: Vec<ThingPose> = (0..200).flat_map(|_| session.advance(1.0 / rate).unwrap().poses.clone()).collect();
+        let speeds: Vec<f32> =
+            poses[10..].windows(2).map(|it| (it[1].position.y - it[0].position.y) * rate as f32).collect();
+        assert!(
+            speeds.len() > 180 && speeds.iter().all(|speed| (speed / speeds[0] - 1.0).abs() < 0.01),
+            "{rate}: {speeds:?}"
+        );
+        assert_eq!(poses[10].facing_degrees, 90.0);
+    }
+}
+
+#[test]
+fn a_player_trades_equips_and_talks() {
+    let mut session = shop();
+    let [shop, guard] = ["shop", "guard"].map(|key| session.find(key).unwrap());
+    session.apply(0, "use", shop).unwrap();
+    run(&mut session, 2);
+    assert!(session.open_menu(0).unwrap().is_some_and(|menu| menu.prop == shop && menu.entries[0].verb == "buy"));
+    assert_eq!(session.contents(shop).unwrap()[0].items.name, "Woodsman axe");
+    session.choose(0, 0).unwrap();
+    session.perform(0, Command::Close).unwrap();
+    let traded = run(&mut session, 3).events.into_iter().find(|event| event.name == "traded").unwrap();
+    assert!(
+        traded.fields.iter().any(|it| it.thing == shop) && traded.fields.iter().any(|it| it.text == "axe"),
+        "{traded:?}"
+    );
+
+    let axe = session.inventory(0).unwrap().into_iter().find(|stack| stack.can_equip).unwrap();
+    assert!(session.objectives().unwrap()[0].is_done);
+    session.equip(0, axe.slot).unwrap();
+    session.apply(0, &session.prompts(0, guard).unwrap()[0].verb, guard).unwrap();
+    assert!(run(&mut session, 3).players[0].has_dialogue);
+    assert_eq!(session.equipment(0).unwrap()[0].place, "hand");
+    assert_eq!(
+        Vec::from_iter(session.open_dialogue(0).unwrap().unwrap().replies.iter().map(|it| it.is_enabled)),
+        [false, true]
+    );
+    session.choose(0, 1).unwrap();
+    run(&mut session, 2);
+    assert_eq!((session.fact("met"), session.has_reached_goal()), (Ok(1), Ok(true)));
+    let recipe = session.recipes(0).unwrap().remove(0);
+    assert_eq!(
+        (recipe.seconds, recipe.inputs[0].count, recipe.is_enabled, recipe.reason.is_empty()),
+        (1.0, 9, false, false)
+    );
+}
+
+#[test]
+fn a_bad_call_is_an_error_and_changes_nothing() {
+    let [mut session, mut untouched] = [shop(), shop()];
+    let own = run(&mut session, 1).players[0].actor;
+    let door = session.find("door").unwrap();
+    let tilted = Controls { has_facing: true, pitch_degrees: f32::INFINITY, ..Controls::default() };
+    for result in [
+        session.apply(0, "dance", door),
+        session.apply(0, "use", own),
+        session.apply(0, "use", 0),
+        session.apply(1, "use", door),
+        session.apply_to_slot(0, "loot", door, 70_000, 0),
+        session.choose(0, 0),
+        session.equip(0, 5),
+        session.give(0, door, 0, 1),
+        session.craft(0, "cake", 1),
+        session.perform_words(0, "use dor"),
+        session.perform_words(0, "move 1 0"),
+        session.set_controls(0, &tilted),
+        session.set_controls(0, &Controls { game: 1 << 48, ..Controls::default() }),
+        session.advance(-1.0).map(drop),
+        session.receive("", &[]),
+    ] {
+        assert_eq!(kind(result), ErrorKind::BadArgument);
+    }
+    assert_eq!(
+        [kind(session.seek(0)), kind(session.finish_recording()), kind(session.udp_address())],
+        [ErrorKind::NotNow; 3]
+    );
+    run(&mut session, 4);
+    run(&mut untouched, 5);
+    assert_eq!(session.hash(), untouched.hash());
+}
+
+#[test]
+fn on_another_level_everything_has_a_new_id() {
+    let mut session = shop();
+    let old: Vec<ThingId> = run(&mut session, 2).appeared.iter().map(|it| it.id).collect();
+    session.change_level(&level("prop = [{ id = 'door', kind = 'switch', at = [1, 0] }]"), 0).unwrap();
+    let changed = run(&mut session, 5);
+    assert_eq!((&changed.gone, changed.appeared.len()), (&old, 2));
+    assert!(changed.appeared.iter().all(|it| !old.contains(&it.id)));
+    assert!(changed.notices.iter().any(|it| it.kind == NoticeKind::NewWorld));
+    assert_eq!(kind(session.apply(0, "use", old[1])), ErrorKind::StaleId);
+}
+
+#[test]
+fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
+    let (mut session, rules) = (shop(), Rules::standard());
+    session.start_recording().unwrap();
+    session.perform_words(0, "buy shop axe").unwrap();
+    session.set_controls(0, &Controls { move_x: -1.0, ..Controls::default() }).unwrap();
+    session.stop_at(100).unwrap();
+    let played = run(&mut session, 110);
+    let bytes = session.finish_recording().unwrap();
+    assert_eq!((Ok(Session::verify(&rules, &bytes).hash), Session::last_tick_of(&bytes)), (session.hash(), Ok(100)));
+    assert!(!Session::verify(&rules, b"junk").is_good && kind(Session::replay(&rules, b"junk")) == ErrorKind::BadFile);
+
+    let mut replay = Session::replay(&rules, &bytes).unwrap();
+    let watched = run(&mut replay, 110);
+    assert_eq!((watched.stage, watched.poses.last()), (Stage::Finished, played.poses.last()));
+    assert!(watched.events.iter().any(|event| event.name == "traded"));
+    assert_eq!(
+        [kind(replay.seek(101)), kind(replay.perform(0, Command::Jump))],
+        [ErrorKind::BadArgument, ErrorKind::NotNow]
+    );
+    assert_eq!(replay.hash(), session.hash());
+    replay.seek(0).unwrap();
+    assert_eq!(replay.advance(0.0).unwrap().poses[0].position.x, 0.0);
+
+    let saved = Options { saved_game: session.save().unwrap(), ..Options::default() };
+    assert_eq!(Session::alone(&level(SHOP), &saved).unwrap().inventory(0), session.inventory(0));
+    let mut elsewhere = Session::alone(&level(&SHOP.replace("'shop'", "'stall'")), &saved).unwrap();
+    assert!(
+        run(&mut elsewhere, 1).notices.iter().any(|it| it.kind == NoticeKind::LeftBehind && it.text.contains("shop"))
+    );
+}
