@@ -71,9 +71,10 @@ impl Timeline {
         }
     }
 
-    /// Cuts the journal back to a tick.
+    /// Cuts the journal back to a tick, but leaves what a game needs to draw: as many ticks as one call can make up.
     pub(crate) fn keep_from(&mut self, tick: Tick) {
-        self.world.set_history(self.world.tick().saturating_sub(tick) as usize);
+        const DRAWN_TICKS: Tick = 16;
+        self.world.set_history(self.world.tick().saturating_sub(tick).max(DRAWN_TICKS) as usize);
     }
 
     /// Goes on from another world at the confirmed tick.

@@ -11,7 +11,7 @@ use super::past::{Jumps, Past, Place};
 use super::{Bookmark, Changed, World};
 use crate::features::health::Health;
 use crate::kernel::content::Digest;
-use crate::kernel::data::{RoomId, Thing};
+use crate::kernel::data::{PropId, RoomId, Thing};
 use crate::kernel::num::{Angle, Fx, Tick, Vec3};
 use crate::kernel::store::FastHash;
 
@@ -79,6 +79,8 @@ struct Shown {
     progress: [Fx; 2],
     /// How far it is drawn from where it is.
     correction: Vec3,
+    /// What it hides in.
+    spot: Option<PropId>,
 }
 
 /// What a game has been told of a world.
@@ -139,8 +141,13 @@ impl Scene {
             gone.sort_unstable();
         }
         let time = self.move_to(world, share, seconds);
-        for thing in self.take_suspects(world) {
-            self.look_at(&time, thing);
+        let written = self.take_written(world);
+        let mut suspects = [&written[..], &self.lively].concat();
+        suspects.sort_unstable();
+        suspects.dedup();
+        self.lively.clear();
+        for thing in suspects {
+            self.look_at(&time, thing, written.binary_search(&thing).is_ok());
         }
         &self.changes
     }
@@ -167,8 +174,8 @@ impl Scene {
         }
     }
 
-    /// All that may be different, in order.
-    fn take_suspects(&mut self, world: &World) -> Vec<Thing> {
+    /// All that may have been written since the last frame, in order.
+    fn take_written(&mut self, world: &World) -> Vec<Thing> {
         let mut things = match world.changed_since(&mut self.bookmark) {
             Changed::Only(things) => things,
             Changed::Everything => {
@@ -176,13 +183,14 @@ impl Scene {
                 actors.chain(world.props().map(|prop| prop.id().into())).chain(self.shown.keys().copied()).collect()
             }
         };
-        things.append(&mut self.lively);
+        // How full a hiding spot is changes with no write to it.
+        let spots = |thing: &Thing| [spot_of(world, *thing), self.shown.get(thing).and_then(|shown| shown.spot)];
+        things.extend(things.iter().flat_map(spots).flatten().map(Thing::from).collect::<Vec<_>>());
         things.sort_unstable();
-        things.dedup();
         things
     }
 
-    fn look_at(&mut self, time: &FrameTime<'_>, thing: Thing) {
+    fn look_at(&mut self, time: &FrameTime<'_>, thing: Thing, is_written: bool) {
         let Some((look, place)) = look_of(time.world, thing).zip(time.now.place_of(thing)) else {
             self.changes.gone.extend(self.shown.remove(&thing).map(|_| thing));
             return;
@@ -200,7 +208,7 @@ impl Scene {
             self.changes.poses.push(shown.pose);
         }
         // A door's progress, or a climb, needs no write, so a thing is watched until a tick has left it as it was.
-        let is_settled = before.is_some_and(|before| (before.look, before.place) == (look, place))
+        let is_settled = !is_written
             && time.ticks > Some(0)
             && (shown.pose.position, shown.progress[0]) == (place.position, shown.progress[1]);
         if has_moved || !is_settled {
@@ -233,7 +241,14 @@ impl FrameTime<'_> {
             facing: Angle(from.facing.0.wrapping_add_signed((Fx::int(turn.into()) * self.share).floor() as i16)),
             progress: progress_before + (progress_now - progress_before) * self.share,
         };
-        Shown { look, pose, place, progress: [progress_before, progress_now], correction }
+        Shown {
+            look,
+            pose,
+            place,
+            progress: [progress_before, progress_now],
+            correction,
+            spot: spot_of(self.world, thing),
+        }
     }
 
     /// `position` is where the thing would be drawn without any.
@@ -249,6 +264,10 @@ impl FrameTime<'_> {
         let is_eased = whole.is_within(GREATEST_CORRECTION) && !whole.is_within(LEAST_CORRECTION);
         if is_eased { whole * self.fade } else { Vec3::ZERO }
     }
+}
+
+fn spot_of(world: &World, thing: Thing) -> Option<PropId> {
+    if let Thing::Actor(actor) = thing { world.hiding(actor).map(|hiding| hiding.spot) } else { None }
 }
 
 fn look_of(world: &World, thing: Thing) -> Option<Look> {

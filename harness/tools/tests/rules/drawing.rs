@@ -125,7 +125,7 @@ fn a_rollback_of_a_crowd_is_listed_and_another_world_is_not() {
 /// Bots play with wrong guesses taken back and the world swapped for its snapshot, as behind the driver.
 #[test]
 fn what_a_scene_has_said_adds_up_to_the_world() {
-    for seed in 0..12 {
+    for seed in 0..16 {
         let content = compile(&Rules::standard(), &crate::properties::random::level_text(seed));
         let mut world = World::with_seats(content.clone(), seed, 2);
         let mut bots = [0, 1].map(|seat| tickwire_tools::bots::Bot::new(seed, seat));
@@ -153,7 +153,7 @@ fn what_a_scene_has_said_adds_up_to_the_world() {
                 let rest = |it: &Pose| (it.room, it.facing, it.progress);
                 assert!(
                     told_look == *look && is_there && rest(&told_pose) == rest(pose),
-                    "seed {seed}: {told_pose:?} {pose:?}"
+                    "seed {seed}, frame {frame}: {look:?} {told_pose:?} {pose:?}"
                 );
             }
         }

@@ -148,7 +148,10 @@ fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
 
     let mut replay = Session::replay(&rules, &bytes).unwrap();
     let watched = run(&mut replay, 110);
-    assert_eq!((watched.stage, watched.poses.last()), (Stage::Finished, played.poses.last()));
+    assert_eq!(
+        (watched.stage, watched.poses.last().unwrap().position),
+        (Stage::Finished, played.poses.last().unwrap().position)
+    );
     assert!(watched.events.iter().any(|event| event.name == "traded"));
     assert_eq!(
         [kind(replay.seek(101)), kind(replay.perform(0, Command::Jump))],

@@ -91,7 +91,7 @@ fn the_lobby_is_worked_from_either_peer() {
     game.peers[0].kick(1).unwrap();
     game.run(90);
     assert_eq!(
-        (&*game.notice(0, NoticeKind::PlayersLeft).text, kind(game.peers[1].advance(FRAME))),
+        (&*game.notice(0, NoticeKind::PlayersLeft).text.clone(), kind(game.peers[1].advance(FRAME))),
         ("kicked", ErrorKind::Network)
     );
 }
