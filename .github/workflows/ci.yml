@@ -11,12 +11,15 @@ permissions:
 jobs:
   everything:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     env:
       CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
+      - uses: actions/setup-dotnet@v4
+        with:
+          dotnet-version: 10.0.x
       - run: .ci/run
 
   test:
@@ -46,6 +49,31 @@ jobs:
       - run: rustup update stable && rustup default stable
       - uses: actions/download-artifact@v4
         with:
+          pattern: "{ubuntu,macos,windows}-latest"
           path: recorded
           merge-multiple: true
       - run: cargo run --package tickwire-corpus -- verify recorded/*.twr
+
+  packages:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-dotnet@v4
+        with:
+          dotnet-version: 10.0.x
+      - run: rustup update stable && rustup default stable && rustup target add wasm32-unknown-unknown
+      - run: integrations/c/package
+      - run: integrations/csharp/package
+      - run: integrations/js/package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-${{ matrix.os }}
+          path: target/packages

@@ -15,7 +15,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["csharp", folder] => (*folder, vec![("Generated.cs", api.csharp())]),
         ["js", folder, module] => {
             // ggrs and the nonce need the page's clock and random numbers.
-            Bindgen::new().input_path(module).out_name("module").web(true)?.typescript(false).generate(folder)?;
+            Bindgen::new()
+                .input_path(module)
+                .out_name("module")
+                .web(true)?
+                .typescript(false)
+                .remove_name_section(true)
+                .generate(folder)?;
             (*folder, vec![("tickwire.js", api.javascript())])
         }
         _ => return Err("usage: tickwire-bindgen c|csharp FOLDER, or tickwire-bindgen js FOLDER MODULE.wasm".into()),

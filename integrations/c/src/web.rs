@@ -10,12 +10,12 @@ extern "C" fn tw_web_start() {
 /// So many words of eight bytes, or null if there is no room.
 #[unsafe(no_mangle)]
 extern "C" fn tw_web_allocate(words: usize) -> *mut u64 {
-    let mut memory = Vec::new();
+    let mut memory = Vec::<u64>::new();
     if memory.try_reserve_exact(words).is_err() {
         return std::ptr::null_mut();
     }
     memory.resize(words, 0);
-    Box::into_raw(memory.into_boxed_slice()).cast()
+    Box::into_raw(memory.into_boxed_slice()).cast::<u64>()
 }
 
 #[unsafe(no_mangle)]

@@ -15,7 +15,7 @@ async function describe(connection) {
   });
   await connection.setLocalDescription();
   await gathered;
-  return connection.localDescription?.toJSON();
+  return /** @type {RTCSessionDescription} */ (connection.localDescription).toJSON();
 }
 
 /**

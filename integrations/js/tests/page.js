@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 const { chromium } = createRequire(new URL("../../../.ci/js/", import.meta.url))("playwright-core");
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
-  // The tabs meet on loopback, with no name to look up.
-  args: ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns", "--disable-quic"],
+  // The tabs meet on this machine, with no name to look up.
+  args: ["--disable-features=WebRtcHideLocalIpsWithMdns", "--disable-quic"],
 });
 try {
   const context = await browser.newContext({ viewport: { width: 1100, height: 620 } });

@@ -109,6 +109,10 @@ impl Core {
 
     /// As [`Driver::tick_share`](crate::Driver::tick_share).
     pub fn tick_share(&self, now: Duration) -> Fx {
+        // Past the last tick the session goes on counting, and the world does not.
+        if self.role.replica().is_some_and(|it| it.timeline.position > it.timeline.world.tick()) {
+            return Fx::ONE;
+        }
         let left = self.until_next_tick(now).div_duration_f64(self.tick_period());
         Fx::from_f64(1.0 - left.min(1.0))
     }
