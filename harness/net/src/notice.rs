@@ -1,10 +1,11 @@
 //! What the driver tells the game.
 
 use std::io;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tickwire_replay::Report;
-use tickwire_sim::{DataError, Event, EventId, PlayerId, Record, Tick};
+use tickwire_sim::{Content, DataError, Event, EventId, PlayerId, Record, Tick};
 
 /// Peers ran the same tick and got different states.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +91,8 @@ pub enum Notice {
     Arrived {
         /// The snapshot's tick.
         tick: Tick,
+        /// Its level.
+        level: Arc<Content>,
         /// How many local commands were for the old world and may not have run. They never will.
         commands_dropped: usize,
     },
@@ -116,6 +119,8 @@ pub enum Notice {
     LevelChanged {
         /// The old level's last tick, and the new one's start.
         tick: Tick,
+        /// The new level.
+        level: Arc<Content>,
         /// What the new level has no place for, and why.
         left_behind: Vec<(Record, DataError)>,
         /// How many local commands had not yet run. They named things in the old level, so they never will.

@@ -128,12 +128,20 @@ impl Replica {
         }
         output.announce(&roster, tick, &vote.removed);
         if let Some(level) = level {
-            let arrival =
-                self.timeline.world.travel(level).map_err(|cause| DriverError::BadTransfer(cause.to_string()))?;
+            let arrival = self
+                .timeline
+                .world
+                .travel(level.clone())
+                .map_err(|cause| DriverError::BadTransfer(cause.to_string()))?;
             output.record(|recorder| recorder.begin_segment(&arrival.world));
             self.history.change_level(&self.timeline.world, &arrival.world);
             self.timeline.replace(arrival.world, &mut output.notices);
-            output.notices.push(Notice::LevelChanged { tick, left_behind: arrival.left_behind, commands_dropped });
+            output.notices.push(Notice::LevelChanged {
+                tick,
+                level,
+                left_behind: arrival.left_behind,
+                commands_dropped,
+            });
         }
         self.history.end_epoch(vote, roster, &self.timeline.world);
         Ok(())

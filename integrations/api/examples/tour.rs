@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         )?;
         match number {
             60 => session.find("pedlar").and_then(|pedlar| session.apply(PLAYER, "use", pedlar))?,
-            70 => ware = session.open_menu(PLAYER)?.ok_or("no menu is open")?.entries.remove(0).label,
+            70 => ware = session.open_menu(PLAYER)?.ok_or("no menu is open")?.entries.remove(0).prompt.label,
             71 | 72 => session.choose(PLAYER, 0)?,
             80 => session.perform(PLAYER, Command::Close)?,
             140 => session.craft(PLAYER, "sword", 1)?,

@@ -19,7 +19,13 @@ pub enum ErrorKind {
     BadLevel,
     /// A saved game or a replay cannot be read.
     BadFile,
-    /// The match cannot be started, joined or gone on with.
+    /// The match will not have this peer: it is full, locked or over, or has another key or version.
+    Refused,
+    /// A player has put this peer out of the match.
+    Kicked,
+    /// No peer of the match answers.
+    NoAnswer,
+    /// The match cannot be started or gone on with, for some other reason.
     Network,
     /// The session cannot do that now: it is a replay, a spectator, or has no world yet.
     NotNow,
@@ -39,6 +45,9 @@ impl From<DriverError> for Error {
         match cause {
             Setup(_) | NotLocal(_) | NotRemote(_) | OtherRules(_) | TooLarge { .. } => ErrorKind::BadArgument,
             NotPlaying => ErrorKind::NotNow,
+            DriverError::Refused(_) => ErrorKind::Refused,
+            DriverError::Kicked => ErrorKind::Kicked,
+            DriverError::NoAnswer(_) | DriverError::Unreachable(_) => ErrorKind::NoAnswer,
             _ => ErrorKind::Network,
         }
         .because(cause)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tickwire_sim::{Thing, View};
+use tickwire_sim::{PropId, Thing, View};
 
 use crate::{ErrorKind, Result};
 
@@ -35,6 +35,9 @@ fn exists(view: &View, thing: Thing) -> bool {
 impl Ids {
     pub(crate) fn of(&mut self, thing: impl Into<Thing>) -> ThingId {
         let thing = thing.into();
+        if thing == PropId::NONE.into() {
+            return 0;
+        }
         *self.ids.entry(thing).or_insert_with(|| {
             self.last = self.last.checked_add(1).expect("a session has fewer than 2³² things");
             self.things.insert(self.last, thing);

@@ -35,9 +35,9 @@ pub struct WorldEvent {
     pub name: String,
     /// The actor who started it, however many wires ago, or 0.
     pub by: ThingId,
-    /// What it is mostly about, or 0.
+    /// What it is mostly about, or 0. That may be in no frame: a prop with no place, or one that came and went between two.
     pub subject: ThingId,
-    /// Its details.
+    /// Its details, as the command line's `run --events` prints them. A refusal also has its "reason", as a sentence.
     pub fields: Vec<Field>,
 }
 
@@ -46,7 +46,7 @@ pub struct WorldEvent {
 pub struct Field {
     /// Such as "item" or "count". The parts of a list or a table have names such as "position.0".
     pub name: String,
-    /// Its value in words.
+    /// Its value in words. For an actor, or a prop that the level did not place, there are none.
     pub text: String,
     /// Its value if it is a number, 1 or 0 if it is true or false, and otherwise 0.
     pub number: f64,
@@ -59,6 +59,9 @@ pub(crate) fn fields_of(level: &Content, ids: &mut Ids, what: &Happening) -> Vec
     let described = level.describe(what).unwrap_or_default();
     for (name, value) in described.entries().iter().flat_map(|(_, details)| details.entries()) {
         flatten(level, ids, name.clone(), value, &mut fields);
+    }
+    if let Happening::Refused { refusal, .. } | Happening::CraftFailed { refusal, .. } = *what {
+        fields.push(Field { name: "reason".into(), text: level.explain(refusal).into(), number: 0.0, thing: 0 });
     }
     fields
 }
@@ -85,7 +88,11 @@ fn flatten(level: &Content, ids: &mut Ids, name: String, value: &Value, fields: 
         }
         _ => 0.0,
     };
-    let text = value.as_text().map_or_else(|| value.to_string(), String::from);
+    let text = match value {
+        Value::Text(text) if thing.is_none() || level.find_prop(text).is_some() => text.clone(),
+        _ if thing.is_some() => String::new(),
+        _ => value.to_string(),
+    };
     fields.push(Field { name, text, number, thing: thing.map_or(0, |thing| ids.of(thing)) });
 }
 

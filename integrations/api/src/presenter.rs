@@ -14,8 +14,8 @@ use crate::{EventStatus, Frame, Look, Player, PlayerId, Thing, ThingPose, Vec3, 
 pub(crate) struct Presenter {
     pub(crate) frame: Frame,
     pub(crate) ids: Ids,
-    scene: Scene,
-    /// The level that events are of just now, if that is known.
+    pub(crate) scene: Scene,
+    /// The level that events are of just now. A joiner has none at first.
     level: Option<Arc<Content>>,
     /// The number of each event that has been predicted and is not yet settled.
     predicted: HashMap<EventId, u32>,
@@ -36,13 +36,13 @@ impl Presenter {
     }
 
     /// Another level's things get ids of their own.
-    pub(crate) fn set_level(&mut self, level: Option<&Arc<Content>>) {
-        if self.level.as_ref().map(|it| it.hash()) != level.map(|it| it.hash()) {
+    pub(crate) fn set_level(&mut self, level: &Arc<Content>) {
+        if self.level.as_ref().map(|it| it.hash()) != Some(level.hash()) {
             let scene = std::mem::take(&mut self.scene);
             self.frame.gone.extend(scene.things().map(|(look, _)| self.ids.of(look.thing)));
             self.frame.gone.sort_unstable();
             self.ids.forget_all();
-            self.level = level.cloned();
+            self.level = Some(level.clone());
         }
     }
 
@@ -69,7 +69,7 @@ impl Presenter {
     }
 
     pub(crate) fn show(&mut self, world: &World, share: Fx, seconds: f64, locals: &[PlayerId]) {
-        self.set_level(Some(world.content()));
+        self.set_level(world.content());
         let Self { frame, ids, scene, .. } = self;
         let changes = scene.update(world, share, Fx::from_f64(seconds));
         frame.tick = world.tick();
@@ -118,7 +118,8 @@ fn describe(world: &World, ids: &mut Ids, thing: sim::Thing) -> Option<Thing> {
 }
 
 fn status_of(world: &World, ids: &mut Ids, player: sim::PlayerId, locals: &[PlayerId]) -> Player {
-    let target = world.detection(player).target;
+    // The detector learns that a prop has gone only at its next scan.
+    let target = world.detection(player).target.filter(|&prop| world.prop(prop).is_some());
     let options = target.map(|target| world.options(player, target)).unwrap_or_default();
     let best = options.iter().find(|choice| choice.refusal.is_none()).or(options.first());
     let hold = world.interaction(player).and_then(|it| it.progress);

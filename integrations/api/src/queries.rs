@@ -3,10 +3,9 @@
 use tickwire_sim::{self as sim, ActorId, Content, ItemId, Mode, RecipeDef, Refusal, World};
 
 use crate::frame::float;
-use crate::session::no_world;
 use crate::{ErrorKind, Level, PlayerId, Result, Session, ThingId};
 
-/// Something that a player could do with a prop, or an entry of its menu.
+/// Something that a player could do with a prop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prompt {
     /// Its verb, for `apply`.
@@ -19,17 +18,6 @@ pub struct Prompt {
     pub reason: String,
     /// How long the interact button must be held for it, or 0.
     pub hold_seconds: f32,
-}
-
-/// The open menu of a container, a vendor or a plain prop.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Menu {
-    /// Whose it is.
-    pub prop: ThingId,
-    /// Its entries, for `choose`.
-    pub entries: Vec<Prompt>,
-    /// The place of the one that is selected.
-    pub selection: u32,
 }
 
 /// The line that a dialogue is at.
@@ -120,7 +108,7 @@ fn named(name: &str, id: &str) -> String {
     if name.is_empty() { id } else { name }.into()
 }
 
-fn amount(level: &Content, item: ItemId, count: u32) -> Amount {
+pub(crate) fn amount(level: &Content, item: ItemId, count: u32) -> Amount {
     let def = level.item(item);
     Amount { item: def.id.clone(), name: named(&def.name, &def.id), count }
 }
@@ -140,7 +128,7 @@ fn reason(level: &Content, refusal: Option<Refusal>) -> String {
     refusal.map(|why| level.explain(why).into()).unwrap_or_default()
 }
 
-fn prompt(level: &Content, verb: sim::Tag, label: &str, refusal: Option<Refusal>) -> Prompt {
+pub(crate) fn prompt(level: &Content, verb: sim::Tag, label: &str, refusal: Option<Refusal>) -> Prompt {
     let verb = level.word(verb).unwrap_or_default().into();
     Prompt {
         verb,
@@ -207,17 +195,6 @@ impl Session {
             ..prompt(level, choice.offer.verb, choice.offer.label, choice.refusal)
         };
         Ok(world.options(actor, self.prop(prop)?).iter().map(of).collect())
-    }
-
-    /// The menu that a player has open, if any.
-    pub fn open_menu(&mut self, player: PlayerId) -> Result<Option<Menu>> {
-        let (_, actor) = self.seated(player)?;
-        let world = self.source.world().ok_or_else(no_world)?;
-        Ok(world.menu(actor).map(|menu| Menu {
-            prop: self.presenter.ids.of(menu.target),
-            entries: menu.entries.iter().map(|it| prompt(world.content(), it.verb, it.label, it.refusal)).collect(),
-            selection: menu.selection as u32,
-        }))
     }
 
     /// The line that a player's dialogue is at, if they are in one.

@@ -41,6 +41,8 @@ pub(crate) struct Replay {
     /// The time since its last tick.
     behind: Duration,
     is_over: bool,
+    /// It has just been taken to a tick, which is to be drawn as it is.
+    has_sought: bool,
 }
 
 impl Replay {
@@ -63,7 +65,7 @@ impl Replay {
             self.is_over = self.playback.step().map_err(bad_file)?.is_none();
             let world = self.world();
             if world.content().hash() != level {
-                presenter.set_level(Some(world.content()));
+                presenter.set_level(world.content());
                 notices.push(Notice::new(NoticeKind::NewWorld, world.tick()));
             }
             let events = if self.is_over { &[] } else { world.events() };
@@ -72,7 +74,8 @@ impl Replay {
             }
         }
         presenter.frame.stage = if self.is_over { Stage::Finished } else { Stage::Watching };
-        Ok(if self.is_over { Fx::ONE } else { Fx::from_f64(self.behind.div_duration_f64(period(self))) })
+        let is_on_tick = std::mem::take(&mut self.has_sought) || self.is_over;
+        Ok(if is_on_tick { Fx::ONE } else { Fx::from_f64(self.behind.div_duration_f64(period(self))) })
     }
 }
 
@@ -95,7 +98,10 @@ impl Session {
     /// Plays a replay. Its speed is that of the time given to `advance`.
     pub fn replay(rules: &Rules, bytes: &[u8]) -> Result<Self> {
         let playback = Playback::open(rules, Cursor::new(bytes.to_vec())).map_err(bad_file)?;
-        Ok(Self::new(Source::Replay(Replay { playback, behind: Duration::ZERO, is_over: false }.into()), &[]))
+        Ok(Self::new(
+            Source::Replay(Replay { playback, behind: Duration::ZERO, is_over: false, has_sought: false }.into()),
+            &[],
+        ))
     }
 
     /// Runs a whole replay again, and compares every tick.
@@ -126,7 +132,10 @@ impl Session {
             let is_outside = matches!(cause, tickwire_replay::ReplayError::NoSuchTick { .. });
             return Err(if is_outside { ErrorKind::BadArgument.because(cause) } else { bad_file(cause) });
         }
-        (replay.behind, replay.is_over) = (Duration::ZERO, false);
+        replay.behind = Duration::ZERO;
+        replay.is_over = false;
+        replay.has_sought = true;
+        self.presenter.scene.snap();
         self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
         Ok(())
     }

@@ -67,7 +67,7 @@ pub struct Session {
 
 fn duration(what: &str, seconds: f64) -> Result<Duration> {
     let duration = Duration::try_from_secs_f64(seconds).ok().filter(|&it| it <= LONGEST_FRAME);
-    duration.ok_or_else(|| ErrorKind::BadArgument.because(format_args!("{what} cannot be {seconds} seconds")))
+    duration.ok_or_else(|| ErrorKind::BadArgument.because(format_args!("{what} cannot be {seconds:?} seconds")))
 }
 
 impl Options {
@@ -130,8 +130,11 @@ impl Session {
 
     pub(crate) fn new(source: Source, players: &[PlayerId]) -> Self {
         let mut presenter = Presenter::default();
-        presenter.set_level(source.world().map(|world| world.content()));
-        let notices = Vec::from_iter(source.world().map(|world| Notice::new(NoticeKind::NewWorld, world.tick())));
+        let mut notices = Vec::new();
+        if let Some(world) = source.world() {
+            presenter.set_level(world.content());
+            notices.push(Notice::new(NoticeKind::NewWorld, world.tick()));
+        }
         Self { source, presenter, players: players.into(), tape: None, notices, first_events: Vec::new() }
     }
 
@@ -142,7 +145,7 @@ impl Session {
 
     /// Runs the ticks that are due, and says what is different. Call it once a frame, with the real time since the last call.
     ///
-    /// The frame is good until the next call. After an error the peer has left its match, until it rejoins.
+    /// It makes up at most a quarter of a second, but in a replay. The frame is good until the next call. After an error the peer has left its match, until it rejoins.
     pub fn advance(&mut self, seconds: f64) -> Result<&Frame> {
         let elapsed = duration("a frame", seconds)?;
         self.presenter.begin_frame();
@@ -170,20 +173,17 @@ impl Session {
 
     fn hear(&mut self, notices: Vec<net::Notice>) -> Result<()> {
         use net::Notice as Net;
-        let is_new_world = |notice: &Net| matches!(notice, Net::Arrived { .. } | Net::LevelChanged { .. });
-        let last_new_world = notices.iter().rposition(is_new_world);
-        for (at, notice) in notices.into_iter().enumerate() {
-            if is_new_world(&notice) {
-                // A level that has come and gone within this frame can no longer be asked about its events.
-                let world = self.source.world().filter(|_| Some(at) == last_new_world);
-                self.presenter.set_level(world.map(|world| world.content()));
-            }
+        for notice in notices {
             match notice {
                 Net::Predicted { id, event, .. } => self.presenter.add_event(id, &event, EventStatus::Predicted),
                 Net::Confirmed { id, event, .. } => self.presenter.add_event(id, &event, EventStatus::Confirmed),
                 Net::Cancelled { id, event, .. } => self.presenter.add_event(id, &event, EventStatus::Cancelled),
-                Net::Arrived { tick, .. } => self.notices.push(Notice::new(NoticeKind::NewWorld, tick)),
-                Net::LevelChanged { tick, left_behind, .. } => {
+                Net::Arrived { tick, level, .. } => {
+                    self.presenter.set_level(&level);
+                    self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
+                }
+                Net::LevelChanged { tick, level, left_behind, .. } => {
+                    self.presenter.set_level(&level);
                     self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
                     self.notices.extend(left_behind.iter().map(|record| Notice::left_behind(tick, record)));
                 }

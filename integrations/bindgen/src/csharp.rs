@@ -4,6 +4,9 @@ use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 
 use crate::model::{Api, Field, Function, Named, Receiver, Scalar, Type, Variant};
 
+/// The structs whose lists are filled again on the next frame. Those of any other can be kept.
+const POOLED: [&str; 2] = ["Frame", "Datagram"];
+
 fn scalar(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "bool",
@@ -126,7 +129,7 @@ impl Api {
 
     fn write_csharp_struct(&self, text: &mut String, Named { name, doc, parts }: &Named<Field>) {
         let is_input = self.is_input(name);
-        put!(text, "{}\npublic struct {name}\n{{", self.csharp_doc("", doc));
+        put!(text, "{}\npublic record struct {name}\n{{", self.csharp_doc("", doc));
         for Field { name, doc, sort } in parts {
             let (sort, setter) = if is_input { (input(sort), "set") } else { (output(sort), "internal set") };
             put!(
@@ -141,8 +144,12 @@ impl Api {
         for (name, sort) in names() {
             put!(text, "    internal {} {name};", raw(sort));
         }
+        let is_pooled = POOLED.contains(&&**name);
         let assign = |(name, sort): (String, &Type)| match is_input {
             true => format!("        {name} = {},\n", write(sort, &format!("own.{name}"))),
+            false if matches!(sort, Type::List(_)) && !is_pooled => {
+                format!("        {name} = reader.Lasting({}),\n", read(sort, &format!("raw->{name}")))
+            }
             false => format!("        {name} = {},\n", read(sort, &format!("raw->{name}"))),
         };
         let assignments: String = names().map(assign).collect();

@@ -86,7 +86,7 @@ int main(void) {
     OK(tw_session_equipment(session, PLAYER, &worn));
     OK(tw_session_objectives(session, &objectives));
     EXPECT(menu != NULL);
-    printf("%s %ld %s, %s, %s\n", hash, (long)sum, menu->entries.items[0].label, worn.items[0].items.name, objectives.items[0].text);
+    printf("%s %ld %s, %s, %s\n", hash, (long)sum, menu->entries.items[0].prompt.label, worn.items[0].items.name, objectives.items[0].text);
     OK(tw_session_dispose(session));
     OK(tw_level_dispose(level));
     return 0;

@@ -50,7 +50,7 @@ int main() try {
         if (number == 60) {
             session.apply(PLAYER, "use", session.find("pedlar"));
         } else if (number == 70) {
-            ware = session.open_menu(PLAYER).value_or(Menu{}).entries.at(0).label;
+            ware = session.open_menu(PLAYER).value_or(Menu{}).entries.at(0).prompt.label;
         } else if (number == 71 || number == 72) {
             session.choose(PLAYER, 0);
         } else if (number == 80) {

@@ -20,11 +20,13 @@ internal sealed unsafe class Reader
 
     private readonly Dictionary<Type, Pool>? pools;
     private readonly Dictionary<ulong, string>? strings;
+    private readonly Dictionary<long, Array>? lists;
 
     private Reader(bool isPooled)
     {
         pools = isPooled ? new() : null;
         strings = isPooled ? new() : null;
+        lists = isPooled ? new() : null;
     }
 
     /// <summary>One whose results are the caller's to keep.</summary>
@@ -68,6 +70,40 @@ internal sealed unsafe class Reader
         var all = Take<T>(list);
         new ReadOnlySpan<T>(list.Items, all.Count).CopyTo(all);
         return all;
+    }
+
+    /// <summary>A list that no later frame changes. The same short one is given again, and so makes no garbage.</summary>
+    internal ArraySegment<T> Lasting<T>(ArraySegment<T> items)
+    {
+        if (lists == null || items.Count == 0)
+        {
+            return items;
+        }
+        if (items.Count > LongestKept)
+        {
+            return items.ToArray();
+        }
+        var comparer = EqualityComparer<T>.Default;
+        var hash = 0L;
+        foreach (var item in items)
+        {
+            hash = (hash + comparer.GetHashCode(item!) + 1) * 0x100000001b3;
+        }
+        var known = lists.TryGetValue(hash, out var found) ? found as T[] : null;
+        var isSame = known?.Length == items.Count;
+        for (var at = 0; isSame && at < items.Count; at++)
+        {
+            isSame = comparer.Equals(known![at], items[at]);
+        }
+        if (!isSame)
+        {
+            if (lists.Count >= MostKept)
+            {
+                lists.Clear();
+            }
+            lists[hash] = known = items.ToArray();
+        }
+        return known!;
     }
 
     internal string Text(byte* bytes)

@@ -44,7 +44,7 @@ internal static class Program
             switch (number)
             {
                 case 60: session.Apply(Player, "use", session.Find("pedlar")); break;
-                case 70: ware = session.OpenMenu(Player)?.Entries[0].Label; break;
+                case 70: ware = session.OpenMenu(Player)?.Entries[0].Prompt.Label; break;
                 case 71 or 72: session.Choose(Player, 0); break;
                 case 80: session.Perform(Player, Command.Close); break;
                 case 140: session.Craft(Player, "sword", 1); break;
@@ -92,7 +92,15 @@ internal static class Program
         using var next = Level.Load(file);
         Expect(next.Name == "Tür 🚪" && Level.Check(file).Length == 0, "text comes back as it went in");
         session.ChangeLevel(next, 0);
-        for (var number = 0; number < 5; number++) session.Advance(0.1);
+        var first = session.Advance(0.1).Events.ToArray();
+        string Described() => string.Join(" ", first.SelectMany(it => it.Fields));
+        var described = Described();
+        for (var number = 0; number < 5; number++)
+        {
+            session.Perform(0, Command.Throw);
+            session.Advance(0.1);
+        }
+        Expect(described.Contains("coin") && Described() == described, "an event can be kept");
         Expect(Throws<TickwireException>(() => session.Apply(0, "use", urn)).Kind == ErrorKind.StaleId, "the urn has gone");
         var kept = session.Advance(0.1);
         session.Dispose();

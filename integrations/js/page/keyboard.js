@@ -50,7 +50,7 @@ export class Keyboard {
     } else if (code === "KeyP") {
       this.#session.setPaused(!this.#session.readLobby().isPaused);
     } else if (code.startsWith("Digit")) {
-      document.querySelectorAll("#choices button")[Number(code.at(-1)) - 1]?.dispatchEvent(new Event("click"));
+      document.querySelectorAll("button")[Number(code.at(-1)) - 1]?.click();
     }
   }
 }

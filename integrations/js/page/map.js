@@ -83,7 +83,8 @@ export class RoomMap {
     }
     pen.fill();
     const isActor = (/** @type {Sprite} */ { thing }) => Number(["player", "enemy"].includes(thing.kind));
-    for (const sprite of this.#inRoom().sort((a, b) => isActor(a) - isActor(b))) {
+    const area = (/** @type {Sprite} */ { thing }) => thing.size.x * thing.size.y;
+    for (const sprite of this.#inRoom().sort((a, b) => isActor(a) - isActor(b) || area(b) - area(a))) {
       pen.save();
       pen.translate(sprite.pose.position.x, sprite.pose.position.y);
       if (isActor(sprite)) this.#drawActor(sprite);

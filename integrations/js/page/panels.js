@@ -29,6 +29,7 @@ function fill(id, rows) {
 export class Panels {
   /** @type {Row[]} */
   #log = [];
+  #numbered = 0;
   #session;
   #player;
 
@@ -46,12 +47,21 @@ export class Panels {
     const own = frame.players.find((it) => it.id === this.#player);
     fill("status", [{ text: this.#status(frame) }]);
     if (!own) return;
-    const prompt = own.reason ? `${own.prompt}: ${own.reason}` : own.prompt && `E  ${own.prompt}`;
+    this.#numbered = 0;
+    const prompt = own.reason ? `${own.prompt}: ${own.reason}` : own.prompt && `[E] ${own.prompt}`;
     const text = own.progress > 0 ? `${Math.round(100 * own.progress)}%` : own.hasMenu ? "" : prompt;
     fill("prompt", text ? [{ text }] : []);
-    fill("choices", this.#choices(own));
+    fill("choices", this.#number(this.#choices(own)));
     this.#listPossessions();
     this.#addToLog(frame, own);
+  }
+
+  /**
+   * Gives each row that can be chosen the next digit key.
+   * @param {Row[]} rows
+   */
+  #number(rows) {
+    return rows.map((row) => (row.act ? { ...row, text: `[${++this.#numbered}] ${row.text}` } : row));
   }
 
   /** @param {Frame} frame */
@@ -69,9 +79,12 @@ export class Panels {
   #choices({ hasMenu, hasDialogue }) {
     const menu = hasMenu ? this.#session.openMenu(this.#player) : null;
     const line = hasDialogue ? this.#session.openDialogue(this.#player) : null;
-    const entries = menu?.entries.map((it) => ({ ...it, text: it.reason ? `${it.label}: ${it.reason}` : it.label }));
+    const entries = menu?.entries.map(({ prompt: { label, reason, isEnabled }, price }) => ({
+      text: [menu.currency ? `${label} for ${price} ${menu.currency}` : label, reason].filter(Boolean).join(": "),
+      isEnabled,
+    }));
     const rows = (entries ?? line?.replies ?? []).map(({ text, isEnabled }, index) => ({
-      text: `${index + 1}  ${text}`,
+      text,
       isEnabled,
       act: () => this.#session.choose(this.#player, index),
     }));
@@ -87,13 +100,13 @@ export class Panels {
       const text = `${items.count} ${items.name}`;
       return verb ? { text: `${text}: ${verb}`, slot, act: () => session[verb](player, slot) } : { text };
     });
-    fill("bag", [...worn, ...carried]);
+    fill("bag", this.#number([...worn, ...carried]));
     const recipes = session.recipes(player).map(({ key, name, inputs, isEnabled, reason }) => ({
-      text: `${name} (${inputs.map((it) => `${it.count} ${it.name}`).join(", ")}) ${reason}`,
+      text: `${name} (${inputs.map((it) => `${it.count} ${it.name}`).join(", ")}). ${reason}`,
       isEnabled,
       act: () => session.craft(player, key, 1),
     }));
-    fill("recipes", recipes);
+    fill("recipes", this.#number(recipes));
   }
 
   /**
@@ -104,7 +117,10 @@ export class Panels {
     for (const { name, subject, fields } of events.filter((event) => event.status === "confirmed")) {
       const field = (/** @type {string} */ wanted) => fields.find((it) => it.name.startsWith(wanted))?.text;
       if (name === "emitted") this.#log.push({ text: `${field("name")}: ${field("values") ?? ""}` });
-      if (name === "items_gained" && subject === own.actor) this.#log.push({ text: `You get ${field("count")} ${field("item")}.` });
+      if (name === "items_gained" && subject === own.actor) {
+        const stack = this.#session.inventory(own.id).find(({ items }) => items.item === field("item"));
+        this.#log.push({ text: `You get ${field("count")} ${stack?.items.name ?? field("item")}.` });
+      }
       if (name === "joined" && subject !== own.actor) this.#log.push({ text: "Someone joins the party." });
       if (name === "goal_reached") this.#log.push({ text: "You have won." });
     }

@@ -36,7 +36,7 @@ try {
   await says(guest, "prompt", /Trade/);
   await guest.keyboard.up("d");
   await guest.keyboard.press("e");
-  await says(guest, "choices", /iron/);
+  await says(guest, "choices", /iron for 3 coin/);
   await guest.keyboard.press("1");
   await says(guest, "bag", /1 iron/);
   if (process.argv[3]) await guest.screenshot({ path: process.argv[3] });

@@ -15,7 +15,7 @@ for (let number = 0; number < 900; number++) {
     interact: number % 50 === 49 && number > 400,
   });
   if (number === 60) session.apply(PLAYER, "use", session.find("pedlar"));
-  if (number === 70) ware = session.openMenu(PLAYER).entries[0].label;
+  if (number === 70) ware = session.openMenu(PLAYER).entries[0].prompt.label;
   if (number === 71 || number === 72) session.choose(PLAYER, 0);
   if (number === 80) session.perform(PLAYER, "close");
   if (number === 140) session.craft(PLAYER, "sword", 1);

@@ -105,6 +105,7 @@ pub struct Scene {
     bookmark: Bookmark,
     tick: Tick,
     share: Fx,
+    is_snapping: bool,
     shown: HashMap<Thing, Shown, FastHash>,
     /// What may have another pose on the next frame though nothing of it is written.
     lively: Vec<Thing>,
@@ -152,6 +153,11 @@ impl Scene {
         &self.changes
     }
 
+    /// Has the next update ease nothing, as after a seek in a replay.
+    pub fn snap(&mut self) {
+        self.is_snapping = true;
+    }
+
     /// The look and the pose that it last gave for each thing, in no promised order. It is for a game that keeps none of its own.
     pub fn things(&self) -> impl Iterator<Item = (&Look, &Pose)> {
         self.shown.values().map(|shown| (&shown.look, &shown.pose))
@@ -161,6 +167,7 @@ impl Scene {
         let ticks = world.tick.checked_sub(core::mem::replace(&mut self.tick, world.tick));
         // While a match stands still, the same tick must not be played again and again.
         self.share = share.clamp(if ticks == Some(0) { self.share } else { Fx::ZERO }, Fx::ONE);
+        let fade = Fx::ONE / (Fx::ONE + seconds.max(Fx::ZERO) * EASING);
         let past = |ticks: Tick| Past::new(world, ticks as u32, |_| true);
         FrameTime {
             world,
@@ -170,7 +177,7 @@ impl Scene {
             jumps: Jumps::of(world),
             ticks,
             share: self.share,
-            fade: Fx::ONE / (Fx::ONE + seconds.max(Fx::ZERO) * EASING),
+            fade: if core::mem::take(&mut self.is_snapping) { Fx::ZERO } else { fade },
         }
     }
 

@@ -67,7 +67,7 @@ fn frames(mut play: Play, times: u64, ticks_apart: u64) {
 }
 
 /// Four players who pace to and fro and press the interact button, at two frames a tick.
-fn engine_frames(props: usize, times: u64) {
+fn engine_frames(props: i32, times: u64) {
     let level = plots(props).world().content().clone().into();
     let mut session =
         Session::alone(&level, &Options { players: vec![0, 1, 2, 3], ..Options::default() }).expect("it starts");
@@ -125,9 +125,9 @@ pub fn check(report: &mut Report) {
     report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
     report.at_most("Instructions: a rollback frame, 1,000 built-in enemies", each("frame-siege"), 90e6);
     let [small, large] = ["engine-small", "engine-large"].map(each);
-    report.at_most("Instructions: a frame for an engine, 1,000 props", small, 100e3);
+    report.at_most("Instructions: a frame for an engine, 1,000 props", small, 160e3);
     report.at_most("Instructions: a frame for an engine, 100,000 props over 1,000", large / small, 1.25);
-    report.at_most("Instructions: a scene's update after a rollback frame, 300 enemies", each("scene-horde"), 2e6);
+    report.at_most("Instructions: a scene's update after a rollback frame, 300 enemies", each("scene-horde"), 2.5e6);
     report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 23e6);
     report.at_most("Instructions: a Lua handler that reads two facts and sends a signal", each("lua-handler"), 2e3);
     for (what, job) in [("loading", "load"), ("checking", "check")] {

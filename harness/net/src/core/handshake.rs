@@ -75,6 +75,7 @@ impl Core {
         }
         let Role::Follower { follower, replica } = &mut self.role else { return Ok(()) };
         follower.received = Some(Position { epoch: roster.epoch, tick });
+        let level = world.content().clone();
         let mut new = Replica::new(world, roster.clone(), self.fault.clone());
         if let Some(old) = replica {
             new.timeline.continue_from(&old.timeline);
@@ -87,7 +88,7 @@ impl Core {
         if snapshot.is_some() {
             self.desync = None;
             self.restart_recording();
-            self.output.notices.push(Notice::Arrived { tick, commands_dropped: self.inputs.drop_doubtful() });
+            self.output.notices.push(Notice::Arrived { tick, level, commands_dropped: self.inputs.drop_doubtful() });
         }
         self.output.announce(&roster, tick, &BTreeMap::new());
         Ok(())

@@ -4,7 +4,7 @@ use super::*;
 
 const SHOP: &str = "
     goal = 'fact met 1'
-    item = [{ id = 'coin' }, { id = 'axe', name = 'Woodsman axe', equip = 'hand' }, { id = 'key' }]
+    item = [{ id = 'coin' }, { id = 'axe', name = 'Woodsman axe', equip = 'hand', value = 2 }, { id = 'key' }]
     player.items.coin = 3
     recipe = [{ id = 'cut', time = '1s', inputs = [{ item = 'coin', count = 9 }], outputs = 'key' }]
     objective = [{ id = 'arm', text = 'Find an axe', until = [{ item = 'axe' }] }]
@@ -58,7 +58,11 @@ fn a_player_trades_equips_and_talks() {
     let [shop, guard] = ["shop", "guard"].map(|key| session.find(key).unwrap());
     session.apply(0, "use", shop).unwrap();
     run(&mut session, 2);
-    assert!(session.open_menu(0).unwrap().is_some_and(|menu| menu.prop == shop && menu.entries[0].verb == "buy"));
+    let Menu { prop, currency, entries, .. } = session.open_menu(0).unwrap().unwrap();
+    assert_eq!(
+        (prop, &*currency, entries[0].stock, entries[0].price, session.price_of(shop, "key")),
+        (shop, "coin", 1, 2, Ok(1))
+    );
     assert_eq!(session.contents(shop).unwrap()[0].items.name, "Woodsman axe");
     session.choose(0, 0).unwrap();
     session.perform(0, Command::Close).unwrap();
@@ -158,8 +162,10 @@ fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
         [ErrorKind::BadArgument, ErrorKind::NotNow]
     );
     assert_eq!(replay.hash(), session.hash());
-    replay.seek(0).unwrap();
-    assert_eq!(replay.advance(0.0).unwrap().poses[0].position.x, 0.0);
+    for (tick, x) in [(90, -6.0), (75, -5.0), (0, 0.0)] {
+        replay.seek(tick).unwrap();
+        assert_eq!(replay.advance(0.0).unwrap().poses[0].position.x, x);
+    }
 
     let saved = Options { saved_game: session.save().unwrap(), ..Options::default() };
     assert_eq!(Session::alone(&level(SHOP), &saved).unwrap().inventory(0), session.inventory(0));
@@ -167,4 +173,28 @@ fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
     assert!(
         run(&mut elsewhere, 1).notices.iter().any(|it| it.kind == NoticeKind::LeftBehind && it.text.contains("shop"))
     );
+}
+
+#[test]
+fn a_players_target_is_never_something_that_has_gone() {
+    let mut session =
+        Session::alone(&level("item = [{ id = 'coin' }]\nplayer.items.coin = 1"), &Options::default()).unwrap();
+    session.drop_items(0, 0, 0).unwrap();
+    let pile = run(&mut session, 13).players[0].target;
+    session.apply(0, "loot", pile).unwrap();
+    let frame = session.advance(FRAME).unwrap();
+    assert_eq!((&frame.gone[..], frame.players[0].target), (&[pile][..], 0));
+}
+
+#[test]
+fn a_refusal_has_its_sentence_and_a_sign_its_words() {
+    let props = "prop = [{ id = 'sign', kind = 'display', at = [1, 0], content = 'Keep out' },
+        { id = 'urn', kind = 'plain', at = [0, 1], if = [{ fact = 'lit' }], reason = 'It is too dark.' }]";
+    let mut session = Session::alone(&level(props), &Options::default()).unwrap();
+    for words in ["use urn", "use sign"] {
+        session.perform_words(0, words).unwrap();
+    }
+    let refused = run(&mut session, 3).events.into_iter().find(|event| event.name == "refused").unwrap();
+    assert_eq!(refused.fields.last().map(|it| [&*it.name, &it.text]), Some(["reason", "It is too dark."]));
+    assert_eq!(session.open_menu(0).unwrap().unwrap().text, "Keep out");
 }

@@ -92,7 +92,7 @@ fn the_lobby_is_worked_from_either_peer() {
     game.run(90);
     assert_eq!(
         (&*game.notice(0, NoticeKind::PlayersLeft).text.clone(), kind(game.peers[1].advance(FRAME))),
-        ("kicked", ErrorKind::Network)
+        ("kicked", ErrorKind::Kicked)
     );
 }
 
