@@ -5,6 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=$root/target/bindings
 stock=$root/integrations/c/library/Cargo.toml
 library=${TICKWIRE_LIBRARY:-$stock}
+# shellcheck disable=SC2034 # The scripts that source this one use it.
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/integrations/c/Cargo.toml")
 
 # The shared library's files, the static one's, what names the shared one to a linker, and .NET's word for the system.
