@@ -191,20 +191,20 @@ fn a_planted_fault_is_part_of_the_last_tick_and_is_found_by_table() {
 }
 
 #[test]
-fn changes_are_listed_until_there_are_more_than_are_kept() {
+fn changes_are_listed_unless_they_are_over_four_times_the_most_so_far() {
     let mut world = world(|ctx| {
-        let count = [3, 4096, 4097, 5][ctx.tick() as usize % 4];
+        let count = [3, 4096, 4 * 4096 + 1, 5][ctx.tick() as usize % 4];
         (0..count).for_each(|npc| ctx.set(ActorId::Npc(npc), Mark(ctx.tick())));
     });
     let listed = |count: u64| Changed::Only((0..count).map(|npc| ActorId::Npc(npc).into()).collect());
     let mut seen = Bookmark::default();
     assert_eq!(world.changed_since(&mut seen), Changed::Everything);
-    for expected in [Changed::Everything, listed(5), listed(3), listed(4096)] {
+    for expected in [Changed::Everything, listed(5), listed(3), listed(4096), listed(4 * 4096 + 1)] {
         world.step(&[], &[]);
         assert_eq!(world.changed_since(&mut seen), expected);
     }
     world.rewind_to(world.tick() - 1).unwrap();
-    assert_eq!(world.changed_since(&mut seen), listed(4096));
+    assert_eq!(world.changed_since(&mut seen), listed(4 * 4096 + 1));
 }
 
 #[test]

@@ -226,7 +226,10 @@ fn a_crate_or_a_low_door_is_a_step_and_a_lift_can_be_sent_away() {
     assert_eq!(softlocks(&with_ledge(&step("kind = 'breakable'")), 1)[0], "p0 breaks step");
     takes(&with_ledge(&step("kind = 'door', open = true")), "p0 use step");
     let lift = "{ id = 'lift', kind = 'platform', at = [5, 2.5], path = [[5, 2.5, 5]], speed = 2 }";
-    assert!(softlocks(&with_ledge(lift), 1).contains(&"p0 uses lift".into()));
+    let outcome = solve(&with_ledge(lift), 1);
+    assert_eq!(outcome.softlocks[0].summary, "p0 uses lift");
+    // The bell hangs in the air beside the lift's path.
+    assert_eq!(outcome.unfinished.unwrap(), "passing bell in a fall or on a platform was not tried");
 }
 
 #[test]
