@@ -15,10 +15,9 @@ use super::scripts::{Played, Way};
 use super::search::Answer;
 use super::softlocks::{Mistake, hunt};
 
-/// Once a level is solved, shortening that and then looking for softlocks each get this share of the budget, or so many
-/// times the work so far if that is more.
+/// Once a level is solved, shortening that and then looking for softlocks each get this share of the budget, or as much
+/// as the work so far if that is more.
 const SHARE: u64 = 16;
-const TIMES_SO_FAR: u64 = 2;
 /// What each script's first comment begins with.
 const MARK: &str = "Written by `solve`, which may replace it.";
 
@@ -30,7 +29,7 @@ impl Graph<'_> {
 
     /// The work at which the next stage stops.
     pub(super) fn allowance(&self) -> u64 {
-        self.budget.work.min(self.work + (self.budget.work / SHARE).max(TIMES_SO_FAR * self.work))
+        self.budget.work.min(self.work + (self.budget.work / SHARE).max(self.work))
     }
 }
 
