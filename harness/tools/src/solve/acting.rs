@@ -25,6 +25,12 @@ pub(super) struct Run<'a> {
     /// The line that best stands for the last move, without its tick.
     pub(super) headline: String,
     pub(super) is_at_goal: bool,
+    pub(super) traces: Traces,
+}
+
+/// What happened in a run that the world it leaves does not show.
+#[derive(Clone, Default)]
+pub(super) struct Traces {
     /// Something wild happened on the way that was not meant to.
     pub(super) is_disturbed: bool,
     /// The first barrier that a walk opened and was not meant to.
@@ -50,12 +56,7 @@ impl<'a> Run<'a> {
             lines: Vec::new(),
             headline: String::new(),
             is_at_goal,
-            is_disturbed: false,
-            forced: None,
-            has_gained: false,
-            doubt: None,
-            stirred: Vec::new(),
-            activated: Vec::new(),
+            traces: Traces::default(),
         }
     }
 
@@ -83,14 +84,14 @@ impl<'a> Run<'a> {
         let mut blow = 0;
         for event in self.world.events() {
             match event.what {
-                Happening::Activated { prop, .. } => self.activated.push(self.world.authored(prop)),
-                Happening::PropChanged { prop, .. } => self.stirred.push(self.world.authored(prop)),
-                Happening::ItemsGained { .. } | Happening::FactChanged { .. } => self.has_gained = true,
+                Happening::Activated { prop, .. } => self.traces.activated.push(self.world.authored(prop)),
+                Happening::PropChanged { prop, .. } => self.traces.stirred.push(self.world.authored(prop)),
+                Happening::ItemsGained { .. } | Happening::FactChanged { .. } => self.traces.has_gained = true,
                 Happening::Damaged { target: Thing::Actor(ActorId::Player(_)), amount, .. } => blow = amount,
                 Happening::Died { actor: ActorId::Player(PlayerId(seat)), .. } => {
-                    self.is_disturbed = true;
+                    self.traces.is_disturbed = true;
                     if blow < self.world.content().player().health {
-                        self.doubt = Some(format!("p{seat} died of wounds that might have been avoided"));
+                        self.traces.doubt = Some(format!("p{seat} died of wounds that might have been avoided"));
                     }
                 }
                 _ => {}
@@ -112,7 +113,7 @@ impl<'a> Run<'a> {
             }
             self.tick()?;
         }
-        self.doubt = Some(format!("something took more than {PATIENCE_SECONDS} seconds"));
+        self.traces.doubt = Some(format!("something took more than {PATIENCE_SECONDS} seconds"));
         None
     }
 
@@ -120,7 +121,7 @@ impl<'a> Run<'a> {
     fn write(&mut self, seat: u8, words: &str) -> Option<String> {
         let line = format!("p{seat} {words}");
         if !self.cast.say(&self.world, seat, words) {
-            self.doubt = Some(format!("`{line}` cannot be written in a script"));
+            self.traces.doubt = Some(format!("`{line}` cannot be written in a script"));
             return None;
         }
         self.lines.push(format!("{} {line}", self.world.tick() + 1));
@@ -150,7 +151,7 @@ impl<'a> Run<'a> {
         if let Some((_, refusal)) = tickwire_levels::internal::refusals(&self.world).find(|it| it.0 == actor) {
             use tickwire_sim::Refusal::{Dead, InCombat, InventoryFull, OutOfReach, OutOfSight};
             if [InventoryFull, InCombat, Dead, OutOfReach, OutOfSight].contains(&refusal) {
-                self.doubt = Some(format!("`{}` was refused as {}", self.headline, refusal.name()));
+                self.traces.doubt = Some(format!("`{}` was refused as {}", self.headline, refusal.name()));
             }
             return None;
         }
@@ -174,7 +175,7 @@ impl<'a> Run<'a> {
             match harmless.map(|clock| clock.ticks).min().filter(|_| !is_pressing) {
                 Some(ticks) if waited.saturating_add(ticks) <= self.ticks_in(PATIENCE_SECONDS) => self.wait(ticks)?,
                 Some(_) => {
-                    self.doubt = Some(format!("nothing was waited for longer than {PATIENCE_SECONDS} seconds"));
+                    self.traces.doubt = Some(format!("nothing was waited for longer than {PATIENCE_SECONDS} seconds"));
                     return Some(clocks);
                 }
                 None => return Some(clocks),

@@ -136,7 +136,8 @@ impl Run<'_> {
             // One who cannot get there is in another zone, or is holding a plate down, and stays where they are.
             for other in seats.into_iter().filter(|&other| other != seat || is_alone || is_door) {
                 let mut tried = self.clone();
-                if !self.is_on_trigger(other) && tried.get_ready(other, partner).is_some() && !tried.is_disturbed {
+                if !self.is_on_trigger(other) && tried.get_ready(other, partner).is_some() && !tried.traces.is_disturbed
+                {
                     *self = tried;
                 }
             }
@@ -183,7 +184,7 @@ impl Run<'_> {
         let puzzle = self.world.prop(prop)?.as_kind::<Puzzle>()?;
         let steps: Vec<(Tag, u16)> = if puzzle.def.combination.is_empty() {
             let Some(needed) = puzzle.def.turns_needed() else {
-                self.doubt = Some(format!("no way was found to turn the tiles of {}", self.model.name(prop)));
+                self.traces.doubt = Some(format!("no way was found to turn the tiles of {}", self.model.name(prop)));
                 return None;
             };
             let (_, faces) = puzzle.def.turnables();
@@ -218,7 +219,7 @@ impl Run<'_> {
                 return Some(());
             }
         }
-        self.doubt = Some(format!("a body could not be got onto {}", self.model.name(plate)));
+        self.traces.doubt = Some(format!("a body could not be got onto {}", self.model.name(plate)));
         None
     }
 
@@ -294,7 +295,8 @@ impl Run<'_> {
                 return Some(());
             }
         }
-        self.doubt = Some(format!("nothing that repeats was watched for longer than {LONGEST_PERIOD_SECONDS} seconds"));
+        self.traces.doubt =
+            Some(format!("nothing that repeats was watched for longer than {LONGEST_PERIOD_SECONDS} seconds"));
         Some(())
     }
 }

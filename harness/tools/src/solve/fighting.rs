@@ -68,7 +68,7 @@ impl Run<'_> {
         }
         let broken = self.batter(seat, prop, weapon);
         if broken.is_none() && !self.is_at_goal && self.world.is_working(prop).is_ok() {
-            self.doubt = Some(format!("{} could not be broken", self.model.name(self.world.authored(prop))));
+            self.traces.doubt = Some(format!("{} could not be broken", self.model.name(self.world.authored(prop))));
         }
         broken
     }
@@ -161,7 +161,7 @@ impl Run<'_> {
             self.tick()?;
         }
         if are_any_left(self) {
-            self.doubt = Some(format!("a fight in {} was not won", self.world.content().room(room).id));
+            self.traces.doubt = Some(format!("a fight in {} was not won", self.world.content().room(room).id));
         }
         has_killed.then_some(())
     }

@@ -101,7 +101,7 @@ impl<'a> Graph<'a> {
         graph.take_in(&mut trial);
         if let Some(position) = trial.position {
             graph.add(position, None);
-            graph.nodes[0].doubt = graph.nodes[0].doubt.take().or(trial.doubt);
+            graph.nodes[0].doubt = graph.nodes[0].doubt.take().or(trial.traces.doubt);
         }
         graph
     }
@@ -177,24 +177,27 @@ impl<'a> Graph<'a> {
         let opens_it = |it: &Candidate| {
             it.play.seat == play.seat
                 && !it.play.deed.is_like(&play.deed)
-                && matches!(it.play.deed, Deed::Use { prop, .. } if Some(prop) == trial.forced)
+                && matches!(it.play.deed, Deed::Use { prop, .. } if Some(prop) == trial.traces.forced)
         };
         if node.slack.is_none() && node.moves.iter().any(opens_it) {
             return Edge::Idle;
         }
         // What a level says cannot tell that a crate is a step, or that a key makes a portal bar the way.
         let cuts_off = |after: &Position| {
-            let is_lost = |prop: &PropId| after.in_reach.binary_search(prop).is_err() && !trial.stirred.contains(prop);
+            let is_lost =
+                |prop: &PropId| after.in_reach.binary_search(prop).is_err() && !trial.traces.stirred.contains(prop);
             is_tame && !after.is_at_goal && node.in_reach.iter().any(is_lost)
         };
         let is_cutting = trial.position.as_ref().is_some_and(cuts_off);
         self.is_slippery |= is_cutting;
-        let is_clean = !trial.is_disturbed && trial.doubt.is_none() && !is_cutting;
-        node.doubt =
-            node.doubt.take().or(trial.doubt.filter(|_| !trial.position.as_ref().is_some_and(|it| it.is_at_goal)));
+        let is_clean = !trial.traces.is_disturbed && trial.traces.doubt.is_none() && !is_cutting;
+        node.doubt = node
+            .doubt
+            .take()
+            .or(trial.traces.doubt.filter(|_| !trial.position.as_ref().is_some_and(|it| it.is_at_goal)));
         let Some(position) = trial.position else { return Edge::Idle };
         if is_tame && is_clean && position.digest == node.digest && !position.is_at_goal {
-            if !trial.has_gained && !matches!(play.deed, Deed::Craft { .. } | Deed::Trade { .. }) {
+            if !trial.traces.has_gained && !matches!(play.deed, Deed::Craft { .. } | Deed::Trade { .. }) {
                 Arc::make_mut(&mut node.exhausted).push(play.deed);
             }
             return Edge::Idle;

@@ -29,8 +29,8 @@ pub(super) struct Sights {
 
 impl Sights {
     pub(super) fn note(&mut self, trial: &Trial) {
-        self.activated.extend(&trial.activated);
-        self.stirred.extend(&trial.stirred);
+        self.activated.extend(&trial.traces.activated);
+        self.stirred.extend(&trial.traces.stirred);
     }
 
     pub(super) fn note_state(&mut self, position: &Position, node: usize) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tickwire_levels::internal::Cast;
 use tickwire_sim::{ActorId, Command, PropId, World};
 
-use super::acting::Run;
+use super::acting::{Run, Traces};
 use super::atlas::{Atlas, Chart, Reader};
 use super::clocks::{Clock, Urgency};
 use super::listing::Lister;
@@ -46,12 +46,7 @@ pub(super) struct Position {
 pub(super) struct Trial {
     /// `None` if the move could not be made.
     pub(super) position: Option<Position>,
-    pub(super) is_disturbed: bool,
-    pub(super) forced: Option<PropId>,
-    pub(super) has_gained: bool,
-    pub(super) doubt: Option<String>,
-    pub(super) stirred: Vec<PropId>,
-    pub(super) activated: Vec<PropId>,
+    pub(super) traces: Traces,
     pub(super) charted: Atlas,
     pub(super) work: u64,
 }
@@ -65,8 +60,7 @@ impl Trial {
         let mut charted = Atlas::default();
         let clocks = clocks.or(run.is_at_goal.then(Vec::new));
         let position = clocks.map(|clocks| take_stock(&run, atlas, &mut charted, &clocks));
-        let Run { is_disturbed, forced, has_gained, doubt, stirred, activated, .. } = run;
-        Self { position, is_disturbed, forced, has_gained, doubt, stirred, activated, charted, work: work.get() }
+        Self { position, traces: run.traces, charted, work: work.get() }
     }
 }
 

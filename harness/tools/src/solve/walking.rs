@@ -64,12 +64,12 @@ impl Run<'_> {
     /// Walks within the zone, where a failure is the walker's and not the level's.
     pub(super) fn approach(&mut self, seat: u8, to: Place) -> Option<()> {
         let walked = self.walk(seat, to, None).and_then(|()| self.edge_up(seat, to));
-        if walked.is_none() && !self.is_at_goal && self.doubt.is_none() && !self.is_disturbed {
+        if walked.is_none() && !self.is_at_goal && self.traces.doubt.is_none() && !self.traces.is_disturbed {
             let place = match to {
                 Place::Prop(prop) => self.model.name(self.world.authored(prop)).into(),
                 Place::Point(_, at) => format!("{at:.1}"),
             };
-            self.doubt = Some(format!("p{seat} found a way to {place} and could not follow it"));
+            self.traces.doubt = Some(format!("p{seat} found a way to {place} and could not follow it"));
         }
         walked
     }
@@ -101,17 +101,18 @@ impl Run<'_> {
         avoids.retain(|&prop| Some(prop) != by && !is_left(prop));
         let trip = Trip { to, by, avoids: &avoids };
         let mut careful = self.clone();
-        let was_disturbed = std::mem::take(&mut self.is_disturbed);
+        let was_disturbed = std::mem::take(&mut self.traces.is_disturbed);
         let walked = self.walk_straight(seat, &trip);
-        if !self.is_at_goal && (self.is_disturbed || (walked.is_none() && by.is_none())) {
-            careful.is_disturbed = false;
-            let is_better = careful.walk_by_turns(seat, &trip).is_some() && !careful.is_disturbed;
+        if !self.is_at_goal && (self.traces.is_disturbed || (walked.is_none() && by.is_none())) {
+            careful.traces.is_disturbed = false;
+            let is_better = careful.walk_by_turns(seat, &trip).is_some() && !careful.traces.is_disturbed;
             if is_better || careful.is_at_goal {
-                *self = Self { is_disturbed: was_disturbed, ..careful };
+                *self = careful;
+                self.traces.is_disturbed = was_disturbed;
                 return is_better.then_some(());
             }
         }
-        self.is_disturbed |= was_disturbed;
+        self.traces.is_disturbed |= was_disturbed;
         walked
     }
 
@@ -161,8 +162,10 @@ impl Run<'_> {
         let mut avoids = self.model.barriers(&self.world);
         avoids.retain(|&prop| prop != passage);
         let passed = self.pass(seat, passage, &Trip { to: Place::Prop(passage), by: Some(passage), avoids: &avoids });
-        if passed.is_none() && !self.is_disturbed {
-            self.doubt.get_or_insert_with(|| format!("p{seat} could not get through {}", self.model.name(passage)));
+        if passed.is_none() && !self.traces.is_disturbed {
+            self.traces
+                .doubt
+                .get_or_insert_with(|| format!("p{seat} could not get through {}", self.model.name(passage)));
         }
         passed
     }
@@ -172,9 +175,9 @@ impl Run<'_> {
         if found.activation() == Activation::Trigger {
             let words = point_words(found.position());
             self.step_off(seat, passage)?;
-            let known = self.activated.len();
+            let known = self.traces.activated.len();
             self.follow(seat, words, trip)?;
-            return self.activated[known..].contains(&passage).then_some(());
+            return self.traces.activated[known..].contains(&passage).then_some(());
         } else if !self.query(Place::Prop(passage))?.is_met(&self.world, self.actor(seat)) {
             self.follow(seat, format!("goto {}", word(self.model.name(passage))), trip)?;
         }
@@ -196,7 +199,7 @@ impl Run<'_> {
             near.iter().all(|&it| !self.model.is_barrier(&self.world, it) && self.model.destination(it).is_none())
         };
         let Some(spot) = spots.filter(is_free).max_by_key(is_quiet) else {
-            self.doubt = Some(format!("p{seat} found no way to step off {}", self.model.name(trigger)));
+            self.traces.doubt = Some(format!("p{seat} found no way to step off {}", self.model.name(trigger)));
             return None;
         };
         self.follow(seat, point_words(spot), &Trip { to: Place::Point(room, spot), by: None, avoids: &[] })
@@ -215,7 +218,7 @@ impl Run<'_> {
             } else if self.cast.is_stuck(seat) {
                 return None;
             } else if self.world.is_dead(actor)
-                && (self.doubt.is_none() || self.world.content().player().respawn.is_zero())
+                && (self.traces.doubt.is_none() || self.world.content().player().respawn.is_zero())
             {
                 // The walk was into a deadly trap, and this is where it ends.
                 self.say(seat, "move 0 0".into())?;
@@ -231,12 +234,12 @@ impl Run<'_> {
         for event in self.world.events() {
             match event.what {
                 Happening::Entered { prop, thing, .. } if thing == Thing::Actor(walker) => {
-                    self.is_disturbed |= trip.avoids.contains(&prop);
+                    self.traces.is_disturbed |= trip.avoids.contains(&prop);
                 }
                 Happening::Succeeded { actor, command, .. } if actor == walker => {
                     let forced = command.target().filter(|it| trip.avoids.contains(it));
-                    self.is_disturbed |= forced.is_some();
-                    self.forced = self.forced.or(forced);
+                    self.traces.is_disturbed |= forced.is_some();
+                    self.traces.forced = self.traces.forced.or(forced);
                 }
                 _ => {}
             }
@@ -250,7 +253,7 @@ impl Run<'_> {
         let is_past = self.search(seat, &avoiding(query, &[door])).is_some();
         let is_timed = self.model.has(door, "auto_close") || self.lines.len() > 1;
         if !is_past && is_timed && self.world.distance_to(self.actor(seat), door).is_some_and(|it| it < NEAR_MISS) {
-            self.doubt = Some(format!("{} shut just before p{seat} got to it", self.model.name(door)));
+            self.traces.doubt = Some(format!("{} shut just before p{seat} got to it", self.model.name(door)));
         }
         is_past.then_some(())
     }
