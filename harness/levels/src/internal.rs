@@ -4,11 +4,13 @@
 
 pub use crate::files::diagnostic::{error_about, warning_about};
 pub use crate::files::generated::compile_generated;
+pub use crate::files::include::files_named;
 pub use crate::files::kind::{FileKind, GUESS_MARK};
 pub use crate::files::lint::actions::action_of;
 pub use crate::files::lint::with_lints;
 pub use crate::files::printable::{is_terminal_control, printable};
 pub use crate::files::schema::{IdReference, Kind, LevelSchema};
+pub use crate::files::toml_text::{inline as toml_value, key as toml_key};
 #[cfg(feature = "import")]
 pub use crate::import::stamp::{Authorship, authorship};
 pub use crate::script::cast::{Cast, read_command};

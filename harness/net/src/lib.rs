@@ -36,6 +36,7 @@ mod history;
 mod input_queue;
 mod notice;
 mod pacer;
+mod predictions;
 mod replica;
 mod roster;
 mod session;
@@ -54,6 +55,9 @@ pub use error::{DriverError, JoinRefusal};
 pub use ggrs;
 pub use input_queue::InputQueue;
 pub use notice::{Departure, Desync, Notice};
+// For `tickwire-api`, which pins this crate's exact version.
+#[doc(hidden)]
+pub use predictions::Predictions;
 pub use session::{GgrsConfig, HeldControls, Token, confirmed_frames, handle_requests, session_builder};
 pub use settings::{MatchKey, Settings};
 pub use simulated::{Conditions, Endpoint, Network};

@@ -6,6 +6,7 @@ use tickwire_levels::internal::read_command;
 use tickwire_sim::{self as sim, Angle, Button, Fx, Input, PropId, Request, Tag, Vec3};
 
 use crate::error::narrow;
+use crate::session::Source;
 use crate::{ErrorKind, PlayerId, Result, Session, ThingId};
 
 /// What a player holds. It stays so until it is set again, and every press is seen, however short.
@@ -93,6 +94,10 @@ impl Controls {
 impl Session {
     /// Sets what a local player holds.
     pub fn set_controls(&mut self, player: PlayerId, controls: &Controls) -> Result<()> {
+        if let Source::Stepped(stepper) = &mut self.source {
+            stepper.inputs_of(player)?.push(controls.input()?);
+            return Ok(());
+        }
         Ok(self.driver_mut()?.input(sim::PlayerId(player), controls.input()?)?)
     }
 
@@ -199,6 +204,10 @@ impl Session {
     }
 
     fn queue(&mut self, player: PlayerId, command: sim::Command) -> Result<()> {
+        if let Source::Stepped(stepper) = &mut self.source {
+            stepper.inputs_of(player)?.push_command(command);
+            return Ok(());
+        }
         Ok(self.driver_mut()?.command(sim::PlayerId(player), command)?)
     }
 
@@ -210,7 +219,7 @@ impl Session {
         self.thing(id)?.prop().ok_or_else(|| bad(format_args!("thing {id} is no prop")))
     }
 
-    fn word(&self, what: &str, word: &str) -> Result<Tag> {
+    pub(crate) fn word(&self, what: &str, word: &str) -> Result<Tag> {
         let is_known = self.view()?.content().word(Tag::new(word)).is_some();
         if is_known { Ok(Tag::new(word)) } else { Err(bad(format_args!("the level has no {what} {word:?}"))) }
     }

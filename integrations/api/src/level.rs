@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tickwire_levels::files::{BUILTIN_LEVEL, Diagnostics, Source, barrow, check_level, compile_level};
+use tickwire_levels::internal::files_named;
 use tickwire_sim::{self as sim, Bounds, Content, Rules, Severity};
 
 use crate::frame::float;
@@ -72,6 +73,11 @@ impl Level {
     pub fn load(rules: &Rules, files: &[LevelFile]) -> Result<Self> {
         let loaded = source_of(files)?.and_then(|source| compile_level(rules, source));
         Ok(loaded.map_err(|problems| ErrorKind::BadLevel.because(problems))?.content.into())
+    }
+
+    /// The files that one of a level's files includes or lists as scripts, by path from its folder. Fetch those for `load`.
+    pub fn files_named(file: &LevelFile) -> Vec<String> {
+        Source::from_bytes(file.path.as_ref(), &file.bytes).map(|source| files_named(&source)).unwrap_or_default()
     }
 
     /// Lists the errors and the warnings of a level's files, as the command line's `check` does.

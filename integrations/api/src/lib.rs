@@ -49,5 +49,5 @@ pub use menus::{Menu, MenuEntry};
 pub use news::{EventStatus, Field, Notice, NoticeKind, WorldEvent};
 pub use queries::{Amount, Dialogue, ItemStack, Objective, Prompt, Recipe, Reply};
 pub use replays::Verification;
-pub use rust_only::{Error, Result};
+pub use rust_only::{Error, Result, Stepper};
 pub use session::{Options, Session};

@@ -119,6 +119,7 @@ impl Session {
 
     /// Raises one of the level's named triggers, on the same tick for all.
     pub fn trigger(&mut self, name: &str) -> Result<()> {
+        self.word("trigger", name)?;
         Ok(self.driver_mut()?.trigger(name)?)
     }
 

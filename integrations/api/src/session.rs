@@ -9,7 +9,7 @@ use crate::error::narrow;
 use crate::link::Link;
 use crate::presenter::Presenter;
 use crate::replays::{Replay, Tape};
-use crate::{ErrorKind, EventStatus, Frame, Level, Notice, NoticeKind, PlayerId, Result, Stage};
+use crate::{ErrorKind, EventStatus, Frame, Level, Notice, NoticeKind, PlayerId, Result, Stage, Stepper};
 
 /// The longest that one frame can be said to take.
 const LONGEST_FRAME: Duration = Duration::from_secs(86_400);
@@ -41,13 +41,20 @@ pub struct Options {
 pub(crate) enum Source {
     Match(Box<Driver<Link>>),
     Replay(Box<Replay>),
+    Stepped(Box<Stepper>),
 }
 
 impl Source {
+    fn has_no_driver(&self) -> crate::Error {
+        let what = if let Self::Replay(_) = self { "is a replay" } else { "is stepped by the game's own rollback" };
+        ErrorKind::NotNow.because(format_args!("this session {what}"))
+    }
+
     pub(crate) fn world(&self) -> Option<&World> {
         match self {
             Self::Match(driver) => driver.world(),
             Self::Replay(replay) => Some(replay.world()),
+            Self::Stepped(stepper) => Some(stepper.world()),
         }
     }
 }
@@ -99,7 +106,18 @@ impl Session {
     /// Begins a match that others can join, before its first tick or after.
     pub fn host(level: &Level, options: &Options) -> Result<Self> {
         let settings = options.settings()?;
-        let (content, players) = (level.content.clone(), settings.players.iter().copied());
+        let host = |world| Ok(Source::Match(Driver::host(world, Link::open(&options.udp)?, &settings)?.into()));
+        Self::begin_on(level, options, &settings.players, host)
+    }
+
+    /// Makes a new world or loads a saved one, with some players in its seats.
+    pub(crate) fn begin_on(
+        level: &Level,
+        options: &Options,
+        seated: &[sim::PlayerId],
+        source: impl FnOnce(World) -> Result<Source>,
+    ) -> Result<Self> {
+        let (content, players) = (level.content.clone(), seated.iter().copied());
         let mut left_behind = Vec::new();
         let world = if options.saved_game.is_empty() {
             World::new(content, options.seed, players)
@@ -111,8 +129,7 @@ impl Session {
             arrival.world
         };
         let first_events = world.events().to_vec();
-        let driver = Driver::host(world, Link::open(&options.udp)?, &settings)?;
-        let mut session = Self::new(Source::Match(driver.into()), &options.players);
+        let mut session = Self::new(source(world)?, &options.players);
         session.notices.extend(left_behind.iter().map(|record| Notice::left_behind(0, record)));
         session.first_events = first_events;
         Ok(session)
@@ -154,6 +171,12 @@ impl Session {
         }
         let share = match &mut self.source {
             Source::Replay(replay) => replay.advance(elapsed, &mut self.presenter, &mut self.notices)?,
+            Source::Stepped(stepper) => {
+                let (share, notices) = stepper.finish_frame(elapsed);
+                self.presenter.frame.stage = Stage::Playing;
+                self.hear(notices)?;
+                share
+            }
             Source::Match(driver) => {
                 driver.transport_mut().now += elapsed;
                 let notices = driver.advance()?;
@@ -197,14 +220,14 @@ impl Session {
     pub(crate) fn driver(&self) -> Result<&Driver<Link>> {
         match &self.source {
             Source::Match(driver) => Ok(driver),
-            Source::Replay(_) => Err(ErrorKind::NotNow.because("this session is a replay")),
+            other => Err(other.has_no_driver()),
         }
     }
 
     pub(crate) fn driver_mut(&mut self) -> Result<&mut Driver<Link>> {
         match &mut self.source {
             Source::Match(driver) => Ok(driver),
-            Source::Replay(_) => Err(ErrorKind::NotNow.because("this session is a replay")),
+            other => Err(other.has_no_driver()),
         }
     }
 

@@ -43,7 +43,7 @@ impl Api {
     /// Reads the facade that is beside this crate.
     pub fn read() -> Result<Self> {
         let mut paths = Self::folder().read_dir()?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
-        paths.retain(|path| !path.ends_with("rust_only.rs"));
+        paths.retain(|path| !path.ends_with("rust_only"));
         paths.sort();
         Self::parse(&paths.iter().map(std::fs::read_to_string).collect::<std::io::Result<Vec<_>>>()?)
     }

@@ -10,6 +10,7 @@ use tickwire_sim::{Problem, Severity, Value};
 use super::kind::FileKind;
 use super::node::Node;
 use super::parse::{Location, parse};
+use super::schema::list_at;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const MAX_FILES: usize = 1024;
@@ -26,6 +27,13 @@ pub(super) struct MergedLevel {
 
 fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// What a level's file includes or lists as scripts, by path from its folder. One that cannot be parsed names nothing.
+pub fn files_named(source: &Source) -> Vec<String> {
+    let level = parse(source, 0).map(|(level, _)| level).unwrap_or_default();
+    let names = ["include", "scripts"].into_iter().flat_map(|key| list_at(&level, key)).filter_map(Value::as_text);
+    names.map(|name| name.replace('\\', "/")).collect()
 }
 
 impl MergedLevel {

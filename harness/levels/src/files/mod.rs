@@ -2,7 +2,7 @@
 
 pub(crate) mod diagnostic;
 pub(crate) mod generated;
-mod include;
+pub(crate) mod include;
 pub(crate) mod kind;
 pub(crate) mod lint;
 mod node;
@@ -12,6 +12,7 @@ pub(crate) mod printable;
 pub(crate) mod schema;
 pub(crate) mod scripted;
 pub(crate) mod source;
+pub(crate) mod toml_text;
 pub(crate) mod unicode;
 
 use std::path::Path;

@@ -198,3 +198,16 @@ fn a_refusal_has_its_sentence_and_a_sign_its_words() {
     assert_eq!(refused.fields.last().map(|it| [&*it.name, &it.text]), Some(["reason", "It is too dark."]));
     assert_eq!(session.open_menu(0).unwrap().unwrap().text, "Keep out");
 }
+
+#[test]
+fn a_trigger_is_raised_if_the_level_has_it_and_is_otherwise_an_error() {
+    let script = "scripts = ['a.lua']\nscript = [{ id = 's', on = { trigger = 'bell' }, then = [{ fact = 'rung' }] }]";
+    let files = [file("a.toml", script), file("a.lua", "on.trigger('horn', function() facts.blown = 1 end)")];
+    let mut session = Session::alone(&Level::load(&Rules::standard(), &files).unwrap(), &Options::default()).unwrap();
+    run(&mut session, 2);
+    assert_eq!(kind(session.trigger("hron")), ErrorKind::BadArgument);
+    session.trigger("Bell").unwrap();
+    session.trigger("horn").unwrap();
+    run(&mut session, 5);
+    assert_eq!((session.fact("rung"), session.fact("blown")), (Ok(1), Ok(1)));
+}

@@ -52,3 +52,10 @@ fn rooms_have_their_walls_and_slopes() {
     assert_eq!(rooms[1].solids[0].corners[2], Vec3 { x: 3.0, y: 4.0, z: 2.0 });
     assert!(rooms[1].solids[1].corners.iter().all(|corner| corner.z == (corner.x - 5.0) / 4.0));
 }
+
+#[test]
+fn a_file_says_which_others_it_needs() {
+    let named = |text| Level::files_named(&file("a.toml", text));
+    assert_eq!(named("Include = 'parts\\b.toml'\nscripts = ['a.lua', 'b.lua']"), ["parts/b.toml", "a.lua", "b.lua"]);
+    assert!(named("on.start(function() end)").is_empty());
+}

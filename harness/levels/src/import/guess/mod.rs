@@ -18,9 +18,10 @@ use super::convert::{Layout, NAMING};
 use super::geometry::number;
 use super::mapping::RoomIds;
 use super::model::{Field, Project, folded};
-use super::write::{comment, key, lines, table, text};
+use super::write::{comment, lines, table, text};
 use crate::collect::CollectOrdered;
 use crate::files::schema::LevelSchema;
+use crate::files::toml_text::key;
 
 /// `kept` is the layout of an earlier import.
 pub(super) fn guess(project: &Project, schema: &LevelSchema, kept: Option<&Layout>) -> String {

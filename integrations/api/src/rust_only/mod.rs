@@ -1,9 +1,12 @@
 //! What the bindings leave out, because only Rust has a use for it.
 
+mod stepper;
+
 use std::sync::Arc;
 
 use tickwire_sim::{Content, World};
 
+pub use self::stepper::Stepper;
 use crate::{ErrorKind, Level, Session};
 
 /// A call that failed. It has changed nothing, unless it was [`Session::advance`].
@@ -30,6 +33,13 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl From<Arc<Content>> for Level {
     fn from(content: Arc<Content>) -> Self {
         Self { content }
+    }
+}
+
+impl Level {
+    /// The compiled level, for what the facade does not ask of it.
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
     }
 }
 
