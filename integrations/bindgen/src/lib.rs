@@ -14,6 +14,7 @@ macro_rules! put {
 mod c;
 mod cpp;
 mod csharp;
+mod godot;
 mod javascript;
 mod model;
 mod reading;

@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 
 use crate::model::{Api, Field, Function, Named, Receiver, Scalar, Type, Variant};
 
-fn owned(sort: &Type) -> String {
+pub(crate) fn owned(sort: &Type) -> String {
     match sort {
         Type::Scalar(Scalar::Tick) => "u64".into(),
         Type::Scalar(scalar) => format!("{scalar:?}").to_lowercase(),

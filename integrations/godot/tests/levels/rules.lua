@@ -1,0 +1,1 @@
+on.start(function() facts.began = 7 end)

@@ -1,0 +1,175 @@
+extends "suite.gd"
+
+const Scenes: GDScript = preload("scenes.gd")
+const SHOP: String = """
+item = [{ id = 'coin' }, { id = 'iron', name = '[b]iron[/b]' }, { id = 'nail' }]
+recipe = [{ id = 'nail', inputs = 'iron', outputs = 'nail' }]
+prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { iron = 3 } }]
+player = { items = { coin = 2 } }
+"""
+
+
+func _match() -> TickwireMatch:
+	var game: TickwireMatch = TickwireMatch.new()
+	root.add_child(game)
+	game.set_process(false)
+	return game
+
+
+func _level(text: String) -> TickwireLevel:
+	return TickwireLevel.load(TickwireSource.gather("res://level.toml", text.to_utf8_buffer()))
+
+
+func _run(game: TickwireMatch, frames: int) -> void:
+	for frame: int in frames:
+		game._process(1.0 / 60)
+
+
+func _view(is_flat: bool) -> Node:
+	var view: Node = Node2D.new() if is_flat else Node3D.new()
+	view.set_script(TickwireView)
+	return view
+
+
+func _press(panel: TickwirePanel, label: String) -> void:
+	panel.refresh()
+	var buttons: Array[Node] = panel.find_children("*", "Button", true, false)
+	buttons.filter(func(it: Button) -> bool: return label in it.text)[0].pressed.emit()
+
+
+func _words(panel: TickwirePanel) -> String:
+	panel.refresh()
+	return "|".join(panel.find_children("*", "Label", true, false).map(func(it: Label) -> String: return it.text))
+
+
+func test_the_input_map_plays_a_scene_whose_own_nodes_follow() -> void:
+	for is_flat: bool in [true, false]:
+		var game: TickwireMatch = _match()
+		var level: Node = Scenes.cellar(is_flat)
+		var gem: Node = level.get_node("Vault/Gem")
+		gem.add_child(Node.new())
+		var view: Node = _view(is_flat)
+		view.game = game
+		view.add_child(level)
+		view.follower = Node2D.new() if is_flat else Node3D.new()
+		view.add_child(view.follower)
+		root.add_child(view)
+		var heard: Array[String] = []
+		game.event_confirmed.connect(func(event: TickwireWorldEvent) -> void: heard.append(event.name))
+		expect(game.play_alone(TickwireBake.new(level).compile()), OK)
+		_run(game, 10)
+		expect([level.get_node("Hall").visible, level.get_node("Vault").visible], [true, false])
+		expect(game.prompts()[0].verb, "use")
+		Input.action_press(&"tickwire_interact")
+		_run(game, 2)
+		Input.action_release(&"tickwire_interact")
+		await process_frame
+		_run(game, 60)
+		expect(game.looks[game.session.find("iron_door")].phase, "open")
+		Input.action_press(&"tickwire_right")
+		_run(game, 120)
+		Input.action_release(&"tickwire_right")
+		expect("teleported" in heard)
+		expect([level.get_node("Hall").visible, gem.is_visible_in_tree()], [false, true])
+		expect(view.node_of(game.session.find("gem")), gem)
+		expect(view.node_of(game.player.actor).global_position, view.follower.global_position)
+		expect(view.follower.global_position.x > 40 * (32 if is_flat else 1))
+		game.leave()
+		expect([gem.visible, game.things.size()], [false, 0])
+
+
+func test_a_late_view_catches_up_and_a_scene_is_animated_by_phase() -> void:
+	var door: Node3D = Node3D.new()
+	var animator: AnimationPlayer = AnimationPlayer.new()
+	animator.add_animation_library("", AnimationLibrary.new())
+	animator.get_animation_library("").add_animation("opening", Animation.new())
+	door.add_child(animator)
+	animator.owner = door
+	var game: TickwireMatch = _match()
+	game.play_alone(_level("prop = [{ id = 'door', kind = 'door', at = [1, 2] }]"))
+	_run(game, 2)
+	var view: Node = _view(false)
+	view.scenes["door"] = Scenes.save(door, "user://door.tscn")
+	root.add_child(view)
+	var id: int = game.session.find("door")
+	expect(view.node_of(id).position, Vector3(1, 0, -2))
+	game.apply("use", id)
+	_run(game, 3)
+	expect(view.node_of(id).get_child(0).assigned_animation, "opening")
+	game.session.change_level(_level("name = 'next'"), 0)
+	_run(game, 30)
+	expect([game.level.name(), view.node_of(id), game.things.size()], ["next", null, 1])
+	expect(view.node_of(game.player.actor).is_visible_in_tree())
+
+
+func test_the_panels_buy_and_craft() -> void:
+	var game: TickwireMatch = _match()
+	var hud: Control = load("res://addons/tickwire/panels/hud.tscn").instantiate()
+	root.add_child(hud)
+	for panel: TickwirePanel in hud.get_children():
+		panel.is_open = true
+	game.play_alone(_level(SHOP))
+	_run(game, 10)
+	expect_in("[E] ", _words(hud.get_node("Prompt")))
+	game.apply("use", game.player.target)
+	_run(game, 3)
+	_press(hud.get_node("Dialogue"), "iron")
+	_run(game, 3)
+	expect_in("1 coin|1 [b]iron[/b]", _words(hud.get_node("Inventory")))
+	_press(hud.get_node("Dialogue"), "Close")
+	_press(hud.get_node("Crafting"), "Craft")
+	_run(game, 3)
+	expect_in("1 nail", _words(hud.get_node("Inventory")))
+	expect_in("Health 100", _words(hud.get_node("Status")))
+	expect_in("1 in the match", _words(hud.get_node("Network")))
+
+
+func test_a_level_finds_its_files_however_they_were_saved() -> void:
+	write("user://clean/main.toml", "name = 'a'\nscripts = ['rules.lua']")
+	write("user://clean/rules.lua", "on.start(function() facts.x = 1 end)")
+	write("user://odd/main.toml", "\ufeffname = 'a'\r\ninclude = 'Parts\\More.TOML'")
+	write("user://odd/parts/more.toml", "scripts = '../RULES.lua'")
+	write("user://odd/rules.lua", "on.start(function()\r\n facts.x = 1 end)")
+	expect(load("user://odd/main.toml").compile().hash(), load("user://clean/main.toml").compile().hash())
+
+
+func test_a_misuse_is_an_error_that_names_its_cause() -> void:
+	var game: TickwireMatch = _match()
+	var said: Array[String] = []
+	game.failed.connect(func(error: TickwireError) -> void: said.append(error.kind))
+	write("user://bad.toml", "scripts = ['gone.lua']")
+	game.source = load("user://bad.toml")
+	expect(game.play_alone(), FAILED)
+	expect(game.host(_level(SHOP), "0.0.0.0:0"), FAILED)
+	expect(game.join("nowhere"), FAILED)
+	expect(said, ["bad_level", "bad_argument", "bad_argument"])
+	game.play_alone(_level(SHOP))
+	_run(game, 2)
+	var misuses: Dictionary[String, Callable] = {
+		"jump": game.perform.bind("jmup"),
+		"`prop`: -1": game.apply.bind("use", -1),
+		"999": game.session.contents.bind(999),
+		"`level`: it is null": game.session.change_level.bind(null, 0),
+	}
+	for cause: String in misuses:
+		misuses[cause].call()
+		expect_in(cause, TickwireError.last().message)
+	expect([game.perform("jump"), TickwireError.last()], [OK, null])
+
+
+func test_a_handler_can_leave_and_a_replay_keeps_the_one_before() -> void:
+	var game: TickwireMatch = _match()
+	game.replay_path = "user://replays/last.twr"
+	game.event_confirmed.connect(_leave_after_five.bind(game))
+	for path: String in ["user://replays/last.twr", "user://replays/last-2.twr"]:
+		game.play_alone(_level(SHOP))
+		_run(game, 6)
+		game.perform("cancel")
+		_run(game, 6)
+		expect(game.stage, "left")
+		expect(TickwireSession.verify(FileAccess.get_file_as_bytes(path)).is_good)
+
+
+func _leave_after_five(event: TickwireWorldEvent, game: TickwireMatch) -> void:
+	if event.tick > 5:
+		game.leave()
