@@ -1,0 +1,83 @@
+//! Levels from the asset server.
+
+use std::path::PathBuf;
+
+use super::*;
+
+const LEVEL: &str = "name = 'yard'\r\nscripts = ['..\\Rules\\yard.LUA']\r\nplayer = { items = { coin = 3 } }\r\nitem = [{ id = 'coin' }]\r\n";
+
+fn project(name: &str, lua: &str) -> (App, PathBuf) {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    for (path, text) in [("levels/yard.toml", LEVEL), ("rules/yard.lua", lua)] {
+        std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(path), text).unwrap();
+    }
+    let mut app = app_with(AssetPlugin { file_path: folder.display().to_string(), ..default() });
+    let level = app.world().resource::<AssetServer>().load("levels/yard.toml");
+    app.insert_resource(Start::alone(level));
+    (app, folder)
+}
+
+#[track_caller]
+fn run_until(app: &mut App, is_done: impl Fn(&mut App) -> bool) {
+    for _ in 0..5000 {
+        app.update();
+        if is_done(app) {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    panic!("it never happened; failures: {:?}", app.world().resource::<Heard>().failures);
+}
+
+fn edit(app: &App, file: PathBuf, text: &str) {
+    std::fs::write(file, text).unwrap();
+    app.world().resource::<AssetServer>().reload("levels/yard.toml");
+}
+
+fn has_failed(app: &mut App) -> bool {
+    !app.world().resource::<Heard>().failures.is_empty()
+}
+
+#[test]
+fn an_edit_is_played_at_once_and_the_player_keeps_their_place() {
+    let (mut app, folder) =
+        project("edit", "on.start(function() for _, p in ipairs(players()) do p:give('coin') end end)");
+    run_until(&mut app, |app| count(app, "player") == 1);
+    let place =
+        |app: &mut App| app.world_mut().query::<(&Transform, &Player)>().single(app.world()).unwrap().0.translation.x;
+    walk_east(&mut app, 1.0);
+    run_until(&mut app, |app| place(app) > 5.0);
+    walk_east(&mut app, 0.0);
+    let before = game(&mut app).inventory(0).unwrap();
+
+    edit(&app, folder.join("levels/yard.toml"), &format!("{LEVEL}prop = [{{ kind = 'dor', at = [1, 1] }}]"));
+    run_until(&mut app, has_failed);
+    assert!(app.world().resource::<Heard>().failures[0].contains("`door`") && place(&mut app) > 5.0);
+
+    edit(&app, folder.join("levels/yard.toml"), &format!("{LEVEL}prop = [{{ kind = 'door', at = [1, 1] }}]"));
+    run_until(&mut app, |app| count(app, "door") == 1);
+    assert!(place(&mut app) > 5.0);
+    assert_eq!(game(&mut app).inventory(0).unwrap(), before);
+    assert_mirrored(&mut app);
+}
+
+#[test]
+fn a_level_that_begins_with_an_error_is_played_once_it_is_mended() {
+    let (mut app, folder) = project("mend", "on.strat(function() end)");
+    run_until(&mut app, has_failed);
+    app.update();
+    assert!(matches!(&app.world().resource::<Heard>().failures[..], [only] if only.contains("yard.lua")));
+    edit(&app, folder.join("rules/yard.lua"), "on.start(function() end)");
+    run_until(&mut app, |app| count(app, "player") == 1);
+}
+
+#[test]
+fn a_missing_level_is_named() {
+    let mut app = app();
+    let level = app.world().resource::<AssetServer>().load("nowhere.toml");
+    app.insert_resource(Start::host(level, playing(&[0])));
+    run_until(&mut app, has_failed);
+    assert!(app.world().resource::<Heard>().failures[0].contains("nowhere.toml"));
+    assert!(!app.world().contains_resource::<Start>());
+}
