@@ -20,7 +20,19 @@ jobs:
       - uses: actions/setup-dotnet@v4
         with:
           dotnet-version: 10.0.x
+      - uses: chickensoft-games/setup-godot@v2
+        with:
+          version: 4.6.3
+          use-dotnet: false
       - run: .ci/run
+
+  bevy:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
+      - run: .ci/bevy
 
   test:
     strategy:
@@ -73,6 +85,7 @@ jobs:
       - run: integrations/c/package
       - run: integrations/csharp/package
       - run: integrations/js/package
+      - run: integrations/godot/package
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ matrix.os }}

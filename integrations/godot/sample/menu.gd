@@ -47,7 +47,7 @@ func _connect(is_host: bool) -> void:
 
 func _show_if_out(stage: String) -> void:
 	visible = stage == "left"
-	if visible:
+	if visible and is_inside_tree():
 		%Play.grab_focus()
 
 

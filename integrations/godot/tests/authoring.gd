@@ -71,7 +71,7 @@ func test_every_key_of_every_kind_is_in_the_inspector() -> void:
 	for kind: String in kinds:
 		prop.kind = kind
 		var listed: Array = prop.get_property_list().map(
-			func(it: Dictionary) -> String: return it.name.get_slice("/", 1)
+			func(it: Dictionary) -> String: return it.name.get_slice("/", 1).trim_suffix("__count")
 		)
 		var missing: Array = kinds[kind]["keys"].keys().filter(func(key: String) -> bool: return key not in listed)
 		expect(missing, ["room", "at"])
@@ -79,12 +79,12 @@ func test_every_key_of_every_kind_is_in_the_inspector() -> void:
 
 func test_the_inspector_s_properties_make_lists_and_choices() -> void:
 	var prop: Node = Scenes.add(_kept(Scenes.layout()), TickwirePropPart, "Prop", 0, 0)
-	prop.set("keys/outputs/_count", 2)
+	prop.set("keys/outputs__count", 2)
 	prop.set("keys/outputs/1/delay", "1s")
 	prop.set("keys/input/_choice", "hold")
 	prop.set("keys/input/hold", "2s")
 	expect(prop.keys, {"outputs": [null, {"delay": "1s"}], "input": {"hold": "2s"}})
-	prop.set("keys/outputs/_count", 0)
+	prop.set("keys/outputs__count", 0)
 	prop.set("keys/input/_choice", "auto")
 	expect(prop.keys, {"input": "auto"})
 
@@ -144,7 +144,7 @@ func test_baking_never_replaces_what_was_typed() -> void:
 func test_the_solver_finds_the_way_or_says_what_blocks_it() -> void:
 	var level: Node = _kept(Scenes.cellar())
 	expect_in("p0 use lever", Dock.describe(await _solve(level)))
-	level.get_node("Hall/Lever").set("keys/outputs/_count", 0)
+	level.get_node("Hall/Lever").set("keys/outputs__count", 0)
 	var report: String = Dock.describe(await _solve(level))
 	expect_in("Stuck", report)
 	expect_in("iron_door", report)

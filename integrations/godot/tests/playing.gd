@@ -4,7 +4,8 @@ const Scenes: GDScript = preload("scenes.gd")
 const SHOP: String = """
 item = [{ id = 'coin' }, { id = 'iron', name = '[b]iron[/b]' }, { id = 'nail' }]
 recipe = [{ id = 'nail', inputs = 'iron', outputs = 'nail' }]
-prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { iron = 3 } }]
+prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { iron = 3 } },
+	{ id = 'anvil', kind = 'station', at = [-1, 0], station = 'anvil' }]
 player = { items = { coin = 2 } }
 """
 
@@ -106,8 +107,8 @@ func test_the_panels_buy_and_craft() -> void:
 	var game: TickwireMatch = _match()
 	var hud: Control = load("res://addons/tickwire/panels/hud.tscn").instantiate()
 	root.add_child(hud)
-	for panel: TickwirePanel in hud.get_children():
-		panel.is_open = true
+	for panel: String in ["Inventory", "Network"]:
+		hud.get_node(panel).is_open = true
 	game.play_alone(_level(SHOP))
 	_run(game, 10)
 	expect_in("[E] ", _words(hud.get_node("Prompt")))
@@ -117,6 +118,8 @@ func test_the_panels_buy_and_craft() -> void:
 	_run(game, 3)
 	expect_in("1 coin|1 [b]iron[/b]", _words(hud.get_node("Inventory")))
 	_press(hud.get_node("Dialogue"), "Close")
+	game.apply("use", game.session.find("anvil"))
+	_run(game, 3)
 	_press(hud.get_node("Crafting"), "Craft")
 	_run(game, 3)
 	expect_in("1 nail", _words(hud.get_node("Inventory")))

@@ -25,18 +25,18 @@ func _get_property_list() -> Array[Dictionary]:
 
 
 func _get(property: StringName) -> Variant:
-	return Properties.read(keys, property.split("/").slice(1)) if property.begins_with(PREFIX) else null
+	return Properties.read(keys, Properties.steps(property)) if property.begins_with(PREFIX) else null
 
 
 func _set(property: StringName, value: Variant) -> bool:
 	if not property.begins_with(PREFIX):
 		return false
 	var before: Variant = _get(property)
-	var is_shape: bool = property.get_file() in [Properties.COUNT, Properties.CHOICE]
+	var is_shape: bool = Properties.steps(property)[-1] in [Properties.COUNT, Properties.CHOICE]
 	var is_cleared: bool = value == null or (is_shape and not value)
 	if is_cleared and before != null:
 		_cleared[String(property)] = true
-	Properties.write(keys, property.split("/").slice(1), value)
+	Properties.write(keys, Properties.steps(property), value)
 	if is_shape or (before == null) != (value == null):
 		notify_property_list_changed()
 	return true

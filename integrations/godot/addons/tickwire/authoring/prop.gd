@@ -19,6 +19,7 @@ var checked_size: Vector3
 
 
 func _validate_property(property: Dictionary) -> void:
+	super(property)
 	if property.name == "kind":
 		property.hint = PROPERTY_HINT_ENUM
 		property.hint_string = ",".join(_all_kinds().keys())

@@ -5,8 +5,9 @@ extends RefCounted
 ## A value that does not fit its shape, or has none, is listed as it is. So nothing is hidden, and the check can name
 ## it.
 
-## The property that holds a list's length, and the one that holds which word of a choice is taken.
-const COUNT: String = "_count"
+## What ends the name of the property that holds a list's length, and of the one that holds which word of a choice is
+## taken.
+const COUNT: String = "__count"
 const CHOICE: String = "_choice"
 
 const TYPES: Dictionary[String, Variant.Type] = {
@@ -28,6 +29,11 @@ static func list(prefix: String, shapes: Dictionary, table: Dictionary, is_flat:
 		var shape: Dictionary = shapes.get(key, {"type": "any"})
 		found.append_array(_describe(prefix + key, shape, table.get(key), is_flat))
 	return found
+
+
+## The way to a property's value, from the keys.
+static func steps(property: String) -> PackedStringArray:
+	return property.replace(COUNT, "/" + COUNT).split("/").slice(1)
 
 
 static func read(from: Variant, path: PackedStringArray) -> Variant:
@@ -96,7 +102,7 @@ static func _describe(path: String, shape: Dictionary, value: Variant, is_flat: 
 		var items: Array = value if value else []
 		var usage: int = PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_ARRAY | (PROPERTY_USAGE_STORAGE if items else 0)
 		var section: String = "%s,%s/" % [path.get_file().capitalize(), path]
-		found.append({"name": path.path_join(COUNT), "type": TYPE_INT, "usage": usage, "class_name": section})
+		found.append({"name": path + COUNT, "type": TYPE_INT, "usage": usage, "class_name": section})
 		for at: int in items.size():
 			found.append_array(_describe(path.path_join(str(at)), shape.item, items[at], is_flat))
 	elif not _is_nested(shape) or not _fits(shape, value):

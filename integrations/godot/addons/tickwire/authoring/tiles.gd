@@ -8,6 +8,7 @@ extends TickwirePart
 
 
 func _validate_property(property: Dictionary) -> void:
+	super(property)
 	if property.name == "height" and is_class("GridMap"):
 		property.usage = PROPERTY_USAGE_NONE
 

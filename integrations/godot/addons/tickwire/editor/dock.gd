@@ -16,6 +16,8 @@ var _report: TextEdit = TextEdit.new()
 func _init() -> void:
 	name = "Tickwire"
 	_status.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	# With no width it would ask for the height of one letter a line.
+	_status.custom_minimum_size.x = 150
 	_problems.size_flags_vertical = Control.SIZE_EXPAND_FILL
 	_problems.item_selected.connect(_select)
 	_players.min_value = 1

@@ -36,7 +36,7 @@ func _enter_tree() -> void:
 		add_custom_type(type + "2D", "TileMapLayer" if type == "TickwireTiles" else "Node2D", script, icon)
 		add_custom_type(type + "3D", "GridMap" if type == "TickwireTiles" else "Node3D", script, icon)
 	_dock = Dock.new()
-	add_control_to_dock(DOCK_SLOT_RIGHT_UL, _dock)
+	add_control_to_dock(DOCK_SLOT_LEFT_UR, _dock)
 	_exporter = Exporter.new()
 	add_export_plugin(_exporter)
 	_gizmos = Gizmos.new()

@@ -1,6 +1,25 @@
 class_name TickwireCraftingPanel
 extends TickwirePanel
-## The level's recipes, with what each needs and why it cannot be made.
+## The level's recipes, with what each needs and why it cannot be made. Using a station opens it.
+
+
+func _ready() -> void:
+	super()
+	if game != null:
+		game.event_happened.connect(_open_at_station)
+
+
+func _open_at_station(event: TickwireWorldEvent) -> void:
+	var is_own: bool = game.player != null and event.by == game.player.actor
+	if (
+		is_own
+		and event.name == "activated"
+		and event.subject in game.things
+		and game.things[event.subject].kind == "station"
+	):
+		is_open = true
+		refresh()
+		_focus(0)
 
 
 func _rows() -> Array[Row]:

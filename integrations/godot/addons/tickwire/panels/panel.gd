@@ -17,7 +17,7 @@ const REFRESH_SECONDS: float = 0.1
 
 var _box: VBoxContainer = VBoxContainer.new()
 var _shown: Array[Row]
-var _summary: Array
+var _layout: Array
 var _due: float
 
 
@@ -70,23 +70,20 @@ func refresh() -> void:
 	_due = REFRESH_SECONDS
 	_shown.assign(_rows() if is_open and game != null and game.session != null else [])
 	visible = not _shown.is_empty()
-	# A button is made again only if something has changed, so that it is still there when its click ends.
-	var summary: Array = _shown.map(_describe)
-	if summary != _summary:
-		_summary = summary
+	# Controls are kept where they can be, so that a button is still there when its click ends.
+	var layout: Array = _shown.map(
+		func(row: Row) -> Array: return [row.text != "", row.buttons.size(), row.progress > 0]
+	)
+	if layout != _layout:
+		_layout = layout
 		_rebuild()
 	for at: int in _shown.size():
-		if _shown[at].progress > 0.0:
-			_box.get_child(at).get_child(-1).value = _shown[at].progress
+		_fill(_box.get_child(at), _shown[at])
 
 
 # What to show now.
 func _rows() -> Array[Row]:
 	return []
-
-
-func _describe(row: Row) -> Array:
-	return [row.text, row.progress > 0.0, row.buttons.map(func(it: Choice) -> Array: return [it.text, it.reason])]
 
 
 func _rebuild() -> void:
@@ -95,9 +92,24 @@ func _rebuild() -> void:
 		_box.remove_child(old)
 		old.queue_free()
 	for at: int in _shown.size():
-		_box.add_child(_line(at))
+		var line: HBoxContainer = _line(at)
+		_fill(line, _shown[at])
+		_box.add_child(line)
 	if focused >= 0:
 		_focus(focused)
+
+
+func _fill(line: Node, row: Row) -> void:
+	var controls: Array[Node] = line.get_children()
+	if row.text:
+		controls.pop_front().text = row.text
+	for choice: Choice in row.buttons:
+		var button: Button = controls.pop_front()
+		button.text = choice.text
+		button.tooltip_text = choice.reason
+		button.disabled = choice.reason != ""
+	if controls:
+		controls[0].value = row.progress
 
 
 func _line(at: int) -> HBoxContainer:
@@ -105,19 +117,16 @@ func _line(at: int) -> HBoxContainer:
 	var line: HBoxContainer = HBoxContainer.new()
 	if row.text:
 		var label: Label = Label.new()
-		label.text = row.text
 		label.size_flags_horizontal = Control.SIZE_EXPAND_FILL
 		label.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART if custom_minimum_size.x else TextServer.AUTOWRAP_OFF
 		line.add_child(label)
 	for index: int in row.buttons.size():
 		var button: Button = Button.new()
-		button.text = row.buttons[index].text
-		button.tooltip_text = row.buttons[index].reason
-		button.disabled = row.buttons[index].reason != ""
 		button.size_flags_horizontal = Control.SIZE_FILL if row.text else Control.SIZE_EXPAND_FILL
 		button.size_flags_vertical = Control.SIZE_SHRINK_CENTER
 		button.alignment = HORIZONTAL_ALIGNMENT_LEFT
 		button.pressed.connect(_press.bind(at, index))
+		button.gui_input.connect(_keep_jump.bind(button))
 		line.add_child(button)
 	if row.progress > 0.0:
 		var bar: ProgressBar = ProgressBar.new()
@@ -130,10 +139,23 @@ func _line(at: int) -> HBoxContainer:
 
 # The row may be a tenth of a second old, and its slot empty by now.
 func _press(at: int, index: int) -> void:
-	var before: Array = _summary
+	var pressed: Choice = _shown[at].buttons[index]
 	refresh()
-	if at < _summary.size() and _summary[at] == before[at] and index < _shown[at].buttons.size():
-		_shown[at].buttons[index].action.call()
+	var now: Choice = _shown[at].buttons[index] if at < _shown.size() and index < _shown[at].buttons.size() else null
+	if (
+		now != null
+		and now.text == pressed.text
+		and now.action.get_bound_arguments() == pressed.action.get_bound_arguments()
+	):
+		now.action.call()
+
+
+# Space is also ui_accept, and a jump should not drop what has the focus.
+func _keep_jump(event: InputEvent, button: Button) -> void:
+	if event is InputEventKey and event.is_action(&"tickwire_jump"):
+		button.accept_event()
+		if event.is_action_pressed(&"tickwire_jump") and game.reads_input:
+			game.perform("jump")
 
 
 func _buttons() -> Array[Node]:

@@ -128,7 +128,7 @@ func _add(thing: TickwireThing) -> void:
 	if node not in _turns:
 		_turns[node] = 0.0 if node is not TickwirePropPart else node.rotation if node is Node2D else node.rotation.y
 	node.visible = true
-	node.propagate_call(&"tickwire_appeared", [thing])
+	_tell(node, &"tickwire_appeared", thing)
 	_move(game.poses[thing.id])
 
 
@@ -167,7 +167,7 @@ func _show(look: TickwireLook) -> void:
 	var node: Node = node_of(look.id)
 	if node == null:
 		return
-	node.propagate_call(&"tickwire_look", [look])
+	_tell(node, &"tickwire_look", look)
 	for animator: AnimationPlayer in node.find_children("*", "AnimationPlayer", true, false):
 		if animator.has_animation(look.phase) and animator.assigned_animation != look.phase:
 			animator.play(look.phase)
@@ -204,10 +204,18 @@ func _move(pose: TickwireThingPose) -> void:
 		node.rotation = _turns[node] - turn
 	elif turns_actors or not is_actor:
 		node.rotation.y = _turns[node] + turn - (PI / 2 if is_actor else 0.0)
-	node.propagate_call(&"tickwire_pose", [pose])
+	_tell(node, &"tickwire_pose", pose)
 
 
 func _local(position: Vector3) -> Variant:
 	if is_class("Node2D"):
 		return Vector2(position.x, position.z) * metre
 	return position
+
+
+# With propagate_call, a node that is told could not add a child.
+func _tell(node: Node, method: StringName, news: RefCounted) -> void:
+	if node.has_method(method):
+		node.call(method, news)
+	for child: Node in node.get_children():
+		_tell(child, method, news)
