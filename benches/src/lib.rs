@@ -4,6 +4,8 @@
 
 mod busy;
 #[cfg(feature = "harness")]
+pub mod driven;
+#[cfg(feature = "harness")]
 pub mod files;
 pub mod play;
 pub mod scenes;

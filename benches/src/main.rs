@@ -1,19 +1,22 @@
 //! Prints the timed benchmarks as tables: all of them, or those named on the command line.
 
 use std::process::ExitCode;
+use std::time::Instant;
 
+use tickwire_benches::driven::Driven;
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::play::Play;
 use tickwire_benches::timing::medians;
 use tickwire_benches::{grouped, rounded, scenes, store};
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("store", || _ = store::sweep(&[])),
     ("size", || games("Props", &[1_000, 100_000, 1_000_000], |props| scenes::plots(props as i32))),
     ("players", || games("Players", &[2, 4, 8, 16], |players| scenes::built_in(players as u8))),
     ("enemies", || games("Enemies", &[300, 1_000], scenes::horde)),
     ("siege", || games("Built-in enemies", &[1_000], scenes::siege)),
     ("storm", || games("Signals a tick", &[tickwire_sim::limits::SIGNALS_PER_TICK as u32], |_| scenes::storm())),
+    ("driver", driver),
     ("replay", replay),
     ("scaling", scaling),
 ];
@@ -35,6 +38,31 @@ fn games(what: &str, sizes: &[u32], scene: fn(u32) -> Play) {
         let [tick, frame, ratio] = [ticks[at], frames[at], frames[at] / frames[0]].map(rounded);
         println!("| {} | {tick} | {frame} | {ratio} | {:.8} |", grouped(sizes[at].into()), play.finish());
     }
+}
+
+/// Each frame counts for its least time in several runs, which leaves out what the machine did meanwhile.
+fn driver() {
+    const FRAMES: usize = 150 * 60;
+    let mut times = [f64::MAX; FRAMES];
+    for _ in 0..5 {
+        let mut driven = Driven::new(&built_in_level(), 100_000);
+        for least in &mut times {
+            driven.frame(|advance| {
+                let start = Instant::now();
+                advance();
+                *least = least.min(start.elapsed().as_secs_f64() * 1e6);
+            });
+        }
+    }
+    if std::env::var("X").is_ok() {
+        let mut v: Vec<_> = times.iter().enumerate().collect();
+        v.sort_by(|a, b| b.1.total_cmp(a.1));
+        println!("{:.0?} {:.0?}", &v[..30], &times[2000..2060]);
+    }
+    times.sort_by(f64::total_cmp);
+    let [median, most, worst] = [FRAMES / 2, FRAMES * 99 / 100, FRAMES - 1].map(|at| times[at]);
+    println!("| Median frame, µs | 99th percentile | Worst | Worst over median |\n|---|---|---|---|");
+    println!("| {} |", [median, most, worst, worst / median].map(rounded).join(" | "));
 }
 
 fn replay() {

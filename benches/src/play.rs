@@ -76,12 +76,6 @@ impl Play {
         (0..DEPTH).for_each(|_| self.tick());
     }
 
-    /// Goes back to the start through the journal, which from then on keeps the whole match.
-    pub fn rewind_to_start(&mut self) {
-        self.world.set_history(self.tape.len());
-        self.world.rewind_to(self.start.tick()).expect("the first call comes before any tick");
-    }
-
     /// How many recorded ticks have not been run.
     pub fn ticks_left(&self) -> Tick {
         self.start.tick() + self.tape.len() as Tick - self.world.tick()

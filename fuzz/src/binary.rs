@@ -13,6 +13,7 @@ use crate::text::RULES;
 
 const LEVEL: u8 = 2;
 const KEYFRAME: u8 = 3;
+const SLICE: u8 = 6;
 /// A file's magic and its format.
 const PREAMBLE: usize = 12;
 const CHECKSUM: usize = 32;
@@ -42,7 +43,7 @@ pub fn saved_game(bytes: &[u8]) {
 
 /// Blocks, each a kind, a `u16` length and a payload, with nothing compressed or checked.
 pub fn replay(mut bytes: &[u8]) {
-    let (mut file, mut content) = ([&b"TWREPLAY"[..], &1_u32.to_le_bytes()].concat(), None);
+    let (mut file, mut content) = ([&b"TWREPLAY"[..], &tickwire_replay::FORMAT_VERSION.to_le_bytes()].concat(), None);
     while let Some((&[kind, low, high], rest)) = bytes.split_first_chunk() {
         let (mut plain, mut payload);
         (plain, bytes) = rest.split_at(usize::from(u16::from_le_bytes([low, high])).min(rest.len()));
@@ -55,6 +56,10 @@ pub fn replay(mut bytes: &[u8]) {
             KEYFRAME => {
                 put_varint(&mut payload, take_varint(&mut plain).unwrap_or(0));
                 payload.extend(compress_to_vec(&sealed(plain), 0));
+            }
+            SLICE => {
+                let (head, rest) = plain.split_at(plain.len().min(2));
+                payload = [head, &compress_to_vec(rest, 0)].concat();
             }
             _ => payload.extend(plain),
         }

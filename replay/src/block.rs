@@ -6,6 +6,11 @@
 
 use std::io::{self, Read, Write};
 
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::deflate::core::{
+    CompressionStrategy, CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params,
+};
+
 use crate::{FORMAT_VERSION, ReplayError};
 
 const MAGIC: [u8; 8] = *b"TWREPLAY";
@@ -25,6 +30,12 @@ pub(crate) const KEYFRAME: u8 = 3;
 pub(crate) const FRAMES: u8 = 4;
 /// The last tick and its whole hash. A file without one was cut short.
 pub(crate) const END: u8 = 5;
+/// Since format 2.
+pub(crate) const SLICE: u8 = 6;
+
+/// A slice's flags.
+pub(crate) const FIRST_SLICE: u8 = 1;
+pub(crate) const LAST_SLICE: u8 = 2;
 
 fn checksum<const N: usize>(offset: u64, kind: u8, bytes: &[u8]) -> [u8; N] {
     let digest = blake3::Hasher::new().update(&offset.to_le_bytes()).update(&[kind]).update(bytes).finalize();
@@ -66,8 +77,31 @@ pub(crate) fn pack(bytes: &[u8]) -> io::Result<Vec<u8>> {
     if bytes.len() > MAX_PAYLOAD_BYTES {
         return Err(too_large(bytes));
     }
-    let packed = miniz_oxide::deflate::compress_to_vec(bytes, 6);
-    Ok(if bytes.len() <= packed.len() * MAX_GROWTH { packed } else { miniz_oxide::deflate::compress_to_vec(bytes, 0) })
+    Ok(unless_too_small(compress_to_vec(bytes, 6), bytes))
+}
+
+fn unless_too_small(packed: Vec<u8>, bytes: &[u8]) -> Vec<u8> {
+    if bytes.len() <= packed.len() * MAX_GROWTH { packed } else { compress_to_vec(bytes, 0) }
+}
+
+/// Packs many short runs of bytes, each on its own and with the least effort. Making one takes longer than using it.
+pub(crate) struct QuickPacker(Box<CompressorOxide>);
+
+impl QuickPacker {
+    pub(crate) fn new() -> Self {
+        // Fitting a code to so few bytes would cost more time than it saves room.
+        Self(Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(1, 0, CompressionStrategy::Fixed as i32))))
+    }
+
+    pub(crate) fn pack(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut packed = Vec::new();
+        self.0.reset();
+        compress_to_output(&mut self.0, bytes, TDEFLFlush::Finish, |more| {
+            packed.extend_from_slice(more);
+            true
+        });
+        unless_too_small(packed, bytes)
+    }
 }
 
 pub(crate) fn unpack(packed: &[u8]) -> Result<Vec<u8>, String> {
@@ -86,13 +120,14 @@ pub(crate) enum Next {
 
 pub(crate) struct BlockReader<R> {
     pub(crate) source: R,
+    pub(crate) format: u32,
     /// Where the next block begins.
     pub(crate) offset: u64,
 }
 
 impl<R: Read> BlockReader<R> {
     pub(crate) fn new(source: R) -> Result<Self, ReplayError> {
-        let mut reader = Self { source, offset: PREAMBLE_BYTES };
+        let mut reader = Self { source, format: 0, offset: PREAMBLE_BYTES };
         let preamble = reader.up_to(PREAMBLE_BYTES as usize)?;
         if preamble.starts_with(&crate::report::MAGIC) {
             return Err(ReplayError::IsAReport);
@@ -102,7 +137,7 @@ impl<R: Read> BlockReader<R> {
             return Err(ReplayError::NotAReplay { offset: offset as u64 });
         }
         match preamble.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).map(|&format| u32::from_le_bytes(format)) {
-            Some(FORMAT_VERSION) => Ok(reader),
+            Some(format @ 1..=FORMAT_VERSION) => Ok(Self { format, ..reader }),
             Some(found) => Err(ReplayError::FormatTooNew { found }),
             None if preamble.is_empty() => Err(ReplayError::Empty),
             None => Err(ReplayError::CutBeforeStart { offset: preamble.len() as u64 }),

@@ -30,9 +30,21 @@ pub struct Frame {
 impl Frame {
     /// The frame for the step that `world` has just made.
     pub fn new(world: &World, inputs: &[Input], controls: &[Control]) -> Self {
-        let hash = world.hash();
+        let mut frame = Self::unhashed(world.tick(), inputs, controls);
+        frame.set_hash(world.hash());
+        frame
+    }
+
+    /// For a driver that hashes a tick only once it is final.
+    #[doc(hidden)]
+    pub fn unhashed(tick: Tick, inputs: &[Input], controls: &[Control]) -> Self {
         let inputs = trimmed(&inputs[..inputs.len().min(SEATS)]);
-        Self { tick: world.tick(), inputs, controls: controls.to_vec(), check: check_of(hash), hash: Some(hash) }
+        Self { tick, inputs, controls: controls.to_vec(), check: [0; 4], hash: None }
+    }
+
+    #[doc(hidden)]
+    pub fn set_hash(&mut self, hash: Digest) {
+        (self.check, self.hash) = (check_of(hash), Some(hash));
     }
 
     /// The tick's whole hash. A frame read from a file has only its [`check`](Self::check).

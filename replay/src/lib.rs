@@ -45,4 +45,4 @@ pub use report::{Fault, Report, ReportError, Testimony};
 pub use verify::{Verification, verify};
 
 /// The version of the file format that this build writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;

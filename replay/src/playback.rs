@@ -1,15 +1,17 @@
-//! Plays a replay back, checking every tick. Memory is one world and one block, however long the replay is.
+//! Plays a replay back, checking every tick. Memory is one world and one keyframe, however long the replay is.
 
 use std::fmt;
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::vec;
 
-use tickwire_sim::{Content, Rules, Tick, World};
+use tickwire_sim::{Content, Digest, Rules, Tick, World};
 
 use crate::frames::Frame;
-use crate::reader::{Entry, Reader};
+use crate::reader::{Entry, Reader, Slice};
 use crate::{ReplayError, block};
+
+const CHANGED: &str = "the file has changed since it was opened";
 
 /// A place that playing can start from.
 #[derive(Clone, Copy)]
@@ -24,6 +26,13 @@ struct SeekPoint {
 struct SeekIndex {
     points: Vec<SeekPoint>,
     last_tick: Tick,
+}
+
+/// A keyframe whose slices are still coming, and the hash that the ticks gave for it.
+struct Gathering {
+    tick: Tick,
+    hash: Digest,
+    snapshot: Vec<u8>,
 }
 
 /// A replay and the world that it has reached.
@@ -57,6 +66,7 @@ pub struct Playback<R> {
     world: World,
     segment: u64,
     frames: vec::IntoIter<Frame>,
+    gathering: Option<Gathering>,
     /// Built by the first seek.
     index: Option<SeekIndex>,
 }
@@ -69,11 +79,25 @@ impl<R> fmt::Debug for Playback<R> {
 
 fn restore<R: Read>(reader: &Reader<R>, content: Arc<Content>, packed: &[u8]) -> Result<World, ReplayError> {
     let snapshot = block::unpack(packed).map_err(|cause| reader.damaged(cause))?;
+    restore_unpacked(reader, content, &snapshot, reader.tick)
+}
+
+fn add_slice<R: Read>(reader: &Reader<R>, snapshot: &mut Vec<u8>, slice: &Slice) -> Result<(), ReplayError> {
+    snapshot.extend(block::unpack(&slice.packed).map_err(|cause| reader.damaged(cause))?);
+    if snapshot.len() > block::MAX_PAYLOAD_BYTES { Err(reader.damaged("the state is too large")) } else { Ok(()) }
+}
+
+fn restore_unpacked<R: Read>(
+    reader: &Reader<R>,
+    content: Arc<Content>,
+    snapshot: &[u8],
+    tick: Option<Tick>,
+) -> Result<World, ReplayError> {
     let offset = reader.entry_offset;
-    let mut world = World::restore(content, &snapshot).map_err(|cause| ReplayError::Snapshot { offset, cause })?;
+    let mut world = World::restore(content, snapshot).map_err(|cause| ReplayError::Snapshot { offset, cause })?;
     // One tick, so that a mismatch can be taken back.
     world.set_history(1);
-    if Some(world.tick()) == reader.tick { Ok(world) } else { Err(reader.damaged("the state is of another tick")) }
+    if Some(world.tick()) == tick { Ok(world) } else { Err(reader.damaged("the state is of another tick")) }
 }
 
 fn begin<R: Read>(reader: &Reader<R>, rules: &Rules, level: &[u8], start: &[u8]) -> Result<World, ReplayError> {
@@ -106,7 +130,15 @@ impl<R: Read> Playback<R> {
         };
         let world = begin(&reader, rules, &level, &start)?;
         let segment = reader.entry_offset;
-        Ok(Self { reader, rules: rules.clone(), world, segment, frames: Vec::new().into_iter(), index: None })
+        Ok(Self {
+            reader,
+            rules: rules.clone(),
+            world,
+            segment,
+            frames: Vec::new().into_iter(),
+            gathering: None,
+            index: None,
+        })
     }
 
     /// The world at the last tick that matched. Its [`events`](World::events) are that tick's.
@@ -145,6 +177,7 @@ impl<R: Read> Playback<R> {
                     let does_follow = follows(&self.world, &start);
                     if does_follow {
                         self.world = start;
+                        self.gathering = None;
                         self.segment = self.reader.entry_offset;
                     }
                     does_follow
@@ -152,12 +185,34 @@ impl<R: Read> Playback<R> {
                 Some(Entry::Keyframe(state)) => {
                     is_same_state(&self.world, &restore(&self.reader, self.world.content().clone(), &state)?)
                 }
+                Some(Entry::Slice(slice)) => {
+                    self.gather(&slice)?;
+                    continue;
+                }
                 Some(Entry::End(hash)) => hash == self.world.hash(),
             };
             if !is_as_recorded {
                 return Err(ReplayError::Mismatch { tick: self.world.tick() });
             }
         }
+    }
+
+    /// Checks a keyframe once it has all its slices. After a seek, those of one that began earlier are passed over.
+    fn gather(&mut self, slice: &Slice) -> Result<(), ReplayError> {
+        if slice.is_first {
+            self.gathering = Some(Gathering { tick: slice.tick, hash: self.world.hash(), snapshot: Vec::new() });
+        }
+        if let Some(gathering) = self.gathering.as_mut().filter(|it| it.tick == slice.tick) {
+            add_slice(&self.reader, &mut gathering.snapshot, slice)?;
+        }
+        let Some(Gathering { tick, hash, snapshot }) =
+            self.gathering.take_if(|it| slice.is_last && it.tick == slice.tick)
+        else {
+            return Ok(());
+        };
+        let stored = restore_unpacked(&self.reader, self.world.content().clone(), &snapshot, Some(tick))?;
+        let is_same = stored.hash() == hash && stored.versions().rules == self.world.versions().rules;
+        if is_same { Ok(()) } else { Err(ReplayError::Mismatch { tick }) }
     }
 
     fn run(&mut self, frame: Frame, run: impl FnOnce(&mut World, &Frame)) -> Result<Frame, ReplayError> {
@@ -211,14 +266,24 @@ impl<R: Read + Seek> Playback<R> {
         let mut reader = Reader::new(&mut self.reader.blocks.source)?;
         let mut points = Vec::new();
         let mut segment = 0;
+        let mut sliced = None::<SeekPoint>;
         while let Ok(Some(entry)) = reader.skip_frames() {
             let tick = reader.tick.unwrap_or(0);
             let offset = reader.entry_offset;
             match entry {
                 Entry::Segment { .. } => segment = offset,
                 Entry::Keyframe(_) => {}
+                Entry::Slice(slice) if slice.is_first => {
+                    sliced = Some(SeekPoint { tick, offset, segment });
+                    continue;
+                }
+                Entry::Slice(slice) => {
+                    points.extend(sliced.take_if(|point| slice.is_last && point.tick == slice.tick));
+                    continue;
+                }
                 _ => continue,
             }
+            sliced = None;
             points.push(SeekPoint { tick, offset, segment });
         }
         let last_tick = reader.tick.unwrap_or(0);
@@ -236,6 +301,7 @@ impl<R: Read + Seek> Playback<R> {
     fn load_at(&mut self, offset: u64, tick: Option<Tick>) -> Result<(), ReplayError> {
         self.jump(offset, tick)?;
         self.frames = Vec::new().into_iter();
+        self.gathering = None;
         self.world = match self.reader.next()? {
             Some(Entry::Segment { level, start }) if offset != self.segment => {
                 let world = begin(&self.reader, &self.rules, &level, &start)?;
@@ -245,8 +311,29 @@ impl<R: Read + Seek> Playback<R> {
             Some(Entry::Segment { start: state, .. } | Entry::Keyframe(state)) => {
                 restore(&self.reader, self.world.content().clone(), &state)?
             }
-            _ => return Err(self.reader.damaged("the file has changed since it was opened")),
+            Some(Entry::Slice(first)) => self.read_ahead(first)?,
+            _ => return Err(self.reader.damaged(CHANGED)),
         };
         Ok(())
+    }
+
+    /// The keyframe that a slice begins. Reading then goes on from just after that slice.
+    fn read_ahead(&mut self, first: Slice) -> Result<World, ReplayError> {
+        let (resume, mut snapshot) = (self.reader.blocks.offset, Vec::new());
+        add_slice(&self.reader, &mut snapshot, &first)?;
+        loop {
+            match self.reader.skip_frames()? {
+                Some(Entry::Slice(slice)) if slice.tick == first.tick => {
+                    add_slice(&self.reader, &mut snapshot, &slice)?;
+                    if slice.is_last {
+                        break;
+                    }
+                }
+                Some(Entry::Slice(_)) => {}
+                _ => return Err(self.reader.damaged(CHANGED)),
+            }
+        }
+        self.jump(resume, Some(first.tick))?;
+        restore_unpacked(&self.reader, self.world.content().clone(), &snapshot, Some(first.tick))
     }
 }

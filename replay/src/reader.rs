@@ -7,9 +7,9 @@ use tickwire_sim::internal::compact::{decode, take_varint};
 use tickwire_sim::internal::open_level;
 use tickwire_sim::{Digest, Tick, Value, Versions};
 
+use crate::ReplayError;
 use crate::block::{self, BlockReader, Next};
 use crate::frames::Frame;
-use crate::{FORMAT_VERSION, ReplayError};
 
 pub(crate) enum Entry {
     /// A level's canonical bytes, and its start state, still packed.
@@ -18,8 +18,18 @@ pub(crate) enum Entry {
         start: Vec<u8>,
     },
     Keyframe(Vec<u8>),
+    /// A part of a keyframe that is spread among the ticks which follow it.
+    Slice(Slice),
     Frames(Vec<Frame>),
     End(Digest),
+}
+
+pub(crate) struct Slice {
+    /// The tick that the keyframe is of.
+    pub(crate) tick: Tick,
+    pub(crate) is_first: bool,
+    pub(crate) is_last: bool,
+    pub(crate) packed: Vec<u8>,
 }
 
 pub(crate) struct Reader<R> {
@@ -102,6 +112,17 @@ impl<R: Read> Reader<R> {
                 None => return Ok(None),
             },
             (block::KEYFRAME, Some(_)) => Entry::Keyframe(self.keyframe(&payload)?),
+            (block::SLICE, Some(reached)) if self.blocks.format >= 2 => {
+                let mut rest = &payload[..];
+                let (Ok(tick), [flags @ 0..=block::LAST_SLICE, packed @ ..]) = (take_varint(&mut rest), rest) else {
+                    return Err(self.damaged("it is no slice of a state"));
+                };
+                let (is_first, is_last) = (*flags == block::FIRST_SLICE, *flags == block::LAST_SLICE);
+                if tick > reached || (is_first && tick != reached) {
+                    return Err(self.damaged("the state is of another tick"));
+                }
+                Entry::Slice(Slice { tick, is_first, is_last, packed: packed.into() })
+            }
             (block::FRAMES, Some(tick)) => {
                 let frames = Frame::unpack(&payload).map_err(|cause| self.damaged(cause))?;
                 if frames.first().is_none_or(|first| Some(first.tick) != tick.checked_add(1)) {
@@ -186,10 +207,18 @@ fn summarise_erased(source: &mut dyn Read) -> Result<Summary, ReplayError> {
                     frames.iter().flat_map(|frame| &frame.inputs).filter_map(|input| input.command()).count() as u64;
             }
             Entry::End(hash) => last_hash = Some(hash),
-            Entry::Keyframe(_) => {}
+            Entry::Keyframe(_) | Entry::Slice(_) => {}
         }
     }
     let last_tick = reader.tick.unwrap_or(0);
     let bytes = reader.blocks.offset;
-    Ok(Summary { format: FORMAT_VERSION, versions: reader.versions, segments, last_tick, last_hash, commands, bytes })
+    Ok(Summary {
+        format: reader.blocks.format,
+        versions: reader.versions,
+        segments,
+        last_tick,
+        last_hash,
+        commands,
+        bytes,
+    })
 }

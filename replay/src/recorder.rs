@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use tickwire_sim::internal::compact::{put, put_varint};
 use tickwire_sim::{Digest, Tick, Value, Versions, World};
 
-use crate::block::{self, BlockWriter};
+use crate::block::{self, BlockWriter, QuickPacker};
 use crate::frames::Frame;
 
 /// How much play lies between keyframes.
@@ -45,6 +45,9 @@ pub struct Recorder<W: Write> {
     last_tick: Tick,
     last_hash: Digest,
     last_keyframe: Tick,
+    /// How many bytes the last keyframe has had, while it comes in slices.
+    sliced_bytes: Option<usize>,
+    packer: QuickPacker,
     failed: bool,
 }
 
@@ -67,6 +70,8 @@ impl<W: Write> Recorder<W> {
             last_tick: world.tick(),
             last_hash: world.hash(),
             last_keyframe: 0,
+            sliced_bytes: None,
+            packer: QuickPacker::new(),
             failed: false,
         };
         recorder.begin_segment(world).map(|()| recorder)
@@ -104,12 +109,40 @@ impl<W: Write> Recorder<W> {
     /// Stores the state at the tick last recorded, for seeking to start from.
     pub fn keyframe(&mut self, world: &World) -> io::Result<()> {
         self.expect_world(world)?;
-        self.flush()?;
-        self.last_keyframe = world.tick();
+        self.keyframe_slice(world.tick(), &world.snapshot(), true, true)
+    }
+
+    /// Stores a part of a snapshot. The first must be of the tick last recorded, and the others can follow among later ticks.
+    /// Those of one that it did not see begin are dropped.
+    #[doc(hidden)]
+    pub fn keyframe_slice(&mut self, tick: Tick, bytes: &[u8], is_first: bool, is_last: bool) -> io::Result<()> {
+        if is_first {
+            self.expect_tick(tick, self.last_tick)?;
+            self.flush()?;
+            (self.last_keyframe, self.sliced_bytes) = (tick, Some(0));
+        }
+        let Some(before) = self.sliced_bytes.filter(|_| tick == self.last_keyframe) else { return Ok(()) };
+        let total = before + bytes.len();
+        self.sliced_bytes = Some(total).filter(|_| !is_last);
         let mut payload = Vec::new();
-        put_varint(&mut payload, world.tick());
-        payload.extend(self.pack(&world.snapshot())?);
-        self.write(block::KEYFRAME, &payload)
+        put_varint(&mut payload, tick);
+        if is_first && is_last {
+            payload.extend(self.pack(bytes)?);
+            return self.write(block::KEYFRAME, &payload);
+        } else if total > block::MAX_PAYLOAD_BYTES {
+            // Seeking can do without it.
+            self.sliced_bytes = None;
+            return Ok(());
+        }
+        payload.push(if is_first {
+            block::FIRST_SLICE
+        } else if is_last {
+            block::LAST_SLICE
+        } else {
+            0
+        });
+        payload.extend(self.packer.pack(bytes));
+        self.write(block::SLICE, &payload)
     }
 
     /// Marks the replay as complete, and gives the sink back.

@@ -63,8 +63,8 @@ proptest! {
                     now.insert(key, Holds(vec![length as u8; length]));
                 }
                 Op::Grow(key) => {
-                    let grown = |blob: &Blob| Holds([&blob.0[..], &[7; 60]].concat());
-                    prop_assert_eq!(store.update(key, grown), now.get_mut(&key).map(|blob| *blob = grown(blob)).is_some());
+                    let grow = |blob: &mut Blob| blob.0.extend([7; 60]);
+                    prop_assert_eq!(store.edit(key).map(grow), now.get_mut(&key).map(grow));
                 }
                 Op::Fill(first) => for key in first..first + 300 {
                     store.set(key, Holds(vec![1_u8]));

@@ -97,6 +97,12 @@ fn arena() -> Level {
     level
 }
 
+/// Each enemy's position and speed.
+pub fn chasers(view: &View) -> Vec<(Vec3, Fx)> {
+    let place = |chaser: &Chaser| (view.actor(chaser.actor).expect("no enemy leaves").position, chaser.speed);
+    view.iter::<Chaser>().map(|(_, chaser)| place(chaser)).collect()
+}
+
 /// Ten seconds of the chase.
 ///
 /// # Panics
@@ -107,13 +113,9 @@ pub fn horde(enemies: u32) -> Play {
     let (mut bots, rate) = (BusyBots::new(), content.tick_rate());
     let (mut steps, mut moved, mut blocked) = (0, 0, 0);
     let play = Play::of_busy_players(World::with_seats(content, 1, PLAYERS), 140, TICKS, |world| {
-        let places = |view: &View| -> Vec<(Vec3, Fx)> {
-            let place = |chaser: &Chaser| (view.actor(chaser.actor).expect("no enemy leaves").position, chaser.speed);
-            view.iter::<Chaser>().map(|(_, chaser)| place(chaser)).collect()
-        };
-        let (before, inputs) = (places(world), bots.step(world));
+        let (before, inputs) = (chasers(world), bots.step(world));
         let prey = prey(world);
-        for ((was, speed), (now, _)) in before.into_iter().zip(places(world)) {
+        for ((was, speed), (now, _)) in before.into_iter().zip(chasers(world)) {
             steps += 1;
             moved += u32::from(was != now);
             blocked += u32::from((now - was).is_within(speed.per(rate) * Fx::milli(990)) && !prey.contains(&now));

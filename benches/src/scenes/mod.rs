@@ -9,7 +9,7 @@ mod storm;
 
 #[cfg(feature = "harness")]
 pub use self::handlers::{HANDLERS, handlers};
-pub use horde::horde;
+pub use horde::{chasers, horde};
 pub use plots::{plots, plots_level, plots_text, plots_with_changes};
 pub use siege::siege;
 pub use storm::storm;

@@ -6,7 +6,8 @@ const LEFT: f64 = 66.0;
 const TOP: f64 = 76.0;
 const HEIGHT: f64 = 300.0;
 /// Colours that stay apart for colour-blind readers, and dashes that do so in print.
-const PENS: [(&str, &str); 4] = [("#0072b2", "none"), ("#d55e00", "8 3"), ("#777777", "2 3"), ("#009e73", "8 3 2 3")];
+const PENS: [(&str, &str); 5] =
+    [("#0072b2", "none"), ("#56b4e9", "4 2"), ("#d55e00", "8 3"), ("#777777", "2 3"), ("#009e73", "8 3 2 3")];
 
 pub(super) struct Panel<'a> {
     pub(super) title: &'a str,
@@ -43,7 +44,7 @@ pub(super) fn draw(names: &[&str], panels: &[Panel<'_>]) -> String {
     );
     svg += &text(12.0, 26.0, "start", "bold", "Time for a rollback frame (lower is better)");
     for (place, (name, pen)) in names.iter().zip(PENS).enumerate() {
-        let x = 370.0 + 122.0 * place as f64 - if place == 2 { 20.0 } else { 0.0 };
+        let x = [350.0, 450.0, 552.0, 636.0, 768.0][place];
         svg += &(line(&[(x, 22.0), (x + 28.0, 22.0)], pen, 2.5) + &text(x + 34.0, 26.0, "start", "normal", name));
     }
     let (grid, decades) = (("#e2e2e2", "none"), low as i32..=high as i32);

@@ -15,8 +15,9 @@ const FEW: u32 = 16;
 /// The size at which the share of changed records is swept.
 const MIDDLE: u32 = 10_000;
 
-const OWN: [Entrant; 3] = [
+const OWN: [Entrant; 4] = [
     ("Tickwire", |workload| Box::new(Journalled::new(workload))),
+    ("In pages", |workload| Box::new(Journalled::paged(workload))),
     ("Idiom", |workload| Box::new(Copying::idiom(workload))),
     ("Copy, no hash", |workload| Box::new(Copying::plain(workload))),
 ];

@@ -11,7 +11,7 @@ use crate::DriverError;
 use crate::ggrs_bridge::GgrsBridge;
 use crate::hash_exchange::HashExchange;
 use crate::roster::{Roster, Vote};
-use crate::session::{Rollback, checksum};
+use crate::session::Rollback;
 use crate::timeline::Timeline;
 use crate::turns::{self, MAX_LEAD, Turn};
 use crate::wire::{InputBatch, PeerId};
@@ -166,8 +166,8 @@ struct RollbackTimeline<'a> {
 }
 
 impl Rollback for RollbackTimeline<'_> {
-    fn save(&mut self) -> (Tick, u128) {
-        (self.timeline.position, checksum(self.timeline.hash))
+    fn save(&mut self) -> (Tick, Option<u128>) {
+        (self.timeline.position, None)
     }
 
     fn load(&mut self, tick: Tick) -> Result<(), RewindError> {

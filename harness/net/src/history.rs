@@ -7,6 +7,7 @@ use std::io;
 use std::sync::Arc;
 
 use tickwire_replay::{Frame, Recorder};
+use tickwire_sim::internal::SlicedSnapshot;
 use tickwire_sim::{Content, Digest, Tick, World};
 
 use crate::roster::{Roster, Vote};
@@ -78,6 +79,8 @@ pub(crate) struct History {
     newer: Keyframe,
     /// The end of the last level, until this one has a keyframe of its own.
     before_level_change: Option<Keyframe>,
+    /// The last keyframe that was dropped, for the next to be made in.
+    spare_room: Vec<u8>,
 }
 
 impl History {
@@ -89,6 +92,7 @@ impl History {
             older: first.clone(),
             newer: first,
             before_level_change: None,
+            spare_room: Vec::new(),
         }
     }
 
@@ -141,15 +145,23 @@ impl History {
         KEYFRAME_SECONDS * Tick::from(self.current.level.tick_rate())
     }
 
-    pub(crate) fn wants_keyframe(&self, agreed: Tick) -> bool {
-        agreed >= self.newer.tick + self.keyframe_interval()
+    pub(crate) fn wants_keyframe(&self, tick: Tick) -> bool {
+        tick >= self.newer.tick + self.keyframe_interval()
+    }
+
+    /// Room enough that the next keyframe is unlikely to be moved as it grows.
+    pub(crate) fn room_for_keyframe(&mut self) -> Vec<u8> {
+        let (room, last) = (std::mem::take(&mut self.spare_room), self.newer.snapshot.len());
+        if room.capacity() >= last + last / 8 { room } else { Vec::with_capacity(last + last / 2) }
     }
 
     /// Takes a keyframe, and drops what neither a report nor a peer at `needed` has a use for.
-    pub(crate) fn add_keyframe(&mut self, world: &World, needed: Tick) {
-        self.older = std::mem::replace(&mut self.newer, Keyframe::of(world));
+    pub(crate) fn add_keyframe(&mut self, snapshot: SlicedSnapshot, needed: Tick) {
+        let tick = snapshot.tick();
+        let newest = Keyframe { tick, level: self.newer.level.clone(), snapshot: snapshot.into_bytes() };
+        self.spare_room = std::mem::replace(&mut self.older, std::mem::replace(&mut self.newer, newest)).snapshot;
         self.before_level_change = None;
-        let horizon = world.tick().saturating_sub(MAX_KEYFRAME_INTERVALS * self.keyframe_interval());
+        let horizon = tick.saturating_sub(MAX_KEYFRAME_INTERVALS * self.keyframe_interval());
         let from = self.older.tick.min(needed.max(horizon));
         self.earlier.retain(|log| log.last_tick() >= from);
         let oldest = self.earlier.front_mut().unwrap_or(&mut self.current);

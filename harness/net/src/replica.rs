@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use tickwire_replay::{Frame, Recorder};
+use tickwire_sim::internal::{SlicedSnapshot, hash_at};
 use tickwire_sim::{Content, Digest, RewindError, Tick, World};
 
 use crate::history::History;
@@ -12,6 +13,10 @@ use crate::roster::{Roster, Vote};
 use crate::timeline::{PlantedFault, Timeline};
 use crate::wire::PeerId;
 use crate::{Departure, DriverError, Notice};
+
+/// A state of up to so many records is snapshotted at once, and a larger one so many records a tick.
+const MOST_AT_ONCE: usize = 512;
+const SLICE_RECORDS: usize = 32;
 
 pub(crate) type Sink = Box<dyn Write + Send + Sync>;
 
@@ -67,14 +72,24 @@ impl Replica {
     /// Makes the complete ticks up to one final.
     pub(crate) fn confirm_up_to(&mut self, up_to: Tick, output: &mut Output) {
         while let Some(frame) = self.timeline.confirm_next(up_to, &mut output.notices) {
-            output.record(|recorder| {
-                recorder.record(&frame)?;
-                if recorder.wants_keyframe() {
-                    recorder.keyframe(&self.timeline.world_at(frame.tick).map_err(io::Error::other)?)?;
-                }
-                Ok(())
-            });
+            output.record(|recorder| recorder.record(&frame));
+            self.work_on_keyframe(frame.tick, output);
         }
+    }
+
+    /// One snapshot serves the replay and the history. A large one gets a slice for each tick that is confirmed.
+    fn work_on_keyframe(&mut self, tick: Tick, output: &mut Output) {
+        let Timeline { world, keyframe, .. } = &mut self.timeline;
+        let is_wanted =
+            self.history.wants_keyframe(tick) || output.recorder.as_ref().is_some_and(Recorder::wants_keyframe);
+        let is_first = keyframe.is_none() && is_wanted;
+        if is_first {
+            *keyframe = SlicedSnapshot::begin(world, tick, self.history.room_for_keyframe());
+        }
+        let Some(keyframe) = keyframe.as_mut().filter(|keyframe| !keyframe.is_done()) else { return };
+        let records = if is_first && keyframe.records_left() <= MOST_AT_ONCE { usize::MAX } else { SLICE_RECORDS };
+        let slice = keyframe.next_slice(world, tick, records).to_vec();
+        output.record(|recorder| recorder.keyframe_slice(keyframe.tick(), &slice, is_first, keyframe.is_done()));
     }
 
     /// Takes back all that is not confirmed.
@@ -97,17 +112,18 @@ impl Replica {
     pub(crate) fn run_streamed(&mut self, frame: &Frame) -> Result<bool, RewindError> {
         self.timeline.rewind_to(self.timeline.complete)?;
         self.timeline.run(&frame.inputs, &frame.controls);
+        // So that the comparison finds it hashed.
+        hash_at(&mut self.timeline.world, frame.tick);
         Ok(frame.matches(&self.timeline.world))
     }
 
     /// Lets go of what settled ticks no longer need. Frames after `needed` are kept for a peer that is catching up.
-    pub(crate) fn prune(&mut self, needed: Tick) -> Result<(), RewindError> {
+    pub(crate) fn prune(&mut self, needed: Tick) {
         let settled = self.settled_tick();
-        if self.history.wants_keyframe(settled) {
-            self.history.add_keyframe(&self.timeline.world_at(settled)?, needed);
+        if let Some(keyframe) = self.timeline.keyframe.take_if(|it| it.is_done() && it.tick() <= settled) {
+            self.history.add_keyframe(keyframe, needed);
         }
         self.timeline.keep_from(settled);
-        Ok(())
     }
 
     /// Ends the epoch at the complete tick, which is the vote's, and leaves the world at the start of `roster`'s.

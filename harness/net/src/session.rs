@@ -57,19 +57,15 @@ pub fn confirmed_frames<C: ggrs::Config>(session: &P2PSession<C>) -> Tick {
 
 /// Something that ggrs's requests can be carried out on.
 pub(crate) trait Rollback {
-    /// The tick that ggrs is at, and a checksum of the state there.
-    fn save(&mut self) -> (Tick, u128);
+    /// The tick that ggrs is at, and a checksum of the state there if ggrs is to compare them.
+    fn save(&mut self) -> (Tick, Option<u128>);
     fn load(&mut self, tick: Tick) -> Result<(), RewindError>;
     fn advance(&mut self, inputs: &[Input]);
 }
 
-pub(crate) fn checksum(hash: tickwire_sim::Digest) -> u128 {
-    u128::from_le_bytes(hash.0.as_chunks::<16>().0[0])
-}
-
 impl Rollback for World {
-    fn save(&mut self) -> (Tick, u128) {
-        (self.tick(), checksum(self.hash()))
+    fn save(&mut self) -> (Tick, Option<u128>) {
+        (self.tick(), Some(u128::from_le_bytes(self.hash().0.as_chunks().0[0])))
     }
 
     fn load(&mut self, tick: Tick) -> Result<(), RewindError> {
@@ -89,7 +85,7 @@ pub(crate) fn apply_requests<C: ggrs::Config<Input = Input, State = Token>>(
         match request {
             GgrsRequest::SaveGameState { cell, frame } => {
                 let (tick, checksum) = target.save();
-                cell.save(frame, Some(Token(tick)), Some(checksum));
+                cell.save(frame, Some(Token(tick)), checksum);
             }
             GgrsRequest::LoadGameState { cell, .. } => {
                 target.load(cell.load().expect("ggrs loads only frames that it had saved").0)?;

@@ -14,6 +14,8 @@ pub struct Stats {
     pub rollbacks: u64,
     /// How many ticks were run again.
     pub ticks_rerun: u64,
+    /// How many ticks were hashed. One that is rolled back before all its inputs have come is not.
+    pub ticks_hashed: u64,
     /// How many ticks' time was spent waiting for other peers.
     pub stalls: u64,
     /// The longest that the world stood still when it should have moved.

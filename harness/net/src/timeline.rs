@@ -2,11 +2,15 @@
 //!
 //! A tick is *complete* once every seat's input for it is known here. A split can still undo it, if the others lack one of
 //! ours. It is *confirmed*, as a frame for the replay and as final events, once every member has completed it.
+//!
+//! A tick is hashed as it becomes complete, so a prediction that is rolled back never is.
 
-use std::collections::VecDeque;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use tickwire_replay::Frame;
+use tickwire_sim::internal::{SlicedSnapshot, hash_at, step_unhashed, ticks_hashed};
 use tickwire_sim::{Control, Digest, Event, EventId, Input, RewindError, Tick, World};
 
 use crate::Notice;
@@ -27,12 +31,13 @@ pub(crate) struct CompleteFrame {
 /// The latest run of one tick.
 struct SimulatedTick {
     frame: Frame,
-    hash_after_step: Digest,
+    /// Only where a fault was planted.
+    hash_before_fault: Option<Digest>,
     events: Vec<Event>,
     /// Whether `events` may hold some that have not been announced.
     is_new: bool,
     /// What the game has been told of this tick, over all its runs.
-    predicted: Vec<(EventId, Event)>,
+    predicted: BTreeMap<EventId, Event>,
 }
 
 pub(crate) struct Timeline {
@@ -45,10 +50,19 @@ pub(crate) struct Timeline {
     pub(crate) confirmed_inputs: Vec<Input>,
     /// The ticks after `confirmed`.
     runs: VecDeque<SimulatedTick>,
-    pub(crate) hash: Digest,
+    /// A keyframe that is being made, or that waits for its tick to be agreed.
+    pub(crate) keyframe: Option<SlicedSnapshot>,
     pub(crate) fault: Option<PlantedFault>,
     pub(crate) rollbacks: u64,
     pub(crate) ticks_rerun: u64,
+    /// What to add to the world's own count, wrapping.
+    ticks_hashed_before: u64,
+}
+
+fn add_hash(world: &mut World, frame: &mut Frame) -> Digest {
+    let hash = hash_at(world, frame.tick).expect("the journal reaches every tick that is not confirmed");
+    frame.set_hash(hash);
+    hash
 }
 
 impl Timeline {
@@ -56,15 +70,15 @@ impl Timeline {
         // The journal is cut back by hand, to the last agreed tick.
         world.set_history(0);
         let tick = world.tick();
-        let hash = world.hash();
         Self {
+            ticks_hashed_before: ticks_hashed(&world).wrapping_neg(),
             world,
             position: tick,
             complete: tick,
             confirmed: tick,
             confirmed_inputs: Vec::new(),
             runs: VecDeque::new(),
-            hash,
+            keyframe: None,
             fault,
             rollbacks: 0,
             ticks_rerun: 0,
@@ -74,7 +88,16 @@ impl Timeline {
     /// Cuts the journal back to a tick, but leaves what a game needs to draw: as many ticks as one call can make up.
     pub(crate) fn keep_from(&mut self, tick: Tick) {
         const DRAWN_TICKS: Tick = 16;
+        /// What a slow keyframe has held is let go over several calls.
+        const MOST_DROPPED: Tick = 64;
+        let unfinished = self.keyframe.as_ref().filter(|keyframe| !keyframe.is_done());
+        let tick =
+            unfinished.map_or(tick, |keyframe| keyframe.tick().min(tick)).min(self.world.oldest_tick() + MOST_DROPPED);
         self.world.set_history(self.world.tick().saturating_sub(tick).max(DRAWN_TICKS) as usize);
+    }
+
+    pub(crate) fn ticks_hashed(&self) -> u64 {
+        self.ticks_hashed_before.wrapping_add(ticks_hashed(&self.world))
     }
 
     /// Goes on from another world at the confirmed tick.
@@ -89,6 +112,7 @@ impl Timeline {
     pub(crate) fn continue_from(&mut self, old: &Self) {
         self.rollbacks = old.rollbacks;
         self.ticks_rerun = old.ticks_rerun;
+        self.ticks_hashed_before = self.ticks_hashed_before.wrapping_add(old.ticks_hashed());
         self.confirmed_inputs.clone_from(&old.confirmed_inputs);
     }
 
@@ -96,7 +120,6 @@ impl Timeline {
         self.position = tick;
         if tick < self.world.tick() {
             self.world.rewind_to(tick)?;
-            self.hash = self.world.hash();
         }
         Ok(())
     }
@@ -105,16 +128,18 @@ impl Timeline {
     pub(crate) fn run(&mut self, inputs: &[Input], controls: &[Control]) {
         self.position += 1;
         self.world.set_history(usize::MAX);
-        let events = self.world.step(inputs, controls).to_vec();
-        let mut frame = Frame::new(&self.world, inputs, controls);
-        let hash_after_step = frame.hash().unwrap_or_default();
+        let events = step_unhashed(&mut self.world, inputs, controls).to_vec();
+        let mut frame = Frame::unhashed(self.world.tick(), inputs, controls);
+        let mut hash_before_fault = None;
         if let Some(fault) = self.fault.as_ref().filter(|fault| fault.tick == self.position) {
+            hash_before_fault = hash_at(&mut self.world, frame.tick);
             (fault.apply)(&mut self.world);
-            frame = Frame::new(&self.world, inputs, controls);
         }
-        self.hash = frame.hash().unwrap_or_default();
+        if self.position <= self.complete {
+            add_hash(&mut self.world, &mut frame);
+        }
         self.world.set_confirmed_tick(self.confirmed);
-        let run = SimulatedTick { frame, hash_after_step, events, is_new: true, predicted: Vec::new() };
+        let run = SimulatedTick { frame, hash_before_fault, events, is_new: true, predicted: BTreeMap::new() };
         match self.position.checked_sub(self.confirmed + 1).map(|at| self.runs.get_mut(at as usize)) {
             Some(Some(old)) => *old = SimulatedTick { predicted: std::mem::take(&mut old.predicted), ..run },
             Some(None) => self.runs.push_back(run),
@@ -138,9 +163,10 @@ impl Timeline {
     /// Counts the next tick as complete, if it has run and is not after `up_to`.
     pub(crate) fn complete_next(&mut self, up_to: Tick) -> Option<CompleteFrame> {
         let up_to = up_to.min(self.world.tick());
-        let run = self.runs.get((self.complete - self.confirmed) as usize).filter(|run| run.frame.tick <= up_to)?;
+        let run = self.runs.get_mut((self.complete - self.confirmed) as usize).filter(|run| run.frame.tick <= up_to)?;
         self.complete = run.frame.tick;
-        Some(CompleteFrame { frame: run.frame.clone(), hash_after_step: run.hash_after_step })
+        let hash = add_hash(&mut self.world, &mut run.frame);
+        Some(CompleteFrame { frame: run.frame.clone(), hash_after_step: run.hash_before_fault.unwrap_or(hash) })
     }
 
     /// Makes the next tick final, if it is complete and not after `up_to`.
@@ -152,8 +178,7 @@ impl Timeline {
         self.confirmed = frame.tick;
         self.world.set_confirmed_tick(self.confirmed);
         for (id, event) in EventId::of(&events).into_iter().zip(events) {
-            let earlier = predicted.binary_search_by_key(&id, |entry| entry.0).map(|at| predicted.remove(at));
-            notices.push(Notice::Confirmed { id, event, was_predicted: earlier.is_ok() });
+            notices.push(Notice::Confirmed { id, event, was_predicted: predicted.remove(&id).is_some() });
         }
         notices.extend(predicted.into_iter().map(|(id, event)| Notice::Cancelled { id, event }));
         Some(frame)
@@ -164,8 +189,8 @@ impl Timeline {
         for run in self.runs.iter_mut().filter(|run| run.is_new) {
             run.is_new = false;
             for (id, event) in EventId::of(&run.events).into_iter().zip(&run.events) {
-                if let Err(at) = run.predicted.binary_search_by_key(&id, |entry| entry.0) {
-                    run.predicted.insert(at, (id, event.clone()));
+                if let Entry::Vacant(unannounced) = run.predicted.entry(id) {
+                    unannounced.insert(event.clone());
                     notices.push(Notice::Predicted { id, event: event.clone() });
                 }
             }

@@ -29,3 +29,37 @@ fn a_saved_game_or_a_script_past_the_size_limit_is_refused() {
         assert!(sandbox.run(&words(line), 2).1.contains("larger than the limit of 256 MiB"));
     }
 }
+
+#[test]
+fn a_long_level_is_the_same_level_however_its_props_are_laid_out_and_a_fault_in_it_has_its_line() {
+    let prop =
+        |n: usize| format!("[[prop]]\nid = 'p{n}'\nkind = 'switch'\nat = [{n}, 0]\n[[prop.outputs]]\nto = 'p0'\n");
+    let props = |range: std::ops::Range<usize>| range.map(prop).collect::<String>();
+    let inline = (0..4000).map(|n| format!("{{ id = 'p{n}', kind = 'switch', at = [{n}, 0], outputs = 'p0' }},\n"));
+    let (sandbox, item) = (Sandbox::new(), "[[item]]\nid = 'coin'\n");
+    sandbox.write("inline.toml", format!("prop = [{}]\n{item}", inline.collect::<String>()));
+    sandbox.write("blocks.toml", format!("{}{item}{}", props(0..2500), props(2500..4000)).replace('\n', "\r\n"));
+    sandbox.write("split.toml", format!("include = 'rest.toml'\n{}", props(0..2000)));
+    sandbox.write("rest.toml", format!("{item}{}", props(2000..4000)));
+    let hash = |name: &str| sandbox.json(&["run", name, "--ticks", "0"], 0)["hash"].as_str().unwrap().to_owned();
+    assert_eq!([hash("blocks.toml"), hash("split.toml")], [hash("inline.toml"), hash("inline.toml")]);
+
+    for (wrong, n) in [("at = [far, 0]", 1500), ("at = 'far'", 1500), ("at = [far, 0]", 3999), ("at = 'far'", 3999)] {
+        sandbox.write("wrong.toml", props(0..4000).replace(&format!("at = [{n}, 0]"), wrong));
+        let (out, errors) = sandbox.run(&words("check wrong.toml"), 2);
+        assert!((out + &errors).contains(&format!("wrong.toml:{}:", 6 * n + 4)), "{wrong} in prop {n}");
+    }
+}
+
+#[test]
+fn entries_past_the_limit_are_refused_at_the_first_of_them_before_any_is_read() {
+    let (sandbox, most) = (Sandbox::new(), tickwire_sim::limits::RECIPES);
+    sandbox.write("a.toml", format!("include = 'b.json'\n{}", "[[item]]\n".repeat(most - 1)));
+    sandbox.write("b.json", "{\"item\": [{},\n{}]}");
+    sandbox.write("c.toml", format!("room = [{}\n{{}}]", "{},".repeat(most)));
+    for (level, place, noun) in [("a.toml", "b.json:2:1", "items"), ("c.toml", "c.toml:2:1", "rooms")] {
+        let (out, errors) = sandbox.run(&["check", level], 2);
+        let said = out + &errors;
+        assert!(said.contains(place) && said.contains(&format!("more than {most} {noun}")), "{said}");
+    }
+}

@@ -15,6 +15,7 @@ pub use crate::kernel::data::{AHEAD, did_you_mean};
 pub use crate::kernel::dice::philox;
 pub use crate::kernel::store::{FastHash, Schema, Store};
 use crate::kernel::tick::Rules;
+pub use crate::world::deferring::{SlicedSnapshot, hash_at, step_unhashed, ticks_hashed};
 
 /// The rules that compiled a level.
 pub fn rules_of(content: &Content) -> Rules {

@@ -1,5 +1,6 @@
 //! The world: a start, then one step after another.
 
+pub(crate) mod deferring;
 mod drawing;
 mod explaining;
 mod past;
@@ -121,11 +122,15 @@ impl World {
 
     /// Runs one tick, and gives its events. `inputs` are by seat; a seat with none is idle.
     pub fn step(&mut self, inputs: &[Input], controls: &[Control]) -> &[Event] {
+        self.step_and(inputs, controls, Store::seal)
+    }
+
+    fn step_and(&mut self, inputs: &[Input], controls: &[Control], seal: fn(&mut Store)) -> &[Event] {
         self.scratch.clear();
         self.confirmed_tick = None;
         self.view.tick = self.view.tick.saturating_add(1);
         self.with_ctx(|ctx| run_tick(ctx, inputs, controls));
-        self.view.store.seal();
+        seal(&mut self.view.store);
         self.view.store.keep(self.history);
         self.extend_trace();
         &self.scratch.events
@@ -138,12 +143,12 @@ impl World {
 
     /// The hash of the tick, the seed, the level and all state. Its cost does not depend on how much state there is.
     pub fn hash(&self) -> Digest {
-        self.hash_with(self.store.sum())
+        self.hash_with(self.tick, self.store.sum())
     }
 
     /// The same hash, worked out from nothing.
     pub fn audit(&self) -> Digest {
-        self.hash_with(self.store.audit())
+        self.hash_with(self.tick, self.store.audit())
     }
 
     /// Audits the next `records` records, going round the store from call to call. An error names a table in which
@@ -152,9 +157,9 @@ impl World {
         self.view.store.audit_slice(records)
     }
 
-    fn hash_with(&self, sum: [u8; 32]) -> Digest {
+    fn hash_with(&self, tick: Tick, sum: [u8; 32]) -> Digest {
         let mut bytes = [0; 80];
-        bytes[..8].copy_from_slice(&self.tick.to_le_bytes());
+        bytes[..8].copy_from_slice(&tick.to_le_bytes());
         bytes[8..16].copy_from_slice(&self.seed.to_le_bytes());
         bytes[16..48].copy_from_slice(&self.content.hash().0);
         bytes[48..].copy_from_slice(&sum);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::World;
 use crate::kernel::content::{Content, Digest};
-use crate::kernel::data::{DataError, Reader, encode_into};
+use crate::kernel::data::{DataError, Reader, encode};
 use crate::kernel::num::Tick;
 use crate::kernel::space::rebuild_indexes;
 use crate::kernel::tick::Clock;
@@ -13,6 +13,7 @@ use crate::kernel::versions::{VersionMismatch, Versions};
 
 const MAGIC: [u8; 8] = *b"TWSNAP\r\n";
 const FORMAT: u32 = 1;
+pub(super) const ENCODED: &str = "every record was encoded when it was hashed";
 /// No match runs this long, and refusing later ticks keeps every sum of ticks from saturating.
 pub(super) const LAST_TICK: Tick = 1 << 62;
 
@@ -60,14 +61,15 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn snapshot(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let header = (MAGIC, FORMAT, self.versions(), self.content.hash(), self.tick, self.seed);
-        encode_into(&header, &mut bytes)
-            .and_then(|()| self.store.write(&mut bytes))
-            .expect("every record was encoded when it was hashed");
+        let mut bytes = self.snapshot_header(self.tick);
+        self.store.write(&mut bytes).expect(ENCODED);
         let checksum = blake3::hash(&bytes);
         bytes.extend_from_slice(checksum.as_bytes());
         bytes
+    }
+
+    pub(super) fn snapshot_header(&self, tick: Tick) -> Vec<u8> {
+        encode(&(MAGIC, FORMAT, self.versions(), self.content.hash(), tick, self.seed)).expect("it holds no float")
     }
 
     /// The world that wrote a snapshot. It behaves as that one would, but cannot rewind to before it.

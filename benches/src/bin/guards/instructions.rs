@@ -3,14 +3,18 @@
 //! A budget that is not one of the targets on the performance page is about a tenth over what was measured.
 
 use tickwire_api::{Controls, Options, Session};
+use tickwire_benches::driven::Driven;
 use tickwire_benches::files::{LevelFile, Replay, built_in_level};
+use tickwire_benches::grouped;
 use tickwire_benches::play::Play;
 use tickwire_benches::scenes::{HANDLERS, built_in, handlers, horde, plots, siege, storm};
 use tickwire_benches::store::{Contender, Journalled, Workload};
+use tickwire_sim::limits::SIGNALS_PER_TICK;
 use tickwire_sim::{Fx, Scene};
 
 use crate::Report;
 use crate::callgrind::{count, counted};
+use crate::piles::PILES;
 
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
@@ -27,7 +31,7 @@ const JOBS: [Job; 20] = [
     ("engine-small", 480, |times| engine_frames(1_000, times)),
     ("engine-large", 480, |times| engine_frames(100_000, times)),
     ("scene-horde", 11, scene_frames),
-    ("tick-storm", 4, |times| ticks(storm(), times)),
+    ("signal-storm", 4 * SIGNALS_PER_TICK as u64, |times| ticks(storm(), times / SIGNALS_PER_TICK as u64)),
     ("lua-handler", 100 * HANDLERS as u64, lua_handlers),
     ("load-small", 1, |_| once(LevelFile::new(1_000), |level| _ = level.load())),
     ("load-large", 1, |_| once(LevelFile::new(10_000), |level| _ = level.load())),
@@ -109,6 +113,10 @@ fn job(name: &str) -> &'static Job {
 
 /// Does a job, in the process that callgrind is watching.
 pub fn run(name: &str) {
+    if let ["pile", place, size] = name.split('-').collect::<Vec<_>>()[..] {
+        let (_, count, work) = PILES[place.parse::<usize>().expect("it is a place in the list")];
+        return work(if size == "large" { 10 * count } else { count });
+    }
     let &(_, times, work) = job(name);
     work(times);
 }
@@ -122,14 +130,15 @@ pub fn check(report: &mut Report) {
         report.at_most(&format!("Instructions: {what}, 1,000 props"), small, budget);
         report.at_most(&format!("Instructions: {what}, 100,000 props over 1,000"), large / small, 1.25);
     }
-    report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 15e6);
-    report.at_most("Instructions: a rollback frame, 1,000 built-in enemies", each("frame-siege"), 90e6);
+    report.at_most("Instructions: a rollback frame, 300 enemies", each("frame-horde"), 7.5e6);
+    report.at_most("Instructions: a rollback frame, 1,000 built-in enemies", each("frame-siege"), 66e6);
     let [small, large] = ["engine-small", "engine-large"].map(each);
     report.at_most("Instructions: a frame for an engine, 1,000 props", small, 160e3);
     report.at_most("Instructions: a frame for an engine, 100,000 props over 1,000", large / small, 1.25);
     report.at_most("Instructions: a scene's update after a rollback frame, 300 enemies", each("scene-horde"), 2.5e6);
-    report.at_most("Instructions: a tick of a signal storm", each("tick-storm"), 23e6);
+    report.at_most("Instructions: a signal in a storm", each("signal-storm"), 2_500.0);
     report.at_most("Instructions: a Lua handler that reads two facts and sends a signal", each("lua-handler"), 2e3);
+    report.at_most("Instructions: loading each of 10,000 props", (each("load-large") / 1e4).round(), 17_000.0);
     for (what, job) in [("loading", "load"), ("checking", "check")] {
         let ratio = each(&format!("{job}-large")) / each(&format!("{job}-small"));
         report.at_most(&format!("Instructions: {what} 10,000 props over 1,000"), ratio, 12.0);
@@ -138,4 +147,18 @@ pub fn check(report: &mut Report) {
     report.at_most("Instructions: verifying 10 minutes over 1", verifying / each("verify-short"), 12.0);
     let percent = 100.0 * each("seek-long") / verifying;
     report.at_most("Instructions: opening and seeking in 10 minutes, % of verifying", percent, 7.0);
+    for (place, (what, least, _)) in PILES.into_iter().enumerate() {
+        let [small, large] = ["small", "large"].map(|size| count(&format!("pile-{place}-{size}")) as f64);
+        let [least, most] = [least, 10 * least].map(grouped);
+        report.at_most(&format!("Instructions: {most} over {least} {what}"), large / small, 12.0);
+    }
+    let mut driven = Driven::new(&built_in_level(), 0);
+    (0..1_800).for_each(|_| driven.frame(|advance| advance()));
+    let (stats, confirmed) = (driven.recorder().stats(), driven.recorder().confirmed_tick());
+    assert!(stats.ticks_rerun > confirmed / 2, "only {} ticks were run again", stats.ticks_rerun);
+    report.at_most(
+        "Ticks that the driver hashes, over those confirmed",
+        stats.ticks_hashed as f64 / confirmed as f64,
+        1.1,
+    );
 }

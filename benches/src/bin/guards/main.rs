@@ -7,6 +7,7 @@ mod callgrind;
 mod instructions;
 mod memory;
 mod network;
+mod piles;
 
 use std::process::ExitCode;
 

@@ -15,26 +15,14 @@ fn run(play: &mut Play, ticks: u64, ticks_apart: u64) {
     }
 }
 
-/// Allocations over the second half of a match whose state has stopped growing.
-fn allocations_once_steady(mut play: Play, ticks_apart: u64) -> f64 {
+/// Allocations over the second half of a match, as it is first played.
+fn allocations(mut play: Play, ticks_apart: u64) -> f64 {
     play.cue();
     let half = play.ticks_left() / 2;
     run(&mut play, half, ticks_apart);
     let count = measure(|| run(&mut play, half, ticks_apart)).count_total;
     play.finish();
     count as f64
-}
-
-/// Allocations over a whole match whose state keeps growing, on playing it again with the room that it came to need.
-fn allocations_second_time(mut play: Play, ticks_apart: u64) -> f64 {
-    let [_, again] = [(); 2].map(|()| {
-        play.rewind_to_start();
-        play.cue();
-        let ticks = play.ticks_left();
-        measure(|| run(&mut play, ticks, ticks_apart)).count_total
-    });
-    play.finish();
-    again as f64
 }
 
 /// The most heap that the larger input needs at once, over the most that the smaller does.
@@ -44,15 +32,16 @@ fn growth<T>(pair: &[T; 2], work: fn(&T)) -> f64 {
 }
 
 pub fn check(report: &mut Report) {
-    report.at_most("Allocations: ticks and rewinds, 1,000 props", allocations_once_steady(plots(1_000), 1), 0.0);
-    report.at_most("Allocations: ticks and rewinds, signal storm", allocations_once_steady(storm(), 8), 0.0);
-    report.at_most("Allocations: ticks and rewinds, built-in level", allocations_second_time(built_in(4), 1), 0.0);
-    report.at_most("Allocations: ticks and rewinds, 300 enemies", allocations_second_time(horde(300), 8), 0.0);
-    report.at_most(
-        "Allocations: ticks and rewinds, 1,000 built-in enemies",
-        allocations_second_time(siege(1_000), 32),
-        0.0,
-    );
+    let scenes = [
+        ("1,000 props", plots(1_000), 1, 0.0),
+        ("signal storm", storm(), 8, 0.0),
+        ("built-in level", built_in(4), 1, 0.0),
+        ("300 enemies", horde(300), 8, 0.0),
+        ("1,000 built-in enemies", siege(1_000), 32, 0.0),
+    ];
+    for (name, play, ticks_apart, budget) in scenes {
+        report.at_most(&format!("Allocations: ticks and rewinds, {name}"), allocations(play, ticks_apart), budget);
+    }
 
     let (levels, mut world) = ([10_000, 100_000].map(LevelFile::new), None);
     let held = measure(|| world = Some(levels[1].load())).bytes_current;
@@ -63,6 +52,8 @@ pub fn check(report: &mut Report) {
     let bytes_a_tick = replays[1].bytes.len() as f64 / replays[1].ticks() as f64;
     report.at_most("Bytes: each tick of a 10-minute replay", bytes_a_tick, 16.0);
 
+    let peak = measure(|| levels[1].check()).bytes_max / 100_000;
+    report.at_most("Peak heap: bytes to check each of 100,000 props", peak as f64, 1_400.0);
     report.at_most("Peak heap: loading 100,000 props over 10,000", growth(&levels, |level| _ = level.load()), 12.0);
     report.at_most("Peak heap: checking 100,000 props over 10,000", growth(&levels, LevelFile::check), 12.0);
     report.at_most("Peak heap: verifying 10 minutes over 1", growth(&replays, Replay::verify), 12.0);

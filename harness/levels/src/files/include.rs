@@ -9,7 +9,8 @@ use tickwire_sim::{Problem, Severity, Value};
 
 use super::kind::FileKind;
 use super::node::Node;
-use super::parse::{Location, parse};
+use super::outline::Counts;
+use super::parse::{Location, Runs, add_runs, parse_but_runs};
 use super::schema::list_at;
 use super::{Diagnostic, MAX_FILE_BYTES, Source};
 
@@ -23,6 +24,9 @@ pub(super) struct MergedLevel {
     /// How many of them are TOML or JSON. Those come first.
     level_files: usize,
     pub(super) level: Node,
+    counts: Counts,
+    /// Each file's, which wait until all are known to be within the limits.
+    runs: Vec<Runs>,
 }
 
 fn canonical(path: &Path) -> PathBuf {
@@ -31,7 +35,7 @@ fn canonical(path: &Path) -> PathBuf {
 
 /// What a level's file includes or lists as scripts, by path from its folder. One that cannot be parsed names nothing.
 pub fn files_named(source: &Source) -> Vec<String> {
-    let level = parse(source, 0).map(|(level, _)| level).unwrap_or_default();
+    let level = parse_but_runs(source, 0, &mut Counts::default()).map(|((level, _), _)| level).unwrap_or_default();
     let names = ["include", "scripts"].into_iter().flat_map(|key| list_at(&level, key)).filter_map(Value::as_text);
     names.map(|name| name.replace('\\', "/")).collect()
 }
@@ -43,8 +47,11 @@ impl MergedLevel {
             seen: Vec::new(),
             level_files: 0,
             level: Node::made(Value::Table(Vec::new()), &Location::default()),
+            counts: Counts::default(),
+            runs: Vec::new(),
         };
         merged.add(source, &mut Vec::new())?;
+        add_runs(&mut merged.level, &merged.sources, &mut merged.runs)?;
         if merged.level.value.entries().is_empty() {
             return Err(merged.sources[0].error(0..0, "the level is empty; give it at least a `name`"));
         }
@@ -66,8 +73,8 @@ impl MergedLevel {
 
     /// `open` is the chain of files that led here.
     fn add(&mut self, source: Source, open: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
-        let parsed = parse(&source, self.sources.len() as u32);
-        let (value, location) = parsed.map_err(|fault| source.wrong_kind(FileKind::Level).unwrap_or(fault))?;
+        let parsed = parse_but_runs(&source, self.sources.len() as u32, &mut self.counts);
+        let ((value, location), runs) = parsed.map_err(|fault| source.wrong_kind(FileKind::Level).unwrap_or(fault))?;
         let Value::Table(entries) = value else {
             return Err(source.error(location.span(), "a level is a table of keys"));
         };
@@ -75,6 +82,7 @@ impl MergedLevel {
         let path = canonical(&source.path);
         self.sources.push(source);
         self.seen.push(path.clone());
+        self.runs.push(runs);
         self.level_files += 1;
         let entries = entries.into_iter().zip(location.parts).filter(|((key, _), _)| key != "$schema");
         let (includes, own): (Vec<_>, Vec<_>) = entries.partition(|((key, _), _)| key.eq_ignore_ascii_case("include"));

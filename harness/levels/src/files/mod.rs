@@ -6,6 +6,7 @@ pub(crate) mod include;
 pub(crate) mod kind;
 pub(crate) mod lint;
 mod node;
+mod outline;
 pub(crate) mod parse;
 mod prefabs;
 pub(crate) mod printable;

@@ -24,14 +24,16 @@ impl Node {
     /// Its items, or itself if it is no list.
     pub(super) fn into_items(self) -> Vec<Self> {
         let Value::List(values) = self.value else { return vec![self] };
-        let part = |at: usize| self.location.part(at).clone();
-        values.into_iter().enumerate().map(|(at, value)| Self { value, location: part(at) }).collect()
+        values.into_iter().zip(self.location.into_parts()).map(|(value, location)| Self { value, location }).collect()
     }
 
     pub(super) fn into_entries(self) -> Vec<(String, Self)> {
         let Value::Table(entries) = self.value else { return Vec::new() };
-        let part = |at: usize| self.location.part(at).clone();
-        entries.into_iter().enumerate().map(|(at, (key, value))| (key, Self { value, location: part(at) })).collect()
+        entries
+            .into_iter()
+            .zip(self.location.into_parts())
+            .map(|((key, value), location)| (key, Self { value, location }))
+            .collect()
     }
 
     /// Removes a table's key, in any letter case.

@@ -3,6 +3,7 @@
 //! Numbers go from their decimal text straight to fixed point, so no float ever decides a level. Text is composed, so an
 //! accent is the same however it was typed.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use jsonc_parser::ast;
@@ -10,13 +11,11 @@ use jsonc_parser::common::Ranged;
 use tickwire_sim::{Fx, Path, Step, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use toml_parser::lexer::TokenKind;
 
+use super::node::Node;
+use super::outline::{Counts, MAX_DEPTH, outline_json, outline_toml, too_deep};
 use super::unicode::nfc;
 use super::{Diagnostic, Source};
-
-/// Deeper nesting could be compiled but not read back from a replay.
-const MAX_DEPTH: usize = 32;
 
 /// Where a value was written, with the same for each of its items or entries. An entry's place is its key's.
 #[derive(Clone, Default)]
@@ -46,6 +45,12 @@ impl Location {
         self.parts.get(at).unwrap_or(self)
     }
 
+    /// Each [`part`](Self::part), without end.
+    pub(super) fn into_parts(self) -> impl Iterator<Item = Self> {
+        let alone = self.alone();
+        self.parts.into_iter().chain(std::iter::repeat(alone))
+    }
+
     /// The deepest part of a path that was written, in the value that this is the location of.
     pub(crate) fn find(&self, mut value: &Value, path: &Path) -> &Self {
         let mut location = self;
@@ -68,22 +73,68 @@ impl Location {
 
 type Parsed = Result<(Value, Location), Diagnostic>;
 
-pub(crate) fn parse(source: &Source, file: u32) -> Parsed {
+/// Stretches of a file's props that have yet to be parsed. The parser takes thirty times the room of its text, so it has
+/// them one at a time.
+pub(super) type Runs = VecDeque<Range<usize>>;
+
+#[cfg(feature = "import")]
+pub(crate) fn parse(source: &Source) -> Parsed {
+    let ((value, location), runs) = parse_but_runs(source, 0, &mut Counts::default())?;
+    let mut whole = Node { value, location };
+    add_runs(&mut whole, std::slice::from_ref(source), &mut [runs])?;
+    Ok((whole.value, whole.location))
+}
+
+/// `counts` are those of the level's files so far.
+pub(super) fn parse_but_runs(
+    source: &Source,
+    file: u32,
+    counts: &mut Counts,
+) -> Result<((Value, Location), Runs), Diagnostic> {
     let text = source.text();
-    let reader = Reader { source, file };
     let named_json = source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     if named_json || text.trim_start().starts_with('{') {
+        outline_json(source, counts)?;
+        let reader = Reader { source, file, skips: &[] };
         let strict = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &strict);
         let parsed =
             parsed.map_err(|error| syntax_error(source, error.range().start..error.range().end, error.kind()))?;
-        parsed.value.map_or_else(|| reader.table(0..0, []), |value| reader.json(&value, 0))
-    } else {
-        reader.refuse_deep_toml()?;
-        let table = DeTable::parse(text)
-            .map_err(|error| syntax_error(source, error.span().unwrap_or(0..0), error.message()))?;
-        reader.toml_table(0..0, table.into_inner(), 0)
+        let whole = parsed.value.map_or_else(|| reader.table(0..0, []), |value| reader.json(&value, 0))?;
+        return Ok((whole, Runs::new()));
     }
+    let runs = outline_toml(source, counts)?;
+    let (mut rest, mut skips, mut taken) = (String::new(), Vec::new(), 0);
+    for run in &runs {
+        rest += &text[taken..run.start];
+        skips.push((rest.len(), run.end - rest.len()));
+        taken = run.end;
+    }
+    let rest = if runs.is_empty() { text } else { &(rest + &text[taken..]) };
+    Ok((Reader { source, file, skips: &skips }.document(rest)?, runs.into()))
+}
+
+/// Parses each file's runs into their places among a level's props.
+pub(super) fn add_runs(level: &mut Node, sources: &[Source], runs: &mut [Runs]) -> Result<(), Diagnostic> {
+    let Value::Table(entries) = &mut level.value else { return Ok(()) };
+    for ((key, list), Location { parts, .. }) in entries.iter_mut().zip(&mut level.location.parts) {
+        let (true, Value::List(props)) = (key.eq_ignore_ascii_case("prop"), list) else { continue };
+        for (later, place) in std::mem::take(props).into_iter().zip(std::mem::take(parts)) {
+            let (file, source) = (place.file, &sources[place.file as usize]);
+            while let Some(run) = runs[file as usize].pop_front_if(|run| run.start < place.span().start) {
+                let (value, location) =
+                    Reader { source, file, skips: &[(0, run.start)] }.document(&source.text()[run])?;
+                let (_, list) = Node { value, location }.into_entries().pop().unwrap_or_default();
+                for Node { value, location } in list.into_items() {
+                    props.push(value);
+                    parts.push(location);
+                }
+            }
+            props.push(later);
+            parts.push(place);
+        }
+    }
+    Ok(())
 }
 
 /// A word processor's characters look like the plain ones, so the parser's own message would not help.
@@ -105,9 +156,24 @@ pub(crate) fn syntax_error(source: &Source, span: Range<usize>, message: impl st
 struct Reader<'a> {
     source: &'a Source,
     file: u32,
+    /// Where the text that is being parsed leaves some of the file out, and by how much it is behind from there on.
+    skips: &'a [(usize, usize)],
 }
 
 impl Reader<'_> {
+    fn in_file(&self, span: Range<usize>) -> Range<usize> {
+        let behind =
+            self.skips[..self.skips.partition_point(|skip| skip.0 <= span.start)].last().map_or(0, |skip| skip.1);
+        span.start + behind..span.end + behind
+    }
+
+    fn document(&self, text: &str) -> Parsed {
+        let wrong = |error: toml::de::Error| {
+            syntax_error(self.source, self.in_file(error.span().unwrap_or(0..0)), error.message())
+        };
+        self.toml_table(0..0, DeTable::parse(text).map_err(wrong)?.into_inner(), 0)
+    }
+
     fn location(&self, span: Range<usize>, parts: Vec<Location>) -> Location {
         Location { file: self.file, start: span.start as u32, end: span.end as u32, parts }
     }
@@ -118,13 +184,20 @@ impl Reader<'_> {
     }
 
     fn list(&self, span: Range<usize>, items: impl Iterator<Item = Parsed>) -> Parsed {
-        let (values, parts) = items.collect::<Result<(Vec<_>, Vec<_>), _>>()?;
+        let (mut values, mut parts) =
+            (Vec::with_capacity(items.size_hint().0), Vec::with_capacity(items.size_hint().0));
+        for item in items {
+            let (value, location) = item?;
+            values.push(value);
+            parts.push(location);
+        }
         Ok((Value::List(values), self.location(span, parts)))
     }
 
     fn table(&self, span: Range<usize>, entries: impl IntoIterator<Item = (String, Range<usize>, Parsed)>) -> Parsed {
-        let mut values = Vec::new();
-        let mut parts = Vec::new();
+        let entries = entries.into_iter();
+        let (mut values, mut parts) =
+            (Vec::with_capacity(entries.size_hint().0), Vec::with_capacity(entries.size_hint().0));
         for (key, key_span, parsed) in entries {
             let (value, location) = parsed?;
             let is_plain = !matches!(value, Value::List(_) | Value::Table(_));
@@ -140,36 +213,20 @@ impl Reader<'_> {
     }
 
     fn deeper(&self, span: &Range<usize>, depth: usize) -> Result<usize, Diagnostic> {
-        let too_deep = || self.source.error(span.clone(), format_args!("this nests more than {MAX_DEPTH} deep"));
-        Some(depth + 1).filter(|&depth| depth <= MAX_DEPTH).ok_or_else(too_deep)
-    }
-
-    /// The parser holds every token of a file before it looks at any, at fifty bytes each. This holds none.
-    fn refuse_deep_toml(&self) -> Result<(), Diagnostic> {
-        let mut brackets = 0_usize;
-        let mut dots = 0;
-        for token in toml_parser::Source::new(self.source.text()).lex() {
-            match token.kind() {
-                TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => brackets += 1,
-                TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => brackets = brackets.saturating_sub(1),
-                TokenKind::Dot => dots += 1,
-                TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
-                _ => continue,
-            }
-            self.deeper(&(token.span().start()..token.span().end()), brackets.max(dots).saturating_sub(1))?;
-        }
-        Ok(())
+        Some(depth + 1).filter(|&depth| depth <= MAX_DEPTH).ok_or_else(|| too_deep(self.source, span.clone()))
     }
 
     fn toml_table(&self, span: Range<usize>, table: DeTable<'_>, depth: usize) -> Parsed {
         self.table(
             span,
-            table.into_iter().map(|(key, value)| (key.get_ref().to_string(), key.span(), self.toml(value, depth))),
+            table
+                .into_iter()
+                .map(|(key, value)| (key.get_ref().to_string(), self.in_file(key.span()), self.toml(value, depth))),
         )
     }
 
     fn toml(&self, value: Spanned<DeValue<'_>>, depth: usize) -> Parsed {
-        let span = value.span();
+        let span = self.in_file(value.span());
         let depth = self.deeper(&span, depth)?;
         match value.into_inner() {
             DeValue::String(text) => self.leaf(span, Some(Value::Text(nfc(&text)))),

@@ -45,7 +45,7 @@ pub fn authorship(old: &Source, new: &str) -> Authorship {
 
 /// Whether writing out what a level holds gives its own text again, with a comment above each prop and no other.
 fn has_writers_layout(source: &Source, body: &str) -> bool {
-    let Ok((level, _)) = parse(source, 0) else { return false };
+    let Ok((level, _)) = parse(source) else { return false };
     let lines: Vec<&str> = body.lines().skip_while(|line| line.starts_with('#')).collect();
     let above_props = lines.array_windows().filter(|[_, line]| *line == "[[prop]]").map(|[above, _]| above);
     let comments: Option<Vec<String>> = above_props.map(|line| line.strip_prefix("# ").map(String::from)).collect();

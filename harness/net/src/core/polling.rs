@@ -61,7 +61,7 @@ impl Core {
             replica.timeline.announce_predictions(&mut self.output.notices);
             let followers = self.connections.links.values().filter(|link| link.remote.is_follower());
             let streamed = followers.filter_map(|link| Some(link.remote.streamed_to?.tick));
-            replica.prune(streamed.fold(replica.agreed, u64::min))?;
+            replica.prune(streamed.fold(replica.agreed, u64::min));
             self.inputs.forget_up_to(replica.timeline.confirmed);
         }
         self.measure_stall(position(&self.role) > before);

@@ -126,7 +126,15 @@ impl Core {
         let timeline = self.role.replica().map(|replica| &replica.timeline);
         let (rollbacks, ticks_rerun) = timeline.map_or((0, 0), |timeline| (timeline.rollbacks, timeline.ticks_rerun));
         let round_trip = self.connections.links.values().map(|link| link.round_trip).max().unwrap_or_default();
-        Stats { round_trip, rollbacks, ticks_rerun, longest_stall: self.stall_meter.longest, ..self.connections.stats }
+        let ticks_hashed = timeline.map_or(0, |timeline| timeline.ticks_hashed());
+        Stats {
+            round_trip,
+            rollbacks,
+            ticks_rerun,
+            ticks_hashed,
+            longest_stall: self.stall_meter.longest,
+            ..self.connections.stats
+        }
     }
 
     /// As [`Driver::peers`](crate::Driver::peers).

@@ -6,6 +6,7 @@ mod fixture;
 mod ground;
 mod handshake;
 mod healing;
+mod keyframes;
 mod levels;
 mod lobby;
 mod membership;

@@ -154,3 +154,16 @@ fn a_level_can_change_the_hold_distance() {
     let mut game = Scenario::new(&format!("player.hold_distance = 2\nprop = [{}]", body("b", "1.5, 0", "")), 1);
     assert_eq!(at(game.does("p0 grab b").wait(90), "b"), "[2.00, 0.00, 1.37]");
 }
+
+#[test]
+fn bodies_on_one_spot_make_a_stack_at_once_and_under_rules_1_over_several_ticks() {
+    let heap = || props(&(0..40).map(|n| body(&format!("b{n}"), "5, 5, 0.25", "")).collect::<String>());
+    let heights = |game: &Scenario| {
+        let bodies = (0..40).map(|n| game.prop(&format!("b{n}")).position().z);
+        bodies.collect::<std::collections::BTreeSet<_>>()
+    };
+    let (mut game, mut old) = (heap(), heap().under_rules_1());
+    old.world.step(&[], &[]);
+    assert_eq!((heights(game.wait(1)).len(), heights(&old).len()), (40, 2));
+    assert!(heights(game.wait(300)).into_iter().eq((0..40).map(|n| Fx::ratio(n, 2))) && is_asleep(&game));
+}

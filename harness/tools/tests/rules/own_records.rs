@@ -229,3 +229,14 @@ fn a_key_that_a_games_type_does_not_write_is_refused() {
     let weather: &Weather = content.section();
     assert_eq!((weather.wind, weather.rain, weather.heat), (0, 3, 20));
 }
+
+#[test]
+fn editing_a_record_is_setting_it_and_makes_none() {
+    let by_edit = rules_with(|ctx| {
+        assert_eq!(ctx.edit(P0, |actor: &mut Actor| *actor = Actor::standing(RoomId::default(), at(50, 0))), Some(()));
+        assert_eq!(ctx.edit(PlayerId(99).into(), |_: &mut Actor| ()), None);
+    });
+    let [mut edited, mut set] = [by_edit, jump_by_set()].map(|rules| Scenario::with_rules(&rules, PLATE, CROWD));
+    edited.wait(1).expect("p is on");
+    assert_eq!(edited.world.hash(), set.wait(1).world.hash());
+}

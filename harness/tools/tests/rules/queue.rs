@@ -74,3 +74,14 @@ fn waiting_delayed_and_new_signals_share_one_limit_which_is_reported_once_a_tick
         assert_eq!(limits.concat().iter().filter(|&&limit| limit == Limit::PendingSignals).count(), reports);
     }
 }
+
+#[test]
+fn delayed_signals_past_the_budget_keep_their_order_whether_or_not_new_ones_queue_behind_them() {
+    for new in [0, 5] {
+        let mut world = sending(&[(1, SIGNALS_PER_TICK + 3, "a", 1), (1, 2, "b", 2), (2, new, "c", 0)]);
+        step(&mut world);
+        assert_eq!(step(&mut world), (vec![run("a", SIGNALS_PER_TICK)], vec![Limit::SignalsPerTick]));
+        let rest = [run("a", 3), run("c", new), run("b", 2)].into_iter().filter(|run| run.1 > 0).collect();
+        assert_eq!(step(&mut world), (rest, vec![]));
+    }
+}

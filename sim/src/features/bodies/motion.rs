@@ -17,7 +17,7 @@ use crate::kernel::kinds::PropRef;
 use crate::kernel::kinds::locate_present;
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
-use crate::kernel::space::{ANY, Avoid, way_out};
+use crate::kernel::space::{ANY, Avoid, Obstacle, ShortList, way_out};
 use crate::kernel::space::{BLOCKERS, Obstacles, Sort, Surroundings, area_of_move, find_props, gather};
 use crate::kernel::space::{visit_obstacles, visit_standing_actors};
 use crate::kernel::store::Table;
@@ -46,18 +46,34 @@ impl View {
     }
 }
 
-/// A body that was let go of or put back inside another goes on top of it, if no solid is in the way.
+/// A body that was let go of or put back inside another goes up to the first gap that holds it. With a solid in the way of
+/// that, it goes on top of those that it is inside, if it can.
 fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
+    let is_in =
+        |other: &Obstacle<'_>, area: &Bounds| other.is_body() && other.prop() != Some(id) && other.overlaps(area);
     let mut top = None;
-    visit_obstacles(view, room, bounds, |other| {
-        top = top
-            .max((other.is_body() && other.prop() != Some(id) && other.overlaps(bounds)).then_some(other.bounds.max.z));
-    });
-    let rise = Vec3::up(top? - bounds.min.z);
-    let way = bounds.swept(rise);
-    let mut is_clear = way.max.z <= view.content.room(room).roof();
-    visit_obstacles(view, room, &way, |obstacle| is_clear &= !obstacle.overlaps(&way) || obstacle.is_body());
-    is_clear.then_some(rise)
+    visit_obstacles(view, room, bounds, |other| top = top.max(is_in(&other, bounds).then_some(other.bounds.max.z)));
+    let (top, roof) = (top?, view.content.room(room).roof());
+    let mut gap = top;
+    if !view.has_quirk(Quirk::BodiesRiseByOne) {
+        let above = Bounds { min: Vec3 { z: top, ..bounds.min }, max: Vec3 { z: roof.max(top), ..bounds.max } };
+        let mut stack = ShortList::new();
+        visit_obstacles(view, room, &above, |it| {
+            stack.extend(is_in(&it, &above).then_some((it.bounds.min.z, it.bounds.max.z)))
+        });
+        stack.sort_unstable();
+        for (low, high) in stack {
+            if low < gap + (bounds.max.z - bounds.min.z) {
+                gap = gap.max(high);
+            }
+        }
+    }
+    [gap, top].map(|height| Vec3::up(height - bounds.min.z)).into_iter().find(|&rise| {
+        let way = bounds.swept(rise);
+        let mut is_clear = way.max.z <= roof;
+        visit_obstacles(view, room, &way, |obstacle| is_clear &= !obstacle.overlaps(&way) || obstacle.is_body());
+        is_clear
+    })
 }
 
 impl Ctx<'_> {

@@ -9,11 +9,12 @@ use super::def::def_of_kind;
 use super::mind::{Mind, Subject, thinking_ticks};
 use super::trails::{Planning, forget_trails};
 use super::waking::{Post, fall_asleep, is_time_to_wake, wake_those_near};
+use super::{EnemyBehaviour, EnemyDef};
 use crate::features::combat::{begin_cooldown, has_cooled};
 use crate::features::routes::{Gait, Guidance, Walker, guide};
 use crate::features::traversal::check_hang;
 use crate::kernel::commands::check_restraints;
-use crate::kernel::data::ActorId;
+use crate::kernel::data::{ActorId, Tag};
 use crate::kernel::messages::{Cause, Command};
 use crate::kernel::num::{Angle, Fx, Vec3};
 use crate::kernel::space::{Actor, actor_box, step_actor, walk_and_push, walk_from};
@@ -64,8 +65,10 @@ fn run_all(ctx: &mut Ctx<'_>) {
     }
     crowd.members.clear();
     wishes.clear();
+    let GameBehaviour(behaviour) = ctx.rules.part();
+    let mut last_def = None;
     for &id in awake.iter() {
-        if let Some((member, wish)) = decide(ctx, id) {
+        if let Some((member, wish)) = decide(ctx, id, &**behaviour, &mut last_def) {
             crowd.members.push(member);
             wishes.push(wish);
         }
@@ -77,12 +80,20 @@ fn run_all(ctx: &mut Ctx<'_>) {
     ctx.scratch.spares.give_back(memory);
 }
 
-/// `None` if it has gone or fallen asleep.
-fn decide(ctx: &mut Ctx<'_>, id: ActorId) -> Option<(Member, Wish)> {
+/// `None` if it has gone or fallen asleep. The last enemy's entry is most likely this one's too.
+#[inline(never)]
+fn decide<'c>(
+    ctx: &mut Ctx<'c>,
+    id: ActorId,
+    behaviour: &dyn EnemyBehaviour,
+    last_def: &mut Option<(Tag, &'c EnemyDef)>,
+) -> Option<(Member, Wish)> {
     let before = *ctx.get::<Mind>(id)?;
-    let def = def_of_kind(ctx.content, before.kind)?;
-    let GameBehaviour(behaviour) = ctx.rules.part();
-    let subject = Subject { id, def, state: *ctx.actor(id)?, behaviour: &**behaviour };
+    let def = match *last_def {
+        Some((kind, def)) if kind == before.kind => def,
+        _ => last_def.insert((before.kind, def_of_kind(ctx.content, before.kind)?)).1,
+    };
+    let subject = Subject { id, def, state: *ctx.actor(id)?, behaviour };
     let mut mind = before;
     ctx.begin_chain(Cause::System, Some(id));
     let beat = ctx.now().0.wrapping_add(number_of(id) >> 16);
@@ -135,7 +146,7 @@ fn decide(ctx: &mut Ctx<'_>, id: ActorId) -> Option<(Member, Wish)> {
         pace: if velocity == usual { pace } else { pace.max(stride.length()) },
         rank: mind
             .way_left(state.position)
-            .or(to_prey.filter(|_| mind.is_engaged).map(Vec3::length))
+            .or_else(|| to_prey.filter(|_| mind.is_engaged).map(Vec3::length))
             .unwrap_or(Fx::MAX),
         is_stalled: mind.stalled_ticks(ctx.now()) > rate / 2,
     };
@@ -205,6 +216,7 @@ fn steer(ctx: &Ctx<'_>, subject: &Subject<'_>, mind: &mut Mind, beat: u64) -> (V
 }
 
 /// It stays where it is rather than be jostled off an edge or into another.
+#[inline(never)]
 fn take_step(ctx: &mut Ctx<'_>, crowd: &mut Crowd, at: usize, wish: &Wish) {
     let id = crowd.members[at].id;
     let Some(&old) = ctx.actor(id) else { return };

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::waking::Post;
 use crate::kernel::data::{ActorId, PlayerId, RoomId};
-use crate::kernel::num::{Angle, Axis, Bounds, Fx, Vec3};
+use crate::kernel::num::{Angle, Bounds, Fx, Vec3};
 use crate::kernel::space::visit_actors_near;
 use crate::kernel::tick::View;
 
@@ -45,14 +45,24 @@ pub(super) const fn number_of(id: ActorId) -> u64 {
     number
 }
 
-impl Member {
-    /// How far its box is from another's along the ground, with its feet at a point. `None` on another storey.
-    #[inline]
-    fn gap_to(&self, feet: Vec3, other: &Self) -> Option<Fx> {
-        let apart = feet - other.feet;
-        (apart.z < other.height && -apart.z < self.height)
-            .then(|| apart.x.abs().max(apart.y.abs()) - self.half_width - other.half_width)
-    }
+/// Another member, as the one that is being moved finds it.
+#[derive(Clone, Copy)]
+struct Neighbour {
+    /// From its feet to the mover's.
+    apart: Vec3,
+    /// Their half widths together.
+    widths: Fx,
+    /// Between their boxes, along the ground.
+    gap: Fx,
+    height: Fx,
+    is_ahead: bool,
+}
+
+/// Where a member is in the lists of its bucket.
+#[derive(Clone, Copy)]
+struct Link {
+    cell: [i32; 2],
+    next: u32,
 }
 
 /// A stride, less what of it goes toward those ahead, who are each so far behind the member's feet.
@@ -64,8 +74,8 @@ fn slide_past(own: &Member, wanted: Vec3, ahead: &[Vec3]) -> Vec3 {
             stride -= apart * (into / apart.dot(apart));
         }
     }
-    let is_hemmed_in = ahead.iter().any(|&apart| stride.dot(apart) < -Fx::milli(1));
-    if stride != wanted && (is_hemmed_in || stride.is_within(own.pace.per(8))) { Vec3::ZERO } else { stride }
+    let is_hemmed_in = || ahead.iter().any(|&apart| stride.dot(apart) < -Fx::milli(1));
+    if stride != wanted && (stride.is_within(own.pace.per(8)) || is_hemmed_in()) { Vec3::ZERO } else { stride }
 }
 
 /// A stride, turned to the member's own hand until it goes toward none of those ahead.
@@ -81,15 +91,15 @@ fn go_round(own: &Member, stride: Vec3, ahead: &[Vec3]) -> Vec3 {
 #[derive(Default)]
 pub(super) struct Crowd {
     pub(super) members: Vec<Member>,
-    /// The first member in each bucket, and each member's cell and the next in its bucket.
+    /// The first member in each bucket.
     buckets: Vec<u32>,
-    links: Vec<([i32; 2], u32)>,
+    links: Vec<Link>,
     /// Cells are two to this power metres wide.
     shift: u32,
     /// How far from a member's middle another can be and still matter.
     reach: Fx,
     /// The neighbours of the member that is being moved.
-    near: Vec<u32>,
+    near: Vec<Neighbour>,
 }
 
 impl Crowd {
@@ -111,89 +121,107 @@ impl Crowd {
             let Vec3 { x, y, .. } = self.members[at].feet;
             let cell = [x, y].map(|metres| metres.floor() >> self.shift);
             let bucket = self.bucket(cell);
-            self.links.push((cell, core::mem::replace(&mut self.buckets[bucket], at as u32)));
+            self.links.push(Link { cell, next: core::mem::replace(&mut self.buckets[bucket], at as u32) });
         }
     }
 
+    /// Members in cells side by side are too near for their differences to overflow, so those are taken on plain numbers.
+    #[inline(never)]
     fn find_near(&mut self, at: usize) {
-        let own = self.members[at];
-        let cells = |metres: Fx| {
-            ((metres - self.reach).floor() >> self.shift)..((metres + self.reach).floor() >> self.shift) + 1
-        };
-        let (columns, rows) = (cells(own.feet.x), cells(own.feet.y));
+        let own = &self.members[at];
+        let cell = |metres: Fx| metres.floor() >> self.shift;
+        let [[west, east], [south, north]] =
+            [own.feet.x, own.feet.y].map(|it| [cell(it - self.reach), cell(it + self.reach)]);
+        let most = (SPACE.max(own.pace + own.pace) + own.half_width).to_bits();
         self.near.clear();
-        for x in columns {
-            for y in rows.clone() {
-                let mut next = self.buckets[self.bucket([x, y])];
-                while let Some(&(cell, after)) = self.links.get(next as usize).filter(|_| self.near.len() < MOST_HEEDED)
-                {
-                    let other = &self.members[next as usize];
-                    if cell == [x, y]
-                        && next as usize != at
-                        && other.room == own.room
-                        && own.gap_to(own.feet, other).is_some_and(|gap| gap < SPACE.max(own.pace + own.pace))
-                    {
-                        self.near.push(next);
+        for x in west..east + 1 {
+            for y in south..north + 1 {
+                let mut next = self.buckets[self.bucket([x, y])] as usize;
+                while let Some((link, other)) = self.links.get(next).zip(self.members.get(next)) {
+                    let is_other = core::mem::replace(&mut next, link.next as usize) != at;
+                    let distance = |own: Fx, other: Fx| own.to_bits().wrapping_sub(other.to_bits()).wrapping_abs();
+                    let furthest = distance(own.feet.x, other.feet.x).max(distance(own.feet.y, other.feet.y));
+                    let to_side = furthest.wrapping_sub(other.half_width.to_bits());
+                    if to_side >= most || link.cell != [x, y] || !is_other || other.room != own.room {
+                        continue;
                     }
-                    next = after;
+                    let apart = own.feet - other.feet;
+                    if apart.z < other.height && -apart.z < own.height {
+                        let gap = Fx::from_bits(to_side) - own.half_width;
+                        let is_ahead = gap < SPACE && (other.rank, other.id) < (own.rank, own.id);
+                        let widths = own.half_width + other.half_width;
+                        self.near.push(Neighbour { apart, widths, gap, height: other.height, is_ahead });
+                        if self.near.len() == MOST_HEEDED {
+                            return;
+                        }
+                    }
                 }
             }
         }
     }
 
-    fn neighbours(&self) -> impl Iterator<Item = &Member> {
-        self.near.iter().map(|&at| &self.members[at as usize])
-    }
-
     /// What a member makes of the stride that it wants, among the others.
+    #[inline(never)]
     pub(super) fn make_way(&mut self, at: usize, wanted: Vec3) -> Vec3 {
         self.find_near(at);
         if self.near.is_empty() {
             return wanted;
         }
-        let own = self.members[at];
-        let is_ahead =
-            |other: &&Member| (other.rank, other.id) < (own.rank, own.id) && own.gap_to(own.feet, other) < Some(SPACE);
+        let own = &self.members[at];
         let mut ahead = SmallVec::<[Vec3; MOST_HEEDED]>::new();
         let mut away = Vec3::ZERO;
-        for other in self.neighbours().filter(is_ahead) {
-            let apart = Some((own.feet - other.feet).horizontal()).filter(|apart| !apart.is_within(Fx::milli(1)));
-            let apart = apart.unwrap_or_else(|| Angle(number_of(own.id) as u16).direction());
-            if own.gap_to(own.feet, other) < Some(SPACE.half()) {
+        for other in self.near.iter().filter(|other| other.is_ahead) {
+            let mut apart = other.apart.horizontal();
+            if other.gap < Fx::milli(2) - other.widths && apart.is_within(Fx::milli(1)) {
+                apart = Angle(number_of(own.id) as u16).direction();
+            }
+            if other.gap < SPACE.half() {
                 away += apart * (own.pace.half() / apart.x.abs().max(apart.y.abs()));
             }
             ahead.push(apart);
         }
-        let slid = slide_past(&own, wanted, &ahead);
+        let slid = slide_past(own, wanted, &ahead);
         let is_held_up = own.is_stalled && slid != wanted && slid.is_within(own.pace.half());
-        let stride = if is_held_up { go_round(&own, wanted, &ahead) } else { slid };
+        let stride = if is_held_up { go_round(own, wanted, &ahead) } else { slid };
         let stride = if away == Vec3::ZERO { stride } else { (stride + away).clamp_length(own.pace) };
-        self.stop_short(&own, stride)
+        self.stop_short(stride)
     }
 
     /// As much of a stride as takes a member into none of its neighbours, along x and then y.
-    fn stop_short(&self, own: &Member, stride: Vec3) -> Vec3 {
-        let mut feet = own.feet;
-        for (axis, across) in [(Axis::X, Axis::Y), (Axis::Y, Axis::X)] {
-            let mut allowed = stride[axis];
-            for other in self.neighbours().filter(|_| stride[axis] != Fx::ZERO) {
-                let apart = other.feet - feet;
-                let widths = own.half_width + other.half_width;
-                let room = apart[axis].abs() - widths;
-                if apart[across].abs() < widths && room >= Fx::ZERO {
-                    allowed = if apart[axis] > Fx::ZERO { allowed.min(room) } else { allowed.max(-room) };
-                }
-            }
-            feet[axis] += allowed;
+    fn stop_short(&self, stride: Vec3) -> Vec3 {
+        let mut moved = stride.horizontal();
+        for other in self.near.iter().filter(|other| other.gap < stride.x.abs()) {
+            moved.x = other.allow(moved.x, other.apart.x, other.apart.y);
         }
-        feet - own.feet
+        let furthest = moved.x.abs().max(stride.y.abs());
+        for other in self.near.iter().filter(|other| other.gap < furthest) {
+            moved.y = other.allow(moved.y, other.apart.y, other.apart.x + moved.x);
+        }
+        moved
     }
 
     /// Whether walls have turned the member that last made way into a neighbour that it was clear of.
     pub(super) fn would_intrude(&self, at: usize, feet: Vec3) -> bool {
         let own = &self.members[at];
-        let is_in = |feet: Vec3, other: &Member| own.gap_to(feet, other).is_some_and(|gap| gap < Fx::ZERO);
-        self.neighbours().any(|other| is_in(feet, other) && !is_in(own.feet, other))
+        let motion = feet - own.feet;
+        let furthest = motion.x.abs().max(motion.y.abs());
+        self.near.iter().filter(|other| other.gap < furthest && other.gap >= Fx::ZERO).any(|other| {
+            let apart = other.apart + motion;
+            apart.z < other.height && -apart.z < own.height && apart.x.abs().max(apart.y.abs()) < other.widths
+        })
+    }
+}
+
+impl Neighbour {
+    /// As much of a step along one axis as stays out of it, from so far along that axis and so far across.
+    #[inline]
+    fn allow(&self, step: Fx, along: Fx, across: Fx) -> Fx {
+        let room = along.abs() - self.widths;
+        match along < Fx::ZERO {
+            _ if across.abs() >= self.widths || room < Fx::ZERO => step,
+            true => step.min(room),
+            false => step.max(-room),
+        }
     }
 }
 

@@ -127,22 +127,26 @@ fn find_candidates(view: &View, actor: ActorId, found: &mut Candidates) {
         visit_offers(view, actor, prop, |offer| {
             priority = priority.max(offer.range.is_none_or(|range| offset.is_within(range)).then_some(offer.priority));
         });
-        let is_seen = || is_in_sight(view, eye_in(&bounds), state.room, target, Some(prop.id()));
-        if let Some(priority) = priority.filter(|_| is_seen()) {
+        if let Some(priority) = priority {
             let (ahead, way) = bearing(target);
             let is_aimed_at = ahead >= way.length() * view.content.aim_edge;
             let candidate = Candidate { prop: prop.id(), priority, distance: offset.length(), is_aimed_at };
-            keep_best(found, player.candidates, candidate);
+            let is_seen = || is_in_sight(view, eye_in(&bounds), state.room, target, Some(prop.id()));
+            keep_best(found, player.candidates, candidate, is_seen);
         }
     });
 }
 
-/// Adds a candidate, in place of the worst if there is no room and it is better.
-fn keep_best(found: &mut Candidates, most: u8, candidate: Candidate) {
+/// Adds a candidate that is seen, in place of the worst if there is no room and it is better.
+fn keep_best(found: &mut Candidates, most: u8, candidate: Candidate, is_seen: impl FnOnce() -> bool) {
     let rank = |candidate: &Candidate| (Reverse(candidate.priority), candidate.distance, candidate.prop);
     if found.len() < usize::from(most) {
-        found.push(candidate);
-    } else if let Some(worst) = found.iter_mut().max_by_key(|it| rank(it)).filter(|it| rank(&candidate) < rank(it)) {
+        if is_seen() {
+            found.push(candidate);
+        }
+    } else if let Some(worst) = found.iter_mut().max_by_key(|it| rank(it)).filter(|it| rank(&candidate) < rank(it))
+        && is_seen()
+    {
         *worst = candidate;
     }
 }

@@ -77,18 +77,21 @@ pub struct Scripts {
     written: Vec<ScriptDef>,
     /// Each script's hook and place, sorted. Only a compiled level has it, and there places are in order of id.
     by_hook: Vec<(Hook, usize)>,
+    /// The same for its id.
+    by_tag: Vec<(Tag, usize)>,
 }
 
 impl From<Vec<ScriptDef>> for Scripts {
     fn from(written: Vec<ScriptDef>) -> Self {
-        Self { written, by_hook: Vec::new() }
+        Self { written, ..Self::default() }
     }
 }
 
 impl Scripts {
     /// The script with an id.
     pub fn find(&self, id: Tag) -> Option<&ScriptDef> {
-        self.written.iter().find(|script| script.id.tag() == id)
+        let first = self.by_tag.get(self.by_tag.partition_point(|entry| entry.0 < id)).map_or(0, |entry| entry.1);
+        self.written[first..].iter().find(|script| script.id.tag() == id)
     }
 
     pub(super) fn answering(&self, hook: Hook) -> impl Iterator<Item = &ScriptDef> {
@@ -109,7 +112,9 @@ impl<'de> Deserialize<'de> for Scripts {
         let written = Vec::<ScriptDef>::deserialize(deserializer)?;
         let mut by_hook: Vec<(Hook, usize)> = written.iter().map(ScriptDef::hook).zip(0..).collect();
         sort_by(&mut by_hook, Ord::cmp);
-        Ok(Self { written, by_hook })
+        let mut by_tag: Vec<(Tag, usize)> = written.iter().map(|script| script.id.tag()).zip(0..).collect();
+        sort_by(&mut by_tag, Ord::cmp);
+        Ok(Self { written, by_hook, by_tag })
     }
 }
 

@@ -7,18 +7,29 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use super::{Digest, Settings, SettingsSchema};
-use crate::kernel::data::{DataError, Names, Path, Problem, Reading, Space, Value, without_defaults};
+use crate::kernel::data::{DataError, Names, Path, Problem, Reading, Space, Unread, Value, without_defaults};
 
 /// The section that follows those bytes and is outside the hash. No rule may read it.
 pub(crate) const NOTES: &str = "tickwire:lines";
 
 /// A level's bytes as a value, with its notes, and its content hash.
 pub fn open_level(bytes: &[u8]) -> Result<(Value, Digest), DataError> {
-    let (mut level, notes) = Value::first_in(bytes)?;
+    let (mut level, props, hash) = open_without_props(bytes)?;
+    if let Value::Table(entries) = &mut level
+        && let Some((_, Value::List(list))) = entries.iter_mut().rfind(|entry| entry.0 == "prop")
+    {
+        list.extend(props.iter().map(Unread::read));
+    }
+    Ok((level, hash))
+}
+
+/// The same, with its props apart and unread. As values they would take ten times the room that they do compiled.
+pub(super) fn open_without_props(bytes: &[u8]) -> Result<(Value, Vec<Unread<'_>>, Digest), DataError> {
+    let (mut level, props, notes) = Value::first_in(bytes, "prop")?;
     if let (Value::Table(entries), [_, ..]) = (&mut level, notes) {
         entries.push((NOTES.into(), Value::from_bytes(notes)?));
     }
-    Ok((level, Digest(blake3::hash(&bytes[..bytes.len() - notes.len()]).into())))
+    Ok((level, props, Digest(blake3::hash(&bytes[..bytes.len() - notes.len()]).into())))
 }
 
 /// Each top-level key's bytes so far, and for a list how many entries they hold.
@@ -34,10 +45,11 @@ impl Canonical {
         }
     }
 
-    pub(super) fn push(&mut self, key: &'static str, entry: &Value) {
+    /// Adds an entry to a list, and gives the bytes to write it to.
+    pub(super) fn push(&mut self, key: &'static str) -> &mut Vec<u8> {
         let (count, bytes) = self.0.entry(key).or_default();
         *count.get_or_insert(0) += 1;
-        entry.write(bytes);
+        bytes
     }
 
     pub(super) fn finish(mut self) -> Vec<u8> {

@@ -14,19 +14,17 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::canonical::{Canonical, check_nothing_lost, from_canonical, open_level, to_canonical};
+use super::canonical::{Canonical, check_nothing_lost, from_canonical, open_without_props, to_canonical};
 use super::compile_props::{PropReader, check_props, prop_id};
-use super::ids::{Ids, Sorted};
+use super::ids::Ids;
 use super::level::DEFAULT_TICK_RATE;
+use super::lists::{Entries, List, written_id};
 use super::schema::is_made;
 use super::{
     Check, Content, Digest, Grid, Grids, ItemDef, LevelSchema, PlayerDef, RecipeDef, RoomDef, SectionSchema, Settings,
 };
 use crate::kernel::data::{
-    Id, Path, Problem, Reading, Ref, RoomId, Severity, Space, Value, did_you_mean, sort_by, sort_by_key,
+    Path, Problem, Reading, Ref, RoomId, Severity, Space, Unread, Value, did_you_mean, sort_by, sort_by_key,
     to_sparse_value,
 };
 use crate::kernel::num::{Angle, Fx, Vec3};
@@ -67,59 +65,8 @@ pub(super) fn top(key: &str) -> Path {
     Path::default().key(key)
 }
 
-/// The entries of one `[[noun]]` list, and where in it each sorted id was written.
-pub(super) struct List<'v> {
-    noun: &'static str,
-    entries: &'v [Value],
-    places: Vec<usize>,
-}
-
-impl<'v> List<'v> {
-    fn gather(
-        space: Space,
-        entries: &'v [Value],
-        id_of: &dyn Fn(&Value) -> Result<String, String>,
-        problems: &mut Vec<Problem>,
-    ) -> (Sorted, Self) {
-        let noun = space.noun();
-        let id = |(place, entry)| {
-            id_of(entry).map_err(|why| problems.push(Problem::error(top(noun).index(place).key("id"), why))).ok()
-        };
-        let ids = entries.iter().enumerate().map(id).collect();
-        let (sorted, places) = Sorted::new(noun, ids, problems);
-        (sorted, Self { noun, entries, places })
-    }
-
-    /// The entries in order of id.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (Path, &'v Value)> {
-        self.places.iter().map(|&place| (top(self.noun).index(place), &self.entries[place]))
-    }
-
-    fn read<T: Default + Serialize + DeserializeOwned>(
-        &self,
-        reading: &Reading<'_>,
-        mut canonical: Option<&mut Canonical>,
-        id: fn(&mut T) -> &mut String,
-    ) -> Vec<T> {
-        let read = |(path, entry): (Path, &Value)| {
-            let mut def: T = reading.read(&path, entry).unwrap_or_default();
-            *id(&mut def) = written_id(entry).unwrap_or_default();
-            if let Some(canonical) = &mut canonical {
-                canonical.push(self.noun, &to_sparse_value(&def, reading.names()).unwrap_or_default());
-            }
-            def
-        };
-        self.iter().map(read).collect()
-    }
-}
-
-pub(super) fn written_id(entry: &Value) -> Result<String, String> {
-    match (entry, entry.get("id")) {
-        (Value::Table(_), Some(Value::Text(id))) => Ok(Id::fold(id)),
-        (Value::Table(_), Some(other)) => Err(format!("expected an id in quotes, but found {}", other.describe())),
-        (Value::Table(_), None) => Err("the key `id` is missing".into()),
-        (other, _) => Err(format!("expected a table, but found {}", other.describe())),
-    }
+fn too_many(noun: &str, count: usize, limit: usize) -> String {
+    format!("the level has {count} {noun}s; the limit is {limit}")
 }
 
 /// Refuses what is too large or the wrong shape before any work is done on it.
@@ -127,7 +74,7 @@ fn entries<'v>(level: &'v Value, noun: &str, limit: usize) -> Result<&'v [Value]
     let message = match level.get(noun) {
         None => return Ok(&[]),
         Some(Value::List(entries)) if entries.len() <= limit => return Ok(entries),
-        Some(Value::List(entries)) => format!("the level has {} {noun}s; the limit is {limit}", entries.len()),
+        Some(Value::List(entries)) => too_many(noun, entries.len(), limit),
         Some(other) => format!("expected a list, but found {}; begin each with [[{noun}]]", other.describe()),
     };
     Err(LevelError { problems: alloc::vec![Problem::error(top(noun), message)] })
@@ -172,7 +119,7 @@ type AnyRules = Arc<dyn Any + Send + Sync>;
 
 pub(crate) fn compile_level(level: &Value, schema: &LevelSchema, rules: AnyRules) -> Result<Content, LevelError> {
     let mut canonical = Canonical::default();
-    let Content { warnings, .. } = build(level, schema, rules.clone(), Some(&mut canonical))?;
+    let Content { warnings, .. } = build(level, &[], schema, rules.clone(), Some(&mut canonical))?;
     // The places of these problems are in the canonical form, and would point at the wrong lines of a file.
     let content = load_level(canonical.finish(), schema, rules).map_err(|LevelError { problems }| {
         let errors = problems.into_iter().filter(|problem| problem.severity == Severity::Error);
@@ -186,13 +133,16 @@ pub(crate) fn compile_level(level: &Value, schema: &LevelSchema, rules: AnyRules
 }
 
 pub(crate) fn load_level(canonical: Vec<u8>, schema: &LevelSchema, rules: AnyRules) -> Result<Content, LevelError> {
-    let (level, hash) = open_level(&canonical).map_err(LevelError::whole)?;
-    Ok(Content { hash, canonical, ..build(&level, schema, rules, None)? })
+    let (level, props, hash) = open_without_props(&canonical).map_err(LevelError::whole)?;
+    let content = build(&level, &props, schema, rules, None)?;
+    Ok(Content { hash, canonical, ..content })
 }
 
-/// Content with no hash. With `canonical` to write to, the level is as it was written; without, it is canonical itself.
+/// Content with no hash. With `canonical` to write to, the level is as it was written; without, it is canonical itself,
+/// and its props are `unread`.
 fn build(
     level: &Value,
+    unread: &[Unread<'_>],
     schema: &LevelSchema,
     rules: AnyRules,
     canonical: Option<&mut Canonical>,
@@ -208,7 +158,11 @@ fn build(
     let rooms = Some(list("room", limits::RECIPES)?).filter(|rooms| !rooms.is_empty()).unwrap_or(&open_room);
     let items = list("item", limits::RECIPES)?;
     let recipes = list("recipe", limits::RECIPES)?;
-    let props = list("prop", limits::PROPS)?;
+    let props = if unread.is_empty() { Entries::Read(list("prop", limits::PROPS)?) } else { Entries::Unread(unread) };
+    if unread.len() > limits::PROPS {
+        return Err(LevelError::whole(too_many("prop", unread.len(), limits::PROPS)));
+    }
+    let [rooms, items, recipes] = [rooms, items, recipes].map(Entries::Read);
 
     let (room_ids, rooms) = List::gather(Space::Room, rooms, &written_id, &mut problems);
     let Some(first_room) = room_ids.get(0) else { return Err(LevelError { problems }) };
@@ -292,7 +246,8 @@ fn read(
     };
     let sections = schema.sections.iter().map(section).collect();
     let mut props = PropReader::new(&reading, schema, ids, rooms.len());
-    let readable = lists.props.iter().map(|(path, entry)| props.read(&path, entry, canonical.as_deref_mut())).collect();
+    let mut readable = Vec::new();
+    lists.props.visit(&mut |path, entry| readable.push(props.read(path, entry, canonical.as_deref_mut())));
 
     let boxes = rooms.iter().zip(0..).flat_map(|(room, index)| room.boxes().map(move |solid| (RoomId(index), solid)));
     let solids: Vec<_> = boxes.collect();
@@ -381,17 +336,17 @@ fn check(content: &Content, schema: &LevelSchema, lists: &Lists<'_>, problems: &
     for more in &schema.player_checks {
         more(&content.player, &mut check);
     }
-    for ((path, _), room) in lists.rooms.iter().zip(&content.rooms) {
+    for (path, room) in lists.rooms.paths().zip(&content.rooms) {
         room.check(&mut Check { content, path, problems });
     }
-    for ((path, _), item) in lists.items.iter().zip(&content.items) {
+    for (path, item) in lists.items.paths().zip(&content.items) {
         let mut check = Check { content, path, problems };
         item.check(&mut check);
         for more in &schema.item_checks {
             more(item, &mut check);
         }
     }
-    for ((path, _), recipe) in lists.recipes.iter().zip(&content.recipes) {
+    for (path, recipe) in lists.recipes.paths().zip(&content.recipes) {
         let mut check = Check { content, path, problems };
         recipe.check(&mut check);
         for more in &schema.recipe_checks {

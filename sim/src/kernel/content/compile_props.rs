@@ -1,23 +1,25 @@
 //! Compiles a level's props: the keys that all have, each kind's own, the wires, and the indexes by place.
 
-use alloc::collections::BTreeMap;
-use alloc::collections::btree_map::Entry;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
+use hashbrown::HashMap;
+
 use super::canonical::{Canonical, check_nothing_lost, from_canonical, to_canonical};
-use super::compile::{List, written_id};
+use super::compile::top;
 use super::ids::Ids;
+use super::lists::{List, written_id};
 use super::{
     Activation, Check, CompiledProp, Content, Grid, KindSchema, LevelSchema, Prompt, PropDef, Settings, Traits, Wire,
 };
 use crate::kernel::data::{
-    Id, Path, Problem, PropId, Reading, Ref, RoomId, Tag, Value, did_you_mean, sort_by, sort_by_key, to_sparse_value,
+    ALL_OTHER_KEYS, AnyValue, Id, Path, Problem, PropId, Reading, Ref, RoomId, Step, Tag, Value, did_you_mean, sort_by,
+    sort_by_key, without_defaults,
 };
 use crate::kernel::num::{Fx, Vec3};
-use crate::kernel::store::Owner;
+use crate::kernel::store::{FastHash, Owner};
 
 /// A prop's id: the one written, or `kind@room:x,y`, with `,z` when that is not zero.
 pub fn prop_id(entry: &Value, first_room: &str) -> Result<String, String> {
@@ -42,8 +44,13 @@ pub(super) struct PropReader<'a> {
     rooms: usize,
     props: Vec<CompiledProp>,
     settings: Vec<Settings>,
-    /// Where each kind's settings with these canonical bytes already are.
-    shared: BTreeMap<(u16, Vec<u8>), u32>,
+    /// Where the settings already are of a prop whose kind and own keys have these bytes.
+    shared: HashMap<Vec<u8>, u32, FastHash>,
+    /// The canonical form of each of those, while a level is read as it was written.
+    own_keys: Vec<Value>,
+    /// The bytes of the prop at hand, for `shared`.
+    bytes: Vec<u8>,
+    default_def: Value,
     wires: Vec<(u16, Wire)>,
     prompts: Vec<Prompt>,
 }
@@ -59,7 +66,10 @@ impl<'a> PropReader<'a> {
             rooms,
             props: Vec::new(),
             settings,
-            shared: BTreeMap::new(),
+            shared: HashMap::default(),
+            own_keys: alloc::vec![Value::Null; kinds.len()],
+            bytes: Vec::new(),
+            default_def: PropDef::default().describe(ids).unwrap_or_default(),
             wires: Vec::new(),
             prompts: alloc::vec![Prompt::default()],
         }
@@ -82,9 +92,10 @@ impl<'a> PropReader<'a> {
             self.fault(path, "kind", format_args!("the key `kind` is missing{}", did_you_mean("", names())));
             return None;
         };
-        let written = Id::fold(written.as_text()?);
-        let found = names().position(|name| name == written);
+        let text = written.as_text()?.trim_ascii();
+        let found = names().position(|name| name.eq_ignore_ascii_case(text));
         if found.is_none() {
+            let written = Id::fold(text);
             let meant = self
                 .kinds
                 .iter()
@@ -98,17 +109,15 @@ impl<'a> PropReader<'a> {
     fn try_read(&mut self, path: &Path, entry: &Value, canonical: Option<&mut Canonical>) -> Option<CompiledProp> {
         let kind = self.kind_of(path, entry);
         let schema = kind.map(|kind| &self.kinds[usize::from(kind)]);
-        let is_common = |key: &str| match schema {
-            Some(schema) => schema.is_common_key(key),
-            None => PropDef::KEYS.iter().any(|known| known.eq_ignore_ascii_case(key)),
+        let def: Option<PropDef> = match schema {
+            Some(schema) if !schema.common_keys_taken.is_empty() => {
+                self.reading.read(path, &keys_of(entry, &|key| schema.is_common_key(key)))
+            }
+            _ => self.reading.read_sharing(path, entry, ALL_OTHER_KEYS),
         };
-        let def: Option<PropDef> = self.reading.read(path, &keys_of(entry, &is_common));
         let kind = kind?;
         let schema = schema?;
-        let (settings, own_keys) = match canonical {
-            Some(_) => self.read_written_settings(path, entry, kind)?,
-            None => self.read_canonical_settings(path, entry, kind)?,
-        };
+        let settings = self.share_settings(path, entry, kind, canonical.is_some())?;
         let mut def = def?;
 
         let mut placed = CompiledProp { settings, ..self.place(path, &def, kind) };
@@ -136,42 +145,47 @@ impl<'a> PropReader<'a> {
             def.room = Some(Ref::found(placed.room)).filter(|_| self.rooms > 1 && placed.has_place);
             def.size = Some(placed.size).filter(|&size| size != schema.traits.size && schema.is_common_key("size"));
             def.activation = Some(placed.activation).filter(|&activation| activation != schema.traits.activation);
-            let common = to_sparse_value(&def, self.ids).ok()?;
-            let own_keys = keys_of(&own_keys, &|key| common.get(key).is_none());
-            canonical.push("prop", &Value::Table([common.entries(), own_keys.entries()].concat()));
+            let common = without_defaults(def.describe(self.ids).ok()?, &self.default_def);
+            let own_keys = self.own_keys[settings as usize].entries().iter().filter(|own| common.get(&own.0).is_none());
+            Value::write_table(&mut common.entries().iter().chain(own_keys), canonical.push("prop"));
         }
         Some(placed)
     }
 
-    /// Where the settings are kept, and their canonical form.
-    fn read_written_settings(&mut self, path: &Path, entry: &Value, kind: u16) -> Option<(u32, Value)> {
+    /// Where a prop's settings are kept. They are read only if no earlier prop has the same.
+    fn share_settings(&mut self, path: &Path, entry: &Value, kind: u16, is_written: bool) -> Option<u32> {
         let of_kind = &self.kinds[usize::from(kind)];
-        let schema = &of_kind.settings;
-        let settings = (schema.read)(self.reading, path, entry, PropDef::KEYS)?;
-        if of_kind.owner == Owner::Game {
-            check_nothing_lost(schema, self.reading, path, &keys_of(entry, &|key| of_kind.has_key(key)), &settings);
+        self.bytes.clear();
+        self.bytes.extend(kind.to_le_bytes());
+        Value::write_table(&mut entry.entries().iter().filter(|own| of_kind.has_key(&own.0)), &mut self.bytes);
+        if let Some(&known) = self.shared.get(&self.bytes) {
+            return Some(known);
         }
-        let own_keys = to_canonical(schema, &settings, self.ids);
-        let own_keys = own_keys.map_err(|cause| self.reading.report(Problem::error(path.clone(), cause))).ok()?;
-        Some((self.share(kind, &own_keys, || Some(settings))?, own_keys))
+        let own_keys = keys_of(entry, &|key| of_kind.has_key(key));
+        let settings = if is_written {
+            self.read_written_settings(path, entry, &own_keys, of_kind)?
+        } else {
+            from_canonical(&of_kind.settings, self.reading, path, &own_keys)?
+        };
+        self.settings.push(settings);
+        Some(*self.shared.entry(self.bytes.clone()).or_insert(self.settings.len() as u32 - 1))
     }
 
-    fn read_canonical_settings(&mut self, path: &Path, entry: &Value, kind: u16) -> Option<(u32, Value)> {
-        let schema = &self.kinds[usize::from(kind)];
-        let reading = self.reading;
-        let own_keys = keys_of(entry, &|key| schema.has_key(key));
-        Some((self.share(kind, &own_keys, || from_canonical(&schema.settings, reading, path, &own_keys))?, own_keys))
-    }
-
-    /// Where the settings with a canonical form are kept. They are asked for only if no earlier prop has the same.
-    fn share(&mut self, kind: u16, own_keys: &Value, settings: impl FnOnce() -> Option<Settings>) -> Option<u32> {
-        match self.shared.entry((kind, own_keys.to_bytes())) {
-            Entry::Occupied(known) => Some(*known.get()),
-            Entry::Vacant(place) => {
-                self.settings.push(settings()?);
-                Some(*place.insert(self.settings.len() as u32 - 1))
-            }
+    /// Also notes their canonical form.
+    fn read_written_settings(
+        &mut self,
+        path: &Path,
+        entry: &Value,
+        own_keys: &Value,
+        kind: &KindSchema,
+    ) -> Option<Settings> {
+        let settings = (kind.settings.read)(self.reading, path, entry, PropDef::KEYS)?;
+        if kind.owner == Owner::Game {
+            check_nothing_lost(&kind.settings, self.reading, path, own_keys, &settings);
         }
+        let canonical = to_canonical(&kind.settings, &settings, self.ids);
+        self.own_keys.push(canonical.map_err(|cause| self.reading.report(Problem::error(path.clone(), cause))).ok()?);
+        Some(settings)
     }
 
     fn place(&self, path: &Path, def: &PropDef, kind: u16) -> CompiledProp {
@@ -217,12 +231,14 @@ impl<'a> PropReader<'a> {
         let grid = |wanted: &dyn Fn(&CompiledProp) -> bool| {
             let present = props.iter().zip(0..).filter(|(prop, _)| prop.has_place && !prop.template && wanted(prop));
             Grid::new(rooms, present.map(|(prop, index)| (index, prop.room, prop.bounds())))
+                .with_piles(&|index| props[index as usize].bounds())
         };
         content.grids.props = grid(&|_| true);
         content.grids.blockers = grid(&|prop| kind(prop).traits.may_block);
         content.grids.triggers = grid(&|prop| prop.activation == Activation::Trigger);
         let loose = props.iter().filter(|prop| prop.template || prop.moves).map(|prop| prop.size);
         let sizes = loose.chain(kinds.iter().map(|kind| kind.traits.size));
+        content.grids.tallest_loose = sizes.clone().map(|size| size.z).max().unwrap_or_default();
         content.grids.widest_loose = sizes.map(|size| size.x.max(size.y)).max().unwrap_or_default();
 
         content.extents = alloc::vec![None; rooms];
@@ -264,9 +280,10 @@ pub(super) fn check_props(
     readable: &[bool],
     problems: &mut Vec<Problem>,
 ) {
-    let entries = list.iter().zip(content.props()).zip(&content.props).zip(readable);
-    for (((path, _), id), prop) in entries.filter_map(|(entry, &readable)| readable.then_some(entry)) {
-        let mut check = Check { content, path, problems };
+    let entries = list.places.iter().zip(content.props()).zip(&content.props).zip(readable);
+    let mut check = Check { content, path: top("prop").index(0), problems };
+    for ((&place, id), prop) in entries.filter_map(|(entry, &readable)| readable.then_some(entry)) {
+        check.path.0[1] = Step::Index(place);
         check.point("at", prop.at);
         check.length("range", content.prompts[prop.prompt as usize].range.unwrap_or_default());
         for side in [prop.size.x, prop.size.y, prop.size.z] {

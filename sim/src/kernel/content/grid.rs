@@ -3,7 +3,11 @@
 //! A box goes in the finest layer where it covers at most two cells each way, so a kilometre of wall costs no more
 //! than a lever. A layer's cells are hashed into buckets. A query's cost depends on what is near it, and not on the
 //! size of the level.
+//!
+//! A box is also filed a little to its south-west, so that a walker's query needs only the cell of its own south-west corner.
+//! A bucket with a pile in it is searched by height.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -16,6 +20,10 @@ const LAYER_SHIFT: usize = 3;
 const COARSEST_SHIFT: u32 = 26;
 /// So few boxes are quicker to go through than to look up, and share one bucket.
 const FEW: usize = 12;
+/// A bucket with more boxes than this holds a pile.
+const PILE: usize = 32;
+/// How many metres to the west and to the south of itself a box is filed.
+const LEAD: i32 = 2;
 
 /// Which of the finest cells a coordinate is in.
 #[inline]
@@ -24,7 +32,7 @@ pub(crate) fn cell_of(metres: Fx) -> i32 {
 }
 
 /// A box on the ground in whole metres: west, south, and the complements of east and north. In that form the test for
-/// touching is one comparison of four numbers.
+/// touching is the same for each.
 #[derive(Clone, Copy)]
 struct Footprint([i32; 4]);
 
@@ -34,16 +42,36 @@ impl Footprint {
         Self([bounds.min.x.floor(), bounds.min.y.floor(), !bounds.max.x.floor(), !bounds.max.y.floor()])
     }
 
+    /// What the sides of a box that touches it are at most.
     #[inline]
-    fn touches(&self, other: &Self) -> bool {
-        let [west, south, east, north] = other.0.map(|side| !side);
-        self.0.into_iter().zip([east, north, west, south]).fold(true, |all, (own, limit)| all & (own <= limit))
+    fn limits(&self) -> [i32; 4] {
+        let [west, south, east, north] = self.0;
+        [!east, !north, !west, !south]
+    }
+
+    #[inline]
+    fn is_within(&self, limits: &[i32; 4]) -> bool {
+        self.0[0] <= limits[0] && self.0[2] <= limits[2] && self.0[1] <= limits[1] && self.0[3] <= limits[3]
     }
 
     /// The first and last cell along x, and along y.
     #[inline]
     fn cells(&self, shift: u32) -> [i32; 4] {
         [self.0[0], !self.0[2], self.0[1], !self.0[3]].map(|metres| metres >> shift)
+    }
+
+    /// The cells that a box is filed in.
+    #[inline]
+    fn homes(&self, shift: u32) -> [i32; 4] {
+        let [west, south, east, north] = self.0;
+        Self([west.saturating_sub(LEAD), south.saturating_sub(LEAD), east, north]).cells(shift)
+    }
+
+    /// Cells among which is a home of each box that it touches.
+    #[inline]
+    fn searched(&self, shift: u32) -> [i32; 4] {
+        let [west, south, east, north] = self.0;
+        Self([west, south, east.saturating_add(LEAD).min(!west), north.saturating_add(LEAD).min(!south)]).cells(shift)
     }
 
     fn finest_shift(&self) -> u32 {
@@ -81,6 +109,8 @@ pub(crate) struct Grid {
     /// Where each bucket's run of `entries` begins, and last where they all end.
     starts: Vec<u32>,
     entries: Vec<Entry>,
+    /// For the entries of a pile, which go from the lowest up: each one's bottom, and the highest top so far.
+    piles: BTreeMap<u32, Vec<(Fx, Fx)>>,
 }
 
 impl Grid {
@@ -102,66 +132,107 @@ impl Grid {
         grid
     }
 
+    /// Puts each pile in order of height.
+    pub(super) fn with_piles(mut self, bounds_of: &dyn Fn(u32) -> Bounds) -> Self {
+        for (bucket, run) in (0..).zip(self.starts.windows(2)).filter(|(_, run)| (run[1] - run[0]) as usize > PILE) {
+            let pile = &mut self.entries[run[0] as usize..run[1] as usize];
+            sort_by_key(pile, |entry| (bounds_of(entry.number).min.z, entry.number));
+            let mut highest = -Fx::MAX;
+            let heights = pile.iter().map(|entry| bounds_of(entry.number)).map(|bounds| {
+                highest = highest.max(bounds.max.z);
+                (bounds.min.z, highest)
+            });
+            self.piles.insert(bucket, heights.collect());
+        }
+        self
+    }
+
     fn add_layer(&mut self, shift: u32, entries: &[Entry]) {
-        let buckets = if entries.len() <= FEW { 1 } else { entries.len() as u32 };
+        let buckets = if entries.len() <= FEW { 1 } else { entries.len() as u32 * 2 };
         let layer = Layer { shift, first_bucket: self.starts.len() as u32 - 1, buckets };
+        // Each bucket's count, then where its next entry goes. Two of a box's cells may share a bucket.
+        let mut ends = alloc::vec![0; buckets as usize];
         let mut filed = Vec::new();
         for (at, entry) in (0_u32..).zip(entries) {
-            let [x0, x1, y0, y1] = entry.footprint.cells(shift);
-            filed.extend(
-                (x0..=x1).flat_map(|x| (y0..=y1).map(move |y| (x, y))).map(|(x, y)| (layer.bucket_of(x, y), at)),
-            );
-        }
-        filed.sort_unstable();
-        filed.dedup();
-        let mut filed = filed.into_iter().peekable();
-        for bucket in layer.first_bucket..layer.first_bucket + buckets {
-            while let Some((_, at)) = filed.next_if(|filing| filing.0 == bucket) {
-                self.entries.push(entries[at as usize]);
+            let (first, [x0, x1, y0, y1]) = (filed.len(), entry.footprint.homes(shift));
+            for x in x0..x1 + 1 {
+                for y in y0..y1 + 1 {
+                    let bucket = layer.bucket_of(x, y) - layer.first_bucket;
+                    if !filed[first..].contains(&(bucket, at)) {
+                        filed.push((bucket, at));
+                        ends[bucket as usize] += 1;
+                    }
+                }
             }
-            self.starts.push(self.entries.len() as u32);
         }
+        let mut total = self.entries.len() as u32;
+        for end in &mut ends {
+            total += core::mem::replace(end, total);
+        }
+        self.entries.resize(total as usize, entries[0]);
+        for (bucket, at) in filed {
+            self.entries[ends[bucket as usize] as usize] = entries[at as usize];
+            ends[bucket as usize] += 1;
+        }
+        self.starts.extend(ends);
         self.layers.push(layer);
     }
 
     #[inline]
-    fn touching<'a>(&'a self, bucket: u32, area: &'a Footprint) -> impl Iterator<Item = &'a Entry> {
-        let run = self.starts[bucket as usize] as usize..self.starts[bucket as usize + 1] as usize;
-        self.entries[run].iter().filter(|entry| entry.footprint.touches(area))
+    fn touching(&self, bucket: u32, area: &Footprint, bounds: &Bounds) -> impl Iterator<Item = &Entry> + use<'_> {
+        let limits = area.limits();
+        let run = &self.entries[self.starts[bucket as usize] as usize..self.starts[bucket as usize + 1] as usize];
+        let run = if run.len() > PILE { self.level_with(bucket, run, bounds.min.z, bounds.max.z) } else { run };
+        run.iter().filter(move |entry| entry.footprint.is_within(&limits))
     }
 
-    /// Visits, once each, the entries that touch `area` and perhaps others within a metre of it or above or below it.
+    /// The part of a pile that can reach between two heights.
+    #[cold]
+    fn level_with<'a>(&self, bucket: u32, pile: &'a [Entry], low: Fx, high: Fx) -> &'a [Entry] {
+        let Some(heights) = self.piles.get(&bucket) else { return pile };
+        let heights = &heights[..heights.partition_point(|&(bottom, _)| bottom <= high)];
+        &pile[heights.partition_point(|&(_, top)| top < low)..heights.len()]
+    }
+
+    /// Visits, once each, the entries that touch `bounds` and perhaps others within a metre of it or above or below it.
     #[inline]
-    pub(crate) fn visit(&self, room: RoomId, area: &Bounds, mut visit: impl FnMut(u32)) {
+    pub(crate) fn visit(&self, room: RoomId, bounds: &Bounds, mut visit: impl FnMut(u32)) {
         let Some(layers) = self.rooms.get(room.index()) else { return };
-        let area = Footprint::of(area);
+        let area = Footprint::of(bounds);
+        let [west, south, east, north] = area.0;
+        let is_small = (!east).wrapping_sub(west) as u32 | (!north).wrapping_sub(south) as u32 <= LEAD as u32;
         for layer in &self.layers[layers.start as usize..layers.end as usize] {
-            if layer.buckets == 1 {
-                self.touching(layer.first_bucket, &area).for_each(|entry| visit(entry.number));
+            if is_small || layer.buckets == 1 {
+                for entry in self.touching(layer.bucket_of(west >> layer.shift, south >> layer.shift), &area, bounds) {
+                    visit(entry.number);
+                }
             } else {
-                self.visit_cells(layer, &area, &mut visit);
+                self.visit_cells(layer, bounds, &mut visit);
             }
         }
     }
 
     /// A box that is in several cells is visited from the first of them that the area covers.
-    fn visit_cells(&self, layer: &Layer, area: &Footprint, visit: &mut dyn FnMut(u32)) {
-        let [x0, x1, y0, y1] = area.cells(layer.shift);
+    #[inline(never)]
+    fn visit_cells(&self, layer: &Layer, bounds: &Bounds, visit: &mut dyn FnMut(u32)) {
+        let area = &Footprint::of(bounds);
+        let [x0, x1, y0, y1] = area.searched(layer.shift);
         let first_cell = |entry: &Entry| {
-            let [x, _, y, _] = entry.footprint.cells(layer.shift);
+            let [x, _, y, _] = entry.footprint.homes(layer.shift);
             (x.max(x0), y.max(y0))
         };
         // An area with more cells than the layer has buckets is quicker to answer from them all.
         if i64::from(x1 - x0 + 1) * i64::from(y1 - y0 + 1) > i64::from(layer.buckets) {
             for bucket in layer.first_bucket..layer.first_bucket + layer.buckets {
                 let is_home = |entry: &&Entry| matches!(first_cell(entry), (x, y) if layer.bucket_of(x, y) == bucket);
-                self.touching(bucket, area).filter(is_home).for_each(|entry| visit(entry.number));
+                self.touching(bucket, area, bounds).filter(is_home).for_each(|entry| visit(entry.number));
             }
             return;
         }
         for x in x0..x1 + 1 {
             for y in y0..y1 + 1 {
-                let here = self.touching(layer.bucket_of(x, y), area).filter(|entry| first_cell(entry) == (x, y));
+                let here =
+                    self.touching(layer.bucket_of(x, y), area, bounds).filter(|entry| first_cell(entry) == (x, y));
                 here.for_each(|entry| visit(entry.number));
             }
         }
@@ -179,6 +250,22 @@ mod tests {
         let [x, y] = [(); 2].map(|()| Fx::milli(dice.below(800) as i32 * 250 - 100_000));
         let [width, depth] = [(); 2].map(|()| Fx::milli(dice.below(widest) as i32 / 250 * 250));
         Bounds::standing(Vec3::flat(x, y), Vec3::flat(width, depth))
+    }
+
+    #[test]
+    fn a_query_in_a_pile_meets_what_is_at_its_height_and_little_else() {
+        let cube = |z: i32, height: i32| {
+            Bounds::standing(Vec3::up(Fx::int(z)), Vec3 { x: Fx::ONE, y: Fx::ONE, z: Fx::int(height) })
+        };
+        let boxes: Vec<Bounds> = (0..1000).map(|at| cube(at * 7 % 1000, 1 + at % 3)).collect();
+        let grid = Grid::new(1, (0..).zip(&boxes).map(|(number, &bounds)| (number, RoomId(0), bounds)));
+        let grid = grid.with_piles(&|number| boxes[number as usize]);
+        for area in (-5..1005).map(|z| cube(z, 2)) {
+            let mut found = Vec::new();
+            grid.visit(RoomId(0), &area, |number| found.push(number));
+            assert!(found.len() < 8);
+            assert!((0..1000).all(|number| found.contains(&number) || !boxes[number as usize].touches(&area)));
+        }
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod compile_props;
 mod grid;
 mod ids;
 mod level;
+mod lists;
 mod prompt;
 mod prop;
 mod recipe;
@@ -141,8 +142,9 @@ pub(crate) struct Grids {
     pub(crate) blockers: Grid,
     pub(crate) triggers: Grid,
     pub(crate) props: Grid,
-    /// The greatest width of a prop that can be spawned or moved.
+    /// The greatest width and height of a prop that can be spawned or moved.
     pub(crate) widest_loose: Fx,
+    pub(crate) tallest_loose: Fx,
 }
 
 macro_rules! lookups {

@@ -52,7 +52,19 @@ impl<'a> Reader<'a> {
         Ok(*head)
     }
 
+    #[inline]
     pub(crate) fn varint(&mut self) -> Result<u128, DataError> {
+        match *self.rest {
+            [small @ ..0x80, ref rest @ ..] => {
+                self.rest = rest;
+                Ok(small.into())
+            }
+            _ => self.long_varint(),
+        }
+    }
+
+    #[inline(never)]
+    fn long_varint(&mut self) -> Result<u128, DataError> {
         let mut number = 0;
         for shift in (0..126).step_by(7) {
             let [byte] = self.array()?;

@@ -17,6 +17,7 @@ mod value;
 mod value_bytes;
 mod width;
 
+pub(crate) use self::{from_value::ALL_OTHER_KEYS, value_bytes::Unread};
 pub(crate) use decode::{Reader, decode};
 pub(crate) use encode::{Sink, encode, encode_into, put_varint};
 pub(crate) use from_value::{Reading, shape_of};

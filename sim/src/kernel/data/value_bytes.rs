@@ -5,6 +5,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
 use super::{DataError, Reader, Value, put_varint};
 use crate::kernel::num::Fx;
 
@@ -32,11 +34,25 @@ impl Value {
         reader.finish().map(|()| value)
     }
 
-    /// The value that some bytes begin with, and the rest of them.
-    pub(crate) fn first_in(bytes: &[u8]) -> Result<(Self, &[u8]), DataError> {
-        let mut reader = Reader::new(bytes, None);
-        let value = Self::take(&mut reader)?;
-        Ok((value, &bytes[bytes.len() - reader.rest().len()..]))
+    /// The value that some bytes begin with, and the rest of them. If it is a table with a list under `long`, that is left
+    /// empty, and its items are given as they are written, so that they need not all be held at once.
+    pub(crate) fn first_in<'b>(bytes: &'b [u8], long: &str) -> Result<(Self, Vec<Unread<'b>>, &'b [u8]), DataError> {
+        let (mut reader, mut items) = (Reader::new(bytes, None), Vec::new());
+        let value = if bytes.first() == Some(&TABLE) {
+            reader.array::<1>()?;
+            Self::Table(take_many(&mut reader, |inner| {
+                let key = inner.text()?;
+                if key != long || inner.rest().first() != Some(&LIST) {
+                    return Ok((key.into(), Self::take(inner)?));
+                }
+                inner.array::<1>()?;
+                items = take_many(inner, Unread::take)?;
+                Ok((key.into(), Self::List(Vec::new())))
+            })?)
+        } else {
+            Self::take(&mut reader)?
+        };
+        Ok((value, items, reader.rest()))
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
@@ -56,15 +72,18 @@ impl Value {
                     item.write(out);
                 }
             }
-            Self::Table(entries) => {
-                let mut sorted: Vec<&(String, Self)> = entries.iter().collect();
-                sorted.sort_by(|a, b| a.0.cmp(&b.0));
-                Self::begin_table(out, sorted.len());
-                for (key, value) in sorted {
-                    Self::write_key(out, key);
-                    value.write(out);
-                }
-            }
+            Self::Table(entries) => Self::write_table(&mut entries.iter(), out),
+        }
+    }
+
+    /// Writes a table of some entries.
+    pub(crate) fn write_table(entries: &mut dyn Iterator<Item = &(String, Self)>, out: &mut Vec<u8>) {
+        let mut sorted: SmallVec<[_; 16]> = entries.collect();
+        sorted.sort_by(|a, b| a.0.cmp(&b.0));
+        Self::begin_table(out, sorted.len());
+        for (key, value) in sorted {
+            Self::write_key(out, key);
+            value.write(out);
         }
     }
 
@@ -100,15 +119,62 @@ impl Value {
     }
 }
 
-fn take_many<T>(
-    reader: &mut Reader<'_>,
-    take: impl Fn(&mut Reader<'_>) -> Result<T, DataError>,
+/// The bytes of a value, which are known to be sound.
+#[derive(Clone, Copy)]
+pub(crate) struct Unread<'b> {
+    bytes: &'b [u8],
+    /// The text under `id`, if it is a table with that.
+    pub(crate) id: Option<&'b str>,
+}
+
+impl<'b> Unread<'b> {
+    fn take(reader: &mut Reader<'b>) -> Result<Self, DataError> {
+        let start = reader.rest();
+        let id = skip(reader)?.1.and_then(|id| str::from_utf8(id).ok());
+        Ok(Self { bytes: &start[..start.len() - reader.rest().len()], id })
+    }
+
+    pub(crate) fn read(&self) -> Value {
+        Value::from_bytes(self.bytes).expect("`skip` refuses all that `take` does")
+    }
+}
+
+/// Passes over a value. Gives its text if it is text, and the text of its id if it is a table with one.
+fn skip<'b>(reader: &mut Reader<'b>) -> Result<(Option<&'b [u8]>, Option<&'b [u8]>), DataError> {
+    let mut id = None;
+    match reader.rest().first() {
+        Some(&TEXT) => return reader.array::<1>().and_then(|_| Ok((Some(skip_text(reader)?), None))),
+        Some(&kind @ (LIST | TABLE)) => {
+            reader.array::<1>()?;
+            for _ in 0..reader.length()? {
+                let is_id = kind == TABLE && skip_text(reader)?.eq_ignore_ascii_case(b"id");
+                let (text, _) = reader.nested(skip)?;
+                id = id.or(is_id.then_some(text));
+            }
+        }
+        _ => _ = Value::take(reader)?,
+    }
+    Ok((None, id.flatten()))
+}
+
+fn skip_text<'b>(reader: &mut Reader<'b>) -> Result<&'b [u8], DataError> {
+    let bytes = reader.bytes()?;
+    if bytes.is_ascii() || str::from_utf8(bytes).is_ok() {
+        Ok(bytes)
+    } else {
+        Err(DataError::invalid("some text is not UTF-8"))
+    }
+}
+
+fn take_many<'b, T>(
+    reader: &mut Reader<'b>,
+    mut take: impl FnMut(&mut Reader<'b>) -> Result<T, DataError>,
 ) -> Result<Vec<T>, DataError> {
     let length = reader.length()?;
     // A claimed length reserves little, so that nested claims cannot multiply into a large allocation.
     let mut items = Vec::with_capacity(length.min(16));
     for _ in 0..length {
-        items.push(reader.nested(&take)?);
+        items.push(reader.nested(&mut take)?);
     }
     Ok(items)
 }

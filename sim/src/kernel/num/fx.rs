@@ -5,6 +5,8 @@
 
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
+use super::wide;
+
 /// A fixed-point number. Arithmetic saturates, rounds toward zero and is defined for every operand.
 ///
 /// ```
@@ -57,16 +59,31 @@ impl Fx {
         if denominator == 0 {
             return Self::from_bits(numerator.signum() * i64::MAX);
         }
+        match wide::small_ratio(numerator, denominator) {
+            Some(bits) => Self(bits),
+            None => Self::large_ratio(numerator, denominator),
+        }
+    }
+
+    #[cold]
+    fn large_product(self, other: Self) -> Self {
+        Self::saturate(i128::from(self.0) * i128::from(other.0) / (1 << 32))
+    }
+
+    #[inline(never)]
+    const fn large_ratio(numerator: i64, denominator: i64) -> Self {
         Self::saturate(((numerator as i128) << 32) / denominator as i128)
     }
 
     #[inline]
     const fn saturate(bits: i128) -> Self {
-        if bits as i64 as i128 == bits && bits as i64 != i64::MIN {
-            return Self(bits as i64);
-        }
-        core::hint::cold_path();
-        Self::from_bits(if bits < 0 { -i64::MAX } else { i64::MAX })
+        Self(if bits < -i64::MAX as i128 {
+            -i64::MAX
+        } else if bits > i64::MAX as i128 {
+            i64::MAX
+        } else {
+            bits as i64
+        })
     }
 
     /// A sum or difference. One that is out of range is past the limit on the same side as its first operand.
@@ -84,24 +101,24 @@ impl Fx {
     /// The size of the number, without its sign.
     #[inline]
     pub const fn abs(self) -> Self {
-        Self::from_bits(self.to_bits().abs())
+        Self(self.0.abs())
     }
 
     /// Half of the number.
     #[inline]
     pub const fn half(self) -> Self {
-        Self::from_bits(self.to_bits() / 2)
+        Self(self.0 / 2)
     }
 
     /// The number shared out over `parts`, such as a speed over a second's ticks. Zero parts count as one.
     #[inline]
     pub const fn per(self, parts: u32) -> Self {
-        Self::from_bits(self.to_bits() / if parts == 0 { 1 } else { parts as i64 })
+        Self(self.0 / if parts == 0 { 1 } else { parts as i64 })
     }
 
     /// The square root, rounded down. Zero for a negative number.
     pub fn sqrt(self) -> Self {
-        Self::from_bits(((self.to_bits().max(0) as u128) << 32).isqrt() as i64)
+        Self(wide::root((self.to_bits().max(0) as u128) << 32) as i64)
     }
 
     /// The greatest whole number that is not above this one.
@@ -159,7 +176,7 @@ impl Neg for Fx {
     type Output = Self;
     #[inline]
     fn neg(self) -> Self {
-        Self::from_bits(-self.to_bits())
+        Self(-self.0)
     }
 }
 
@@ -167,7 +184,8 @@ impl Mul for Fx {
     type Output = Self;
     #[inline]
     fn mul(self, other: Self) -> Self {
-        Self::saturate(i128::from(self.to_bits()) * i128::from(other.to_bits()) / (1 << 32))
+        let quick = if wide::IS_COSTLY { wide::small_product(self.0, other.0) } else { wide::product(self.0, other.0) };
+        quick.map_or_else(|| self.large_product(other), Self)
     }
 }
 

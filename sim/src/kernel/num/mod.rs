@@ -8,6 +8,7 @@ mod fx_serde;
 mod hull;
 mod time;
 mod vector;
+mod wide;
 
 pub(crate) use self::time::{MOMENT_MARK, TICK_COUNT_MARK, tick_count};
 pub use angle::Angle;

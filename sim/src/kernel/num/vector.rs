@@ -7,7 +7,7 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign,
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Fx;
+use super::{Fx, wide};
 
 /// A point or offset in metres. A file writes it as `[x, y]` or `[x, y, z]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,12 +86,14 @@ impl Vec3 {
     /// The dot product.
     #[inline]
     pub fn dot(self, other: Self) -> Fx {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        let level = self.x * other.x + self.y * other.y;
+        // Most vectors are level, here and below.
+        if self.z == Fx::ZERO { level } else { level + self.z * other.z }
     }
 
     /// The length, rounded down. Unlike the root of a dot product, it does not saturate for long vectors.
     pub fn length(self) -> Fx {
-        Fx::from_bits(i64::try_from(self.exact_square().isqrt()).unwrap_or(i64::MAX))
+        Fx::from_bits(i64::try_from(wide::root(self.exact_square())).unwrap_or(i64::MAX))
     }
 
     /// Whether the length is at most `limit`, decided exactly and without a square root.
@@ -123,7 +125,7 @@ impl Vec3 {
 
 #[inline]
 fn square(number: Fx) -> u128 {
-    u128::from(number.to_bits().unsigned_abs()).pow(2)
+    wide::square(number.to_bits().unsigned_abs())
 }
 
 impl Add for Vec3 {
@@ -144,8 +146,9 @@ impl Sub for Vec3 {
 
 impl Neg for Vec3 {
     type Output = Self;
+    #[inline]
     fn neg(self) -> Self {
-        Self::ZERO - self
+        Self::new(-self.x, -self.y, -self.z)
     }
 }
 
@@ -154,7 +157,7 @@ impl Mul<Fx> for Vec3 {
     type Output = Self;
     #[inline]
     fn mul(self, scale: Fx) -> Self {
-        Self::new(self.x * scale, self.y * scale, self.z * scale)
+        Self::new(self.x * scale, self.y * scale, if self.z == Fx::ZERO { self.z } else { self.z * scale })
     }
 }
 
@@ -162,7 +165,7 @@ impl Div<Fx> for Vec3 {
     type Output = Self;
     #[inline]
     fn div(self, divisor: Fx) -> Self {
-        Self::new(self.x / divisor, self.y / divisor, self.z / divisor)
+        Self::new(self.x / divisor, self.y / divisor, if self.z == Fx::ZERO { self.z } else { self.z / divisor })
     }
 }
 

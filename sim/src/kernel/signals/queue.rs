@@ -13,6 +13,7 @@ use crate::kernel::messages::{Cause, Happening, Hook, Limit, Message, Signal};
 use crate::kernel::num::Moment;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Queued};
+use crate::kernel::versions::Quirk;
 use crate::limits::{PENDING_SIGNALS, SIGNALS_PER_TICK};
 
 /// A signal that the last tick's budget did not reach.
@@ -105,6 +106,14 @@ pub(crate) fn next_message(ctx: &mut Ctx<'_>, delivered: &mut usize) -> Option<M
 #[inline]
 pub(crate) fn carry_signals_over(ctx: &mut Ctx<'_>, delivered: usize) {
     if delivered < SIGNALS_PER_TICK && ctx.scratch.signals.is_empty() {
+        return;
+    }
+    // Delayed ones that are due keep their turn where they are, unless others must queue behind them.
+    if ctx.scratch.signals.is_empty() && !ctx.has_quirk(Quirk::DueSignalsAreMoved) {
+        if ctx.store.count::<WaitingSignal>() > 0 || first_due::<DelayedSignal>(ctx).is_some() {
+            ctx.begin_chain(Cause::System, None);
+            ctx.emit(Happening::LimitReached { limit: Limit::SignalsPerTick });
+        }
         return;
     }
     let mut key = ctx.store.last_key::<WaitingSignal>(0..=u64::MAX).map_or(0, |last| last.saturating_add(1));

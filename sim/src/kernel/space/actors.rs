@@ -106,12 +106,18 @@ impl View {
     }
 }
 
+/// Its width, and its height when it stands.
 #[inline(always)]
-pub(crate) fn actor_box(view: &View, actor: ActorId, state: &Actor) -> Bounds {
+pub(crate) fn size_of_actor(view: &View, actor: ActorId) -> (Fx, Fx) {
     let player = view.content.player();
     let own = matches!(actor, ActorId::Npc(_)).then(|| view.get::<Build>(actor)).flatten();
-    let (width, height) = own.map_or((player.width, player.height), |build| (build.width, build.height));
-    let height = if state.crouched { height.min(player.crouch_height) } else { height };
+    own.map_or((player.width, player.height), |build| (build.width, build.height))
+}
+
+#[inline(always)]
+pub(crate) fn actor_box(view: &View, actor: ActorId, state: &Actor) -> Bounds {
+    let (width, height) = size_of_actor(view, actor);
+    let height = if state.crouched { height.min(view.content.player().crouch_height) } else { height };
     Bounds::standing(state.position, Vec3::new(width, width, height))
 }
 
@@ -170,7 +176,7 @@ pub(crate) fn step_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: &Actor, new: Ac
         let from = cell(new.room, old.position);
         let to = cell(new.room, new.position);
         if from != to {
-            reindex(&mut ctx.view.store, actor, Some(from), Some((to, ActorCell)));
+            reindex(&mut ctx.view.store, Some((from, actor)), Some(((to, actor), ActorCell)));
         }
     }
 }
@@ -182,8 +188,8 @@ pub(crate) fn replace_actor(ctx: &mut Ctx<'_>, actor: ActorId, old: Option<Actor
         None => _ = ctx.remove_alone::<Actor>(actor),
     }
     if place(old) != place(new) {
-        let [from, to] = [old, new].map(|state| state.map(|state| cell(state.room, state.position)));
-        reindex(&mut ctx.view.store, actor, from, to.map(|cell| (cell, ActorCell)));
+        let [from, to] = [old, new].map(|state| state.map(|state| (cell(state.room, state.position), actor)));
+        reindex(&mut ctx.view.store, from, to.map(|key| (key, ActorCell)));
         ctx.scratch.note_moved(actor.into());
     }
     let entered = new.map(|state| state.room).filter(|&room| Some(room) != old.map(|state| state.room));

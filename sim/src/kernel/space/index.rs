@@ -11,7 +11,7 @@ use super::triggers::{Inside, Occupant};
 use crate::kernel::content::{Activation, cell_of};
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::kinds::{CopyOf, Placement, Spawned, locate};
-use crate::kernel::num::{Bounds, Vec3};
+use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::store::{Key, Store, Table};
 use crate::kernel::tick::View;
 
@@ -20,11 +20,13 @@ const FEW: usize = 8;
 
 /// A room, and a cell's x and y.
 type Cell = (RoomId, i32, i32);
+/// Props can be piled up, so within a cell they are filed by height.
+type Storey = i32;
 
 pub(super) trait CellIndex: Table<Key = (Cell, Self::Id)> {
     type Id: Key;
-    const FIRST: Self::Id;
-    const LAST: Self::Id;
+    /// The ids that things whose positions are between two heights can have.
+    fn ids(low: Fx, high: Fx) -> [Self::Id; 2];
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -37,8 +39,11 @@ impl Table for ActorCell {
 
 impl CellIndex for ActorCell {
     type Id = ActorId;
-    const FIRST: ActorId = ActorId::FIRST;
-    const LAST: ActorId = ActorId::LAST;
+
+    #[inline]
+    fn ids(_: Fx, _: Fx) -> [ActorId; 2] {
+        [ActorId::FIRST, ActorId::LAST]
+    }
 }
 
 /// Which props a query is about. Each sort has its own indexes, so a walk never looks at a pile.
@@ -53,13 +58,16 @@ pub(crate) struct PropCell<const FILTER: PropFilter>(pub(super) Vec3, pub(super)
 
 impl<const FILTER: PropFilter> Table for PropCell<FILTER> {
     const NAME: &str = ["prop index", "blocker index", "trigger index"][FILTER];
-    type Key = (Cell, PropId);
+    type Key = (Cell, (Storey, PropId));
 }
 
 impl<const FILTER: PropFilter> CellIndex for PropCell<FILTER> {
-    type Id = PropId;
-    const FIRST: PropId = PropId::FIRST;
-    const LAST: PropId = PropId::LAST;
+    type Id = (Storey, PropId);
+
+    #[inline]
+    fn ids(low: Fx, high: Fx) -> [Self::Id; 2] {
+        [(cell_of(low), PropId::FIRST), (cell_of(high), PropId::LAST)]
+    }
 }
 
 #[inline]
@@ -68,12 +76,12 @@ pub(super) fn cell(room: RoomId, at: Vec3) -> Cell {
 }
 
 /// Takes a thing from the cell that it was in, if any, and files it where it is, if anywhere.
-pub(super) fn reindex<F: CellIndex>(store: &mut Store, id: F::Id, from: Option<Cell>, to: Option<(Cell, F)>) {
+pub(super) fn reindex<F: CellIndex>(store: &mut Store, from: Option<F::Key>, to: Option<(F::Key, F)>) {
     if let Some(from) = from.filter(|&from| to.as_ref().is_none_or(|to| to.0 != from)) {
-        store.remove::<F>((from, id));
+        store.remove::<F>(from);
     }
-    if let Some((cell, filing)) = to {
-        store.set((cell, id), filing);
+    if let Some((key, filing)) = to {
+        store.set(key, filing);
     }
 }
 
@@ -88,40 +96,47 @@ pub(super) fn visit_cells<F: CellIndex>(store: &Store, room: RoomId, area: &Boun
     }
     let (_, west, south) = cell(room, area.min);
     let (_, east, north) = cell(room, area.max);
-    let mut column = west;
-    // Each search lands on the next filled column, so a wide area costs what is in it and not its width.
-    'columns: while column <= east {
-        let keys = ((room, column, south), F::FIRST)..=((room, east, north), F::LAST);
-        for (((_, x, y), id), filing) in store.range::<F>(keys) {
-            if y < south || y > north {
-                column = if y < south { x } else { x + 1 };
-                continue 'columns;
-            }
-            visit(id, filing);
+    let [first, last] = F::ids(area.min.z, area.max.z);
+    let (mut next, end) = (Some(((room, west, south), first)), ((room, east, north), last));
+    // Each search lands on the next filled cell, so a large area costs what is in it and not its size.
+    while let Some(start) = next.take().filter(|start| *start <= end) {
+        for (((_, x, y), id), filing) in store.range::<F>(start..=end) {
+            let (x, y) = match y {
+                _ if y < south => (x, south),
+                _ if y > north => (x + 1, south),
+                _ if id < first => (x, y),
+                _ if id > last => (x, y + 1),
+                _ => {
+                    visit(id, filing);
+                    continue;
+                }
+            };
+            next = Some(((room, x, y), first));
+            break;
         }
-        return;
     }
 }
 
 /// Files a prop where it is now, having been at `old`.
 pub(super) fn reindex_prop(view: &mut View, prop: PropId, old: Option<Placement>) {
+    let key = |room: RoomId, at: Vec3| (cell(room, at), (cell_of(at.z), prop));
     let now = locate(view, &view.content, prop).filter(|now| now.is_loose).map(|now| {
         let may_block = view.rules.registry().level.kinds[usize::from(now.placed.kind)].traits.may_block;
-        (cell(now.room, now.at), now.bounds(), [true, may_block, now.placed.activation == Activation::Trigger])
+        (key(now.room, now.at), now.bounds(), [true, may_block, now.placed.activation == Activation::Trigger])
     });
+    type PropKey = <PropCell<ANY> as Table>::Key;
     fn reindex_as<const FILTER: PropFilter>(
         store: &mut Store,
-        prop: PropId,
-        from: Option<Cell>,
-        now: Option<(Cell, Bounds, [bool; 3])>,
+        from: Option<PropKey>,
+        now: Option<(PropKey, Bounds, [bool; 3])>,
     ) {
-        let to = now.filter(|now| now.2[FILTER]).map(|(cell, it, _)| (cell, PropCell::<FILTER>(it.min, it.max)));
-        reindex(store, prop, from, to);
+        let to = now.filter(|now| now.2[FILTER]).map(|(key, it, _)| (key, PropCell::<FILTER>(it.min, it.max)));
+        reindex(store, from, to);
     }
-    let from = old.map(|old| cell(old.room, old.position));
-    reindex_as::<ANY>(&mut view.store, prop, from, now);
-    reindex_as::<BLOCKERS>(&mut view.store, prop, from, now);
-    reindex_as::<TRIGGERS>(&mut view.store, prop, from, now);
+    let from = old.map(|old| key(old.room, old.position));
+    reindex_as::<ANY>(&mut view.store, from, now);
+    reindex_as::<BLOCKERS>(&mut view.store, from, now);
+    reindex_as::<TRIGGERS>(&mut view.store, from, now);
 }
 
 /// Works every index out again from the tables that it is derived from.

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::actors::size_of_actor;
 use super::index::{PropCell, TRIGGERS};
 use super::{ShortList, visit_props};
-use crate::kernel::data::{ActorId, PropId, Thing};
+use crate::kernel::data::{PropId, Thing};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Leg, View};
@@ -18,13 +19,11 @@ impl Table for LateLeg {
     type Key = u32;
 }
 
-/// A quick test for the usual case of a player's step in the open. It needs no record, and may say no when it could say yes.
+/// A quick test for the usual case of an actor's step in the open. It may say no when it could say yes.
 #[inline(always)]
 pub(super) fn is_far_from_triggers(view: &View, leg: &Leg) -> bool {
-    if !matches!(leg.thing, Thing::Actor(ActorId::Player(_))) || view.store.count::<PropCell<TRIGGERS>>() > 0 {
-        return false;
-    }
-    let half = view.content.player().width.half();
+    let Some(actor) = leg.thing.actor().filter(|_| view.store.count::<PropCell<TRIGGERS>>() == 0) else { return false };
+    let half = size_of_actor(view, actor).0.half();
     let mut area = Bounds::between(leg.from, leg.to);
     area.min = Vec3::flat(area.min.x - half, area.min.y - half);
     area.max = Vec3::flat(area.max.x + half, area.max.y + half);
@@ -52,9 +51,7 @@ pub(super) fn add_triggers_along(view: &View, leg: &Leg, size: Vec3, met: &mut S
         },
     );
     found.sort_unstable();
-    for (_, prop) in found {
-        if !met.contains(&prop) {
-            met.push(prop);
-        }
-    }
+    let mut earlier = met.clone();
+    earlier.sort_unstable();
+    met.extend(found.into_iter().map(|(_, prop)| prop).filter(|prop| earlier.binary_search(prop).is_err()));
 }

@@ -79,7 +79,9 @@ pub(crate) fn visit_props<'v, const FILTER: PropFilter>(
         consider(PropId(index.into()), &view.content.props[index as usize].bounds(), false);
     });
     if view.store.count::<PropCell<FILTER>>() > 0 {
-        visit_cells(&view.store, room, &area.grown(grids.widest_loose.half()), |id, &PropCell::<FILTER>(min, max)| {
+        let mut bases = area.grown(grids.widest_loose.half());
+        (bases.min.z, bases.max.z) = (area.min.z - grids.tallest_loose, area.max.z);
+        visit_cells(&view.store, room, &bases, |(_, id), &PropCell::<FILTER>(min, max)| {
             consider(id, &Bounds { min, max }, true);
         });
     }

@@ -6,6 +6,7 @@
 //! there.
 
 use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -76,6 +77,14 @@ fn triggers_touching(view: &View, thing: Thing) -> ShortList<PropId> {
     found
 }
 
+/// Whether [`triggers_touching`] would list one that it has listed before.
+fn touches_trigger(view: &View, thing: Thing, trigger: PropId) -> bool {
+    let Some(((room, _, bounds), trigger)) = place_of(view, thing).zip(view.prop(trigger)) else { return false };
+    trigger.room() == Some(room)
+        && trigger.bounds().touches(&bounds)
+        && !thing.actor().is_some_and(|actor| is_down(view, actor))
+}
+
 /// Fills an empty list with the triggers that a thing touches, in order of id. Says whether it may have passed others on
 /// its `last` leg.
 #[inline(always)]
@@ -134,8 +143,11 @@ pub(crate) fn run_triggers(ctx: &mut Ctx<'_>, mut also: impl FnMut(&mut Ctx<'_>,
     if ctx.store.count::<MovedLate>() > 0 {
         take_up_late_moves(ctx);
     }
-    ctx.scratch.moved.sort_unstable();
+    sort_moves(ctx);
     let count = ctx.scratch.moved.len();
+    // Nothing before this one is inside a trigger, among those that are yet to be looked at.
+    let everything = |ctx: &Ctx<'_>| (ctx.store.count::<Inside>() > 0).then_some(Thing::FIRST);
+    let mut first_held = everything(ctx);
     let mut next = 0;
     while next < count {
         let first = next;
@@ -152,16 +164,75 @@ pub(crate) fn run_triggers(ctx: &mut Ctx<'_>, mut also: impl FnMut(&mut Ctx<'_>,
         let only_leg = leg.filter(|_| next == first + 1 && ctx.scratch.moved.len() == count);
         let may_have_passed =
             !only_leg.is_some_and(|leg| is_far_from_triggers(ctx, leg)) && find_triggers(ctx, thing, leg, &mut now);
-        let is_as_before = match ctx.store.count::<Inside>() {
-            0 => now.is_empty(),
-            _ => triggers_holding(ctx, thing).eq(now.iter().copied()),
+        if first_held.is_some_and(|held| held <= thing) {
+            let rest = (thing, PropId::FIRST)..=(Thing::LAST, PropId::LAST);
+            first_held = ctx.range::<Inside>(rest).next().map(|((held, _), _)| held);
+        }
+        let is_as_before = if first_held == Some(thing) {
+            triggers_holding(ctx, thing).eq(now.iter().copied())
+        } else {
+            now.is_empty()
         };
+        let events = ctx.scratch.events.len();
         if !is_as_before || may_have_passed || has_more_legs {
             cross_triggers(ctx, thing, &now, first..next);
         }
         also(ctx, thing);
+        // A handler can put anything inside a trigger, and none runs without an event.
+        if ctx.scratch.events.len() != events {
+            first_held = everything(ctx);
+        }
     }
     ctx.scratch.moved.drain(..count);
+}
+
+/// The room that [`sort_moves`] needs.
+#[derive(Default)]
+struct Buckets {
+    ends: Vec<u32>,
+    sorted: Vec<(Thing, u32)>,
+}
+
+/// The ids of the game's actors are rolls, so their top bits deal a crowd out almost in order.
+#[inline]
+fn sort_moves(ctx: &mut Ctx<'_>) {
+    const FEW: usize = 32;
+    if ctx.scratch.moved.len() > FEW {
+        let mut buckets = ctx.scratch.spares.take::<Buckets>();
+        deal_out(&mut ctx.scratch.moved, &mut buckets);
+        ctx.scratch.spares.give_back(buckets);
+    } else {
+        ctx.scratch.moved.sort_unstable();
+    }
+}
+
+#[inline(never)]
+fn deal_out(moved: &mut [(Thing, u32)], Buckets { ends, sorted }: &mut Buckets) {
+    let bits = moved.len().ilog2() + 1;
+    let bucket_of = |thing: Thing| match thing {
+        Thing::Actor(ActorId::Player(_)) => 0,
+        Thing::Actor(ActorId::Npc(number)) => (number >> (u64::BITS - bits)) as usize,
+        Thing::Prop(_) => (1 << bits) - 1,
+    };
+    ends.clear();
+    ends.resize(1 << bits, 0);
+    for &(thing, _) in moved.iter() {
+        ends[bucket_of(thing)] += 1;
+    }
+    let mut total = 0;
+    for end in ends.iter_mut() {
+        total += core::mem::replace(end, total);
+    }
+    sorted.clear();
+    sorted.extend_from_slice(moved);
+    for &entry in sorted.iter() {
+        let end = &mut ends[bucket_of(entry.0)];
+        moved[*end as usize] = entry;
+        *end += 1;
+    }
+    for bucket in moved.chunk_by_mut(|a, b| bucket_of(a.0) == bucket_of(b.0)).filter(|bucket| bucket.len() > 1) {
+        bucket.sort_unstable();
+    }
 }
 
 /// The late legs came first, so they go before this tick's.
@@ -258,10 +329,12 @@ fn cross_triggers(ctx: &mut Ctx<'_>, thing: Thing, now: &[PropId], moves: Range<
         ctx.emit(Happening::Exited { prop, thing });
         call_handler(ctx, prop, Call::Leave(thing));
     }
-    let entered = met.iter().chain(now.iter().filter(|prop| !met.contains(prop)));
+    let mut met_in_order = met.clone();
+    met_in_order.sort_unstable();
+    let entered = met.iter().chain(now.iter().filter(|prop| met_in_order.binary_search(prop).is_err()));
     for &prop in entered.filter(|prop| before.binary_search(prop).is_err()) {
         // An earlier trigger may have sent it somewhere else.
-        let is_on_it = triggers_touching(ctx, thing).contains(&prop);
+        let is_on_it = touches_trigger(ctx, thing, prop);
         let has_passed_it = now.binary_search(&prop).is_err() && place_of(ctx, thing) == place;
         if !(is_on_it || has_passed_it) || ctx.get::<Inside>((thing, prop)).is_some() {
             continue;

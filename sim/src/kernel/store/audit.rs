@@ -34,7 +34,9 @@ impl Store {
                 let mut is_sound = true;
                 let is_done = index.visit_more(count, &mut |key, slot| {
                     let message = Message { tag: info.tag, key, record: slots.record(slot) };
-                    is_sound &= self.hash.check(slots.digest_at(slot), message)?;
+                    if let Some(digest_at) = slots.digest_at(slot) {
+                        is_sound &= self.hash.check(digest_at, message)?;
+                    }
                     count -= 1;
                     Ok(())
                 });

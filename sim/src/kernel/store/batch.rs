@@ -25,7 +25,7 @@ impl Lane {
     /// Longer messages are rare, and go alone.
     pub(super) const BLOCKS: usize = 4;
 
-    #[cfg(target_arch = "x86_64")]
+    #[allow(dead_code, reason = "some CPUs have no lanes")]
     #[inline]
     pub(super) fn block(&self, number: usize) -> &[u8; BLOCK] {
         &self.bytes.as_chunks().0[number]
@@ -144,8 +144,11 @@ impl Batch {
     #[inline(never)]
     pub(super) fn flush(&mut self, receiver: &mut impl Receiver) {
         let filled = core::mem::take(&mut self.filled);
+        if filled == 0 {
+            return;
+        }
         let mut digests = [[0; 32]; LANES];
-        if !self.digest_together(filled, &mut digests) {
+        if !super::lanes::hash(&self.lanes, &self.blocks, filled, self.longest, &mut digests) {
             self.digest_one_by_one(filled, &mut digests);
         }
         self.blocks = [0; LANES];
@@ -157,18 +160,6 @@ impl Batch {
         for ((digest, lane), &blocks) in digests.iter_mut().zip(&self.lanes).zip(&self.blocks).take(filled) {
             *digest = plain(&lane.bytes[..blocks as usize * BLOCK]).to_bytes();
         }
-    }
-
-    /// Says whether it did. Eight together cost about as much as two alone.
-    #[cfg(target_arch = "x86_64")]
-    #[inline]
-    fn digest_together(&self, filled: usize, digests: &mut [[u8; 32]; LANES]) -> bool {
-        filled > 2 && super::lanes::hash(&self.lanes, &self.blocks, filled, self.longest, digests)
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    fn digest_together(&self, _: usize, _: &mut [[u8; 32]; LANES]) -> bool {
-        false
     }
 }
 

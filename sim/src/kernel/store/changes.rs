@@ -43,27 +43,33 @@ impl Clone for Changes {
     }
 }
 
-impl Changes {
-    /// The key's type is known where this is inlined, so the tests here cost nothing.
-    #[inline]
-    pub(super) fn note(&mut self, key: &dyn Any) {
-        macro_rules! first_of {
-            ($($type:ty => |$key:ident| $thing:expr,)*) => {
-                None$(.or_else(|| key.downcast_ref::<$type>().map(|$key| Thing::from($thing))))*
-            };
-        }
-        let thing = first_of! {
-            PropId => |key| *key, ActorId => |key| *key, Thing => |key| *key,
-            (PropId, u32) => |key| key.0, (ActorId, u16) => |key| key.0, (ActorId, Tag) => |key| key.0,
+/// The key's type is known where this is inlined, so the tests here cost nothing.
+#[inline(always)]
+fn thing_of(key: &dyn Any) -> Option<Thing> {
+    macro_rules! first_of {
+        ($($type:ty => |$key:ident| $thing:expr,)*) => {
+            None$(.or_else(|| key.downcast_ref::<$type>().map(|$key| Thing::from($thing))))*
         };
-        if let Some(thing) = thing {
-            let at = self.place_of(self.total);
+    }
+    first_of! {
+        PropId => |key| *key, ActorId => |key| *key, Thing => |key| *key,
+        (PropId, u32) => |key| key.0, (ActorId, u16) => |key| key.0, (ActorId, Tag) => |key| key.0,
+    }
+}
+
+impl Changes {
+    #[inline]
+    pub(super) fn note_all<'k, K: Any>(&mut self, keys: impl Iterator<Item = &'k K>) {
+        let mut total = self.total;
+        for thing in keys.filter_map(|key| thing_of(key)) {
+            let at = self.place_of(total);
             match self.recent.get_mut(at) {
                 Some(place) => *place = thing,
                 None => self.begin(thing),
             }
-            self.total += 1;
+            total += 1;
         }
+        self.total = total;
     }
 
     #[inline]

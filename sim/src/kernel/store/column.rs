@@ -1,15 +1,12 @@
 //! One table: its keys, its records, and all that must be compiled for each type of record. The rest is not.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use core::any::Any;
 use core::mem;
 use core::ops::RangeInclusive;
 
 use super::changes::Changes;
 use super::digest::unhashable;
-use super::index::{AnyIndex, Index, Journal, Write, since};
-use super::lookup::SlotId;
+use super::erased::ErasedColumn;
+use super::index::{AnyIndex, Index, Write, between};
 use super::running_hash::RunningHash;
 use super::schema::{Role, Table, TableInfo};
 use super::slots::{Age, AnySlots, Slots};
@@ -51,8 +48,8 @@ impl<'a, T: Table> Iterator for Rows<'a, T> {
 
 impl<T: Table> Column<T> {
     #[cold]
-    pub(super) fn empty() -> Box<dyn AnyColumn> {
-        Box::new(Self { index: Index::new(), slots: Slots::new(), is_open: false })
+    pub(super) fn empty() -> ErasedColumn {
+        ErasedColumn::new(Self { index: Index::new(), slots: Slots::new(), is_open: false })
     }
 
     #[inline]
@@ -85,23 +82,31 @@ impl<T: Table> Column<T> {
         self.index.keys.up_to(*keys.end()).filter(|key| key >= keys.start())
     }
 
-    /// Replaces a key's record with what `change` makes of it, and says whether there was one.
+    /// A key's record in a slot that this tick can write to.
     #[inline]
-    pub(super) fn update(&mut self, key: T::Key, change: impl FnOnce(&T) -> T) -> bool {
+    pub(super) fn edit(&mut self, key: T::Key) -> Option<&mut T> {
         let Index { lookup, journal, free, .. } = &mut self.index;
-        let Some(slot) = lookup.get_mut(&key) else { return false };
-        let record = change(&self.slots[*slot].record);
-        replace(&mut self.slots, journal, free, key, slot, record);
-        true
+        let slot = lookup.get_mut(&key)?;
+        let there = &self.slots[*slot];
+        if there.age != Age::Fresh {
+            let copy = there.record.clone();
+            let new = self.slots.take(free, copy);
+            journal.push_back(Write { key, old: Some(mem::replace(slot, new)), new: Some(new) });
+        }
+        Some(&mut self.slots[*slot].record)
     }
 
     #[inline]
     pub(super) fn set(&mut self, key: T::Key, record: T) {
         let Index { lookup, journal, free, .. } = &mut self.index;
-        match lookup.get_mut(&key) {
-            Some(slot) if self.slots[*slot].record == record => {}
-            Some(slot) => replace(&mut self.slots, journal, free, key, slot, record),
-            None => self.insert(key, record),
+        let Some(slot) = lookup.get_mut(&key) else { return self.insert(key, record) };
+        match &mut self.slots[*slot] {
+            there if there.record == record => {}
+            there if there.age == Age::Fresh => there.record = record,
+            _ => {
+                let new = self.slots.take(free, record);
+                journal.push_back(Write { key, old: Some(mem::replace(slot, new)), new: Some(new) });
+            }
         }
     }
 
@@ -125,22 +130,14 @@ impl<T: Table> Column<T> {
     }
 }
 
-#[inline(always)]
-fn replace<T: Table>(
-    slots: &mut Slots<T>,
-    journal: &mut Journal<T::Key>,
-    free: &mut Vec<SlotId>,
-    key: T::Key,
-    slot: &mut SlotId,
-    record: T,
-) {
-    let there = &mut slots[*slot];
-    if there.age != Age::Sealed {
-        there.record = record;
-    } else {
-        let new = slots.take(free, record);
-        journal.push_back(Write { key, old: Some(mem::replace(slot, new)), new: Some(new) });
-    }
+/// What to do with journal entries.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    /// End the tick of those that are not sealed.
+    Seal,
+    /// Enter the records of so many sealed ones in the running hash, and subtract those that they replaced.
+    Digest(usize),
+    SealAndDigest,
 }
 
 pub(super) struct Sealed {
@@ -150,10 +147,9 @@ pub(super) struct Sealed {
 }
 
 /// What the store does to a column without knowing its type.
-pub(super) trait AnyColumn: Any + Send + Sync {
-    fn duplicate(&self) -> Box<dyn AnyColumn>;
-    /// Enters the fresh records in the running hash, and subtracts those that they replaced.
-    fn seal(&mut self, info: &TableInfo, hash: &mut RunningHash, changes: &mut Changes) -> Sealed;
+pub(super) trait AnyColumn: Send + Sync {
+    fn duplicate(&self) -> ErasedColumn;
+    fn seal(&mut self, pass: Pass, info: &TableInfo, hash: &mut RunningHash, changes: &mut Changes) -> Sealed;
     /// Puts back the newest journal entries, and says whether that leaves it empty.
     fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool;
     /// Drops the oldest journal entries.
@@ -170,38 +166,36 @@ pub(super) trait AnyColumn: Any + Send + Sync {
 
 impl<T: Table> AnyColumn for Column<T> {
     #[cold]
-    fn duplicate(&self) -> Box<dyn AnyColumn> {
-        Box::new(self.clone())
+    fn duplicate(&self) -> ErasedColumn {
+        ErasedColumn::new(self.clone())
     }
 
-    fn seal(&mut self, info: &TableInfo, hash: &mut RunningHash, changes: &mut Changes) -> Sealed {
-        let first = mem::replace(&mut self.index.sealed, self.index.journal.len());
-        let is_hashed = info.role != Role::Index;
-        if is_hashed {
+    fn seal(&mut self, pass: Pass, info: &TableInfo, hash: &mut RunningHash, changes: &mut Changes) -> Sealed {
+        let entries = self.index.begin_pass(pass, changes);
+        let digests = pass != Pass::Seal && info.role != Role::Index;
+        let age = if pass == Pass::Seal { Age::Undigested } else { Age::Digested };
+        if digests {
             self.slots.reserve_digests(hash);
         }
-        for writes in since(&self.index.journal, first) {
+        for writes in between(&self.index.journal, entries.clone()) {
             for Write { key, old, new } in writes {
-                changes.note(key);
-                if let Some(old) = *old
-                    && is_hashed
-                    && self.slots[old].age == Age::Sealed
+                if digests
+                    && let Some(old) = old.map(|old| &self.slots[old])
+                    && old.age == Age::Digested
                 {
-                    hash.subtract(self.slots[old].digest_at);
+                    hash.subtract(old.digest_at);
                 }
-                let Some(new) = *new else { continue };
-                let new = &mut self.slots[new];
-                if new.age != Age::Fresh {
+                let Some(new) = new.map(|new| &mut self.slots[new]).filter(|new| new.age != Age::Discarded) else {
                     continue;
-                }
-                new.age = Age::Sealed;
-                if is_hashed && let Err(cause) = hash.enter(new.digest_at, info.tag, key, &new.record) {
+                };
+                new.age = age;
+                if digests && let Err(cause) = hash.enter(new.digest_at, info.tag, key, &new.record) {
                     unhashable(info.name, cause);
                 }
             }
         }
-        self.is_open = false;
-        Sealed { entries: self.index.sealed - first, is_empty: self.count() == 0 }
+        self.is_open &= matches!(pass, Pass::Digest(_));
+        Sealed { entries: entries.len(), is_empty: self.count() == 0 }
     }
 
     fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool {

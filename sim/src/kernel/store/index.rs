@@ -5,12 +5,16 @@
 //! slot that it replaced, so undoing a write copies nothing. A slot is free again once no tick can return to it. The
 //! slot freed last is taken first, so a tick that is run again writes where it did before.
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::mem;
+use core::ops::Range;
 
 use super::changes::Changes;
+use super::column::Pass;
+use super::frozen::{AnyFrozen, Frozen};
 use super::lookup::{Lookup, SlotId};
 use super::schema::Key;
 use super::sorted::SortedSet;
@@ -27,11 +31,12 @@ pub(super) struct Write<K> {
 /// Oldest first.
 pub(super) type Journal<K> = VecDeque<Write<K>>;
 
-/// The writes from one on, as slices, which are quicker to go through than a ring.
+/// Some of the writes, as slices, which are quicker to go through than a ring.
 #[inline]
-pub(super) fn since<K>(journal: &Journal<K>, first: usize) -> [&[Write<K>]; 2] {
+pub(super) fn between<K>(journal: &Journal<K>, Range { start, end }: Range<usize>) -> [&[Write<K>]; 2] {
     let (older, newer) = journal.as_slices();
-    older.get(first..).map_or_else(|| [&newer[first - older.len()..], &[]], |rest| [rest, newer])
+    let split = older.len();
+    [&older[start.min(split)..end.min(split)], &newer[start.saturating_sub(split)..end.saturating_sub(split)]]
 }
 
 pub(super) struct Index<K> {
@@ -39,7 +44,9 @@ pub(super) struct Index<K> {
     pub(super) keys: SortedSet<K>,
     pub(super) journal: Journal<K>,
     /// How many of those entries are older than the last seal.
-    pub(super) sealed: usize,
+    sealed: usize,
+    /// How many of those have been digested.
+    digested: usize,
     pub(super) free: Vec<SlotId>,
     /// Where the next slice of the audit begins.
     audit_from: Option<K>,
@@ -61,6 +68,7 @@ impl<K: Key> Index<K> {
             keys: SortedSet::new(),
             journal: VecDeque::new(),
             sealed: 0,
+            digested: 0,
             free: Vec::new(),
             audit_from: None,
         }
@@ -82,14 +90,32 @@ impl<K: Key> Index<K> {
         Some(old)
     }
 
+    /// The entries that a pass covers, which from now on count as done.
+    #[inline(never)]
+    pub(super) fn begin_pass(&mut self, pass: Pass, changes: &mut Changes) -> Range<usize> {
+        if let Pass::Digest(entries) = pass {
+            self.digested += entries;
+            return self.digested - entries..self.digested;
+        }
+        let entries = mem::replace(&mut self.sealed, self.journal.len())..self.journal.len();
+        if pass == Pass::SealAndDigest {
+            self.digested = self.sealed;
+        }
+        for writes in between(&self.journal, entries.clone()) {
+            changes.note_all(writes.iter().map(|write| &write.key));
+        }
+        entries
+    }
+
     /// Puts back the newest journal entries, and says whether that leaves it empty.
     #[inline(never)]
     pub(super) fn undo(&mut self, entries: usize, changes: &mut Changes) -> bool {
         let mut journal = mem::take(&mut self.journal);
         self.sealed = journal.len() - entries;
-        for writes in since(&journal, self.sealed).into_iter().rev() {
+        self.digested = self.digested.min(self.sealed);
+        for writes in between(&journal, self.sealed..journal.len()).into_iter().rev() {
+            changes.note_all(writes.iter().rev().map(|write| &write.key));
             for write in writes.iter().rev() {
-                changes.note(&write.key);
                 if let (Some(old), Some(new)) = (write.old, write.new)
                     && let Some(slot) = self.lookup.get_mut(&write.key)
                 {
@@ -129,11 +155,14 @@ impl<K: Key> Index<K> {
             }
         }
         self.sealed -= entries;
+        self.digested -= entries;
     }
 }
 
 /// Is shown a key and its slot.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&dyn AnyValue, SlotId) -> Result<(), DataError>;
+
+type VisitWrite<'a> = &'a mut dyn FnMut(&dyn AnyValue, Option<SlotId>, Option<SlotId>);
 
 /// An index with its type of key erased, for what goes through a whole table.
 pub(super) trait AnyIndex: Any {
@@ -144,6 +173,10 @@ pub(super) trait AnyIndex: Any {
     fn visit_last(&self, visit: Visit<'_>) -> Result<(), DataError>;
     /// Visits up to `count` keys, going on from the last such call, and says whether it came to the end.
     fn visit_more(&mut self, count: usize, visit: Visit<'_>) -> Result<bool, DataError>;
+    /// Visits each sealed write that has not been digested, with its old and its new slot.
+    fn visit_undigested(&self, visit: VisitWrite<'_>);
+    /// What will stand for it as it was on an earlier tick.
+    fn freeze(&self) -> Box<dyn AnyFrozen>;
     /// Whether another has the same keys, and `same` holds of each one's two slots.
     fn matches(&self, other: &dyn AnyIndex, same: &dyn Fn(SlotId, SlotId) -> bool) -> bool;
 }
@@ -179,6 +212,18 @@ impl<K: Key> AnyIndex for Index<K> {
         }
         self.audit_from = rest.next();
         Ok(self.audit_from.is_none())
+    }
+
+    #[cold]
+    fn visit_undigested(&self, visit: VisitWrite<'_>) {
+        for write in self.journal.range(self.digested..self.sealed) {
+            visit(&write.key, write.old, write.new);
+        }
+    }
+
+    #[cold]
+    fn freeze(&self) -> Box<dyn AnyFrozen> {
+        Box::new(Frozen::<K>::new())
     }
 
     fn matches(&self, other: &dyn AnyIndex, same: &dyn Fn(SlotId, SlotId) -> bool) -> bool {

@@ -76,7 +76,10 @@ impl<K: Key> Lookup<K> {
 
     #[inline]
     pub(super) fn get_mut(&mut self, key: &K) -> Option<&mut SlotId> {
-        let (bucket, _) = self.find(key)?;
+        let mut bucket = self.home(key);
+        while self.buckets.get(bucket)?.as_ref()?.0 != *key {
+            bucket = self.after(bucket);
+        }
         self.buckets[bucket].as_mut().map(|entry| &mut entry.1)
     }
 

@@ -9,8 +9,10 @@ mod changes;
 mod column;
 mod digest;
 mod directory;
+mod erased;
+mod frozen;
 mod index;
-#[cfg(target_arch = "x86_64")]
+mod journal;
 mod lanes;
 mod lookup;
 mod records;
@@ -20,19 +22,18 @@ mod slots;
 mod snapshot;
 mod sorted;
 
-use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::any::Any;
 use core::fmt;
-use core::iter;
 use core::ops::RangeInclusive;
 
 pub(crate) use self::changes::ChangeCount;
-use self::column::{AnyColumn, Column, Rows, Sealed};
-use self::digest::Sum;
+use self::column::{Column, Rows};
 use self::directory::Directory;
+use self::erased::ErasedColumn;
+pub(crate) use self::frozen::FrozenStore;
+use self::journal::Mark;
 pub use self::records::Record;
 pub(crate) use self::records::Scope;
 use self::running_hash::RunningHash;
@@ -49,7 +50,7 @@ pub use self::schema::{Key, Schema, Table, TableError};
 #[derive(Clone)]
 pub struct Store {
     schema: Arc<Schema>,
-    columns: Vec<Box<dyn AnyColumn>>,
+    columns: Vec<ErasedColumn>,
     directory: Directory,
     hash: RunningHash,
     /// The columns written since the last seal.
@@ -58,6 +59,11 @@ pub struct Store {
     marks: VecDeque<Mark>,
     /// A column, and how many of its journal entries one tick made.
     runs: VecDeque<(usize, usize)>,
+    /// How many of the newest marks, and of the newest runs, are yet to be digested.
+    undigested: usize,
+    undigested_runs: usize,
+    /// How many ticks have ever been digested, counting each run of one.
+    pub(crate) ticks_digested: u64,
     audited_column: usize,
     pub(crate) changes: changes::Changes,
 }
@@ -66,18 +72,6 @@ impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Store").field("depth", &self.depth()).finish_non_exhaustive()
     }
-}
-
-/// What it takes to undo one tick.
-#[derive(Clone, Copy)]
-struct Mark {
-    runs: usize,
-    sum_before: Sum,
-}
-
-#[inline]
-fn typed<T: Table>(column: &dyn AnyColumn) -> Option<&Column<T>> {
-    (column as &dyn Any).downcast_ref()
 }
 
 #[inline(never)]
@@ -97,6 +91,9 @@ impl Store {
             open: Vec::new(),
             marks: VecDeque::new(),
             runs: VecDeque::new(),
+            undigested: 0,
+            undigested_runs: 0,
+            ticks_digested: 0,
             audited_column: 0,
             changes: changes::Changes::default(),
         }
@@ -110,20 +107,19 @@ impl Store {
 
     #[inline]
     fn column_at<T: Table>(&self, position: usize) -> &Column<T> {
-        self.columns.get(position).and_then(|column| typed(&**column)).unwrap_or_else(|| self.unlisted_column())
+        self.columns.get(position).and_then(ErasedColumn::typed).unwrap_or_else(|| self.unlisted_column())
     }
 
     #[cold]
     fn unlisted_column<T: Table>(&self) -> &Column<T> {
-        typed(&*self.columns[self.schema.position::<T>()]).expect("the schema files each column under its own type")
+        self.columns[self.schema.position::<T>()].typed().expect("the schema files each column under its own type")
     }
 
     /// A table's column, which the next seal will look at.
     #[inline(always)]
     fn open_column<T: Table>(&mut self) -> &mut Column<T> {
         let position = self.directory.position::<T>().unwrap_or_else(|| self.schema.position::<T>());
-        let column: &mut dyn Any = &mut *self.columns[position];
-        let column: &mut Column<T> = column.downcast_mut().unwrap_or_else(|| schema::unregistered(T::NAME));
+        let column = self.columns[position].typed_mut::<T>().unwrap_or_else(|| schema::unregistered(T::NAME));
         if !column.is_open {
             column.is_open = true;
             list_as_open(&mut self.open, &mut self.directory, position);
@@ -140,7 +136,16 @@ impl Store {
     /// Apart, so that only the test for an empty table is copied into every caller.
     #[inline(never)]
     fn get_at<T: Table>(&self, position: usize, key: T::Key) -> Option<&T> {
-        self.column_at::<T>(position).get(key)
+        match self.columns.get(position).and_then(ErasedColumn::typed::<T>) {
+            Some(column) => column.get(key),
+            None => self.get_unlisted(key),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_unlisted<T: Table>(&self, key: T::Key) -> Option<&T> {
+        self.unlisted_column::<T>().get(key)
     }
 
     /// The records whose keys are in a range, in key order.
@@ -186,11 +191,10 @@ impl Store {
         self.open_column().set(key, record);
     }
 
-    /// Replaces a record with what `change` makes of it, and says whether there was one. Unlike [`set`](Self::set), it
-    /// does not look for a change that changes nothing.
+    /// A record, to be changed in place. It counts as changed whatever is done with it.
     #[inline]
-    pub fn update<T: Table>(&mut self, key: T::Key, change: impl FnOnce(&T) -> T) -> bool {
-        self.open_column().update(key, change)
+    pub fn edit<T: Table>(&mut self, key: T::Key) -> Option<&mut T> {
+        self.open_column().edit(key)
     }
 
     /// Takes a record out.
@@ -198,85 +202,5 @@ impl Store {
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {
         self.directory.position_unless_empty::<T>()?;
         self.open_column::<T>().remove(key)
-    }
-
-    /// Ends a tick: digests what it changed, and makes it one step for [`rewind`](Self::rewind).
-    ///
-    /// # Panics
-    /// If a record holds a float or a hash-ordered collection that [`Schema::add`] could not see.
-    pub fn seal(&mut self) {
-        self.marks.push_back(Mark { runs: 0, sum_before: self.hash.sum() });
-        let noted = self.changes.total;
-        self.amend();
-        self.changes.expect((self.changes.total - noted) as usize);
-    }
-
-    /// Makes the writes since the last seal part of that tick, or of the start if no tick can be undone.
-    pub(crate) fn amend(&mut self) {
-        let mut mark = self.marks.back_mut();
-        for &position in &self.open {
-            let column = &mut self.columns[position];
-            let Sealed { entries, is_empty } =
-                column.seal(&self.schema.tables[position], &mut self.hash, &mut self.changes);
-            self.directory.note(position, is_empty);
-            match &mut mark {
-                _ if entries == 0 => {}
-                Some(mark) => {
-                    mark.runs += 1;
-                    self.runs.push_back((position, entries));
-                }
-                None => column.forget(entries),
-            }
-        }
-        self.open.clear();
-        self.hash.flush();
-    }
-
-    /// How many sealed ticks can be undone.
-    pub fn depth(&self) -> usize {
-        self.marks.len()
-    }
-
-    /// Undoes any unsealed writes and the last `ticks` sealed ticks. Does nothing, and says so, if the journal is
-    /// shorter than that.
-    #[must_use]
-    pub fn rewind(&mut self, ticks: usize) -> bool {
-        let Some(kept) = self.marks.len().checked_sub(ticks) else { return false };
-        if !self.open.is_empty() {
-            self.seal();
-        }
-        let noted = self.changes.total;
-        for mark in self.marks.drain(kept..).rev() {
-            for (position, entries) in iter::from_fn(|| self.runs.pop_back()).take(mark.runs) {
-                let is_empty = self.columns[position].undo(entries, &mut self.changes);
-                self.directory.note(position, is_empty);
-            }
-            self.hash.restore(mark.sum_before);
-            self.changes.expect((self.changes.total - noted) as usize);
-        }
-        true
-    }
-
-    /// Drops the journal of all but the last `ticks` ticks.
-    pub fn keep(&mut self, ticks: usize) {
-        while self.marks.len() > ticks
-            && let Some(mark) = self.marks.pop_front()
-        {
-            for (position, entries) in iter::from_fn(|| self.runs.pop_front()).take(mark.runs) {
-                self.columns[position].forget(entries);
-            }
-        }
-    }
-
-    /// The sum of all records' digests as of the last seal: 256 bits, least significant byte first.
-    #[inline]
-    pub fn sum(&self) -> [u8; 32] {
-        self.hash.sum().to_bytes()
-    }
-}
-
-impl Clone for Box<dyn AnyColumn> {
-    fn clone(&self) -> Self {
-        self.duplicate()
     }
 }

@@ -1,6 +1,5 @@
 //! Which tables a store has. A table that holds no records has no effect on any hash.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt;
@@ -10,8 +9,9 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::column::{AnyColumn, Column};
+use super::column::Column;
 use super::digest::table_tag;
+use super::erased::ErasedColumn;
 use crate::kernel::data::{DataError, Reader, encode};
 
 /// What a table's records are filed under: an id, a number, or a tuple of them.
@@ -112,7 +112,7 @@ pub(super) struct TableInfo {
     pub(super) role: Role,
     pub(super) owner: Owner,
     type_id: TypeId,
-    pub(super) empty_column: fn() -> Box<dyn AnyColumn>,
+    pub(super) empty_column: fn() -> ErasedColumn,
 }
 
 impl TableInfo {

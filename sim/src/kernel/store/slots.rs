@@ -13,7 +13,9 @@ use crate::kernel::data::AnyValue;
 pub(super) enum Age {
     /// Written since the last seal, so it can be written again in place.
     Fresh,
-    Sealed,
+    /// Sealed, and not yet in the running hash.
+    Undigested,
+    Digested,
     /// Written and then removed within one tick, so never hashed.
     Discarded,
 }
@@ -89,7 +91,9 @@ impl<T> IndexMut<SlotId> for Slots<T> {
 /// Slots with their type of record erased, for what goes through a whole table.
 pub(super) trait AnySlots: Any {
     fn record(&self, slot: SlotId) -> &dyn AnyValue;
-    fn digest_at(&self, slot: SlotId) -> u32;
+    /// `None` until it has a digest.
+    fn digest_at(&self, slot: SlotId) -> Option<u32>;
+    fn is_discarded(&self, slot: SlotId) -> bool;
     /// Whether a record equals one of another store's.
     fn equals(&self, slot: SlotId, other: &dyn AnySlots, theirs: SlotId) -> bool;
 }
@@ -99,8 +103,12 @@ impl<T: Table> AnySlots for Slots<T> {
         &self[slot].record
     }
 
-    fn digest_at(&self, slot: SlotId) -> u32 {
-        self[slot].digest_at
+    fn digest_at(&self, slot: SlotId) -> Option<u32> {
+        (self[slot].age == Age::Digested).then_some(self[slot].digest_at)
+    }
+
+    fn is_discarded(&self, slot: SlotId) -> bool {
+        self[slot].age == Age::Discarded
     }
 
     fn equals(&self, slot: SlotId, other: &dyn AnySlots, theirs: SlotId) -> bool {

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::Store;
 use super::column::AnyColumn;
-use super::schema::Owner;
-use crate::kernel::data::{DataError, Reader, Space, encode_into, put_varint};
+use super::schema::{Owner, TableInfo};
+use crate::kernel::data::{AnyValue, DataError, Reader, Space, encode_into, put_varint};
 
 impl Store {
     pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), DataError> {
@@ -17,15 +17,8 @@ impl Store {
         put_varint(out, filled.len() as u64);
         for (info, column) in filled {
             let (index, slots) = column.parts();
-            encode_into(&(info.name, info.version, index.count() as u32), out)?;
-            index.visit(&mut |key, slot| {
-                bytes.clear();
-                key.encode(&mut bytes)?;
-                slots.record(slot).encode(&mut bytes)?;
-                put_varint(out, bytes.len() as u64);
-                out.extend_from_slice(&bytes);
-                Ok(())
-            })?;
+            write_table_header(info, index.count(), out)?;
+            index.visit(&mut |key, slot| write_record(key, slots.record(slot), &mut bytes, out))?;
         }
         Ok(())
     }
@@ -47,6 +40,25 @@ impl Store {
         }
         Ok(())
     }
+}
+
+pub(super) fn write_table_header(info: &TableInfo, count: usize, out: &mut Vec<u8>) -> Result<(), DataError> {
+    encode_into(&(info.name, info.version, count as u32), out)
+}
+
+/// `bytes` is only for its capacity.
+pub(super) fn write_record(
+    key: &dyn AnyValue,
+    record: &dyn AnyValue,
+    bytes: &mut Vec<u8>,
+    out: &mut Vec<u8>,
+) -> Result<(), DataError> {
+    bytes.clear();
+    key.encode(bytes)?;
+    record.encode(bytes)?;
+    put_varint(out, bytes.len() as u64);
+    out.extend_from_slice(bytes);
+    Ok(())
 }
 
 /// Whatever could be stored must come back, and a game can come by handles that its level lacks: a default, a `NONE`, or

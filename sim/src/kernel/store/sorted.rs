@@ -10,6 +10,8 @@ const CHUNK: usize = 64;
 /// Sorted runs of at most [`CHUNK`] keys. No run is empty.
 pub(super) struct SortedSet<K> {
     chunks: Vec<Vec<K>>,
+    /// The chunks before this one have been emptied. A long queue would otherwise move all the rest each time.
+    first: usize,
     spare: Vec<Vec<K>>,
 }
 
@@ -22,9 +24,9 @@ impl<K: Copy> Clone for SortedSet<K> {
             copy
         };
         let [mut chunks, mut spare] = [(); 2].map(|()| Vec::with_capacity(self.chunks.len() + self.spare.len()));
-        chunks.extend(self.chunks.iter().map(copy));
+        chunks.extend(self.chunks[self.first..].iter().map(copy));
         spare.extend(self.spare.iter().map(copy));
-        Self { chunks, spare }
+        Self { chunks, first: 0, spare }
     }
 }
 
@@ -67,14 +69,14 @@ fn boundary<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> usize {
 
 impl<K: Copy + Ord> SortedSet<K> {
     pub(super) const fn new() -> Self {
-        Self { chunks: Vec::new(), spare: Vec::new() }
+        Self { chunks: Vec::new(), first: 0, spare: Vec::new() }
     }
 
     /// The chunk that a key is in or would go in, and its place there. `None` if there are no keys.
     #[inline]
     fn place_of(&self, key: K) -> Option<(usize, usize)> {
-        let (_, earlier) = self.chunks.split_last()?;
-        let at = boundary(earlier, |chunk| chunk[chunk.len() - 1] < key);
+        let (_, earlier) = self.chunks[self.first..].split_last()?;
+        let at = self.first + boundary(earlier, |chunk| chunk[chunk.len() - 1] < key);
         Some((at, boundary(&self.chunks[at], |&other| other < key)))
     }
 
@@ -95,6 +97,12 @@ impl<K: Copy + Ord> SortedSet<K> {
 
     /// Adds a key that is not there.
     pub(super) fn insert(&mut self, key: K) {
+        if let Some(last) = self.chunks.last_mut()
+            && last.len() < CHUNK - 1
+            && last.last().is_some_and(|&last| last < key)
+        {
+            return last.push(key);
+        }
         let (at, place) = self.place_of(key).unwrap_or_else(|| {
             let first = self.fresh();
             self.chunks.push(first);
@@ -111,11 +119,17 @@ impl<K: Copy + Ord> SortedSet<K> {
 
     /// Takes out a key that is there.
     pub(super) fn remove(&mut self, key: K) {
-        let Some((at, place)) = self.place_of(key) else { return };
+        let is_first = self.chunks.get(self.first).and_then(|chunk| chunk.first()) == Some(&key);
+        let Some((at, place)) = (if is_first { Some((self.first, 0)) } else { self.place_of(key) }) else { return };
         self.chunks[at].remove(place);
         let left = self.chunks[at].len();
-        let joins_previous = at > 0 && left + self.chunks[at - 1].len() <= CHUNK / 2;
-        if left == 0 || joins_previous {
+        if left == 0 && at == self.first {
+            self.spare.push(core::mem::take(&mut self.chunks[at]));
+            self.first += 1;
+            if self.first * 2 >= self.chunks.len() {
+                self.chunks.drain(..core::mem::take(&mut self.first));
+            }
+        } else if left == 0 || (at > self.first && left + self.chunks[at - 1].len() <= CHUNK / 2) {
             let mut emptied = self.chunks.remove(at);
             if left > 0 {
                 self.chunks[at - 1].append(&mut emptied);
@@ -126,7 +140,7 @@ impl<K: Copy + Ord> SortedSet<K> {
 
     #[inline]
     pub(super) fn iter(&self) -> Keys<'_, K> {
-        Keys { chunk: [].iter(), rest: self.chunks.iter() }
+        Keys { chunk: [].iter(), rest: self.chunks[self.first..].iter() }
     }
 
     pub(super) fn last(&self) -> Option<K> {
@@ -142,9 +156,19 @@ impl<K: Copy + Ord> SortedSet<K> {
         })
     }
 
+    /// The least key that is above one, or with none the least of all.
+    #[inline(never)]
+    pub(super) fn after(&self, last: Option<K>) -> Option<K> {
+        last.map_or_else(|| self.iter(), |last| self.from(last)).find(|&key| Some(key) != last)
+    }
+
     /// The greatest key that is not above `last`.
     pub(super) fn up_to(&self, last: K) -> Option<K> {
-        let chunk = self.chunks[..boundary(&self.chunks, |chunk| chunk[0] <= last)].last()?;
+        if let Some(greatest) = self.last().filter(|&greatest| greatest <= last) {
+            return Some(greatest);
+        }
+        let chunks = &self.chunks[self.first..];
+        let chunk = chunks[..boundary(chunks, |chunk| chunk[0] <= last)].last()?;
         Some(chunk[boundary(chunk, |&other| other <= last) - 1])
     }
 }

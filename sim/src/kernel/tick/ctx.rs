@@ -216,6 +216,21 @@ impl<'a> Ctx<'a> {
         result
     }
 
+    /// Changes a record in place, or gives `None` if there is none. It is copied on its first change in a tick, and never compared.
+    ///
+    /// This is the quickest way to change a record that does change, and above all a large one.
+    #[inline]
+    pub fn edit<T: Table, R>(&mut self, key: T::Key, change: impl FnOnce(&mut T) -> R) -> Option<R> {
+        if T::INDEXED || self.is_explaining() {
+            core::hint::cold_path();
+            let mut record = self.get::<T>(key)?.clone();
+            let result = change(&mut record);
+            self.set(key, record);
+            return Some(result);
+        }
+        self.view.store.edit(key).map(change)
+    }
+
     /// Takes a record out.
     #[inline]
     pub fn remove<T: Table>(&mut self, key: T::Key) -> Option<T> {

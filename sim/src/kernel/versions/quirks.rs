@@ -72,6 +72,10 @@ pub enum Quirk {
     GiftsDropWhole,
     /// An actor who stood in line with the seam between two obstacles, such as a door and its wall, could see down it.
     SeamsLeakSight,
+    /// Delayed signals that a tick's budget did not reach were always moved to the waiting ones. They arrived as they do now.
+    DueSignalsAreMoved,
+    /// A body that was inside a stack went up it by one body a tick.
+    BodiesRiseByOne,
 }
 
 impl Quirk {

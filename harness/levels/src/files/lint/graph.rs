@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use petgraph::graphmap::DiGraphMap;
 
 pub(super) fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut back = vec![Vec::new(); edges.len()];
@@ -29,31 +29,18 @@ pub(super) fn reachable(edges: &[Vec<usize>], starts: impl IntoIterator<Item = u
 
 /// One shortest cycle from each strongly connected component, starting at its first node.
 pub(super) fn cycles(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let components = strong_components(edges);
-    let mut done = vec![false; edges.len()];
-    let firsts = (0..edges.len()).filter(|&node| !std::mem::replace(&mut done[components[node]], true));
-    firsts.filter_map(|first| cycle_through(edges, first, |node| components[node] == components[first])).collect()
-}
-
-/// The number of each node's strongly connected component.
-fn strong_components(edges: &[Vec<usize>]) -> Vec<usize> {
-    let mut graph = DiGraph::<(), (), usize>::with_capacity(edges.len(), 0);
-    for _ in edges {
-        graph.add_node(());
-    }
-    for (from, successors) in edges.iter().enumerate() {
-        for &to in successors {
-            graph.add_edge(from.into(), to.into(), ());
-        }
-    }
-    let mut components = vec![0; edges.len()];
+    // Most nodes lead nowhere, or only to those, and are left out.
+    let onward =
+        |node: usize| edges[node].iter().copied().filter(|&to| !edges[to].is_empty()).map(move |to| (node, to));
+    let graph = DiGraphMap::<usize, ()>::from_edges((0..edges.len()).flat_map(onward));
     // Not `tarjan_scc`, which recurses.
-    for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
-        for node in nodes {
-            components[node.index()] = number;
-        }
-    }
+    let mut components = kosaraju_scc(&graph);
+    components.iter_mut().for_each(|nodes| nodes.sort_unstable());
+    components.sort_unstable();
     components
+        .iter()
+        .filter_map(|nodes| cycle_through(edges, nodes[0], |node| nodes.binary_search(&node).is_ok()))
+        .collect()
 }
 
 fn cycle_through(edges: &[Vec<usize>], first: usize, is_inside: impl Fn(usize) -> bool) -> Option<Vec<usize>> {

@@ -87,6 +87,7 @@ pub(super) fn check(context: &LintContext<'_>, found: &mut Warnings) {
             }
         }
     }
+    drop(by_id);
     let mut reported = BTreeSet::new();
     let cycles = graph::cycles(&instant).into_iter().map(|path| Vec::from_iter(path.iter().map(|node| node / 2)));
     for path in cycles.filter(|path| reported.insert(path[0])) {

@@ -139,7 +139,7 @@ impl Mapping {
         {
             return Err(error.into());
         }
-        let written = parse(&source, 0)?;
+        let written = parse(&source)?;
         let table = written.0.clone();
         if table.entries().is_empty() {
             return Err(source.error(0..0, "the mapping is empty; leave out `--map` to have one guessed").into());

@@ -1,5 +1,6 @@
 //! What must hold on any level, whatever the players do.
 
+mod deferring;
 mod ground;
 mod interruptions;
 mod mutations;

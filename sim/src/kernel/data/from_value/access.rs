@@ -9,7 +9,7 @@ use core::slice::Iter;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
-use super::{Node, Reading};
+use super::{ALL_OTHER_KEYS, Node, Reading};
 use crate::kernel::data::{DataError, Id, Step, Value, did_you_mean};
 
 pub(super) struct Items<'r> {
@@ -66,7 +66,7 @@ impl<'r> Fields<'r> {
     fn enter_value(&mut self) -> Result<Node<'r>, DataError> {
         let ((key, value), rest) = self.entries.split_first().ok_or(DataError::Cut)?;
         self.entries = rest;
-        Ok(self.reading.enter(Step::Key(key.clone()), value))
+        Ok(self.reading.enter(self.reading.step_to(key), value))
     }
 
     /// Moves on to the next entry that the struct has a field for, and gives the field's name.
@@ -78,7 +78,7 @@ impl<'r> Fields<'r> {
             if let Some(field) = find(self.keys).filter(|_| !is_skipped) {
                 return Some(field);
             }
-            if !is_skipped && find(self.shared_keys).is_none() {
+            if !is_skipped && self.shared_keys != ALL_OTHER_KEYS && find(self.shared_keys).is_none() {
                 let hint = did_you_mean(key, self.keys.iter().chain(self.shared_keys).copied());
                 self.reading.path.borrow_mut().push(Step::Key(key.clone()));
                 self.reading.note(format_args!("unknown key `{key}`{hint}"));

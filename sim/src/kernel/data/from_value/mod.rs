@@ -27,10 +27,15 @@ const MAX_RETRIES: usize = 32;
 
 type Read<'r> = &'r mut dyn FnMut() -> Result<(), DataError>;
 
+/// As the shared keys of a table, stands for all that its type lacks.
+pub(crate) const ALL_OTHER_KEYS: &[&str] = &[""];
+
 /// One pass over a value, and what it has found.
 pub(crate) struct Reading<'a> {
     names: &'a dyn Names,
     path: RefCell<Vec<Step>>,
+    /// The keys of steps that it has left, for their capacity.
+    spare_keys: RefCell<Vec<String>>,
     problems: RefCell<Vec<Problem>>,
     /// Every [`Id`] met, so that its tag can be spelled out later.
     words: RefCell<BTreeMap<Tag, Id>>,
@@ -50,6 +55,7 @@ impl<'a> Reading<'a> {
         Self {
             names,
             path: RefCell::default(),
+            spare_keys: RefCell::default(),
             problems: RefCell::default(),
             words: RefCell::default(),
             own_words: RefCell::default(),
@@ -135,7 +141,9 @@ impl<'a> Reading<'a> {
 
     /// A failed read leaves the path where it failed.
     fn attempt(&self, path: &Path, shared_keys: &'static [&'static str], read: Read<'_>) -> Result<(), DataError> {
-        self.path.borrow_mut().clone_from(&path.0);
+        let kept = self.path.borrow().iter().zip(&path.0).take_while(|(own, new)| own == new).count();
+        self.path.borrow_mut().truncate(kept);
+        self.path.borrow_mut().extend_from_slice(&path.0[kept..]);
         self.shared_keys.set(shared_keys);
         read()
     }
@@ -198,7 +206,16 @@ impl<'a> Reading<'a> {
 
     #[inline(never)]
     fn leave(&self) {
-        self.path.borrow_mut().pop();
+        if let Some(Step::Key(key)) = self.path.borrow_mut().pop() {
+            self.spare_keys.borrow_mut().push(key);
+        }
+    }
+
+    fn step_to(&self, key: &str) -> Step {
+        let mut room = self.spare_keys.borrow_mut().pop().unwrap_or_default();
+        room.clear();
+        room.push_str(key);
+        Step::Key(room)
     }
 
     /// The index of an id. An unknown one is noted, and stands as 0 so that reading can go on.

@@ -30,6 +30,9 @@ pub(super) fn hash_eight(lanes: &[Lane; WIDTH], blocks: &[u32; WIDTH], longest: 
         let ends = _mm256_and_si256(_mm256_cmpeq_epi32(lengths, splat(done)), splat(CHUNK_END_AND_ROOT));
         let flags = _mm256_or_si256(ends, splat(if block == 0 { CHUNK_START } else { 0 }));
         compress(&mut chaining, &[transpose(halves[0]), transpose(halves[1])], flags);
+        if block > 0 && !blocks.contains(&done) {
+            continue;
+        }
         // SAFETY: any vector is 32 valid bytes.
         let hashed = unsafe { transmute::<[__m256i; 8], [[u8; 32]; WIDTH]>(transpose(chaining)) };
         if block == 0 {

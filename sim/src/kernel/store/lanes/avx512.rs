@@ -43,6 +43,9 @@ pub(super) fn hash_sixteen(lanes: &[Lane; LANES], blocks: &[u32; LANES], longest
         for at in 0..8 {
             v[at] = _mm512_xor_si512(v[at], v[at + 8]);
         }
+        if ends == 0 {
+            continue;
+        }
         let halves = [transpose_quarters([v[0], v[1], v[2], v[3]]), transpose_quarters([v[4], v[5], v[6], v[7]])];
         // SAFETY: any vector is 64 valid bytes.
         let [low, high] = unsafe { transmute::<[[__m512i; 4]; 2], [[[[u8; 16]; 4]; 4]; 2]>(halves) };

@@ -1,16 +1,24 @@
-//! BLAKE3 of many short inputs at once, one in each 32-bit lane: eight with AVX2, and sixteen with AVX-512.
+//! BLAKE3 of many short inputs at once, one in each 32-bit lane: sixteen with AVX-512, eight with AVX2, and four with NEON
+//! or in WebAssembly.
 //!
 //! The `blake3` crate has such routines, but outside its stable interface. These give the digests of `blake3::hash`
-//! for inputs of a few whole blocks. This module is the only unsafe code in Tickwire.
+//! for inputs of a few whole blocks.
 #![allow(unsafe_code)]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_imports, unused_macros))]
 
+#[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_arch = "wasm32"))]
+mod four;
 
 use super::batch::{LANES, Lane};
 use super::digest::BLOCK;
 
+#[cfg(target_arch = "x86_64")]
 cpufeatures::new!(has_avx2, "avx2");
+#[cfg(target_arch = "x86_64")]
 cpufeatures::new!(has_avx512, "avx512f");
 
 const IV: [u32; 8] =
@@ -50,9 +58,10 @@ macro_rules! rounds {
 }
 use rounds;
 
-/// Digests the first `blocks` of each of the first `filled` lanes, or says that this CPU cannot. `longest` is the
-/// greatest of `blocks`. Other lanes get any bytes.
+/// Digests the first `blocks` of each of the first `filled` lanes, unless this CPU cannot or one by one is quicker. `longest`
+/// is the greatest of `blocks`. Other lanes get any bytes.
 #[inline]
+#[allow(unused_variables, reason = "some CPUs have no lanes")]
 pub(super) fn hash(
     lanes: &[Lane; LANES],
     blocks: &[u32; LANES],
@@ -60,17 +69,30 @@ pub(super) fn hash(
     longest: u32,
     digests: &mut [[u8; 32]; LANES],
 ) -> bool {
+    #[cfg(target_arch = "x86_64")]
     if filled > avx2::WIDTH && has_avx512::get() {
         // SAFETY: the CPU has AVX-512.
         unsafe { avx512::hash_sixteen(lanes, blocks, longest, digests) };
-    } else if has_avx2::get() {
+        return true;
+    } else if filled > 2 && has_avx2::get() {
         for half in 0..filled.div_ceil(avx2::WIDTH) {
             let (lanes, blocks) = (&lanes.as_chunks().0[half], &blocks.as_chunks().0[half]);
             // SAFETY: the CPU has AVX2.
             unsafe { avx2::hash_eight(lanes, blocks, longest, &mut digests.as_chunks_mut().0[half]) };
         }
-    } else {
-        return false;
+        return true;
     }
-    true
+    #[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_arch = "wasm32"))]
+    if filled > 1 {
+        for part in 0..filled.div_ceil(four::WIDTH) {
+            let (lanes, blocks) = (&lanes.as_chunks().0[part], &blocks.as_chunks().0[part]);
+            // SAFETY: the target has NEON, and a WebAssembly engine without SIMD refuses the whole module.
+            #[allow(unused_unsafe)]
+            unsafe {
+                four::hash_four(lanes, blocks, &mut digests.as_chunks_mut().0[part]);
+            }
+        }
+        return true;
+    }
+    false
 }

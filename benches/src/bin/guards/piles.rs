@@ -1,0 +1,90 @@
+//! Levels that have many things in one place, for the guard that ten times as many cost at most twelve times as much.
+
+use std::sync::Arc;
+
+use tickwire_benches::driven::Driven;
+use tickwire_harness::bots::Bot;
+use tickwire_harness::files::{Source, compile_level};
+use tickwire_replay::{Frame, Recorder};
+use tickwire_sim::{Command, Content, Input, Rules, World, verbs};
+use tickwire_tools::why;
+
+use crate::callgrind::counted;
+
+/// What is piled up, the lesser number of them, and the job, which is told a number.
+pub const PILES: [(&str, u64, fn(u64)); 6] = [
+    ("bodies that fall in a column", 200, column),
+    ("doors on one spot, under bots", 100, |count| under_bots(count, "kind = 'door'\nat = [2, 0]")),
+    ("plates on one spot, under bots", 100, |count| under_bots(count, "kind = 'plate'\nat = [1, 0]\nsize = [3, 3]")),
+    ("wires into a gate, for `why`", 400, |count| explain(&relays(count))),
+    ("scripts on a hook, for `why`", 1_000, hook),
+    ("wires out of a prop, under the driver", 200, driven),
+];
+
+const SWITCH_AND_DOOR: &str =
+    "[[prop]]\nid = 'door'\nkind = 'door'\nat = [9, 0]\n[[prop]]\nid = 'go'\nkind = 'switch'\nat = [1, 0]\n";
+
+fn level(text: &str) -> Arc<Content> {
+    compile_level(&Rules::standard(), Source::new("pile.toml", text)).expect("the level is sound").content
+}
+
+fn entries(list: &str, count: u64, keys: impl Fn(u64) -> String) -> String {
+    (0..count).map(|at| format!("[[{list}]]\nid = 'n{at}'\n{}\n", keys(at))).collect()
+}
+
+fn column(count: u64) {
+    let text = entries("prop", count, |at| format!("kind = 'body'\nat = [5, 5, {}]", at + 1));
+    let mut world = World::with_seats(level(&text), 1, 0);
+    counted(|| (0..5).for_each(|_| _ = world.step(&[], &[])));
+    assert!(world.content().props().all(|body| world.velocity(body).is_some()), "they all fall");
+}
+
+fn under_bots(count: u64, keys: &str) {
+    let mut world = World::with_seats(level(&entries("prop", count, |_| keys.into())), 1, 4);
+    let (mut bots, mut changes) = ([0, 1, 2, 3].map(|seat| Bot::new(1, seat)), 0);
+    counted(|| {
+        for _ in 0..240 {
+            let inputs = bots.each_mut().map(|bot| bot.think(&world));
+            changes += world.step(&inputs, &[]).iter().filter(|event| event.what.name() == "prop_changed").count();
+        }
+    });
+    assert!(changes > 0, "the bots left them alone");
+}
+
+/// The switch opens the door through so many relays side by side, and a gate.
+fn relays(count: u64) -> Arc<Content> {
+    let wires: String = (0..count).map(|at| format!("'n{at}', ")).collect();
+    let relays = entries("prop", count, |_| "kind = 'relay'\noutputs = 'all'".into());
+    level(&format!(
+        "{SWITCH_AND_DOOR}outputs = [{wires}]\n{relays}[[prop]]\nid = 'all'\nkind = 'gate'\noutputs = 'door'"
+    ))
+}
+
+fn hook(count: u64) {
+    let effect = |at| if at == 0 { "signal = 'door'".into() } else { format!("fact = 'f{at}'") };
+    let scripts = entries("script", count, |at| format!("on = {{ change = 'go' }}\nthen = [{{ {} }}]", effect(at)));
+    explain(&level(&format!("{SWITCH_AND_DOOR}{scripts}")));
+}
+
+fn explain(level: &Arc<Content>) {
+    let mut world = World::with_seats(level.clone(), 1, 1);
+    let mut recorder = Recorder::new(Vec::new(), &world).expect("a Vec takes any bytes");
+    let pull = Input::default().with(Command::verb(verbs::USE, level.find_prop("go").expect("it has the switch")));
+    for input in [pull].into_iter().chain([Input::default(); 5]) {
+        world.step(&[input], &[]);
+        recorder.record(&Frame::new(&world, &[input], &[])).expect("the ticks are in order");
+    }
+    let replay = recorder.finish().expect("a Vec takes any bytes");
+    counted(|| {
+        let found = why::explain(world.rules(), &replay[..], "door", None).expect("the replay is whole");
+        assert_eq!(found.chain[0].text, "p0 use go");
+    });
+}
+
+fn driven(count: u64) {
+    let mut driven = Driven::new(&relays(count), 0);
+    (0..120).for_each(|_| driven.frame(|advance| counted(advance)));
+    let world = driven.recorder().world().expect("it is playing");
+    let gate = world.content().find_prop("all").and_then(|gate| world.prop(gate));
+    assert!(gate.is_some_and(|gate| gate.is_on()), "the bots left the switch alone");
+}
