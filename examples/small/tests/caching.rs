@@ -111,7 +111,9 @@ fn a_failure_that_needs_the_network_comes_with_a_command_that_plays_over_it() {
 #[test]
 fn a_failure_that_does_not_come_again_has_no_command() {
     let failure = &run(&with_relic("comet"), "soak level.toml --ticks 200 --seeds 1", 1)["failure"];
-    assert_eq!(json!([failure["kind"], failure["shrunk"], failure["run"]]), json!(["panic", false, null]));
+    // It is a failure of sync if the late joiner's process comes to the comet first.
+    assert!(failure["kind"] == "panic" || failure["kind"] == "sync", "{failure}");
+    assert_eq!(json!([failure["shrunk"], failure["run"]]), json!([false, null]));
 }
 
 #[test]

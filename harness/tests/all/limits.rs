@@ -49,6 +49,9 @@ fn a_long_level_is_the_same_level_however_its_props_are_laid_out_and_a_fault_in_
         let (out, errors) = sandbox.run(&words("check wrong.toml"), 2);
         assert!((out + &errors).contains(&format!("wrong.toml:{}:", 6 * n + 4)), "{wrong} in prop {n}");
     }
+    sandbox.write("twice.toml", format!("prop = []\n{}", props(0..4000)));
+    let (out, errors) = sandbox.run(&words("check twice.toml"), 2);
+    assert!((out + &errors).contains("twice.toml:2:"));
 }
 
 #[test]
@@ -62,4 +65,14 @@ fn entries_past_the_limit_are_refused_at_the_first_of_them_before_any_is_read() 
         let said = out + &errors;
         assert!(said.contains(place) && said.contains(&format!("more than {most} {noun}")), "{said}");
     }
+}
+
+#[test]
+fn a_level_s_own_props_count_before_its_prefabs_are_placed() {
+    let [relays, places] = ["{ kind = 'relay', id = 'r#' },", "{ prefab = 'many', id = 'p#' },"]
+        .map(|entry| (0..1000).map(|n| entry.replace('#', &n.to_string())).collect::<String>());
+    let level = format!(
+        "prefab = [{{ id = 'many', prop = [{relays}] }}]\nplace = [{places}]\nprop = [{{ kind = 'relay', id = 'one' }}]"
+    );
+    assert!(problems(&level).iter().any(|it| it.contains("with its prefabs the level has more than 1000000 props")));
 }

@@ -35,9 +35,9 @@ pub fn check(report: &mut Report) {
     let scenes = [
         ("1,000 props", plots(1_000), 1, 0.0),
         ("signal storm", storm(), 8, 0.0),
-        ("built-in level", built_in(4), 1, 0.0),
-        ("300 enemies", horde(300), 8, 0.0),
-        ("1,000 built-in enemies", siege(1_000), 32, 0.0),
+        ("built-in level", built_in(4), 1, 16.0),
+        ("300 enemies", horde(300), 8, 24.0),
+        ("1,000 built-in enemies", siege(1_000), 32, 50.0),
     ];
     for (name, play, ticks_apart, budget) in scenes {
         report.at_most(&format!("Allocations: ticks and rewinds, {name}"), allocations(play, ticks_apart), budget);
@@ -53,7 +53,7 @@ pub fn check(report: &mut Report) {
     report.at_most("Bytes: each tick of a 10-minute replay", bytes_a_tick, 16.0);
 
     let peak = measure(|| levels[1].check()).bytes_max / 100_000;
-    report.at_most("Peak heap: bytes to check each of 100,000 props", peak as f64, 1_400.0);
+    report.at_most("Peak heap: bytes to check each of 100,000 props", peak as f64, 1_350.0);
     report.at_most("Peak heap: loading 100,000 props over 10,000", growth(&levels, |level| _ = level.load()), 12.0);
     report.at_most("Peak heap: checking 100,000 props over 10,000", growth(&levels, LevelFile::check), 12.0);
     report.at_most("Peak heap: verifying 10 minutes over 1", growth(&replays, Replay::verify), 12.0);

@@ -15,8 +15,8 @@ use crate::callgrind::counted;
 pub const PILES: [(&str, u64, fn(u64)); 6] = [
     ("bodies that fall in a column", 200, column),
     ("doors on one spot, under bots", 100, |count| under_bots(count, "kind = 'door'\nat = [2, 0]")),
-    ("plates on one spot, under bots", 100, |count| under_bots(count, "kind = 'plate'\nat = [1, 0]\nsize = [3, 3]")),
-    ("wires into a gate, for `why`", 400, |count| explain(&relays(count))),
+    ("plates on one spot, under bots", 100, |count| under_bots(count, "kind = 'plate'\nat = [5, 0]\nsize = [3, 3]")),
+    ("wires into a gate, for `why`", 200, |count| explain(&level(&relays(count)))),
     ("scripts on a hook, for `why`", 1_000, hook),
     ("wires out of a prop, under the driver", 200, driven),
 ];
@@ -52,12 +52,10 @@ fn under_bots(count: u64, keys: &str) {
 }
 
 /// The switch opens the door through so many relays side by side, and a gate.
-fn relays(count: u64) -> Arc<Content> {
+fn relays(count: u64) -> String {
     let wires: String = (0..count).map(|at| format!("'n{at}', ")).collect();
     let relays = entries("prop", count, |_| "kind = 'relay'\noutputs = 'all'".into());
-    level(&format!(
-        "{SWITCH_AND_DOOR}outputs = [{wires}]\n{relays}[[prop]]\nid = 'all'\nkind = 'gate'\noutputs = 'door'"
-    ))
+    format!("{SWITCH_AND_DOOR}outputs = [{wires}]\n{relays}[[prop]]\nid = 'all'\nkind = 'gate'\noutputs = 'door'\n")
 }
 
 fn hook(count: u64) {
@@ -82,9 +80,12 @@ fn explain(level: &Arc<Content>) {
 }
 
 fn driven(count: u64) {
-    let mut driven = Driven::new(&relays(count), 0);
-    (0..120).for_each(|_| driven.frame(|advance| counted(advance)));
-    let world = driven.recorder().world().expect("it is playing");
-    let gate = world.content().find_prop("all").and_then(|gate| world.prop(gate));
-    assert!(gate.is_some_and(|gate| gate.is_on()), "the bots left the switch alone");
+    let pulling = "[[script]]\nid = 'pull'\non = { every = 0.5 }\nthen = [{ signal = 'go' }]";
+    let mut driven = Driven::new(&level(&(relays(count) + pulling)), 0);
+    let mut signals = 0;
+    for _ in 0..120 {
+        driven.frame(|advance| counted(advance));
+        signals += driven.recorder().world().expect("it is playing").events().len() as u64;
+    }
+    assert!(signals > 2 * count, "the wires carried only {signals} signals");
 }

@@ -2,6 +2,7 @@
 //!
 //! It refuses what is too deep or too long, and finds the runs of TOML props that can be parsed on their own.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use tickwire_sim::limits::{PROPS, RECIPES};
@@ -41,7 +42,7 @@ pub(super) fn outline_toml(source: &Source, counts: &mut Counts) -> Result<Vec<R
     let (mut brackets, mut dots) = (0_usize, 0);
     let mut runs = Vec::new();
     let (mut line_start, mut is_in_table) = (None, false);
-    let mut run_start = None;
+    let (mut run_start, mut has_had_prop) = (None, false);
     for token in toml_parser::Source::new(text).lex() {
         let span = token.span().start()..token.span().end();
         let is_first_in_line = line_start.is_none();
@@ -62,7 +63,8 @@ pub(super) fn outline_toml(source: &Source, counts: &mut Counts) -> Result<Vec<R
                         runs.push(start..span.start);
                         run_start = Some(span.start);
                     }
-                    None if name == "prop" => run_start = Some(span.start),
+                    // The first stays, in case something before it has taken its key.
+                    None if name == "prop" && replace(&mut has_had_prop, true) => run_start = Some(span.start),
                     _ => {}
                 }
                 (brackets, is_in_table) = (1, true);
@@ -106,6 +108,9 @@ pub(super) fn outline_json(source: &Source, counts: &mut Counts) -> Result<(), D
             Token::OpenBrace | Token::OpenBracket => brackets += 1,
             Token::CloseBrace | Token::CloseBracket => brackets = brackets.saturating_sub(1),
             _ => {}
+        }
+        if brackets > MAX_DEPTH + 1 {
+            return Err(too_deep(source, scanner.token_start()..scanner.token_end()));
         }
     }
     Ok(())

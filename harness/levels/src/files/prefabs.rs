@@ -10,7 +10,7 @@ use tickwire_sim::{Id, Severity, Value, Vec3, limits};
 
 use super::node::Node;
 use super::parse::Location;
-use super::schema::{LevelSchema, id_at};
+use super::schema::{LevelSchema, id_at, list_at};
 use super::{Diagnostic, Source};
 
 /// Prefabs inside each other.
@@ -225,8 +225,10 @@ pub(super) fn place_all(level: &mut Node, schema: &LevelSchema, sources: &[Sourc
     let (prefabs, places) = (take("prefab").unwrap_or_default(), take("place").unwrap_or_default());
     let mut placer = Placer { sources, schema, problems, open: Vec::new(), used: BTreeSet::new() };
     let prefabs = placer.prefabs(prefabs);
-    if let Some(last) = places.last().filter(|_| size(&prefabs, &places, &mut BTreeMap::new(), 0) > limits::PROPS) {
-        return placer.error(&last.location, format_args!("the prefabs come to more than {} props", limits::PROPS));
+    let room = limits::PROPS.saturating_sub(list_at(&level.value, "prop").len());
+    if let Some(last) = places.last().filter(|_| size(&prefabs, &places, &mut BTreeMap::new(), 0) > room) {
+        return placer
+            .error(&last.location, format_args!("with its prefabs the level has more than {} props", limits::PROPS));
     }
     let placed: Vec<Node> = places.into_iter().filter_map(|place| placer.place(&prefabs, place)).flatten().collect();
     for (id, prefab) in prefabs.iter().filter(|(id, _)| !placer.used.contains(id)).collect::<Vec<_>>() {

@@ -105,8 +105,17 @@ fn lines_of(scripted: &Scripted<'_>, handlers: &[Located]) -> Lines {
 /// `level` is as it was written, with its prefabs placed.
 pub(crate) fn compile(rules: &Rules, schema: &LevelSchema, level: &Value, scripted: &Scripted<'_>) -> Compiled {
     let mut problems = Problems::default();
+    let mut symbols = 0;
+    let excess = scripted.files.iter().find_map(|&(file, _)| {
+        let (at, message) = nesting::past_a_limit(scripted.sources[file as usize].text(), &mut symbols)?;
+        Some((Span { file, start: at as u32, end: at as u32 + 1 }, message))
+    });
+    let within_limits = excess.map_or(scripted.files, |(span, message)| {
+        problems.error(span, message);
+        &[]
+    });
     let read = |&(file, _): &(u32, String)| read::read(scripted.sources[file as usize].text(), file, &mut problems);
-    let files: Vec<_> = scripted.files.iter().map(read).collect();
+    let files: Vec<_> = within_limits.iter().map(read).collect();
     // A file that could not be read may define what the others use.
     let files: Vec<_> = files.into_iter().collect::<Option<_>>().unwrap_or_default();
     let definitions = handlers::definitions(&files, &mut problems);

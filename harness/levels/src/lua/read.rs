@@ -9,7 +9,7 @@ use full_moon::{LuaVersion, parse_fallible};
 use tickwire_sim::internal::Call;
 
 use super::Problems;
-use super::nesting::{MOST_NESTED, MOST_OPERATORS, too_deep};
+use super::nesting::masked;
 use super::syntax::{Block, Expression, Form, Function, Operator, Span, Statement, Step, Word};
 use crate::files::unicode::nfc;
 
@@ -24,17 +24,10 @@ const HABITS: [(&str, &str); 4] = [
     ("// /*", "a comment in Lua begins with `--`"),
 ];
 
-/// `None` if it is not Lua.
+/// `None` if it is not Lua. It must be within the limits on nesting.
 pub(super) fn read(text: &str, file: u32, problems: &mut Problems) -> Option<Block> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
-    // The lexer panics on a backtick that is not in text or a comment, so it first sees another character that Lua lacks.
-    let masked = text.replace('`', "$");
-    if let Some(at) = too_deep(&masked) {
-        let limits = format!("{MOST_NESTED} blocks and brackets, or {MOST_OPERATORS} operators");
-        problems.error(span(at, at + 1), format_args!("this is nested too deeply; the limit is {limits}"));
-        return None;
-    }
-    let parsed = match first_bad_token(&masked) {
+    let parsed = match first_bad_token(&masked(text)) {
         Some(error) => Err(full_moon::Error::TokenizerError(error)),
         // The parser's later errors are mostly echoes of its first.
         None => parse_fallible(text, LuaVersion::lua54()).into_result().map_err(|mut errors| errors.swap_remove(0)),

@@ -36,6 +36,7 @@ pub(super) fn possible(view: &View, actor: ActorId) -> Vec<(Task, u32)> {
             near = view.props_in(room, &bounds.grown(Fx::int(metres)));
         }
     }
+    thin_out(view, &bounds, &mut near);
     let mut tasks = vec![(Task::Wander, 60)];
     let mut stations = BTreeMap::new();
     for prop in near.into_iter().filter(|&prop| view.is_working(prop).is_ok()).filter_map(|prop| view.prop(prop)) {
@@ -72,6 +73,18 @@ pub(super) fn possible(view: &View, actor: ActorId) -> Vec<(Task, u32)> {
         }
     }
     tasks
+}
+
+/// Each prop in reach costs a line of sight past all the others, so of a heap only some are looked at, by turns.
+fn thin_out(view: &View, own: &Bounds, near: &mut Vec<PropId>) {
+    const MOST_IN_REACH: usize = 32;
+    let reach = view.content().player().reach;
+    let is_in_reach = |&prop: &PropId| view.prop(prop).is_some_and(|it| own.gap(&it.bounds()).is_within(reach));
+    let heap = near.iter().filter(|prop| is_in_reach(prop)).count();
+    if heap > MOST_IN_REACH {
+        let mut turns = (0..heap).cycle().skip(view.tick() as usize % heap);
+        near.retain(|prop| !is_in_reach(prop) || turns.next() < Some(MOST_IN_REACH));
+    }
 }
 
 /// Doors are opened on the way to other things, and leaving a room can wait until there is little else to do in it.

@@ -167,3 +167,10 @@ fn bodies_on_one_spot_make_a_stack_at_once_and_under_rules_1_over_several_ticks(
     assert_eq!((heights(game.wait(1)).len(), heights(&old).len()), (40, 2));
     assert!(heights(game.wait(300)).into_iter().eq((0..40).map(|n| Fx::ratio(n, 2))) && is_asleep(&game));
 }
+
+#[test]
+fn bodies_that_begin_on_one_spot_on_the_ground_stack_too() {
+    let mut game = props(&["a", "b", "c"].map(|id| body(id, "5, 5", "")).concat());
+    game.wait(60);
+    assert_eq!(["c", "a", "b"].map(|id| game.prop(id).position().z), [0, 1, 2].map(|n| Fx::ratio(n, 2)));
+}

@@ -46,20 +46,27 @@ impl View {
     }
 }
 
+fn is_another_in(other: &Obstacle<'_>, id: PropId, area: &Bounds) -> bool {
+    other.is_body() && other.prop() != Some(id) && other.overlaps(area)
+}
+
+/// The highest top of the other bodies that a body is inside.
+fn top_of_bodies_in(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Fx> {
+    let mut top = None;
+    visit_obstacles(view, room, bounds, |it| top = top.max(is_another_in(&it, id, bounds).then_some(it.bounds.max.z)));
+    top
+}
+
 /// A body that was let go of or put back inside another goes up to the first gap that holds it. With a solid in the way of
 /// that, it goes on top of those that it is inside, if it can.
 fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
-    let is_in =
-        |other: &Obstacle<'_>, area: &Bounds| other.is_body() && other.prop() != Some(id) && other.overlaps(area);
-    let mut top = None;
-    visit_obstacles(view, room, bounds, |other| top = top.max(is_in(&other, bounds).then_some(other.bounds.max.z)));
-    let (top, roof) = (top?, view.content.room(room).roof());
+    let (top, roof) = (top_of_bodies_in(view, id, room, bounds)?, view.content.room(room).roof());
     let mut gap = top;
     if !view.has_quirk(Quirk::BodiesRiseByOne) {
         let above = Bounds { min: Vec3 { z: top, ..bounds.min }, max: Vec3 { z: roof.max(top), ..bounds.max } };
         let mut stack = ShortList::new();
         visit_obstacles(view, room, &above, |it| {
-            stack.extend(is_in(&it, &above).then_some((it.bounds.min.z, it.bounds.max.z)))
+            stack.extend(is_another_in(&it, id, &above).then_some((it.bounds.min.z, it.bounds.max.z)))
         });
         stack.sort_unstable();
         for (low, high) in stack {
@@ -78,12 +85,16 @@ fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) ->
 
 impl Ctx<'_> {
     /// Brings a body that has just entered the world into play. One in the air falls, and one on a plate presses it.
-    /// One that is in a wall is moved out of it.
+    /// One that is in a wall is moved out of it, and one that is in another body rises.
     pub fn start_body(&mut self, body: PropId) {
         move_clear(self, body);
         let Some(located) = locate_present(self, body) else { return };
         self.scratch.note_moved(body.into());
-        if located.at.z > self.content.room(located.room).floor {
+        let is_in_another = || {
+            !self.has_quirk(Quirk::BodiesRiseByOne)
+                && top_of_bodies_in(self, body, located.room, &located.bounds()).is_some()
+        };
+        if located.at.z > self.content.room(located.room).floor || is_in_another() {
             self.push(body, Vec3::ZERO);
         }
     }

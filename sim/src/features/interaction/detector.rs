@@ -15,7 +15,7 @@ use crate::kernel::content::{Activation, Mode, PlayerDef, Priority};
 use crate::kernel::data::{ActorId, PropId};
 use crate::kernel::messages::{Choice, Command, Happening, Request, verbs};
 use crate::kernel::num::{Bounds, Fx, Vec3};
-use crate::kernel::space::{ANY, actor_box, axis_of, eye_in, is_in_sight, visit_props};
+use crate::kernel::space::{ANY, actor_box, axis_of, eye_in, is_in_sight_past, visit_props};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Doing, View};
 
@@ -105,7 +105,7 @@ fn find_candidates(view: &View, actor: ActorId, found: &mut Candidates) {
     let edge = view.content.cone_edge;
     let axis = axis_of(&bounds);
     let held = view.grip(actor).map(|grip| grip.body);
-    let facing = OnceCell::new();
+    let (facing, mut cover) = (OnceCell::new(), None);
     // How far a box's nearest point is along the player's facing, and the way to that point.
     let bearing = |target: &Bounds| {
         let way = Vec3 { z: Fx::ZERO, ..target.nearest(state.position) - state.position };
@@ -131,7 +131,7 @@ fn find_candidates(view: &View, actor: ActorId, found: &mut Candidates) {
             let (ahead, way) = bearing(target);
             let is_aimed_at = ahead >= way.length() * view.content.aim_edge;
             let candidate = Candidate { prop: prop.id(), priority, distance: offset.length(), is_aimed_at };
-            let is_seen = || is_in_sight(view, eye_in(&bounds), state.room, target, Some(prop.id()));
+            let is_seen = || is_in_sight_past(view, eye_in(&bounds), state.room, target, Some(prop.id()), &mut cover);
             keep_best(found, player.candidates, candidate, is_seen);
         }
     });

@@ -18,7 +18,7 @@ use crate::kernel::num::{Bounds, Fx};
 const FINEST_SHIFT: u32 = 2;
 const LAYER_SHIFT: usize = 3;
 const COARSEST_SHIFT: u32 = 26;
-/// So few boxes are quicker to go through than to look up, and share one bucket.
+/// So few boxes are quicker to go through than to look up.
 const FEW: usize = 12;
 /// A bucket with more boxes than this holds a pile.
 const PILE: usize = 32;
@@ -86,8 +86,10 @@ struct Entry {
     number: u32,
 }
 
+/// A few boxes are only listed, and have no buckets.
 struct Layer {
     shift: u32,
+    entries: Range<usize>,
     first_bucket: u32,
     buckets: u32,
 }
@@ -106,8 +108,10 @@ pub(crate) struct Grid {
     /// Each room's run of `layers`.
     rooms: Vec<Range<u32>>,
     layers: Vec<Layer>,
-    /// Where each bucket's run of `entries` begins, and last where they all end.
+    /// Where each bucket's run of `filed` begins, and last where they all end.
     starts: Vec<u32>,
+    /// Places in `entries`.
+    filed: Vec<u32>,
     entries: Vec<Entry>,
     /// For the entries of a pile, which go from the lowest up: each one's bottom, and the highest top so far.
     piles: BTreeMap<u32, Vec<(Fx, Fx)>>,
@@ -128,6 +132,7 @@ impl Grid {
             grid.rooms.push(first..grid.layers.len() as u32);
         }
         grid.starts.shrink_to_fit();
+        grid.filed.shrink_to_fit();
         grid.entries.shrink_to_fit();
         grid
     }
@@ -135,10 +140,11 @@ impl Grid {
     /// Puts each pile in order of height.
     pub(super) fn with_piles(mut self, bounds_of: &dyn Fn(u32) -> Bounds) -> Self {
         for (bucket, run) in (0..).zip(self.starts.windows(2)).filter(|(_, run)| (run[1] - run[0]) as usize > PILE) {
-            let pile = &mut self.entries[run[0] as usize..run[1] as usize];
-            sort_by_key(pile, |entry| (bounds_of(entry.number).min.z, entry.number));
+            let pile = &mut self.filed[run[0] as usize..run[1] as usize];
+            let bounds_at = |at: &u32| bounds_of(self.entries[*at as usize].number);
+            sort_by_key(pile, |at| (bounds_at(at).min.z, *at));
             let mut highest = -Fx::MAX;
-            let heights = pile.iter().map(|entry| bounds_of(entry.number)).map(|bounds| {
+            let heights = pile.iter().map(bounds_at).map(|bounds| {
                 highest = highest.max(bounds.max.z);
                 (bounds.min.z, highest)
             });
@@ -148,12 +154,13 @@ impl Grid {
     }
 
     fn add_layer(&mut self, shift: u32, entries: &[Entry]) {
-        let buckets = if entries.len() <= FEW { 1 } else { entries.len() as u32 * 2 };
-        let layer = Layer { shift, first_bucket: self.starts.len() as u32 - 1, buckets };
+        let buckets = if entries.len() <= FEW { 0 } else { entries.len() as u32 * 2 };
+        let places = self.entries.len()..self.entries.len() + entries.len();
+        let layer = Layer { shift, entries: places, first_bucket: self.starts.len() as u32 - 1, buckets };
         // Each bucket's count, then where its next entry goes. Two of a box's cells may share a bucket.
         let mut ends = alloc::vec![0; buckets as usize];
         let mut filed = Vec::new();
-        for (at, entry) in (0_u32..).zip(entries) {
+        for (at, entry) in (self.entries.len() as u32..).zip(entries).filter(|_| buckets > 0) {
             let (first, [x0, x1, y0, y1]) = (filed.len(), entry.footprint.homes(shift));
             for x in x0..x1 + 1 {
                 for y in y0..y1 + 1 {
@@ -165,30 +172,37 @@ impl Grid {
                 }
             }
         }
-        let mut total = self.entries.len() as u32;
+        let mut total = self.filed.len() as u32;
         for end in &mut ends {
             total += core::mem::replace(end, total);
         }
-        self.entries.resize(total as usize, entries[0]);
+        self.filed.resize(total as usize, 0);
         for (bucket, at) in filed {
-            self.entries[ends[bucket as usize] as usize] = entries[at as usize];
+            self.filed[ends[bucket as usize] as usize] = at;
             ends[bucket as usize] += 1;
         }
+        self.entries.extend_from_slice(entries);
         self.starts.extend(ends);
         self.layers.push(layer);
+    }
+
+    /// What is filed in a bucket, or of a pile what is level with `bounds`.
+    #[inline]
+    fn bucket(&self, bucket: u32, bounds: &Bounds) -> &[u32] {
+        let run = &self.filed[self.starts[bucket as usize] as usize..self.starts[bucket as usize + 1] as usize];
+        if run.len() > PILE { self.level_with(bucket, run, bounds.min.z, bounds.max.z) } else { run }
     }
 
     #[inline]
     fn touching(&self, bucket: u32, area: &Footprint, bounds: &Bounds) -> impl Iterator<Item = &Entry> + use<'_> {
         let limits = area.limits();
-        let run = &self.entries[self.starts[bucket as usize] as usize..self.starts[bucket as usize + 1] as usize];
-        let run = if run.len() > PILE { self.level_with(bucket, run, bounds.min.z, bounds.max.z) } else { run };
-        run.iter().filter(move |entry| entry.footprint.is_within(&limits))
+        let entries = self.bucket(bucket, bounds).iter().map(|&at| &self.entries[at as usize]);
+        entries.filter(move |entry| entry.footprint.is_within(&limits))
     }
 
     /// The part of a pile that can reach between two heights.
     #[cold]
-    fn level_with<'a>(&self, bucket: u32, pile: &'a [Entry], low: Fx, high: Fx) -> &'a [Entry] {
+    fn level_with<'a>(&self, bucket: u32, pile: &'a [u32], low: Fx, high: Fx) -> &'a [u32] {
         let Some(heights) = self.piles.get(&bucket) else { return pile };
         let heights = &heights[..heights.partition_point(|&(bottom, _)| bottom <= high)];
         &pile[heights.partition_point(|&(_, top)| top < low)..heights.len()]
@@ -201,13 +215,21 @@ impl Grid {
         let area = Footprint::of(bounds);
         let [west, south, east, north] = area.0;
         let is_small = (!east).wrapping_sub(west) as u32 | (!north).wrapping_sub(south) as u32 <= LEAD as u32;
+        let limits = area.limits();
+        let touches = |entry: &&Entry| entry.footprint.is_within(&limits);
         for layer in &self.layers[layers.start as usize..layers.end as usize] {
-            if is_small || layer.buckets == 1 {
-                for entry in self.touching(layer.bucket_of(west >> layer.shift, south >> layer.shift), &area, bounds) {
-                    visit(entry.number);
-                }
+            let (listed, filed): (&[Entry], &[u32]) = if layer.buckets == 0 {
+                (&self.entries[layer.entries.clone()], &[])
+            } else if is_small {
+                (&[], self.bucket(layer.bucket_of(west >> layer.shift, south >> layer.shift), bounds))
             } else {
                 self.visit_cells(layer, bounds, &mut visit);
+                continue;
+            };
+            // One call of `visit`, so that it is inlined.
+            let (mut listed, mut filed) = (listed.iter(), filed.iter().map(|&at| &self.entries[at as usize]));
+            while let Some(entry) = listed.find(touches).or_else(|| filed.find(touches)) {
+                visit(entry.number);
             }
         }
     }

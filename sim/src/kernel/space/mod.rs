@@ -30,7 +30,7 @@ pub(crate) use self::obstacles::{Obstacle, Sort, visit_obstacles, visit_solids};
 pub(crate) use self::placement::{Avoid, is_buried, is_stuck, put_down, way_out};
 pub(crate) use self::props::replace_placement;
 pub(crate) use self::queries::{
-    ShortList, find_actors, find_props, is_in_sight, offset_to, visit_actors_near, visit_props,
+    ShortList, find_actors, find_props, is_in_sight, is_in_sight_past, offset_to, visit_actors_near, visit_props,
 };
 pub(crate) use self::reach::{reaches_prop, reaches_thing};
 pub(crate) use self::sliding::{FOOTING, Obstacles, Surroundings, area_of_move, gather};

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::actors::WIDEST;
 use super::index::{ActorCell, PropCell, PropFilter, visit_cells};
+use super::sweeps::Ray;
 use super::{ANY, Obstacle, axis_of, cast_ray, eye_in, visit_obstacles};
 use crate::kernel::data::{ActorId, PropId, RoomId};
 use crate::kernel::kinds::PropRef;
@@ -136,12 +137,27 @@ fn sees(view: &View, actor: ActorId, room: RoomId, target: &Bounds, itself: Opti
 }
 
 pub(crate) fn is_in_sight(view: &View, eye: Vec3, room: RoomId, target: &Bounds, itself: Option<PropId>) -> bool {
+    is_in_sight_past(view, eye, room, target, itself, &mut None)
+}
+
+/// The same, for one of many targets. `cover` is what last hid one of them, and is tried before anything is looked up.
+pub(crate) fn is_in_sight_past<'v>(
+    view: &'v View,
+    eye: Vec3,
+    room: RoomId,
+    target: &Bounds,
+    itself: Option<PropId>,
+    cover: &mut Option<Obstacle<'v>>,
+) -> bool {
     let point = target.nearest(eye);
     let counts = |obstacle: &Obstacle<'_>| match obstacle.prop() {
         None => !shows(view, room, obstacle, target, eye),
         prop => prop != itself && !(obstacle.holds(point) && is_never_covered(view, itself)),
     };
-    cast_ray(view, room, eye, point, counts).is_none()
+    if cover.as_ref().is_some_and(|it| counts(it) && !Ray::new(view, eye, point).entries(it).contains(&None)) {
+        return false;
+    }
+    cast_ray(view, room, eye, point, counts).map(|(_, first)| *cover = Some(first)).is_none()
 }
 
 #[cold]

@@ -191,6 +191,33 @@ pub(crate) fn visit_standing_actors<'v>(view: &View, room: RoomId, area: &Bounds
     }
 }
 
+/// A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to each side, and is
+/// stopped where both have been. A line that is a hair off the seam would be moved onto it, so a side that is clear is tried
+/// two hairs out as well.
+pub(super) struct Ray {
+    from: Vec3,
+    to: Vec3,
+    hair: Vec3,
+    wide: Vec3,
+}
+
+impl Ray {
+    #[inline]
+    pub(super) fn new(view: &View, from: Vec3, to: Vec3) -> Self {
+        let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
+        Self { from, to, hair, wide: if view.has_quirk(Quirk::SeamsLeakSight) { Vec3::ZERO } else { hair + hair } }
+    }
+
+    /// How far along each of its sides enters an obstacle.
+    #[inline]
+    pub(super) fn entries(&self, obstacle: &Obstacle<'_>) -> [Option<Fx>; 2] {
+        let Self { from, to, hair, wide } = *self;
+        let entry = |aside: Vec3| obstacle.entry(from + aside, to + aside);
+        let side = |near: Vec3, far: Vec3| entry(near).or_else(|| entry(far).filter(|_| far != Vec3::ZERO));
+        if hair == Vec3::ZERO { [entry(hair); 2] } else { [side(hair, wide), side(-hair, -wide)] }
+    }
+}
+
 /// The first of the obstacles on a line that `counts`, and how far along the line it is.
 pub(crate) fn cast_ray<'v>(
     view: &'v View,
@@ -199,20 +226,13 @@ pub(crate) fn cast_ray<'v>(
     to: Vec3,
     counts: impl Fn(&Obstacle<'_>) -> bool,
 ) -> Option<(Fx, Obstacle<'v>)> {
-    // A line that keeps to one x or y could run down the seam between two obstacles. It is tried a hair to
-    // each side, and is stopped where both have been. A line that is a hair off the seam would be moved onto it, so a side
-    // that is clear is tried two hairs out as well.
-    let hair = from.zip(to, |a, b| Fx::from_bits((a == b).into()));
+    let ray = Ray::new(view, from, to);
     let order = |(fraction, obstacle): &(Fx, Obstacle<'_>)| (*fraction, obstacle.prop());
     let mut sides = [None::<(Fx, Obstacle<'v>)>; 2];
-    let wide = if view.has_quirk(Quirk::SeamsLeakSight) { Vec3::ZERO } else { hair + hair };
     let line = Bounds::between(from, to);
-    visit_obstacles(view, room, &Bounds { min: line.min - wide, max: line.max + wide }, |obstacle| {
+    visit_obstacles(view, room, &Bounds { min: line.min - ray.wide, max: line.max + ray.wide }, |obstacle| {
         if counts(&obstacle) {
-            let entry = |aside: Vec3| obstacle.entry(from + aside, to + aside);
-            let side = |near: Vec3, far: Vec3| entry(near).or_else(|| entry(far).filter(|_| far != Vec3::ZERO));
-            let found = if hair == Vec3::ZERO { [entry(hair); 2] } else { [side(hair, wide), side(-hair, -wide)] };
-            for (first, fraction) in sides.iter_mut().zip(found) {
+            for (first, fraction) in sides.iter_mut().zip(ray.entries(&obstacle)) {
                 if let Some(met) = fraction.map(|fraction| (fraction, obstacle))
                     && first.as_ref().is_none_or(|first| order(&met) < order(first))
                 {

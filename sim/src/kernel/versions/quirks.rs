@@ -74,7 +74,7 @@ pub enum Quirk {
     SeamsLeakSight,
     /// Delayed signals that a tick's budget did not reach were always moved to the waiting ones. They arrived as they do now.
     DueSignalsAreMoved,
-    /// A body that was inside a stack went up it by one body a tick.
+    /// A body that was inside a stack went up it by one body a tick, and one that began on the ground stayed where it was.
     BodiesRiseByOne,
 }
 

@@ -51,6 +51,7 @@ fn what_could_not_be_bounded_or_answered_is_refused() {
         (format!("local a = {}1{}", "(".repeat(100_000), ")".repeat(100_000)), "nested too deeply"),
         (format!("local a = {}1", "- ".repeat(100_000)), "nested too deeply"),
         (format!("local a = 1{}", " + 1".repeat(100_000)), "nested too deeply"),
+        (";".repeat(200_001), "more than 200000 keywords and marks"),
         (format!("{doubling} function f40() end on.start(f0)"), "too long"),
     ] {
         let (content, found) = with_lua(LEVEL, &lua);
