@@ -123,10 +123,11 @@ impl Session {
         Ok(self.driver_mut()?.trigger(name)?)
     }
 
-    /// Moves the match to another level, at a tick or soon after. What the players have goes with them.
+    /// Moves the match to another level, at a tick or soon after, or with 0 now. What the players have goes with them.
     ///
-    /// Every peer may call this with the tick of the same confirmed event, and the level changes once.
+    /// Nothing happens if it has changed since that tick. So every peer may call this with the tick of the same confirmed event.
     pub fn change_level(&mut self, level: &Level, tick: Tick) -> Result<()> {
+        let tick = if tick == 0 { self.view()?.tick() } else { tick };
         Ok(self.driver_mut()?.change_level(level.content.clone(), tick)?)
     }
 

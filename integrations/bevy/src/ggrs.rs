@@ -13,8 +13,8 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_ggrs::ggrs::{Config, PlayerHandle};
 use bevy_ggrs::{
-    ChecksumPart, ConfirmedFrameCount, GgrsSchedule, LoadWorld, LoadWorldSystems, PlayerInputs, RollbackFrameCount,
-    RollbackFrameRate, SaveWorld, SaveWorldSystems,
+    ChecksumPart, ConfirmedFrameCount, GgrsSchedule, LoadWorld, LoadWorldSystems, LocalPlayers, PlayerInputs,
+    RollbackFrameCount, RollbackFrameRate, SaveWorld, SaveWorldSystems,
 };
 use serde::{Deserialize, Serialize};
 use tickwire_api::{Error, ErrorKind, Tick};
@@ -134,10 +134,11 @@ fn add_checksum(game: Option<Res<Match>>, mut part: Single<&mut ChecksumPart, Wi
 
 fn confirm(
     mut game: If<ResMut<Match>>,
-    (confirmed, rate): (Res<ConfirmedFrameCount>, Option<Res<RollbackFrameRate>>),
+    (confirmed, locals, rate): (Res<ConfirmedFrameCount>, Res<LocalPlayers>, Option<Res<RollbackFrameRate>>),
     mut failures: MessageWriter<Failed>,
 ) {
     let Match { session, frames, .. } = &mut **game;
+    let seats = session.world().map_or(0, |world| world.seats().count());
     let tick_rate = session.world().map_or(0, |world| world.content().tick_rate() as usize);
     let Some((stepper, tick)) = session.stepper().zip(frames.tick_of(confirmed.0)) else { return };
     stepper.confirm(tick);
@@ -150,6 +151,14 @@ fn confirm(
     if let Some((frame, _)) = frames.origin.filter(|&(frame, _)| frame != 0) {
         let cause = format!("the match began on frame {frame} of the ggrs session; begin that once there is a `Match`");
         fail(&mut failures, Error::new(ErrorKind::NotNow, cause));
+    }
+    if let Some(players) = frames.counts.back().map(|(_, counts)| counts.len()).filter(|&players| players != seats) {
+        let cause = format!("the match was started for {seats} players, and the ggrs session has {players}");
+        fail(&mut failures, Error::new(ErrorKind::BadArgument, cause));
+    }
+    if let Some(handle) = locals.0.iter().find(|&&handle| stepper.inputs_of(handle as u64).is_err()) {
+        let cause = format!("ggrs has {handle} as a local handle, and the match's options do not list it in `players`");
+        fail(&mut failures, Error::new(ErrorKind::BadArgument, cause));
     }
     if let Some(rate) = rate.filter(|rate| rate.0 != tick_rate) {
         let cause = format!("the level runs {tick_rate} ticks a second, and `RollbackFrameRate` is {}", rate.0);

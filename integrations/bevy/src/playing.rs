@@ -16,7 +16,8 @@ pub struct Match {
     pub(crate) session: Session,
     pub(crate) mirror: Mirror,
     pub(crate) stage: Stage,
-    pub(crate) alone_on: Option<(Handle<LevelAsset>, Options)>,
+    /// How it began, if it is played alone. The handle keeps the level loaded, so that edits are noticed.
+    pub(crate) alone: Option<(Handle<LevelAsset>, Options)>,
     #[cfg(feature = "ggrs")]
     pub(crate) frames: crate::ggrs::Frames,
 }
@@ -27,7 +28,7 @@ impl From<Session> for Match {
             session,
             mirror: Mirror::default(),
             stage: Stage::default(),
-            alone_on: None,
+            alone: None,
             #[cfg(feature = "ggrs")]
             frames: default(),
         }
@@ -58,13 +59,19 @@ pub struct Notice(pub api::Notice);
 #[derive(Message, Clone, Debug, Deref)]
 pub struct Datagram(pub api::Datagram);
 
-/// A level has errors, or a match could not begin or go on. It is logged too.
+/// A level has errors, or a match could not begin, or cannot go on and has been removed. It is logged too.
 #[derive(Message, Clone, Debug, Deref)]
 pub struct Failed(pub api::Error);
 
+impl Failed {
+    pub(crate) fn logged(error: api::Error) -> Self {
+        error!("{error}");
+        Self(error)
+    }
+}
+
 pub(crate) fn fail(failures: &mut MessageWriter<Failed>, error: api::Error) {
-    error!("{error}");
-    failures.write(Failed(error));
+    failures.write(Failed::logged(error));
 }
 
 #[derive(SystemParam)]
@@ -82,18 +89,18 @@ pub(crate) fn advance(
     players: Query<(&Player, Option<&Controls>)>,
     mut writers: Writers,
 ) {
-    let Match { session, mirror, stage, alone_on, .. } = &mut **game;
+    let Match { session, mirror, stage, alone, .. } = &mut **game;
     for (player, controls) in &players {
         if let Some(Err(error)) = controls.map(|controls| session.set_controls(player.id, controls)) {
             fail(&mut writers.failures, error);
         }
     }
     // Peers do not wait for this one's pause or slow motion.
-    let elapsed = if alone_on.is_some() { virtual_time.delta() } else { real.delta() };
+    let elapsed = if alone.is_some() || session.is_replay() { virtual_time.delta() } else { real.delta() };
     let frame = match session.advance(elapsed.as_secs_f64()) {
         Ok(frame) => frame.clone(),
         Err(error) => {
-            *stage = Stage::Left;
+            commands.remove_resource::<Match>();
             return fail(&mut writers.failures, error);
         }
     };

@@ -1,10 +1,11 @@
 //! Begins a match once its level has loaded, and moves a game that is played alone onto the level as it is edited.
 
 use bevy::asset::LoadState;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use tickwire_api::{Error, ErrorKind, Level, Options, Result, Session};
+use tickwire_api::{self as api, Error, ErrorKind, Level, NoticeKind, Options, Result, Session};
 
-use crate::playing::{Failed, fail};
+use crate::playing::{Failed, Notice, fail};
 use crate::{GameRules, LevelAsset, Match};
 
 enum Way {
@@ -63,62 +64,85 @@ fn loaded(handle: &Handle<LevelAsset>, levels: &Assets<LevelAsset>, server: &Ass
     }
 }
 
-pub(crate) fn begin(
-    mut commands: Commands,
-    start: If<Res<Start>>,
-    (levels, server, rules): (Res<Assets<LevelAsset>>, Res<AssetServer>, Res<GameRules>),
-    mut failures: MessageWriter<Failed>,
-    mut last_error: Local<Option<Error>>,
-) {
-    let options = &start.options;
-    let on = |level, begin: &dyn Fn(&Level) -> Result<Session>| {
-        Some(loaded(level, &levels, &server)?.and_then(|it| begin(&it)))
-    };
-    let begun = match &start.way {
-        Way::Alone(level) => on(level, &|level| Session::alone(level, options)),
-        Way::Host(level) => on(level, &|level| Session::host(level, options)),
-        Way::Join(address) => Some(Session::join(&rules.0, address, options)),
+pub(crate) fn begin(world: &mut World, mut last_error: Local<Option<Error>>) {
+    let Some(start) = world.get_resource_ref::<Start>() else { return };
+    let level = match &start.way {
+        Way::Join(_) => None,
+        Way::Alone(level) | Way::Host(level) => Some(level),
         #[cfg(feature = "ggrs")]
-        Way::Rollback(level, seats) => on(level, &|level| Session::stepped(level, *seats, options)),
+        Way::Rollback(level, _) => Some(level),
     };
-    let alone_on = if let Way::Alone(level) = &start.way { Some((level.clone(), options.clone())) } else { None };
-    match begun {
-        None => return,
-        Some(Ok(session)) => commands.insert_resource(Match { alone_on, ..session.into() }),
+    let level = match level.map(|level| loaded(level, world.resource(), world.resource())) {
+        Some(None) => return,
         // The designer may yet mend it.
-        Some(Err(error)) if alone_on.is_some() && error.kind == ErrorKind::BadLevel => {
+        Some(Some(Err(error))) if matches!(start.way, Way::Alone(_)) => {
             if last_error.replace(error.clone()).as_ref() != Some(&error) || start.is_changed() {
-                fail(&mut failures, error);
+                fail_in(world, error);
             }
             return;
         }
-        Some(Err(error)) => fail(&mut failures, error),
+        found => found.flatten().transpose(),
+    };
+    let Some(Start { way, options }) = world.remove_resource() else { return };
+    let begun = level.and_then(|level| {
+        // First, since it may have the port.
+        world.remove_resource::<Match>();
+        match (&way, level) {
+            (Way::Join(address), _) => Session::join(&world.resource::<GameRules>().0, address, &options),
+            (Way::Alone(_), Some(level)) => Session::alone(&level, &options),
+            (Way::Host(_), Some(level)) => Session::host(&level, &options),
+            #[cfg(feature = "ggrs")]
+            (Way::Rollback(_, seats), Some(level)) => Session::stepped(&level, *seats, &options),
+            (_, None) => unreachable!("only a joiner has no level"),
+        }
+    });
+    match begun {
+        Ok(session) => {
+            let alone = if let Way::Alone(level) = way { Some((level, options)) } else { None };
+            world.insert_resource(Match { alone, ..session.into() });
+        }
+        Err(error) => fail_in(world, error),
     }
-    commands.remove_resource::<Start>();
+}
+
+fn fail_in(world: &mut World, error: Error) {
+    world.write_message(Failed::logged(error));
 }
 
 /// The game is saved and loaded, so the players keep their places and all that they have.
 pub(crate) fn reload(
     mut changes: MessageReader<AssetEvent<LevelAsset>>,
-    game: Option<ResMut<Match>>,
+    mut game: Option<ResMut<Match>>,
     levels: Res<Assets<LevelAsset>>,
-    mut failures: MessageWriter<Failed>,
+    (mut failures, mut notices): (MessageWriter<Failed>, MessageWriter<Notice>),
+    mut last_good: Local<HashMap<AssetId<LevelAsset>, String>>,
 ) {
-    let changes: Vec<_> = changes.read().collect();
-    let Some(mut game) = game else { return };
-    let Some((handle, options)) = &game.alone_on else { return };
-    let Some(LevelAsset(level)) = levels.get(handle).filter(|_| changes.iter().any(|it| it.is_modified(handle))) else {
-        return;
-    };
-    let moved = level.clone().and_then(|level| {
-        if game.current_level()?.hash() == level.hash() {
-            return Ok(None);
+    for change in changes.read() {
+        let (&AssetEvent::Added { id } | &AssetEvent::Modified { id }) = change else { continue };
+        let Some(LevelAsset(level)) = levels.get(id) else { continue };
+        let before = last_good.get(&id).cloned();
+        last_good.extend(level.iter().map(|level| (id, level.hash())));
+        let is_on_it = |game: &&mut Match| game.current_level().is_ok_and(|own| Some(own.hash()) == before);
+        let Some(game) = game.as_deref_mut().filter(|game| game.alone.is_some()).filter(is_on_it) else { continue };
+        match level.clone().and_then(|level| move_onto(game, &level)) {
+            Ok(replay) => _ = notices.write_batch(replay),
+            Err(error) => fail(&mut failures, error),
         }
-        Session::alone(&level, &Options { saved_game: game.save()?, ..options.clone() }).map(Some)
-    });
-    match moved {
-        Ok(Some(session)) => *game = Match { alone_on: game.alone_on.take(), ..session.into() },
-        Ok(None) => {}
-        Err(error) => fail(&mut failures, error),
     }
+}
+
+/// Gives the replay so far, if there is one. The recording goes on in another.
+fn move_onto(game: &mut Match, level: &Level) -> Result<Option<Notice>> {
+    if game.current_level()?.hash() == level.hash() {
+        return Ok(None);
+    }
+    let (_, options) = game.alone.clone().unwrap_or_default();
+    let mut session = Session::alone(level, &Options { saved_game: game.save()?, ..options })?;
+    let replay = game.finish_recording().ok();
+    if replay.is_some() {
+        session.start_recording()?;
+    }
+    *game = Match { alone: game.alone.take(), ..session.into() };
+    let kind = NoticeKind::ReplayCompleted;
+    Ok(replay.map(|bytes| Notice(api::Notice { kind, tick: 0, players: Vec::new(), text: String::new(), bytes })))
 }

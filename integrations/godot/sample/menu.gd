@@ -14,7 +14,6 @@ func _ready() -> void:
 	%Play.grab_focus()
 	_game.stage_changed.connect(_show_if_out)
 	_game.failed.connect(func(error: TickwireError) -> void: _end(error.message))
-	multiplayer.server_disconnected.connect(_end.bind("The host has gone."), CONNECT_DEFERRED)
 
 
 func _unhandled_key_input(event: InputEvent) -> void:

@@ -108,6 +108,22 @@ func test_an_instanced_scene_is_a_prefab_whose_keys_can_be_changed_or_left_out()
 	expect_in('outputs = [{ to = "north.gate" }]', text)
 
 
+func test_what_an_instance_takes_away_stays_away_once_it_is_saved() -> void:
+	var part: Node = Node3D.new()
+	var wires: Array = [{"to": ^".", "action": "open", "delay": "1s"}, {"to": ^"."}]
+	Scenes.add(
+		part, TickwirePropPart, "Lever", 0, 0, {"kind": "switch", "keys": {"on": true, "odd": 1, "outputs": wires}}
+	)
+	var level: Node = Scenes.layout()
+	var copy: Node = Scenes.save(part, "res://part.tscn").instantiate()
+	level.add_child(copy)
+	copy.owner = level
+	level.set_editable_instance(copy, true)
+	copy.get_node("Lever").keys = {"outputs": [{"to": ^"."}]}
+	var saved: Node = _kept(Scenes.save(level, "res://whole.tscn").instantiate())
+	expect(saved.get_child(0).get_node("Lever").keys, {"outputs": [{"to": ^"."}]})
+
+
 func test_a_turned_solid_is_a_wall_and_a_turned_slope_rises_the_new_way() -> void:
 	var level: Node = _kept(Scenes.layout())
 	Scenes.add(

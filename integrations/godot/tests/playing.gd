@@ -103,6 +103,50 @@ func test_a_late_view_catches_up_and_a_scene_is_animated_by_phase() -> void:
 	expect(view.node_of(game.player.actor).is_visible_in_tree())
 
 
+func test_each_level_has_its_own_scene_whenever_that_comes_or_goes() -> void:
+	var game: TickwireMatch = _match()
+	var view: Node = _view(false)
+	root.add_child(view)
+	var scenes: Array[Node] = []
+	for title: String in ["first", "second"]:
+		scenes.append(Scenes.layout())
+		scenes[-1].keys = {"name": title}
+		var pivot: Node = Scenes.add(Scenes.add(scenes[-1], TickwirePropPart, "Door", 3, 0), null, "Pivot", 0, 0)
+		Scenes.add(pivot, TickwirePropPart, "Lever", 0, 2, {"kind": "switch"}).add_child(Node3D.new())
+	var levels: Array = scenes.map(func(it: Node) -> TickwireLevel: return TickwireBake.new(it).compile())
+	view.add_child(scenes[0])
+	game.play_alone(levels[0])
+	_run(game, 5)
+	var lever: Node = view.node_of(game.session.find("lever"))
+	expect([lever.get_parent(), lever.position], [scenes[0], Vector3(3, 0, -2)])
+	for turn: int in [1, 0, 1]:
+		game.session.change_level(levels[turn], 0)
+		_run(game, 30)
+		expect([game.level.name(), scenes[0].visible], [levels[turn].name(), turn == 0])
+	view.add_child(scenes[1])
+	await process_frame
+	expect(view.node_of(game.session.find("lever")).get_parent(), scenes[1])
+	scenes[1].free()
+	_run(game, 2)
+	expect(view.node_of(game.session.find("lever")).is_visible_in_tree())
+
+
+func test_a_client_fails_once_when_its_server_goes() -> void:
+	var game: TickwireMatch = _match()
+	var said: Array[String] = []
+	game.failed.connect(func(error: TickwireError) -> void: said.append(error.message))
+	expect(game.join(), FAILED)
+	var peer: ENetMultiplayerPeer = ENetMultiplayerPeer.new()
+	peer.create_mesh(2)
+	game.multiplayer.multiplayer_peer = peer
+	expect(game.join(), OK)
+	game.multiplayer.server_disconnected.emit()
+	_run(game, 3)
+	expect([said.size(), game.session], [2, null])
+	expect_in("server has gone", said[1])
+	game.multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
+
+
 func test_the_panels_buy_and_craft() -> void:
 	var game: TickwireMatch = _match()
 	var hud: Control = load("res://addons/tickwire/panels/hud.tscn").instantiate()

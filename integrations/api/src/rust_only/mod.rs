@@ -44,6 +44,11 @@ impl Level {
 }
 
 impl Session {
+    /// Whether it plays a replay, and so has no peers to keep time with.
+    pub fn is_replay(&self) -> bool {
+        matches!(self.source, crate::session::Source::Replay(_))
+    }
+
     /// The world as it is predicted, for a game's own tables. A joiner has none until its snapshot has come.
     pub fn world(&self) -> Option<&World> {
         self.source.world()

@@ -81,3 +81,29 @@ fn a_missing_level_is_named() {
     assert!(app.world().resource::<Heard>().failures[0].contains("nowhere.toml"));
     assert!(!app.world().contains_resource::<Start>());
 }
+
+#[test]
+fn edits_follow_a_change_of_level_and_a_recording_goes_on() {
+    let mut app = app();
+    let compiled =
+        |text: &str| Level::load(&Rules::standard(), &[LevelFile { path: "a.toml".into(), bytes: text.into() }]);
+    let first = crypt(&mut app);
+    let second = app.world_mut().resource_mut::<Assets<LevelAsset>>().add(LevelAsset(compiled("name = 'b'")));
+    app.insert_resource(Start::alone(first.clone()));
+    app.update();
+    game(&mut app).start_recording().unwrap();
+    game(&mut app).change_level(&compiled("name = 'b'").unwrap(), 0).unwrap();
+    run_until(&mut app, |app| count(app, "plate") == 0);
+    for (handle, name, played) in [(&first, "name = 'a2'", "b"), (&second, "name = 'b2'", "b2")] {
+        app.world_mut().resource_mut::<Assets<LevelAsset>>().insert(handle, LevelAsset(compiled(name))).unwrap();
+        (0..3).for_each(|_| app.update());
+        assert_eq!(game(&mut app).current_level().unwrap().name(), played);
+    }
+    assert!(game(&mut app).finish_recording().is_ok());
+}
+
+#[test]
+fn the_example_s_level_has_no_problems() {
+    let file = LevelFile { path: "keep.toml".into(), bytes: include_bytes!("../../examples/assets/keep.toml").into() };
+    assert_eq!(Level::check(&Rules::standard(), &[file]).unwrap(), []);
+}

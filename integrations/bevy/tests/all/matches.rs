@@ -28,7 +28,9 @@ impl Pair {
         for _ in 0..frames {
             for (from, datagrams) in self.on_the_way.pop_front().unwrap().iter().enumerate() {
                 for datagram in datagrams {
-                    game(&mut self.apps[1 - from]).receive(&from.to_string(), &datagram.bytes).unwrap();
+                    if let Some(mut game) = self.apps[1 - from].world_mut().get_resource_mut::<Match>() {
+                        game.receive(&from.to_string(), &datagram.bytes).unwrap();
+                    }
                 }
             }
             self.on_the_way.push_back(self.apps.each_mut().map(|app| {
@@ -88,4 +90,26 @@ fn removing_the_match_takes_its_entities_away() {
     host.world_mut().remove_resource::<Match>();
     host.update();
     assert_eq!(host.world_mut().query::<&Transform>().iter(host.world()).count(), 0);
+}
+
+#[test]
+fn a_match_that_cannot_go_on_fails_once_and_goes() {
+    let mut pair = Pair::new();
+    game(&mut pair.apps[0]).kick(1).unwrap();
+    pair.run(120);
+    let guest = &mut pair.apps[1];
+    assert_eq!((guest.world().resource::<Heard>().failures.len(), count(guest, "player")), (1, 0));
+}
+
+#[test]
+fn a_second_match_can_have_the_first_one_s_port() {
+    let mut app = app();
+    let mut udp = "127.0.0.1:0".to_owned();
+    for player in [3, 4] {
+        let level = crypt(&mut app);
+        app.insert_resource(Start::host(level, Options { udp, ..playing(&[player]) }));
+        app.update();
+        udp = game(&mut app).udp_address().unwrap();
+        assert!(game(&mut app).inventory(player).is_ok());
+    }
 }

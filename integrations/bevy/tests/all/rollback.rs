@@ -94,6 +94,15 @@ fn another_frame_rate_than_the_level_s_is_an_error() {
     assert!(matches!(&app.world().resource::<Heard>().failures[..], [only] if only.contains("is 30")));
 }
 
+#[test]
+fn other_players_than_the_session_s_are_an_error() {
+    let mut app = ggrs_app(&[0, 1]);
+    app.insert_resource(Session::SyncTest(builder().with_num_players(3).unwrap().start_synctest_session().unwrap()));
+    (0..10).for_each(|_| app.update());
+    let failures = &app.world().resource::<Heard>().failures;
+    assert!(matches!(&failures[..], [count, local] if count.contains("has 3") && local.contains("2 as a local")));
+}
+
 type Queue = Arc<Mutex<VecDeque<ggrs::Message>>>;
 
 struct Pipe(Queue, Queue);

@@ -25,7 +25,7 @@ var _is_whole: bool
 ## Bakes and checks a level, and leaves each problem on its node. It writes nothing.
 func _init(layout: TickwireLayout, to: String = "") -> void:
 	_layout = layout
-	path = to if to else (layout.scene_file_path if layout.scene_file_path else "res://level").get_basename() + ".toml"
+	path = to if to else layout.level_path()
 	var parts: Array[TickwirePart] = layout.parts()
 	var rooms: Array[TickwirePart] = parts.filter(func(it: Node) -> bool: return it is TickwireRoomPart)
 	_add_level()

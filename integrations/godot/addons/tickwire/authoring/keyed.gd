@@ -12,32 +12,42 @@ var keys: Dictionary = {}:
 		keys = value.duplicate(true)
 		notify_property_list_changed()
 
-# An instance of a scene has to save that it leaves out what the scene sets.
-var _cleared: Dictionary[String, bool]
+# The properties that have had a value. An instance of a scene has to save that it leaves out what the scene sets.
+var _once_set: Dictionary[String, bool]
+# Those that hold text. The inspector would show a null there as text of its own, so for them empty stands for left out.
+var _texts: Dictionary[String, bool]
 
 
 func _get_property_list() -> Array[Dictionary]:
 	var listed: Array[Dictionary] = Properties.list(PREFIX, _shape(), keys, is_class("Node2D"))
+	var unlisted: Dictionary[String, bool] = _once_set.duplicate()
+	_texts.clear()
 	for property: Dictionary in listed:
-		if property.name in _cleared:
+		if unlisted.erase(property.name):
 			property.usage |= PROPERTY_USAGE_STORAGE
+		if property.type == TYPE_STRING:
+			_texts[property.name] = true
+	for property: String in unlisted:
+		if _read(property) == null:
+			listed.append({"name": property, "type": TYPE_NIL, "usage": PROPERTY_USAGE_STORAGE})
 	return listed
 
 
 func _get(property: StringName) -> Variant:
-	return Properties.read(keys, Properties.steps(property)) if property.begins_with(PREFIX) else null
+	var value: Variant = _read(property) if property.begins_with(PREFIX) else null
+	return "" if value == null and String(property) in _texts else value
 
 
-func _set(property: StringName, value: Variant) -> bool:
+func _set(property: StringName, given: Variant) -> bool:
 	if not property.begins_with(PREFIX):
 		return false
-	var before: Variant = _get(property)
+	var value: Variant = null if given is String and given == "" else given
 	var is_shape: bool = Properties.steps(property)[-1] in [Properties.COUNT, Properties.CHOICE]
-	var is_cleared: bool = value == null or (is_shape and not value)
-	if is_cleared and before != null:
-		_cleared[String(property)] = true
+	var was_null: bool = _read(property) == null
+	if value != null:
+		_once_set[String(property)] = true
 	Properties.write(keys, Properties.steps(property), value)
-	if is_shape or (before == null) != (value == null):
+	if is_shape or was_null != (value == null):
 		notify_property_list_changed()
 	return true
 
@@ -51,6 +61,10 @@ func scoped_id(given: String) -> String:
 		id = "%s.%s" % [String(scene.name).to_snake_case(), id]
 		scene = scene.owner
 	return id
+
+
+func _read(property: String) -> Variant:
+	return Properties.read(keys, Properties.steps(property))
 
 
 # The shape of its table, without the keys that nodes stand for.

@@ -22,6 +22,16 @@ func _validate_property(property: Dictionary) -> void:
 		property.usage = PROPERTY_USAGE_NONE
 
 
+## Where it bakes to: its scene's path, as [code].toml[/code].
+func level_path() -> String:
+	return (scene_file_path if scene_file_path else "res://level").get_basename() + ".toml"
+
+
+## Its level's name: that key, or else its file's.
+func level_name() -> String:
+	return keys.get("name", level_path().get_file().get_basename())
+
+
 ## Every part of this level, in the order of the tree.
 func parts() -> Array[TickwirePart]:
 	var found: Array[TickwirePart] = []

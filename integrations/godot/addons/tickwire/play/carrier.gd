@@ -6,6 +6,9 @@ extends RefCounted
 ## What each of ours begins with, to tell it from the game's own packets.
 const MARK: PackedByteArray = [0xF4, 0x74, 0x77]
 
+## Whether the server has gone.
+var is_cut_off: bool = false
+
 var _api: SceneMultiplayer
 var _session: TickwireSession
 
@@ -14,6 +17,7 @@ func _init(api: SceneMultiplayer, session: TickwireSession) -> void:
 	_api = api
 	_session = session
 	api.peer_packet.connect(_receive)
+	api.server_disconnected.connect(_lose_server)
 
 
 func send(datagrams: Array[TickwireDatagram]) -> void:
@@ -29,3 +33,7 @@ func send(datagrams: Array[TickwireDatagram]) -> void:
 func _receive(id: int, packet: PackedByteArray) -> void:
 	if packet.slice(0, MARK.size()) == MARK:
 		_session.receive(str(id), packet.slice(MARK.size()))
+
+
+func _lose_server() -> void:
+	is_cut_off = true

@@ -64,6 +64,7 @@ var poses: Dictionary[int, TickwireThingPose]
 
 var _carrier: RefCounted
 var _is_alone: bool = false
+var _made_up_player: int = randi() + 1
 var _recording_to: String
 var _last_frame_usec: int
 
@@ -109,7 +110,7 @@ func _unhandled_input(event: InputEvent) -> void:
 func play_alone(on: TickwireLevel = null) -> Error:
 	leave()
 	var compiled: TickwireLevel = _level_or_source(on)
-	var error: Error = _begin(TickwireSession.alone(compiled, _options(0, "")) if compiled else null, false)
+	var error: Error = _begin(TickwireSession.alone(compiled, _options(0, "")), false) if compiled else FAILED
 	_is_alone = error == OK
 	return error
 
@@ -117,15 +118,19 @@ func play_alone(on: TickwireLevel = null) -> Error:
 ## Begins a match that others can join at any time. [param udp] is where to listen, such as [code]0.0.0.0:7777[/code].
 func host(on: TickwireLevel = null, udp: String = "") -> Error:
 	leave()
+	if udp == "" and not _has_peer():
+		return FAILED
 	var compiled: TickwireLevel = _level_or_source(on)
-	return _begin(TickwireSession.host(compiled, _options(0, udp)) if compiled else null, udp == "")
+	return _begin(TickwireSession.host(compiled, _options(0, udp)), udp == "") if compiled else FAILED
 
 
 ## Joins the match of the multiplayer server, or of the peer at an IP address and a port.
 func join(udp: String = "") -> Error:
 	leave()
+	if udp == "" and not _has_peer():
+		return FAILED
 	var own: String = "[::]:0" if udp.begins_with("[") else "127.0.0.1:0" if udp.begins_with("127.") else "0.0.0.0:0"
-	var joining: TickwireOptions = _options(randi() + 1, own if udp else "")
+	var joining: TickwireOptions = _options(_made_up_player, own if udp else "")
 	return _begin(TickwireSession.join(udp if udp else "1", joining), udp == "")
 
 
@@ -154,13 +159,14 @@ func leave() -> void:
 
 ## Runs one frame. It is called for you, unless you turn this node's processing off.
 func advance(seconds: float) -> void:
+	if _carrier != null and _carrier.is_cut_off and stage != "finished":
+		_fail("no_answer", "the multiplayer server has gone, and with it the way to the other peers")
+		return
 	if player != null and stage != "finished":
 		session.set_controls(player.id, controls)
 	var frame: TickwireFrame = session.advance(seconds)
 	if frame == null:
-		var error: TickwireError = TickwireError.last()
-		leave()
-		failed.emit(error)
+		_fail(TickwireError.last().kind, TickwireError.last().message)
 		return
 	if _carrier != null:
 		_carrier.send(frame.datagrams)
@@ -245,9 +251,33 @@ func _nearest_foe() -> int:
 
 func _level_or_source(given: TickwireLevel) -> TickwireLevel:
 	if given == null and source == null:
-		push_error("Tickwire: %s has no level. Set its source, or pass it one." % name)
+		_refuse("%s has no level; set its source, or pass it one" % name)
 		return null
-	return given if given else source.compile()
+	var found: TickwireLevel = given if given else source.compile()
+	if found == null:
+		failed.emit(TickwireError.last())
+	return found
+
+
+func _has_peer() -> bool:
+	var peer: MultiplayerPeer = multiplayer.multiplayer_peer if multiplayer is SceneMultiplayer else null
+	if peer == null or peer is OfflineMultiplayerPeer:
+		_refuse("there is no multiplayer peer; set one first, or give a UDP address")
+		return false
+	return true
+
+
+func _refuse(why: String) -> void:
+	push_error("Tickwire: %s." % why)
+	_fail("bad_argument", why)
+
+
+func _fail(kind: String, message: String) -> void:
+	var error: TickwireError = TickwireError.new()
+	error.kind = kind
+	error.message = message
+	leave()
+	failed.emit(error)
 
 
 func _options(own_player: int, udp: String) -> TickwireOptions:
@@ -264,8 +294,7 @@ func _options(own_player: int, udp: String) -> TickwireOptions:
 
 func _begin(made: TickwireSession, is_carried: bool) -> Error:
 	if made == null:
-		if TickwireError.last() != null:
-			failed.emit(TickwireError.last())
+		failed.emit(TickwireError.last())
 		return FAILED
 	session = made
 	_carrier = Carrier.new(multiplayer, made) if is_carried else null

@@ -3,14 +3,15 @@ class_name TickwireView
 extends Node
 ## Keeps a node for each actor and prop of a match. Its script goes on a [Node2D] or a [Node3D] alike.
 ##
-## A thing's node is the first of these: the scene for its key, its own node in a level's scene under this one, the
-## scene for its kind, or a plain shape. That node and all under it are told of the thing by the methods that they have:
-## [code]tickwire_appeared(thing)[/code], [code]tickwire_look(look)[/code] and [code]tickwire_pose(pose)[/code]. An
-## [AnimationPlayer] in it plays the animation that is named as the thing's phase.
+## A thing's node is the first of these: the scene for its key, its own node in the level's scene if that is under this
+## one, the scene for its kind, or a plain shape. That node and all under it are told of the thing by the methods that
+## they have: [code]tickwire_appeared(thing)[/code], [code]tickwire_look(look)[/code] and
+## [code]tickwire_pose(pose)[/code]. An [AnimationPlayer] in it plays the animation that is named as the thing's phase.
 
 ## A room needs its floor and walls. Put your own under [param scenery], which goes with the level.
 signal room_added(room: TickwireRoom, scenery: Node)
 
+const Drawn: GDScript = preload("drawn.gd")
 const Plain2D: GDScript = preload("plain_2d.gd")
 const Plain3D: GDScript = preload("plain_3d.gd")
 
@@ -31,10 +32,8 @@ var _nodes: Dictionary[int, Node]
 var _rooms: Array[Node]
 # What was made for the rooms, and goes with the level.
 var _scenery: Array[Node]
-# The rooms and the props of a level's scene, by id, and how each prop was turned there.
-var _drawn_rooms: Dictionary[String, Node]
-var _drawn_props: Dictionary[String, TickwirePropPart]
-var _turns: Dictionary[Node, float]
+var _drawn: RefCounted = Drawn.new(null)
+var _layouts: Array[Node]
 var _shown_room: int = -1
 
 
@@ -43,20 +42,14 @@ func _ready() -> void:
 	if game == null or not (is_class("Node2D") or is_class("Node3D")):
 		push_error("Tickwire: %s must be a Node2D or a Node3D, in a tree with a TickwireMatch." % name)
 		return
-	for node: Node in find_children("*", "", true, false):
-		if node is TickwireLayout:
-			_adopt(node)
-	game.level_changed.connect(_build_rooms)
+	child_order_changed.connect(_follow_layouts, CONNECT_DEFERRED)
+	game.level_changed.connect(_rebuild.unbind(1))
 	game.thing_appeared.connect(_add)
 	game.thing_gone.connect(_remove)
 	game.look_changed.connect(_show)
 	game.advanced.connect(_move_all)
 	game.stage_changed.connect(_clear_if_left)
-	if game.level != null:
-		_build_rooms(game.level)
-	for id: int in game.things:
-		_add(game.things[id])
-		_show(game.looks[id])
+	_rebuild()
 
 
 ## A thing's node, or null.
@@ -64,51 +57,63 @@ func node_of(id: int) -> Node:
 	return _nodes.get(id) if is_instance_valid(_nodes.get(id)) else null
 
 
-func _adopt(layout: TickwireLayout) -> void:
-	metre = layout.metre
-	var parts: Array[TickwirePart] = layout.parts()
-	for part: TickwirePart in parts:
-		if part is TickwireRoomPart and part.has_place():
-			_drawn_rooms[part.scoped_id(part.id).to_lower()] = part
-		elif part is TickwirePropPart and part.has_place():
-			_drawn_props[part.scoped_id(part.id).to_lower()] = part
-	if _drawn_rooms.is_empty() and layout.has_place():
-		_drawn_rooms[TickwireBake.ONLY_ROOM] = layout
-	for prop: TickwirePropPart in _drawn_props.values():
-		# One that is under another must not move or go with it.
-		if prop.get_parent() is TickwirePropPart or not prop.get_parent().is_class(get_class()):
-			prop.reparent(prop.room())
-		prop.set(&"visible", false)
-	for room: Node in _drawn_rooms.values():
-		if room is TickwireRoomPart and room.get_parent() is TickwirePart and room.get_parent() != layout:
-			room.reparent(layout)
+func _find_layouts(under: Node) -> Array[Node]:
+	var found: Array[Node] = []
+	for child: Node in under.get_children():
+		if child is TickwireLayout and not child.is_queued_for_deletion():
+			found.append(child)
+		elif not _scenery.has(child):
+			found.append_array(_find_layouts(child))
+	return found
+
+
+func _follow_layouts() -> void:
+	if is_inside_tree() and _find_layouts(self) != _layouts:
+		_rebuild()
 
 
 func _clear_if_left(stage: String) -> void:
 	if stage == "left" and game.session == null:
-		_build_rooms(null)
+		_rebuild()
 
 
-func _build_rooms(level: TickwireLevel) -> void:
-	for made: Node in _scenery:
-		for prop: TickwirePropPart in _drawn_props.values().filter(made.is_ancestor_of):
-			prop.reparent(self)
-		made.queue_free()
+# Begins again from the match as it is now.
+func _rebuild() -> void:
+	for id: int in _nodes.keys():
+		_remove(id)
+	_drawn.release()
+	for made: Variant in _scenery:
+		if is_instance_valid(made):
+			made.queue_free()
+	_layouts = _find_layouts(self)
 	_scenery.clear()
 	_rooms.clear()
 	_shown_room = -1
-	for room: Node in _drawn_rooms.values():
-		room.set(&"visible", false)
-	for room: TickwireRoom in level.rooms() if level else []:
-		var node: Node = _drawn_rooms.get(room.key.to_lower())
-		if node == null:
-			node = _add_scenery(self)
-			node.set(&"visible", false)
-		_rooms.append(node)
-		var scenery: Node = _add_scenery(node)
-		if draws_rooms:
-			scenery.add_child(Plain2D.room(room, metre) if is_class("Node2D") else Plain3D.room(room))
-		room_added.emit(room, scenery)
+	var own: TickwireLayout = null
+	for layout: TickwireLayout in _layouts:
+		var is_own: bool = own == null and game.level != null and layout.level_name() == game.level.name()
+		layout.set(&"visible", is_own)
+		if is_own:
+			own = layout
+			metre = layout.metre
+	_drawn = Drawn.new(own)
+	for room: TickwireRoom in game.level.rooms() if game.level else []:
+		_add_room(room)
+	for id: int in game.things:
+		_add(game.things[id])
+		_show(game.looks[id])
+
+
+func _add_room(room: TickwireRoom) -> void:
+	var node: Node = _drawn.rooms.get(room.key.to_lower())
+	if node == null:
+		node = _add_scenery(self)
+		node.set(&"visible", false)
+	_rooms.append(node)
+	var scenery: Node = _add_scenery(node)
+	if draws_rooms:
+		scenery.add_child(Plain2D.room(room, metre) if is_class("Node2D") else Plain3D.room(room))
+	room_added.emit(room, scenery)
 
 
 func _add_scenery(under: Node) -> Node:
@@ -119,22 +124,28 @@ func _add_scenery(under: Node) -> Node:
 
 
 func _add(thing: TickwireThing) -> void:
-	if thing.id in _nodes:
+	if thing.id in _nodes or not _has_rooms():
 		return
 	var node: Node = _node_for(thing)
 	_nodes[thing.id] = node
 	if node.get_parent() == null:
 		_rooms[game.poses[thing.id].room].add_child(node)
-	if node not in _turns:
-		_turns[node] = 0.0 if node is not TickwirePropPart else node.rotation if node is Node2D else node.rotation.y
+	# A prop of a level's scene keeps the turn that it was given there.
+	var turn: float = 0.0 if node is not TickwirePropPart else node.rotation if node is Node2D else node.rotation.y
+	node.set_meta(&"tickwire_turn", node.get_meta(&"tickwire_turn", turn))
 	node.visible = true
 	_tell(node, &"tickwire_appeared", thing)
 	_move(game.poses[thing.id])
 
 
+# A level's scene may have been freed on this very frame.
+func _has_rooms() -> bool:
+	return _rooms.all(is_instance_valid)
+
+
 func _node_for(thing: TickwireThing) -> Node:
 	var is_actor: bool = thing.kind in ["player", "enemy", "actor"]
-	var drawn: Node = null if is_actor else _drawn_props.get(thing.key.to_lower())
+	var drawn: Node = null if is_actor else _drawn.props.get(thing.key.to_lower())
 	var has_art: bool = drawn != null and _has_art(drawn)
 	var scene: PackedScene = scenes.get(thing.key, null if has_art else scenes.get(thing.kind))
 	var made: Node = scene.instantiate() if scene else null
@@ -155,11 +166,10 @@ func _has_art(prop: Node) -> bool:
 func _remove(id: int) -> void:
 	var node: Node = node_of(id)
 	_nodes.erase(id)
-	if node is TickwirePropPart and _drawn_props.find_key(node) != null:
+	if node != null and _drawn.has(node):
 		# A rollback or another match may bring it back.
 		node.set(&"visible", false)
 	elif node != null:
-		_turns.erase(node)
 		node.queue_free()
 
 
@@ -174,6 +184,8 @@ func _show(look: TickwireLook) -> void:
 
 
 func _move_all(frame: TickwireFrame) -> void:
+	if not _has_rooms():
+		_rebuild()
 	for pose: TickwireThingPose in frame.poses:
 		_move(pose)
 	# With no player of its own it watches the first.
@@ -201,9 +213,9 @@ func _move(pose: TickwireThingPose) -> void:
 	var is_actor: bool = game.things[pose.id].kind in ["player", "enemy", "actor"]
 	var turn: float = deg_to_rad(pose.facing_degrees)
 	if node is Node2D and (turns_actors or not is_actor):
-		node.rotation = _turns[node] - turn
+		node.rotation = node.get_meta(&"tickwire_turn") - turn
 	elif turns_actors or not is_actor:
-		node.rotation.y = _turns[node] + turn - (PI / 2 if is_actor else 0.0)
+		node.rotation.y = node.get_meta(&"tickwire_turn") + turn - (PI / 2 if is_actor else 0.0)
 	_tell(node, &"tickwire_pose", pose)
 
 
