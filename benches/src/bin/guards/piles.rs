@@ -12,7 +12,9 @@ use tickwire_tools::why;
 use crate::callgrind::counted;
 
 /// What is piled up, the lesser number of them, and the job, which is told a number.
-pub const PILES: [(&str, u64, fn(u64)); 6] = [
+type Pile = (&'static str, u64, fn(u64));
+
+pub const PILES: [Pile; 6] = [
     ("bodies that fall in a column", 200, column),
     ("doors on one spot, under bots", 100, |count| under_bots(count, "kind = 'door'\nat = [2, 0]")),
     ("plates on one spot, under bots", 100, |count| under_bots(count, "kind = 'plate'\nat = [5, 0]\nsize = [3, 3]")),

@@ -139,8 +139,10 @@ impl<'b> Unread<'b> {
     }
 }
 
+type Text<'b> = Option<&'b [u8]>;
+
 /// Passes over a value. Gives its text if it is text, and the text of its id if it is a table with one.
-fn skip<'b>(reader: &mut Reader<'b>) -> Result<(Option<&'b [u8]>, Option<&'b [u8]>), DataError> {
+fn skip<'b>(reader: &mut Reader<'b>) -> Result<(Text<'b>, Text<'b>), DataError> {
     let mut id = None;
     match reader.rest().first() {
         Some(&TEXT) => return reader.array::<1>().and_then(|_| Ok((Some(skip_text(reader)?), None))),
