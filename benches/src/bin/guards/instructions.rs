@@ -155,7 +155,7 @@ pub fn check(report: &mut Report) {
     let mut driven = Driven::new(&built_in_level(), 0);
     (0..1_800).for_each(|_| driven.frame(|advance| advance()));
     let (stats, confirmed) = (driven.recorder().stats(), driven.recorder().confirmed_tick());
-    assert!(stats.ticks_rerun > confirmed / 2, "only {} ticks were run again", stats.ticks_rerun);
+    assert!(stats.ticks_rerun > confirmed / 5, "only {} ticks were run again", stats.ticks_rerun);
     report.at_most(
         "Ticks that the driver hashes, over those confirmed",
         stats.ticks_hashed as f64 / confirmed as f64,

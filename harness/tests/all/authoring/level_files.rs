@@ -185,8 +185,8 @@ fn a_file_past_the_size_or_nesting_limit_is_refused() {
     let huge = sandbox.write("huge.toml", "");
     std::fs::File::create(&huge).unwrap().set_len(tickwire_harness::files::MAX_FILE_BYTES as u64 + 1).unwrap();
     assert!(load_level(&Rules::standard(), &huge).unwrap_err()[0].message.contains("256 MiB"));
-    assert_eq!(problems(&format!("{{\"a\": {}", "[".repeat(100_000))), ["1: Maximum nesting depth exceeded"]);
     for level in [
+        format!("{{\"a\": {}", "[".repeat(100_000)),
         format!("a = {}", "[".repeat(100_000)),
         format!("a = {}", "{ a = ".repeat(100_000)),
         format!("a{} = 1", ".a".repeat(100_000)),
