@@ -19,6 +19,7 @@ pub(crate) fn c_type(sort: &Type) -> String {
         Type::Text => "const char *".into(),
         Type::Enum(name) | Type::Struct(name) | Type::Object(name) => format!("tw_{}", name.to_snake_case()),
         Type::List(_) if sort.is_bytes() => "tw_bytes".into(),
+        Type::List(item) if **item == Type::Text => "tw_text_list".into(),
         Type::List(item) => format!("tw_{}_list", c_type(item).trim_start_matches("tw_").trim_end_matches("_t")),
         Type::Optional(item) => format!("const {} *", c_type(item)),
     }
@@ -67,7 +68,8 @@ impl Api {
     fn write_c_list(&self, text: &mut String, item: &Type) {
         if self.listed().contains(&item) {
             let own = c_type(&Type::List(item.clone().into()));
-            put!(text, "typedef struct {own} {{\n    const {} *items;\n    size_t count;\n}} {own};\n", c_type(item));
+            let item = if *item == Type::Text { "char *const".into() } else { c_type(item) };
+            put!(text, "typedef struct {own} {{\n    const {item} *items;\n    size_t count;\n}} {own};\n");
         }
     }
 

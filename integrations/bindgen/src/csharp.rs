@@ -58,6 +58,7 @@ fn read(sort: &Type, value: &str) -> String {
         Type::Text => format!("reader.Text({value})"),
         Type::Struct(name) => format!("Raw{name}.Read(&{value}, reader)"),
         Type::List(item) if matches!(**item, Type::Scalar(_)) => format!("reader.Copy<{}>({value})", output(item)),
+        Type::List(item) if matches!(**item, Type::Text) => format!("reader.Texts({value})"),
         Type::List(item) => format!("{}.ReadAll({value}, reader)", raw(item)),
         Type::Optional(item) => format!("{value} == null ? null : {}.Read({value}, reader)", raw(item)),
         Type::Object(name) => format!("new {name}({value})"),

@@ -19,6 +19,8 @@ int main() try {
     Session session = Session::alone(barrow);
     uint32_t urn = session.find("urn");
     EXPECT(!session.open_menu(0) && !session.open_dialogue(0));
+    const std::string naming = "include = 'b.toml'";
+    EXPECT((Level::files_named({"a.toml", {naming.begin(), naming.end()}}) == std::vector<std::string>{"b.toml"}));
     EXPECT(throws(ErrorKind::BadArgument, [&] { session.choose(0, 3); }));
     EXPECT(throws(ErrorKind::BadArgument, [&] { session.apply(0, "\xff", urn); }));
     EXPECT(throws(ErrorKind::BadArgument, [&] { session.apply(0, std::string("use\0d", 5), urn); }));

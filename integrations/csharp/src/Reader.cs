@@ -72,6 +72,16 @@ internal sealed unsafe class Reader
         return all;
     }
 
+    internal ArraySegment<string> Texts(RawList list)
+    {
+        var all = Take<string>(list);
+        for (var at = 0; at < all.Count; at++)
+        {
+            all[at] = Text(((byte**)list.Items)[at]);
+        }
+        return all;
+    }
+
     /// <summary>A list that no later frame changes. The same short one is given again, and so makes no garbage.</summary>
     internal ArraySegment<T> Lasting<T>(ArraySegment<T> items)
     {

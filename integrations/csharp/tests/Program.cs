@@ -91,6 +91,8 @@ internal static class Program
         var file = new LevelFile { Path = "tür.toml", Bytes = Encoding.UTF8.GetBytes("name = 'Tür 🚪'") };
         using var next = Level.Load(file);
         Expect(next.Name == "Tür 🚪" && Level.Check(file).Length == 0, "text comes back as it went in");
+        var naming = new LevelFile { Path = "a.toml", Bytes = Encoding.UTF8.GetBytes("include = ['tür.toml', 'b.toml']") };
+        Expect(string.Join(" ", Level.FilesNamed(naming)) == "tür.toml b.toml", "a list of texts comes back");
         session.ChangeLevel(next, 0);
         var first = session.Advance(0.1).Events.ToArray();
         string Described() => string.Join(" ", first.SelectMany(it => it.Fields));

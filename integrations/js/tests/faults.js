@@ -30,6 +30,7 @@ const large = file("tür.toml", `name = 'Tür 🚪'\n${"# padding\n".repeat(1e6)
 const next = Level.load([large]);
 assert.equal(next.name, "Tür 🚪");
 assert.equal(Level.check([file("a.toml", "include = 'gone.toml'")])[0].line, 1);
+assert.deepEqual(Level.filesNamed(file("a.toml", "include = ['b.toml', 'c.toml']")), ["b.toml", "c.toml"]);
 session.changeLevel(next, 0);
 for (let number = 0; number < 5; number++) session.advance(0.1);
 fails("staleId", () => session.apply(0, "use", urn));
