@@ -76,3 +76,17 @@ fn a_level_s_own_props_count_before_its_prefabs_are_placed() {
     );
     assert!(problems(&level).iter().any(|it| it.contains("with its prefabs the level has more than 1000000 props")));
 }
+
+#[test]
+fn a_game_s_own_recipes_are_not_held_to_the_built_in_ones_limit() {
+    #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+    struct Own(Vec<std::collections::BTreeMap<String, u8>>);
+
+    impl tickwire_sim::Section for Own {
+        const NAME: &str = "recipe";
+    }
+
+    let count = tickwire_sim::limits::RECIPES + 2;
+    let rules = crate::scenario::game().section::<Own>().build().unwrap();
+    assert_eq!(crate::scenario::compile(&rules, &"[[recipe]]\n".repeat(count)).section::<Own>().0.len(), count);
+}

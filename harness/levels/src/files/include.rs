@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tickwire_sim::{Problem, Severity, Value};
+use tickwire_sim::{Problem, Rules, Severity, Value};
 
 use super::kind::FileKind;
 use super::node::Node;
@@ -41,13 +41,13 @@ pub fn files_named(source: &Source) -> Vec<String> {
 }
 
 impl MergedLevel {
-    pub(super) fn load(source: Source) -> Result<Self, Diagnostic> {
+    pub(super) fn load(rules: &Rules, source: Source) -> Result<Self, Diagnostic> {
         let mut merged = Self {
             sources: Vec::new(),
             seen: Vec::new(),
             level_files: 0,
             level: Node::made(Value::Table(Vec::new()), &Location::default()),
-            counts: Counts::default(),
+            counts: Counts::under(rules),
             runs: Vec::new(),
         };
         merged.add(source, &mut Vec::new())?;

@@ -68,13 +68,13 @@ pub fn load_level(rules: &Rules, path: &Path) -> Result<Loaded, Diagnostics> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn compile_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    compile(rules, &mut MergedLevel::load(source)?).0
+    compile(rules, &mut MergedLevel::load(rules, source)?).0
 }
 
 /// As [`compile_level`], and also warns of what cannot work as meant: wire loops, keys that nothing gives, and the like.
 #[doc(alias("lint", "validate"))]
 pub fn check_level(rules: &Rules, source: Source) -> Result<Loaded, Diagnostics> {
-    let mut merged = MergedLevel::load(source)?;
+    let mut merged = MergedLevel::load(rules, source)?;
     let (compiled, mentions) = compile(rules, &mut merged);
     let in_script = |mention: &Mention, message: &str| {
         merged.sources[mention.span.file as usize].diagnostic(Severity::Warning, mention.span.range(), message)
