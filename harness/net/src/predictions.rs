@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tickwire_sim::internal::hash_at;
 use tickwire_sim::{Input, RewindError, Tick, World};
 
 use crate::Notice;
@@ -27,6 +28,8 @@ impl Predictions {
     /// Runs the next tick, for the first time or again.
     pub fn step(&mut self, inputs: &[Input]) {
         self.timeline.run(inputs, &[]);
+        // Such a loop asks for every tick's hash, which would otherwise digest all the unconfirmed ticks each time.
+        hash_at(&mut self.timeline.world, self.timeline.position);
     }
 
     /// Goes back to a tick. What is confirmed stays.
