@@ -54,11 +54,6 @@ fn driver() {
             });
         }
     }
-    if std::env::var("X").is_ok() {
-        let mut v: Vec<_> = times.iter().enumerate().collect();
-        v.sort_by(|a, b| b.1.total_cmp(a.1));
-        println!("{:.0?} {:.0?}", &v[..30], &times[2000..2060]);
-    }
     times.sort_by(f64::total_cmp);
     let [median, most, worst] = [FRAMES / 2, FRAMES * 99 / 100, FRAMES - 1].map(|at| times[at]);
     println!("| Median frame, µs | 99th percentile | Worst | Worst over median |\n|---|---|---|---|");

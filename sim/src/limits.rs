@@ -23,6 +23,8 @@ pub const PENDING_SIGNALS: usize = 65_536;
 pub const SPAWNED: usize = 65_536;
 /// Crafts in a row from one command.
 pub const CRAFTS_IN_A_ROW: u16 = 1000;
+/// Other bodies that a body can be inside, and all still move on that tick.
+pub const HEAPED_BODIES: usize = 64;
 
 /// Calls that a prop's handlers make on that prop, and that follow from one call. More are dropped.
 pub const NESTED_CALLS: usize = 64;

@@ -7,7 +7,8 @@ use std::hint::black_box;
 use super::{Contender, Record, Workload};
 use crate::DEPTH;
 
-pub(super) struct Copying {
+/// An array, and a copy of it for each tick that can be rewound to.
+pub struct Copying {
     workload: Workload,
     state: Vec<Record>,
     saved: Vec<Vec<Record>>,
@@ -23,7 +24,7 @@ impl Copying {
     }
 
     /// Clone the state, bincode it, and BLAKE3 the bytes.
-    pub(super) fn idiom(workload: Workload) -> Self {
+    pub fn idiom(workload: Workload) -> Self {
         Self { bytes: Some(vec![0; 8 + workload.records as usize * size_of::<Record>()]), ..Self::plain(workload) }
     }
 }

@@ -9,6 +9,7 @@ mod sweep;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::copying::Copying;
 pub use self::journalled::Journalled;
 pub use self::sweep::{Entrant, sweep};
 

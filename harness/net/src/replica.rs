@@ -14,7 +14,7 @@ use crate::timeline::{PlantedFault, Timeline};
 use crate::wire::PeerId;
 use crate::{Departure, DriverError, Notice};
 
-/// A state of up to so many records is snapshotted at once, and a larger one so many records a tick.
+/// A state of up to so many records is snapshotted at once, and a larger one so many records a frame.
 const MOST_AT_ONCE: usize = 512;
 const SLICE_RECORDS: usize = 32;
 
@@ -71,24 +71,29 @@ impl Replica {
 
     /// Makes the complete ticks up to one final.
     pub(crate) fn confirm_up_to(&mut self, up_to: Tick, output: &mut Output) {
+        let before = self.timeline.confirmed;
         while let Some(frame) = self.timeline.confirm_next(up_to, &mut output.notices) {
             output.record(|recorder| recorder.record(&frame));
-            self.work_on_keyframe(frame.tick, output);
+            let is_wanted = self.history.wants_keyframe(frame.tick)
+                || output.recorder.as_ref().is_some_and(Recorder::wants_keyframe);
+            if is_wanted && self.timeline.keyframe.is_none() {
+                let room = self.history.room_for_keyframe();
+                self.timeline.keyframe = SlicedSnapshot::begin(&self.timeline.world, frame.tick, room);
+                self.slice_keyframe(true, output);
+            }
+        }
+        if self.timeline.confirmed > before {
+            self.slice_keyframe(false, output);
         }
     }
 
-    /// One snapshot serves the replay and the history. A large one gets a slice for each tick that is confirmed.
-    fn work_on_keyframe(&mut self, tick: Tick, output: &mut Output) {
-        let Timeline { world, keyframe, .. } = &mut self.timeline;
-        let is_wanted =
-            self.history.wants_keyframe(tick) || output.recorder.as_ref().is_some_and(Recorder::wants_keyframe);
-        let is_first = keyframe.is_none() && is_wanted;
-        if is_first {
-            *keyframe = SlicedSnapshot::begin(world, tick, self.history.room_for_keyframe());
-        }
+    /// One snapshot serves the replay and the history. Ticks are often confirmed several at once, on a frame that is already
+    /// long from a rollback, so a large one gets one slice for them all.
+    fn slice_keyframe(&mut self, is_first: bool, output: &mut Output) {
+        let Timeline { world, keyframe, confirmed, .. } = &mut self.timeline;
         let Some(keyframe) = keyframe.as_mut().filter(|keyframe| !keyframe.is_done()) else { return };
         let records = if is_first && keyframe.records_left() <= MOST_AT_ONCE { usize::MAX } else { SLICE_RECORDS };
-        let slice = keyframe.next_slice(world, tick, records).to_vec();
+        let slice = keyframe.next_slice(world, *confirmed, records).to_vec();
         output.record(|recorder| recorder.keyframe_slice(keyframe.tick(), &slice, is_first, keyframe.is_done()));
     }
 

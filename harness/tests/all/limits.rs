@@ -90,3 +90,24 @@ fn a_game_s_own_recipes_are_not_held_to_the_built_in_ones_limit() {
     let rules = crate::scenario::game().section::<Own>().build().unwrap();
     assert_eq!(crate::scenario::compile(&rules, &"[[recipe]]\n".repeat(count)).section::<Own>().0.len(), count);
 }
+
+#[test]
+fn each_fault_on_one_long_line_is_told_with_its_own_column() {
+    let prop = |n: usize| format!(r#"{{"id":"é{n}","kind":"relay"{}}}"#, if n % 500 == 499 { r#","x":1"# } else { "" });
+    let text = format!(r#"{{"prop":[{}]}}"#, (0..1000).map(prop).collect::<Vec<_>>().join(","));
+    let sandbox = Sandbox::new();
+    sandbox.write("l.json", &text);
+    let (out, errors) = sandbox.run(&words("check l.json"), 2);
+    let columns = text.match_indices(r#""x""#).map(|(at, _)| text[..at].chars().count() + 1);
+    let places = columns.map(|column| format!("l.json:1:{column}\n"));
+    assert_eq!(places.filter(|place| out.contains(place) || errors.contains(place)).count(), 2, "{out}{errors}");
+}
+
+#[test]
+fn a_huge_id_is_refused_without_being_quoted_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", format!("[[prop]]\nkind = 'relay'\nid = '{}'", "é".repeat(100_000)));
+    let (out, errors) = sandbox.run(&words("check l.toml"), 2);
+    let said = out + &errors;
+    assert!(said.contains("200000 bytes long; the limit is 256") && said.len() < 10_000);
+}

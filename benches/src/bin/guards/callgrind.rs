@@ -37,21 +37,34 @@ fn under_count(work: &mut dyn FnMut()) {
 pub fn counted(mut work: impl FnMut()) {
     static STARTED: Once = Once::new();
     STARTED.call_once(start_instrumenting);
-    under_count(&mut work);
+    // The allocator of this program also keeps the memory guards' accounts, which a game does not pay for.
+    allocation_counter::opt_out(|| under_count(&mut work));
 }
 
 /// How many instructions a job counts. Its profile is left beside this program, for `callgrind_annotate`.
 pub fn count(job: &str) -> u64 {
+    totals(job, &[])[0]
+}
+
+/// The instructions of each of a job's calls of [`counted`].
+pub fn count_each(job: &str) -> Vec<u64> {
+    totals(job, &[concat!("--dump-after=", module_path!(), "::under_count"), "--combine-dumps=yes"])
+}
+
+fn totals(job: &str, options: &[&str]) -> Vec<u64> {
     let program = env::current_exe().expect("a program knows its own path");
     let profile: PathBuf = program.with_file_name(format!("callgrind.{job}"));
     let run = Command::new("valgrind")
         .args(["--tool=callgrind", "--quiet", "--instr-atstart=no", "--toggle-collect=*::under_count"])
+        .args(options)
         .arg(format!("--callgrind-out-file={}", profile.display()))
         .arg(program)
         .args([FLAG, job])
         .status();
     assert!(run.expect("valgrind must be installed").success(), "the job `{job}` failed");
     let text = fs::read_to_string(&profile).expect("callgrind writes a profile");
-    let total = text.lines().find_map(|line| line.strip_prefix("totals:")?.trim().parse().ok());
-    total.filter(|&total| total > 0).unwrap_or_else(|| panic!("the job `{job}` counted nothing"))
+    let totals = text.lines().filter_map(|line| line.strip_prefix("totals:")?.trim().parse().ok());
+    let totals: Vec<u64> = totals.filter(|&total| total > 0).collect();
+    assert!(!totals.is_empty(), "the job `{job}` counted nothing");
+    totals
 }

@@ -8,19 +8,25 @@ use tickwire_benches::files::{LevelFile, Replay, built_in_level};
 use tickwire_benches::grouped;
 use tickwire_benches::play::Play;
 use tickwire_benches::scenes::{HANDLERS, built_in, handlers, horde, plots, siege, storm};
-use tickwire_benches::store::{Contender, Journalled, Workload};
+use tickwire_benches::store::{Contender, Copying, Journalled, Workload};
 use tickwire_sim::limits::SIGNALS_PER_TICK;
 use tickwire_sim::{Fx, Scene};
 
 use crate::Report;
-use crate::callgrind::{count, counted};
+use crate::callgrind::{count, count_each, counted};
 use crate::piles::PILES;
 
 /// A name, how many times the job does what is counted, and the job, which is told that number.
 type Job = (&'static str, u64, fn(u64));
 
-const JOBS: [Job; 20] = [
-    ("store", 10, store),
+const ALL_CHANGED: Workload = Workload { records: 10_000, changed: 10_000 };
+
+const JOBS: [Job; 24] = [
+    ("store", 10, |times| store(Journalled::new(Workload { records: 10_000, changed: 16 }), times)),
+    ("store-all", 1, |times| store(Journalled::new(ALL_CHANGED), times)),
+    ("store-all-paged", 1, |times| store(Journalled::paged(ALL_CHANGED), times)),
+    ("idiom-all", 1, |times| store(Copying::idiom(ALL_CHANGED), times)),
+    ("driver", 360, driver_frames),
     ("tick-built-in", 3_500, |times| ticks(built_in(4), times)),
     ("tick-small", 240, |times| ticks(plots(1_000), times)),
     ("tick-large", 240, |times| ticks(plots(100_000), times)),
@@ -51,8 +57,16 @@ fn lua_handlers(times: u64) {
     counted(|| (0..times / HANDLERS as u64).for_each(|_| _ = world.step(&[], &[])));
 }
 
-fn store(times: u64) {
-    let mut store = Journalled::new(Workload { records: 10_000, changed: 16 });
+/// The seconds around the start of a keyframe.
+fn driver_frames(times: u64) {
+    let mut driven = Driven::new(&built_in_level(), 100_000);
+    while driven.recorder().confirmed_tick() < 1_780 {
+        driven.frame(|advance| advance());
+    }
+    (0..times).for_each(|_| driven.frame(|advance| counted(advance)));
+}
+
+fn store(mut store: impl Contender, times: u64) {
     store.frame();
     counted(|| (0..times).for_each(|_| store.frame()));
 }
@@ -124,6 +138,10 @@ pub fn run(name: &str) {
 pub fn check(report: &mut Report) {
     let each = |name: &str| (count(name) / job(name).1) as f64;
     report.at_most("Instructions: the store's frame, 16 of 10,000 records changed", each("store"), 75_000.0);
+    let idiom = each("idiom-all");
+    for (how, job, budget) in [("", "store-all", 2.8), (" in pages", "store-all-paged", 1.45)] {
+        report.at_most(&format!("Instructions: all 10,000 changed{how}, over the idiom"), each(job) / idiom, budget);
+    }
     report.at_most("Instructions: a tick, built-in level", each("tick-built-in"), 20_000.0);
     for (what, job, budget) in [("a tick", "tick", 26_500.0), ("a rollback frame", "frame", 220_000.0)] {
         let [small, large] = ["small", "large"].map(|size| each(&format!("{job}-{size}")));
@@ -138,7 +156,7 @@ pub fn check(report: &mut Report) {
     report.at_most("Instructions: a scene's update after a rollback frame, 300 enemies", each("scene-horde"), 2.5e6);
     report.at_most("Instructions: a signal in a storm", each("signal-storm"), 2_500.0);
     report.at_most("Instructions: a Lua handler that reads two facts and sends a signal", each("lua-handler"), 2e3);
-    report.at_most("Instructions: loading each of 10,000 props", (each("load-large") / 1e4).round(), 17_000.0);
+    report.at_most("Instructions: loading each of 10,000 props", (each("load-large") / 1e4).round(), 15_000.0);
     for (what, job) in [("loading", "load"), ("checking", "check")] {
         let ratio = each(&format!("{job}-large")) / each(&format!("{job}-small"));
         report.at_most(&format!("Instructions: {what} 10,000 props over 1,000"), ratio, 12.0);
@@ -152,6 +170,12 @@ pub fn check(report: &mut Report) {
         let [least, most] = [least, 10 * least].map(grouped);
         report.at_most(&format!("Instructions: {most} over {least} {what}"), large / small, 12.0);
     }
+    let mut frames = count_each("driver");
+    frames.sort_unstable();
+    assert_eq!(frames.len() as u64, job("driver").1);
+    let [median, worst] = [frames.len() / 2, frames.len() - 1].map(|at| frames[at] as f64);
+    report.at_most("Instructions: the driver's worst frame among 100,000 records", worst, 1.55e6);
+    report.at_most("Instructions: that frame over the median", worst / median, 6.0);
     let mut driven = Driven::new(&built_in_level(), 0);
     (0..1_800).for_each(|_| driven.frame(|advance| advance()));
     let (stats, confirmed) = (driven.recorder().stats(), driven.recorder().confirmed_tick());

@@ -14,8 +14,10 @@ use crate::callgrind::counted;
 /// What is piled up, the lesser number of them, and the job, which is told a number.
 type Pile = (&'static str, u64, fn(u64));
 
-pub const PILES: [Pile; 6] = [
-    ("bodies that fall in a column", 200, column),
+pub const PILES: [Pile; 8] = [
+    ("bodies that fall in a column", 200, |count| bodies("", count, |at| at + 1)),
+    ("bodies on one spot", 200, |count| bodies("", count, |_| 1)),
+    ("bodies on one spot, under a ceiling", 200, |count| bodies("[[room]]\nid = 'low'\nceiling = 3\n", count, |_| 1)),
     ("doors on one spot, under bots", 100, |count| under_bots(count, "kind = 'door'\nat = [2, 0]")),
     ("plates on one spot, under bots", 100, |count| under_bots(count, "kind = 'plate'\nat = [5, 0]\nsize = [3, 3]")),
     ("wires into a gate, for `why`", 200, |count| explain(&level(&relays(count)))),
@@ -34,11 +36,12 @@ fn entries(list: &str, count: u64, keys: impl Fn(u64) -> String) -> String {
     (0..count).map(|at| format!("[[{list}]]\nid = 'n{at}'\n{}\n", keys(at))).collect()
 }
 
-fn column(count: u64) {
-    let text = entries("prop", count, |at| format!("kind = 'body'\nat = [5, 5, {}]", at + 1));
-    let mut world = World::with_seats(level(&text), 1, 0);
+fn bodies(room: &str, count: u64, height: fn(u64) -> u64) {
+    let props = entries("prop", count, |at| format!("kind = 'body'\nat = [5, 5, {}]", height(at)));
+    let mut world = World::with_seats(level(&format!("{room}{props}")), 1, 0);
     counted(|| (0..5).for_each(|_| _ = world.step(&[], &[])));
-    assert!(world.content().props().all(|body| world.velocity(body).is_some()), "they all fall");
+    let awake = world.content().props().filter(|&body| world.velocity(body).is_some()).count() as u64;
+    assert!(awake + 5 >= count, "only {awake} are awake");
 }
 
 fn under_bots(count: u64, keys: &str) {

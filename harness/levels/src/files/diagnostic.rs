@@ -12,6 +12,7 @@ use super::printable::printable;
 
 /// More than this many are counted and not printed.
 const MAX_PRINTED: usize = 100;
+const MAX_MESSAGE_BYTES: usize = 4096;
 
 /// One thing wrong with a file. It displays with the line that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,15 +26,34 @@ pub struct Diagnostic {
     pub line: Option<usize>,
     /// What is wrong, and a likely fix.
     pub message: String,
-    /// The line's text, and the part of it that is meant.
-    pub(super) excerpt: Option<(String, Range<usize>)>,
+    pub(super) excerpt: Option<Excerpt>,
+}
+
+/// A line's text, or some of a long one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Excerpt {
+    pub(super) text: String,
+    /// The part of `text` that is meant.
+    pub(super) span: Range<usize>,
+    /// How many of the line's letters come before `text`.
+    pub(super) skipped: usize,
+}
+
+/// Leaves out the middle of a message that quotes something huge.
+fn abridged(mut message: String) -> String {
+    if message.len() > MAX_MESSAGE_BYTES {
+        let kept = MAX_MESSAGE_BYTES / 4;
+        let middle = message.floor_char_boundary(kept)..message.ceil_char_boundary(message.len() - kept);
+        message.replace_range(middle, "…");
+    }
+    message
 }
 
 impl Diagnostic {
     /// An error about a file as a whole.
     pub(crate) fn about(file: &Path, message: &dyn fmt::Display) -> Self {
         let file = file.display().to_string();
-        let message = message.to_string();
+        let message = abridged(message.to_string());
         Self { severity: Severity::Error, file, line: None, message, excerpt: None }
     }
 }
@@ -52,13 +72,17 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = printable(&self.file);
         let message = printable(&self.message);
-        let Some(((text, span), line)) = self.excerpt.as_ref().zip(self.line) else {
+        let Some((Excerpt { text, span, skipped }, line)) = self.excerpt.as_ref().zip(self.line) else {
             return write!(f, "{}: {file}: {message}", self.severity);
         };
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mark = AnnotationKind::Primary.span(span.clone());
         let snippet = Snippet::source(text).line_start(line).path(&file).annotation(mark);
-        f.write_str(&Renderer::plain().render(&[level.primary_title(&message).element(snippet)]))
+        let rendered = Renderer::plain().render(&[level.primary_title(&message).element(snippet)]);
+        // The renderer counts columns from the start of the text that it was given.
+        let place =
+            |skipped: usize| format!("--> {file}:{line}:{}\n", skipped + text[..span.start].chars().count() + 1);
+        f.write_str(&rendered.replacen(&place(0), &place(*skipped), 1))
     }
 }
 
@@ -94,7 +118,8 @@ impl Diagnostics {
         // What is wrong in a prefab is found at each placing.
         let mut seen = BTreeSet::new();
         all.retain(|it| {
-            seen.insert((it.file.clone(), it.line, it.excerpt.as_ref().map(|it| it.1.start), it.message.clone()))
+            let column = it.excerpt.as_ref().map(|it| (it.skipped, it.span.start));
+            seen.insert((it.file.clone(), it.line, column, it.message.clone()))
         });
         Self(all)
     }

@@ -20,36 +20,34 @@ pub(super) fn too_deep(source: &Source, span: Range<usize>) -> Diagnostic {
     source.error(span, format_args!("this nests more than {MAX_DEPTH} deep"))
 }
 
-/// How many entries each of [`LISTS`] has had. By default nothing is counted.
+/// How many entries each of [`LISTS`] has had. With no rules, none is refused.
 #[derive(Default)]
 pub(super) struct Counts {
     rules: Option<Rules>,
-    /// `None` for a list that has no limit.
-    entries: [Option<usize>; LISTS.len()],
+    entries: [usize; LISTS.len()],
 }
 
 impl Counts {
     pub(super) fn under(rules: &Rules) -> Self {
-        Self { rules: Some(rules.clone()), entries: [Some(0); LISTS.len()] }
+        Self { rules: Some(rules.clone()), entries: [0; LISTS.len()] }
     }
 
     fn add(&mut self, source: &Source, list: &str, span: Range<usize>) -> Result<(), Diagnostic> {
         let Some(at) = LISTS.iter().position(|(name, _)| name.eq_ignore_ascii_case(list)) else { return Ok(()) };
         let (noun, limit) = LISTS[at];
-        self.entries[at] = self.entries[at].map(|count| count + 1);
-        if self.entries[at].take_if(|count| *count > limit).is_some() && self.is_built_in(noun) {
+        self.entries[at] += 1;
+        if self.entries[at] == limit + 1 && self.rules.as_ref().is_some_and(|rules| is_built_in(rules, noun)) {
             return Err(source.error(span, format_args!("the level has more than {limit} {noun}s, which is the limit")));
         }
         Ok(())
     }
+}
 
-    /// A game's own section can take the name of the items or the recipes.
-    fn is_built_in(&self, noun: &str) -> bool {
-        let is_a_def = |shape: &Shape| matches!(shape, Shape::Table("ItemDef" | "RecipeDef", _));
-        let is_it = |key: &ShapeKey| key.name == noun && matches!(&key.shape, Shape::List(entry) if is_a_def(entry));
-        !["item", "recipe"].contains(&noun)
-            || self.rules.iter().any(|rules| rules.level_shape().keys().iter().any(is_it))
-    }
+/// A game's own section can take the name of the items or the recipes.
+fn is_built_in(rules: &Rules, noun: &str) -> bool {
+    let is_a_def = |shape: &Shape| matches!(shape, Shape::Table("ItemDef" | "RecipeDef", _));
+    let is_it = |key: &ShapeKey| key.name == noun && matches!(&key.shape, Shape::List(entry) if is_a_def(entry));
+    !["item", "recipe"].contains(&noun) || rules.level_shape().keys().iter().any(is_it)
 }
 
 /// Gives stretches of the text that hold whole `[[prop]]` entries and are followed by another. Nothing else can refer to those.

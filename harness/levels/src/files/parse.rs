@@ -147,7 +147,7 @@ pub(crate) fn syntax_error(source: &Source, span: Range<usize>, message: impl st
         '\u{200b}' | '\u{feff}' => Some("an invisible character; type it again"),
         _ => (letter.is_whitespace() && !letter.is_ascii()).then_some("an unusual space; type a plain one"),
     };
-    if let Some(cause) = error.excerpt.as_ref().and_then(|(line, _)| line.chars().find_map(culprit)) {
+    if let Some(cause) = error.excerpt.as_ref().and_then(|excerpt| excerpt.text.chars().find_map(culprit)) {
         error.message += &format!("; this line has {cause}");
     }
     error

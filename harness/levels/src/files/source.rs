@@ -5,12 +5,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use tickwire_sim::Severity;
 
+use super::diagnostic::Excerpt;
 use super::kind::FileKind;
 use super::unicode::nfc;
 use super::{Diagnostic, MAX_FILE_BYTES};
+
+const BLOCK_BYTES: usize = 4096;
 
 /// Some text, and the name that messages give it.
 #[derive(Clone, Debug)]
@@ -19,6 +23,8 @@ pub struct Source {
     pub(crate) path: PathBuf,
     text: String,
     line_starts: Vec<usize>,
+    /// How many letters come before each [`BLOCK_BYTES`] of the text, once a column of a long line has been wanted.
+    letters_before: OnceLock<Vec<usize>>,
     /// Files that it names, which are not to be read from disk.
     beside: Vec<Source>,
     /// Those are all that it can name.
@@ -30,7 +36,14 @@ impl Source {
     pub fn new(name: impl Into<PathBuf>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: name.into(), text, line_starts, beside: Vec::new(), is_closed: false }
+        Self {
+            path: name.into(),
+            text,
+            line_starts,
+            letters_before: OnceLock::new(),
+            beside: Vec::new(),
+            is_closed: false,
+        }
     }
 
     /// Adds a file from memory that a level includes or lists under `scripts`, by the name that it has there.
@@ -113,6 +126,18 @@ impl Source {
         self.line_starts.partition_point(|&start| start <= offset)
     }
 
+    fn letters_to(&self, offset: usize) -> usize {
+        let block_start = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
+        let letters_before = self.letters_before.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK_BYTES {
+                counts.push(counts[block] + self.text[block_start(block)..block_start(block + 1)].chars().count());
+            }
+            counts
+        });
+        letters_before[offset / BLOCK_BYTES] + self.text[block_start(offset / BLOCK_BYTES)..offset].chars().count()
+    }
+
     /// The file's name and a byte's line, as `name:line`.
     pub(crate) fn place(&self, offset: usize) -> String {
         format!("{}:{}", self.path.display(), self.line_of(offset))
@@ -126,12 +151,14 @@ impl Source {
         const CONTEXT: usize = 200;
         let start = self.text.floor_char_boundary(span.start);
         let line = self.line_of(start);
+        let line_start = self.line_starts[line - 1];
         let line_end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
         // A generated level can be one line of many megabytes, so only the neighbourhood is kept.
-        let from = self.text.ceil_char_boundary(self.line_starts[line - 1].max(start.saturating_sub(CONTEXT)));
+        let from = self.text.ceil_char_boundary(line_start.max(start.saturating_sub(CONTEXT)));
         let to = self.text.floor_char_boundary(line_end.min(start + CONTEXT));
         let end = self.text.floor_char_boundary(span.end.clamp(start, to));
-        let excerpt = Some((self.text[from..to].to_owned(), start - from..end - from));
+        let skipped = if from > line_start { self.letters_to(from) - self.letters_to(line_start) } else { 0 };
+        let excerpt = Some(Excerpt { text: self.text[from..to].into(), span: start - from..end - from, skipped });
         Diagnostic { severity, line: Some(line), excerpt, ..Diagnostic::about(&self.path, &message) }
     }
 }

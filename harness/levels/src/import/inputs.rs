@@ -25,6 +25,8 @@ pub(super) struct Inputs {
     pub(super) projects: tiled::Projects,
     bytes: usize,
     cells: usize,
+    /// How many entities LDtk levels have had.
+    pub(super) entities: usize,
 }
 
 /// The keys that tell one JSON format from another.

@@ -20,12 +20,12 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use tickwire_sim::Rules;
+use tickwire_sim::{Rules, limits};
 
 use self::inputs::Inputs;
 use self::mapping::Mapping;
 use crate::files::schema::LevelSchema;
-use crate::files::{Diagnostics, Loaded, Source, check_level, compile_level};
+use crate::files::{Diagnostic, Diagnostics, Loaded, Source, check_level, compile_level};
 
 /// The most cells that an import's grids can hold together. What objects copy from templates and tiles counts too.
 pub const MAX_CELLS: usize = 1 << 25;
@@ -69,6 +69,10 @@ pub fn import(
     let schema = LevelSchema::of(rules).with_placings();
     let mut inputs = Inputs::default();
     let project = inputs.project(&files.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+    if project.rooms.len() > limits::RECIPES {
+        let why = format!("it has more than {} maps, which is the limit of rooms", limits::RECIPES);
+        return Err(Diagnostic::about(&project.file, &why).into());
+    }
     let earlier = output.is_file().then(|| Source::read(output).ok()).flatten().filter(stamp::is_imported);
     let earlier = earlier.and_then(|source| compile_level(rules, source).ok()).map(|loaded| loaded.content);
     let guessed = |layout| {

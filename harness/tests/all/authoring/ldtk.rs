@@ -172,3 +172,18 @@ fn levels_in_a_row_are_not_neighbours() {
     project["worldLayout"] = "LinearHorizontal".into();
     assert_eq!(ids(&project, MAPPING).len(), 4);
 }
+
+#[test]
+fn too_many_levels_or_portals_are_refused_by_name() {
+    let bare = |x: i32, height: i32| json!({ "identifier": format!("L{x}"), "worldX": 64 * x, "pxWid": 64, "pxHei": height, "layerInstances": [] });
+    let sandbox = crate::cli::Sandbox::new();
+    sandbox.write("m.toml", "neighbours = true");
+    for (levels, height, cause) in [(65_537, 48, "more than 65536 maps"), (101, 64 * 5001, "more than 1000000 portals")]
+    {
+        let mut project = project();
+        project["levels"] = (0..levels).map(|x| bare(x, height)).collect();
+        sandbox.write("p.ldtk", project.to_string());
+        let (_, errors) = sandbox.run(&["import", "p.ldtk", "--map", "m.toml", "-o", "l.toml"], 2);
+        assert!(errors.contains(cause), "{errors}");
+    }
+}

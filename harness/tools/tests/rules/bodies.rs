@@ -174,3 +174,17 @@ fn bodies_that_begin_on_one_spot_on_the_ground_stack_too() {
     game.wait(60);
     assert_eq!(["c", "a", "b"].map(|id| game.prop(id).position().z), [0, 1, 2].map(|n| Fx::ratio(n, 2)));
 }
+
+#[test]
+fn a_large_heap_gives_up_one_body_a_tick_and_ends_as_a_stack_while_others_fall_as_usual() {
+    let count = limits::HEAPED_BODIES as i64 + 4;
+    let heap: String = (0..count).map(|n| body(&format!("b{n}"), "5, 5", "")).collect();
+    let mut game = props(&(heap + &body("z", "9, 9, 1", "")));
+    let heights = |game: &Scenario| {
+        let bodies = (0..count).map(|n| game.prop(&format!("b{n}")).position().z);
+        bodies.collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!([0; 4].map(|_| heights(game.wait(1)).len()), [2, 3, 4, count as usize]);
+    assert!(game.prop("z").position().z < Fx::ONE);
+    assert!(heights(game.wait(60)).into_iter().eq((0..count).map(|n| Fx::ratio(n, 2))) && is_asleep(&game));
+}

@@ -3,6 +3,7 @@
 mod body;
 mod carrying;
 mod grip;
+mod heaps;
 mod motion;
 mod pushing;
 

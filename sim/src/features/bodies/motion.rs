@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grip;
 use super::grip::hold_point;
+use super::heaps::{Heaps, is_in_a_body};
 use super::pushing::share_momentum;
 use super::{BodyDef, BodyState};
 use crate::kernel::data::ActorId;
@@ -17,9 +18,9 @@ use crate::kernel::kinds::PropRef;
 use crate::kernel::kinds::locate_present;
 use crate::kernel::messages::Cause;
 use crate::kernel::num::{Axis, Bounds, Fx, Vec3};
-use crate::kernel::space::{ANY, Avoid, Obstacle, ShortList, way_out};
+use crate::kernel::space::visit_standing_actors;
+use crate::kernel::space::{ANY, Avoid, way_out};
 use crate::kernel::space::{BLOCKERS, Obstacles, Sort, Surroundings, area_of_move, find_props, gather};
-use crate::kernel::space::{visit_obstacles, visit_standing_actors};
 use crate::kernel::store::Table;
 use crate::kernel::tick::Leg;
 use crate::kernel::tick::{Ctx, Located, View};
@@ -46,43 +47,6 @@ impl View {
     }
 }
 
-fn is_another_in(other: &Obstacle<'_>, id: PropId, area: &Bounds) -> bool {
-    other.is_body() && other.prop() != Some(id) && other.overlaps(area)
-}
-
-/// The highest top of the other bodies that a body is inside.
-fn top_of_bodies_in(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Fx> {
-    let mut top = None;
-    visit_obstacles(view, room, bounds, |it| top = top.max(is_another_in(&it, id, bounds).then_some(it.bounds.max.z)));
-    top
-}
-
-/// A body that was let go of or put back inside another goes up to the first gap that holds it. With a solid in the way of
-/// that, it goes on top of those that it is inside, if it can.
-fn rise_out_of_bodies(view: &View, id: PropId, room: RoomId, bounds: &Bounds) -> Option<Vec3> {
-    let (top, roof) = (top_of_bodies_in(view, id, room, bounds)?, view.content.room(room).roof());
-    let mut gap = top;
-    if !view.has_quirk(Quirk::BodiesRiseByOne) {
-        let above = Bounds { min: Vec3 { z: top, ..bounds.min }, max: Vec3 { z: roof.max(top), ..bounds.max } };
-        let mut stack = ShortList::new();
-        visit_obstacles(view, room, &above, |it| {
-            stack.extend(is_another_in(&it, id, &above).then_some((it.bounds.min.z, it.bounds.max.z)))
-        });
-        stack.sort_unstable();
-        for (low, high) in stack {
-            if low < gap + (bounds.max.z - bounds.min.z) {
-                gap = gap.max(high);
-            }
-        }
-    }
-    [gap, top].map(|height| Vec3::up(height - bounds.min.z)).into_iter().find(|&rise| {
-        let way = bounds.swept(rise);
-        let mut is_clear = way.max.z <= roof;
-        visit_obstacles(view, room, &way, |obstacle| is_clear &= !obstacle.overlaps(&way) || obstacle.is_body());
-        is_clear
-    })
-}
-
 impl Ctx<'_> {
     /// Brings a body that has just entered the world into play. One in the air falls, and one on a plate presses it.
     /// One that is in a wall is moved out of it, and one that is in another body rises.
@@ -90,10 +54,8 @@ impl Ctx<'_> {
         move_clear(self, body);
         let Some(located) = locate_present(self, body) else { return };
         self.scratch.note_moved(body.into());
-        let is_in_another = || {
-            !self.has_quirk(Quirk::BodiesRiseByOne)
-                && top_of_bodies_in(self, body, located.room, &located.bounds()).is_some()
-        };
+        let is_in_another =
+            || !self.has_quirk(Quirk::BodiesRiseByOne) && is_in_a_body(self, body, located.room, &located.bounds());
         if located.at.z > self.content.room(located.room).floor || is_in_another() {
             self.push(body, Vec3::ZERO);
         }
@@ -179,9 +141,10 @@ pub(crate) fn run_bodies(ctx: &mut Ctx<'_>) {
 fn move_awake_bodies(ctx: &mut Ctx<'_>) {
     let mut awake = core::mem::take(&mut ctx.scratch.moving);
     awake.extend(ctx.iter::<Awake>().map(|(body, awake)| (body, awake.velocity)));
+    let mut heaps = Heaps::default();
     for &(body, velocity) in &awake {
         ctx.begin_chain(Cause::Movement, None);
-        match move_body(ctx, body, velocity) {
+        match move_body(ctx, body, velocity, &mut heaps) {
             Some(velocity) => ctx.set(body, Awake { velocity }),
             None => _ = ctx.remove::<Awake>(body),
         }
@@ -191,7 +154,7 @@ fn move_awake_bodies(ctx: &mut Ctx<'_>) {
 }
 
 /// Its new velocity, or `None` if it has come to rest.
-fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> {
+fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3, heaps: &mut Heaps) -> Option<Vec3> {
     let prop = ctx.prop(id)?;
     let player = ctx.content.player();
     let rate = ctx.content.tick_rate();
@@ -212,10 +175,13 @@ fn move_body(ctx: &mut Ctx<'_>, id: PropId, mut velocity: Vec3) -> Option<Vec3> 
         (Some(_), None) => ctx.update(id, |state: &mut BodyState| state.holder = None),
         (None, None) => {}
     }
-    if let Some(rise) = pull.is_none().then(|| rise_out_of_bodies(ctx, id, room, &bounds)).flatten() {
-        ctx.move_prop(id, room, position + rise);
-        return Some(velocity);
-    } else if pull.is_none() {
+    if pull.is_none() {
+        if heaps.is_waiting(id) {
+            return Some(velocity);
+        } else if let Some(rise) = heaps.rise(ctx, id, room, &bounds) {
+            ctx.move_prop(id, room, position + rise);
+            return Some(velocity);
+        }
         velocity.z -= player.gravity.per(rate);
     }
 

@@ -3,13 +3,13 @@
 //! A portal leads to one point, so a wide opening has several side by side. Each is named for its room, its side and
 //! its distance along that side.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_sim::Value;
+use tickwire_sim::limits::PROPS;
 
 use super::scene::{Scene, SceneRoom};
 use super::walls::{PLAYER_WIDTH, Walls};
-use crate::import::MAX_PARTS;
 use crate::import::geometry::{Point, Rect, number};
 use crate::import::model::SkipLog;
 use crate::import::write::{table, text};
@@ -21,6 +21,7 @@ const THICKNESS: f64 = 0.1;
 const ARRIVAL: f64 = 0.5;
 
 /// One side of a room, and the stretch of it that another room lies along.
+#[derive(Clone, Copy)]
 struct Border {
     /// The axis that crosses it, and whether it is at the far end of that.
     axis: usize,
@@ -83,46 +84,90 @@ impl Border {
     }
 }
 
+/// Each of a room's sides: its axis, whether it is at the far end, and the pixel of the world that it lies on.
+fn sides(room: &SceneRoom<'_>) -> [(usize, bool, i64); 4] {
+    let at = room.source.world.as_ref().map_or([0.0; 2], |(_, at)| *at);
+    [(0, false), (0, true), (1, false), (1, true)]
+        .map(|(axis, is_far)| (axis, is_far, (at[axis] + if is_far { room.source.size[axis] } else { 0.0 }) as i64))
+}
+
+/// The rooms that have opposite sides on about one line, by their places in the list and in that order.
+fn facing_pairs(rooms: &[&SceneRoom<'_>]) -> impl Iterator<Item = (usize, usize)> {
+    let mut by_side = BTreeMap::<_, Vec<usize>>::new();
+    for (place, room) in rooms.iter().enumerate() {
+        for side in sides(room) {
+            by_side.entry(side).or_default().push(place);
+        }
+    }
+    rooms.iter().enumerate().flat_map(move |(own, room)| {
+        let facing = sides(room).into_iter().flat_map(|(axis, is_far, at)| {
+            by_side.range((axis, !is_far, at.saturating_sub(1))..=(axis, !is_far, at.saturating_add(1)))
+        });
+        let others: BTreeSet<usize> = facing.flat_map(|(_, places)| places).copied().collect();
+        others.into_iter().map(move |other| (own, other))
+    })
+}
+
+/// A stretch of a border that is open, and how many portals it needs.
+struct Opening<'a> {
+    room: &'a SceneRoom<'a>,
+    next: &'a SceneRoom<'a>,
+    border: Border,
+    span: [f64; 2],
+    parts: f64,
+}
+
+fn openings<'a>(scene: &'a Scene<'_>, walls: &[Walls]) -> Vec<Opening<'a>> {
+    let (rooms, walls): (Vec<_>, Vec<_>) =
+        scene.rooms.iter().zip(walls).filter(|(room, _)| room.source.world.is_some()).unzip();
+    let mut openings = Vec::new();
+    for (own, other) in facing_pairs(&rooms) {
+        let (room, next) = (rooms[own], rooms[other]);
+        let Some(border) = border(room, next) else { continue };
+        for span in border.openings(room, walls[own], walls[other]) {
+            let parts = ((span[1] - span[0]) / (WIDEST * room.scale.pixels_per_metre)).ceil();
+            openings.push(Opening { room, next, border, span, parts });
+        }
+    }
+    openings
+}
+
 /// Each portal with its comment.
 pub(super) fn portals(
     scene: &Scene<'_>,
     walls: &[Walls],
     skip_log: &mut SkipLog,
 ) -> Result<Vec<(String, Value)>, String> {
+    let openings = openings(scene, walls);
+    if scene.mapping.neighbours && openings.iter().map(|opening| opening.parts).sum::<f64>() > PROPS as f64 {
+        return Err(format!("its rooms need more than {PROPS} portals between them"));
+    }
     let mut portals = Vec::new();
     let mut ids = BTreeSet::new();
-    let placed: Vec<_> = scene.rooms.iter().zip(walls).filter(|(room, _)| room.source.world.is_some()).collect();
-    for (&(room, own), &(next, other)) in placed.iter().flat_map(|own| placed.iter().map(move |other| (own, other))) {
-        let Some(border) = border(room, next) else { continue };
+    for Opening { room, next, border, span: [from, to], parts } in openings {
+        if !scene.mapping.neighbours {
+            skip_log.add("opening from a room into the next: set `neighbours = true` to put portals there");
+            continue;
+        }
         let metre = room.scale.pixels_per_metre;
         let side = ["west", "east", "north", "south"][border.axis * 2 + usize::from(border.is_far)];
-        for [from, to] in border.openings(room, own, other) {
-            if !scene.mapping.neighbours {
-                skip_log.add("opening from a room into the next: set `neighbours = true` to put portals there");
-                continue;
-            }
-            let parts = ((to - from) / (WIDEST * metre)).ceil();
-            if parts + portals.len() as f64 > MAX_PARTS as f64 {
-                return Err(format!("its rooms need more than {MAX_PARTS} portals between them"));
-            }
-            for part in 0..parts as u32 {
-                let [start, end] = [part, part + 1].map(|part| from + (to - from) * f64::from(part) / parts);
-                let zone = Rect::around(&[border.point(room, 0.0, start), border.point(room, -THICKNESS * metre, end)]);
-                let arrival = border.point(room, ARRIVAL * metre, room.scale.anchor(&zone)[1 - border.axis]);
-                let id = format!("{}.{side}.{}", room.id, number((start / metre * 10.0).round() / 10.0));
-                let portal = table([
-                    ("id", text(&id)),
-                    ("kind", text("portal")),
-                    ("room", text(&room.id)),
-                    ("at", room.scale.place(&zone)),
-                    ("size", room.scale.size(zone.size())),
-                    ("to_room", text(&next.id)),
-                    ("to_point", next.scale.point([0, 1].map(|axis| arrival[axis] + border.shift[axis]))),
-                ]);
-                // Rooms that overlap can both lie along one stretch, and then the first has it.
-                if ids.insert(id) {
-                    portals.push((format!("The way {side} to {}", next.source.name), portal));
-                }
+        for part in 0..parts as u32 {
+            let [start, end] = [part, part + 1].map(|part| from + (to - from) * f64::from(part) / parts);
+            let zone = Rect::around(&[border.point(room, 0.0, start), border.point(room, -THICKNESS * metre, end)]);
+            let arrival = border.point(room, ARRIVAL * metre, room.scale.anchor(&zone)[1 - border.axis]);
+            let id = format!("{}.{side}.{}", room.id, number((start / metre * 10.0).round() / 10.0));
+            let portal = table([
+                ("id", text(&id)),
+                ("kind", text("portal")),
+                ("room", text(&room.id)),
+                ("at", room.scale.place(&zone)),
+                ("size", room.scale.size(zone.size())),
+                ("to_room", text(&next.id)),
+                ("to_point", next.scale.point([0, 1].map(|axis| arrival[axis] + border.shift[axis]))),
+            ]);
+            // Rooms that overlap can both lie along one stretch, and then the first has it.
+            if ids.insert(id) {
+                portals.push((format!("The way {side} to {}", next.source.name), portal));
             }
         }
     }

@@ -8,6 +8,8 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
+use tickwire_sim::limits::PROPS;
+
 use self::document::{Definitions, EntityInstance, LayerDef, LayerInstance, Level, Project, TilesetDef, World};
 use super::geometry::{Point, Rect};
 use super::inputs::{Inputs, in_layer, json};
@@ -99,6 +101,10 @@ fn room(
     tiles: &KnownTiles,
 ) -> Result<Room, Diagnostic> {
     let layers = level.layer_instances.unwrap_or_default();
+    inputs.entities += layers.iter().map(|layer| layer.entity_instances.len()).sum::<usize>();
+    if inputs.entities > PROPS {
+        return Err(Diagnostic::about(file, &format_args!("it takes the import past {PROPS} entities")));
+    }
     let mut room = Room {
         name: nfc(&level.identifier),
         shares_tags: level.iid.is_none(),
