@@ -40,5 +40,9 @@ fn main() -> Outcome<()> {
         sow("step", name, &turns)?;
     }
     (0..64_u8).try_for_each(|at| sow("datagram", &at.to_string(), &[at, at.wrapping_mul(37), 24 + at, 0, at, 255]))?;
+    for first in 0..48_u8 {
+        let calls = (0..24_u8).flat_map(|at| [[first.wrapping_add(at * 5), at / 2, at, first], [63, at, 20, 0]]);
+        sow("session", &first.to_string(), &[first].into_iter().chain(calls.flatten()).collect::<Vec<_>>())?;
+    }
     Ok(())
 }

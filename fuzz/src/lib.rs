@@ -5,9 +5,11 @@
 mod binary;
 mod datagrams;
 mod playing;
+mod sessions;
 mod text;
 
 pub use binary::{replay, report, saved_game, snapshot, unsealed_replay, unsealed_report};
 pub use datagrams::datagram;
 pub use playing::step;
+pub use sessions::session;
 pub use text::{import, level, lua, mapping, script};

@@ -16,6 +16,7 @@ pub use crate::kernel::dice::philox;
 pub use crate::kernel::store::{FastHash, Schema, Store};
 use crate::kernel::tick::Rules;
 pub use crate::world::deferring::{SlicedSnapshot, hash_at, step_unhashed, ticks_hashed};
+pub use crate::world::snapshot::plant_quirk;
 
 /// The rules that compiled a level.
 pub fn rules_of(content: &Content) -> Rules {

@@ -6,7 +6,7 @@ mod explaining;
 mod past;
 mod saves;
 mod scene;
-mod snapshot;
+pub(crate) mod snapshot;
 mod standard;
 mod start;
 mod step;
@@ -33,7 +33,7 @@ use crate::kernel::num::Tick;
 use crate::kernel::space::rebuild_indexes;
 use crate::kernel::store::{Record, Scope, Store};
 use crate::kernel::tick::{Chain, Ctx, Rules, Scratch, View};
-use crate::kernel::versions::RULES_VERSION;
+use crate::kernel::versions::{RULES_VERSION, RulesVersion};
 
 /// How many ticks a new world can rewind.
 const DEFAULT_HISTORY: usize = 128;
@@ -94,7 +94,8 @@ impl World {
     fn empty(content: Arc<Content>, seed: u64, tick: Tick) -> Self {
         let rules = Rules::of(&content);
         let store = Store::new(rules.registry().schema.clone());
-        let view = View { content, rules, store, tick, seed, earlier_ticks: 0, rules_version: RULES_VERSION };
+        let rules_version = RulesVersion::of(RULES_VERSION);
+        let view = View { content, rules, store, tick, seed, earlier_ticks: 0, rules_version };
         Self { view, scratch: Scratch::default(), history: DEFAULT_HISTORY, trace: None, confirmed_tick: None }
     }
 

@@ -9,7 +9,7 @@ use crate::kernel::data::{DataError, Reader, encode};
 use crate::kernel::num::Tick;
 use crate::kernel::space::rebuild_indexes;
 use crate::kernel::tick::Clock;
-use crate::kernel::versions::{VersionMismatch, Versions};
+use crate::kernel::versions::{RulesVersion, VersionMismatch, Versions};
 
 const MAGIC: [u8; 8] = *b"TWSNAP\r\n";
 const FORMAT: u32 = 1;
@@ -87,7 +87,7 @@ impl World {
         let (versions, theirs, tick, seed): (Versions, Digest, Tick, u64) = reader.read()?;
         let mut world = Self::empty(content.clone(), seed, tick);
         world.rules.versions().accept(&versions)?;
-        world.view.rules_version = versions.rules;
+        world.view.rules_version = RulesVersion::of(versions.rules);
         if theirs != content.hash() {
             return Err(SnapshotError::OtherLevel { theirs, ours: content.hash() });
         }
@@ -101,4 +101,9 @@ impl World {
         world.view.store.amend();
         Ok(world)
     }
+}
+
+/// Gives a world one of rules 1's oddities, by its place in [`Quirk`](crate::Quirk), to see whether a replay depends on it.
+pub fn plant_quirk(world: &mut World, place: usize) {
+    world.view.rules_version.quirks |= 1 << place;
 }

@@ -79,3 +79,50 @@ fn an_address_is_a_host_and_perhaps_a_port() {
         assert!(bad.parse::<RelayAddress>().is_err(), "{bad}");
     }
 }
+
+/// Its bytes were put together apart from the crate.
+#[test]
+fn a_code_of_the_first_version_is_still_read_and_written() {
+    let text = "twjoin_05bge1r70w3ge1r70w3ge1r70w3ge1r70w3ge1r70w3ge1r70w3ge1r0041061050r3gg2\
+        8a1c60t3gf144gj289144gj289144gj289142ga1850m2ga1850mf1813z00003k5wkc60";
+    let code: JoinCode = text.parse().unwrap();
+    assert_eq!((code.host(), code.relay().address().to_string()), (PeerId([7; 32]), "127.0.0.1:7700".into()));
+    assert_eq!(code.to_string(), text);
+}
+
+/// The host's id, the secret, the pin, the token and the port.
+const BEFORE_HOST: usize = 32 + 16 + 16 + 10 + 2;
+
+/// A body as a join code with the right checksum.
+fn sealed(body: &[u8]) -> String {
+    let mut bytes = [&[1, body.len() as u8 + 6], body].concat();
+    bytes.extend(&blake3::hash(&[b"twjoin_", &bytes[..]].concat()).as_bytes()[..4]);
+    let mut base32 = data_encoding::Specification::new();
+    base32.symbols.push_str("0123456789abcdefghjkmnpqrstvwxyz");
+    format!("twjoin_{}", base32.encoding().unwrap().encode(&bytes))
+}
+
+#[test]
+fn an_intact_code_of_any_bytes_is_refused_or_means_the_same_when_it_is_written_again() {
+    let cases = std::env::var("TICKWIRE_SEEDS").map_or(5000, |count| count.parse().unwrap());
+    let pieces: [&[u8]; 12] =
+        [b"a", b".", b"0x7f", b"1", b"[", b"::1]", b"%2e", b"xn--", "é".as_bytes(), b"-", b":", b"\xff"];
+    let mut read = 0;
+    for seed in 0..cases {
+        let mut dice = tickwire_sim::Dice::new(seed, "test", "code", 0);
+        let mut body: Vec<u8> = (0..BEFORE_HOST).map(|_| dice.below(256) as u8).collect();
+        body.push([0, 0, 4, 6, 9][dice.below(5) as usize]);
+        for _ in 0..dice.below(12) {
+            body.extend(pieces[dice.below(12) as usize]);
+        }
+        body.truncate(if dice.below(8) == 0 { dice.below(100) as usize } else { usize::MAX });
+        match sealed(&body).parse::<JoinCode>() {
+            Ok(code) => {
+                assert_eq!(code.to_string().parse(), Ok(code), "seed {seed}");
+                read += 1;
+            }
+            Err(cause) => assert_eq!(cause, TextError::OtherRelease(TextKind::Join), "seed {seed}"),
+        }
+    }
+    assert!(read > cases / 50, "only {read} were read");
+}

@@ -10,7 +10,7 @@ use super::Rules;
 use crate::kernel::content::Content;
 use crate::kernel::num::{Moment, Tick};
 use crate::kernel::store::{Store, Table};
-use crate::kernel::versions::{Quirk, Versions};
+use crate::kernel::versions::{Quirk, RulesVersion, Versions};
 
 /// How much play time came before tick 0. Only a world begun from a saved game has this record.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct View {
     /// A copy of [`Clock`], which never changes in a running world.
     pub(crate) earlier_ticks: u64,
     /// Only [`has_quirk`](Self::has_quirk) decides anything by it.
-    pub(crate) rules_version: u32,
+    pub(crate) rules_version: RulesVersion,
 }
 
 impl fmt::Debug for View {
@@ -59,13 +59,13 @@ impl View {
     /// The versions that this world runs under: those of its [`rules`](Self::rules), unless it was restored from a
     /// snapshot of older built-in rules.
     pub fn versions(&self) -> Versions {
-        Versions { rules: self.rules_version, ..self.rules.versions().clone() }
+        Versions { rules: self.rules_version.number, ..self.rules.versions().clone() }
     }
 
     /// Whether this world runs older rules that had a quirk. Only one restored from an old replay or snapshot can.
     #[inline]
     pub fn has_quirk(&self, quirk: Quirk) -> bool {
-        quirk.is_in(self.rules_version)
+        self.rules_version.has(quirk)
     }
 
     /// The last tick that was run, or inside a step the tick that it produces.

@@ -8,6 +8,7 @@ use alloc::string::String;
 use serde::{Deserialize, Serialize};
 
 pub use self::quirks::Quirk;
+pub(crate) use self::quirks::RulesVersion;
 
 /// The newest version of the built-in rules, which every new world runs.
 ///

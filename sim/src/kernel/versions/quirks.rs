@@ -78,14 +78,21 @@ pub enum Quirk {
     BodiesRiseByOne,
 }
 
-impl Quirk {
-    /// The last version that has it. So far there is one older version, and it has them all.
-    const fn last_version(self) -> u32 {
-        1
+/// A version of the built-in rules, with a bit for each [`Quirk`] that it has.
+#[derive(Clone, Copy)]
+pub(crate) struct RulesVersion {
+    pub(crate) number: u32,
+    pub(crate) quirks: u64,
+}
+
+impl RulesVersion {
+    /// So far there is one older version, and it has them all.
+    pub(crate) const fn of(number: u32) -> Self {
+        Self { number, quirks: if number == 1 { u64::MAX } else { 0 } }
     }
 
     #[inline]
-    pub(crate) const fn is_in(self, rules_version: u32) -> bool {
-        rules_version <= self.last_version()
+    pub(crate) const fn has(self, quirk: Quirk) -> bool {
+        self.quirks >> quirk as u32 & 1 == 1
     }
 }
