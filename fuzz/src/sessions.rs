@@ -97,8 +97,8 @@ impl Peer {
                 session.set_controls(player, &controls)
             }
             4 => session.perform(player, pick(&COMMANDS, a)),
-            5 => session.apply(player, word, thing),
-            6 => session.apply_to_slot(player, word, thing, number(b >> 4), number(a)),
+            5 => session.interact(player, word, thing),
+            6 => session.interact_with_slot(player, word, thing, number(b >> 4), number(a)),
             7 => session.attack(player, thing),
             8 => session.choose(player, number(a)),
             9 => session.select(player, number(a) as i32),
@@ -109,7 +109,7 @@ impl Peer {
             14 => session.give(player, thing, number(b), number(b >> 3)),
             15 => session.move_slot(player, number(a), number(b)),
             16 => session.rotate(player, pick(&FLOATS, a)),
-            17 => session.perform_words(player, word),
+            17 => session.perform_text(player, word),
             18 => session.begin(),
             19 => session.set_paused(a & 1 == 1),
             20 => session.set_locked(a & 1 == 1),
@@ -133,11 +133,7 @@ impl Peer {
             35 => {
                 session.prompts(player, thing).and(session.contents(thing)).and(session.own_fact(thing, word)).map(drop)
             }
-            36 => session
-                .open_menu(player)
-                .and(session.open_dialogue(player))
-                .and(session.price_of(thing, word))
-                .map(drop),
+            36 => session.menu_of(player).and(session.dialogue_of(player)).and(session.price_of(thing, word)).map(drop),
             37 => session.inventory(player).and(session.equipment(player)).and(session.recipes(player)).map(drop),
             38 => session.objectives().and(session.fact(word)).and(session.find(word)).map(drop),
             _ => session.read_lobby().and(session.read_stats()).and(session.hash()).map(drop),
@@ -147,7 +143,7 @@ impl Peer {
 
 fn watch(replay: &[u8], ticks: [u8; 2]) {
     let found = Session::verify(&RULES, replay);
-    assert!(found.is_good && !found.is_cut_short, "{found:?}");
+    assert!(found.is_ok && !found.is_truncated, "{found:?}");
     let mut viewer = Peer::new(Session::replay(&RULES, replay), 0);
     for tick in ticks {
         drop(viewer.session.seek(tick.into()));

@@ -37,8 +37,8 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<(Sav
         let count = counted(loaded.left_behind.len(), "saved record");
         note(format_args!("warning: this level has no place for {count}; a new save keeps them for a level that does"));
     }
-    for (record, _) in loaded.left_behind.iter().take(LISTED) {
-        note(format_args!("  {} {} = {}", record.table, record.key, record.value));
+    for (record, why) in loaded.left_behind.iter().take(LISTED) {
+        note(format_args!("  {} {} = {}: {why}", record.table, record.key, record.value));
     }
     Ok((save, loaded))
 }

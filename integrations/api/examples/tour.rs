@@ -29,12 +29,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             &Controls { move_x, move_y, interact: number % 50 == 49 && number > 400, ..Controls::default() },
         )?;
         match number {
-            60 => session.find("pedlar").and_then(|pedlar| session.apply(PLAYER, "use", pedlar))?,
-            70 => ware = session.open_menu(PLAYER)?.ok_or("no menu is open")?.entries.remove(0).prompt.label,
+            60 => session.find("pedlar").and_then(|pedlar| session.interact(PLAYER, "use", pedlar))?,
+            70 => ware = session.menu_of(PLAYER)?.ok_or("no menu is open")?.entries.remove(0).prompt.label,
             71 | 72 => session.choose(PLAYER, 0)?,
             80 => session.perform(PLAYER, Command::Close)?,
             140 => session.craft(PLAYER, "sword", 1)?,
-            240 => session.perform_words(PLAYER, "equip sword")?,
+            240 => session.perform_text(PLAYER, "equip sword")?,
             _ => {}
         }
         let frame = session.advance(1.0 / 60.0)?;
@@ -57,7 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map(|it| (it.prompt.len() + usize::from(it.has_menu && it.id == PLAYER)) as f64)
             .sum::<f64>();
     }
-    let (weapon, objective) = (session.equipment(PLAYER)?.remove(0).items.name, session.objectives()?.remove(0).text);
+    let (weapon, objective) = (session.equipment(PLAYER)?.remove(0).name, session.objectives()?.remove(0).text);
     println!("{} {} {ware}, {weapon}, {objective}", session.hash()?, sum as u64);
     Ok(())
 }

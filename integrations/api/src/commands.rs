@@ -32,7 +32,7 @@ pub struct Controls {
     pub game: u64,
 }
 
-/// A command that names nothing.
+/// A command that takes no arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
     /// Jumps.
@@ -101,7 +101,7 @@ impl Session {
         Ok(self.driver_mut()?.input(sim::PlayerId(player), controls.input()?)?)
     }
 
-    /// Gives a command that names nothing.
+    /// Gives a command that takes no arguments.
     pub fn perform(&mut self, player: PlayerId, command: Command) -> Result<()> {
         let command = match command {
             Command::Jump => sim::Command::Jump,
@@ -119,14 +119,21 @@ impl Session {
     }
 
     /// Applies a verb to a prop: `use`, `loot`, `talk`, or any other that `prompts` lists.
-    pub fn apply(&mut self, player: PlayerId, verb: &str, prop: ThingId) -> Result<()> {
+    pub fn interact(&mut self, player: PlayerId, verb: &str, prop: ThingId) -> Result<()> {
         self.queue(player, sim::Command::verb(self.word("verb", verb)?, self.prop(prop)?))
     }
 
     /// Applies `loot`, `deposit`, `buy` or `sell` to one slot, or `enter` or `turn` to a puzzle's number.
     ///
     /// With a count of 0 it buys one, and otherwise takes the whole stack.
-    pub fn apply_to_slot(&mut self, player: PlayerId, verb: &str, prop: ThingId, slot: u32, count: u32) -> Result<()> {
+    pub fn interact_with_slot(
+        &mut self,
+        player: PlayerId,
+        verb: &str,
+        prop: ThingId,
+        slot: u32,
+        count: u32,
+    ) -> Result<()> {
         let detail = Request::slot_detail(narrow("a slot", slot)?, narrow("a count", count)?);
         self.queue(player, sim::Command::Verb { verb: self.word("verb", verb)?, target: self.prop(prop)?, detail })
     }
@@ -139,11 +146,18 @@ impl Session {
     /// Takes an entry of the open menu, or a reply of the dialogue, counting from 0.
     pub fn choose(&mut self, player: PlayerId, index: u32) -> Result<()> {
         let (world, actor) = self.seated(player)?;
-        let entries = world.menu(actor).map(|menu| menu.entries.len());
-        match entries.or(world.dialogue(actor).map(|line| line.enabled.len())).unwrap_or(0) {
-            count if index as usize >= count => Err(bad(format_args!("there is no choice {index} among {count}"))),
-            _ => self.queue(player, sim::Command::Choose { index: Some(narrow("a choice", index)?) }),
-        }
+        let choices: Vec<sim::Command> = match (world.menu(actor), world.dialogue(actor)) {
+            // Another player may change the list before the command runs, so it names the entry and not its place.
+            (Some(sim::Menu { target, entries, .. }), _) => {
+                entries.iter().map(|it| sim::Command::Verb { verb: it.verb, target, detail: it.detail }).collect()
+            }
+            (None, Some(line)) => {
+                (0..=u16::MAX).take(line.enabled.len()).map(|at| sim::Command::Choose { index: Some(at) }).collect()
+            }
+            (None, None) => Vec::new(),
+        };
+        let missing = || bad(format_args!("there is no choice {index} among {}", choices.len()));
+        self.queue(player, *choices.get(index as usize).ok_or_else(missing)?)
     }
 
     /// Moves the open menu's selection, back if the steps are below 0.
@@ -197,7 +211,7 @@ impl Session {
     }
 
     /// Gives a command as a script writes it, such as `cast 3`. This is how to give a level's or a game's own.
-    pub fn perform_words(&mut self, player: PlayerId, words: &str) -> Result<()> {
+    pub fn perform_text(&mut self, player: PlayerId, words: &str) -> Result<()> {
         let (world, actor) = self.seated(player)?;
         let command = read_command(world, world.seat_of(actor).unwrap_or_default(), words);
         self.queue(player, command.map_err(|why| bad(format_args!("in {words:?}: {why}")))?)

@@ -101,7 +101,7 @@ pub struct Look {
     /// The health that it has left.
     pub health: u32,
     /// Its greatest health, or 0 if it cannot be hurt.
-    pub full_health: u32,
+    pub max_health: u32,
 }
 
 /// Where to draw a thing.

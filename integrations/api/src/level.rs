@@ -76,7 +76,7 @@ impl Level {
     }
 
     /// The files that one of a level's files includes or lists as scripts, by path from its folder. Fetch those for `load`.
-    pub fn files_named(file: &LevelFile) -> Vec<String> {
+    pub fn dependencies(file: &LevelFile) -> Vec<String> {
         Source::from_bytes(file.path.as_ref(), &file.bytes).map(|source| files_named(&source)).unwrap_or_default()
     }
 

@@ -47,7 +47,7 @@ pub use level::{Level, LevelFile, Problem, Room, Solid};
 pub use lobby::{Lobby, Stats};
 pub use menus::{Menu, MenuEntry};
 pub use news::{EventStatus, Field, Notice, NoticeKind, WorldEvent};
-pub use queries::{Amount, Dialogue, ItemStack, Objective, Prompt, Recipe, Reply};
+pub use queries::{Dialogue, Ingredient, ItemStack, Objective, Product, Prompt, Recipe, Reply};
 pub use replays::Verification;
 pub use rust_only::{Error, Result, Stepper};
 pub use session::{Options, Session};

@@ -127,7 +127,8 @@ impl Session {
     ///
     /// Nothing happens if it has changed since that tick. So every peer may call this with the tick of the same confirmed event.
     pub fn change_level(&mut self, level: &Level, tick: Tick) -> Result<()> {
-        let tick = if tick == 0 { self.view()?.tick() } else { tick };
+        let earliest = self.level_changed.map_or(0, |changed| changed + 1);
+        let tick = if tick == 0 { self.view()?.tick().max(earliest) } else { tick };
         Ok(self.driver_mut()?.change_level(level.content.clone(), tick)?)
     }
 

@@ -4,7 +4,7 @@ use tickwire_sim::props::{Display, Vendor};
 use tickwire_sim::{self as sim, ActorId, PropId, Request, World, verbs};
 
 use crate::frame::float;
-use crate::queries::{amount, prompt};
+use crate::queries::{names_of, prompt};
 use crate::session::no_world;
 use crate::{ErrorKind, PlayerId, Prompt, Result, Session, ThingId};
 
@@ -13,7 +13,9 @@ use crate::{ErrorKind, PlayerId, Prompt, Result, Session, ThingId};
 pub struct MenuEntry {
     /// What choosing it would do.
     pub prompt: Prompt,
-    /// How many there are, if it is something to take or to buy.
+    /// The id of the item, if it is something to take or to buy.
+    pub item: String,
+    /// How many of that there are.
     pub stock: u32,
     /// What a vendor asks for one.
     pub price: u32,
@@ -26,8 +28,10 @@ pub struct Menu {
     pub prop: ThingId,
     /// Its entries, for `choose`.
     pub entries: Vec<MenuEntry>,
-    /// What players call the item that a vendor takes as money, or nothing.
+    /// The id of the item that a vendor takes as money, or nothing.
     pub currency: String,
+    /// What players call that.
+    pub currency_name: String,
     /// The share of an item's price that a vendor pays for it. A sale's total is rounded down.
     pub buy_back: f32,
     /// A display's content, or nothing.
@@ -46,6 +50,7 @@ fn entry_of(world: &World, actor: ActorId, prop: PropId, entry: &sim::MenuEntry<
     let vendor = world.prop(prop).and_then(|prop| prop.as_kind::<Vendor>());
     MenuEntry {
         prompt: prompt(world.content(), entry.verb, entry.label, entry.refusal),
+        item: stock.map(|stock| world.content().item(stock.item).id.clone()).unwrap_or_default(),
         stock: stock.map_or(0, |stock| stock.count),
         price: stock.zip(vendor).map_or(0, |(stock, vendor)| vendor.price(world, stock.item)),
     }
@@ -53,19 +58,20 @@ fn entry_of(world: &World, actor: ActorId, prop: PropId, entry: &sim::MenuEntry<
 
 impl Session {
     /// The menu that a player has open, if any.
-    pub fn open_menu(&mut self, player: PlayerId) -> Result<Option<Menu>> {
+    pub fn menu_of(&mut self, player: PlayerId) -> Result<Option<Menu>> {
         let (_, actor) = self.seated(player)?;
         let world = self.source.world().ok_or_else(no_world)?;
         let Some(menu) = world.menu(actor) else { return Ok(None) };
         let (level, authored) = (world.content(), world.authored(menu.target));
         let vendor = level.settings_of::<Vendor>(authored);
         let display = level.settings_of::<Display>(authored);
+        let (currency, currency_name) =
+            vendor.and_then(|it| Some(names_of(level, it.currency.as_ref()?.get()))).unwrap_or_default();
         Ok(Some(Menu {
             prop: self.presenter.ids.of(menu.target),
             entries: menu.entries.iter().map(|entry| entry_of(world, actor, menu.target, entry)).collect(),
-            currency: vendor
-                .and_then(|it| Some(amount(level, it.currency.as_ref()?.get(), 0).name))
-                .unwrap_or_default(),
+            currency,
+            currency_name,
             buy_back: vendor.map_or(0.0, |it| float(it.buy_back)),
             text: display.and_then(|it| it.content.clone()).unwrap_or_default(),
             camera: display.and_then(|it| it.camera.as_ref()).map_or(0, |camera| self.presenter.ids.of(camera.get())),

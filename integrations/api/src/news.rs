@@ -58,7 +58,16 @@ pub(crate) fn fields_of(level: &Content, ids: &mut Ids, what: &Happening) -> Vec
     let mut fields = Vec::new();
     let described = level.describe(what).unwrap_or_default();
     for (name, value) in described.entries().iter().flat_map(|(_, details)| details.entries()) {
-        flatten(level, ids, name.clone(), value, &mut fields);
+        match value.entries() {
+            // The bytes that a command packs its numbers into mean nothing to an engine.
+            [(command, arguments)] if name == "command" => {
+                flatten(level, ids, name.clone(), &Value::Text(command.clone()), &mut fields);
+                for (key, value) in arguments.entries().iter().filter(|it| !["detail", "payload"].contains(&&*it.0)) {
+                    flatten(level, ids, format!("command.{key}"), value, &mut fields);
+                }
+            }
+            _ => flatten(level, ids, name.clone(), value, &mut fields),
+        }
     }
     if let Happening::Refused { refusal, .. } | Happening::CraftFailed { refusal, .. } = *what {
         fields.push(Field { name: "reason".into(), text: level.explain(refusal).into(), number: 0.0, thing: 0 });
@@ -129,6 +138,8 @@ pub enum NoticeKind {
     AuditFailed,
     /// `bytes` are the replay so far. A replay cannot skip, so after a snapshot the recording goes on in a new one.
     ReplayCompleted,
+    /// The saved game is from the level that `text` names. It was applied to this one by id.
+    SavedElsewhere,
 }
 
 /// Something that happened to the session.

@@ -8,7 +8,7 @@ use tickwire_sim::{self as sim, ActorId, Content, EventId, Fx, Scene, World};
 use crate::frame::float;
 use crate::ids::Ids;
 use crate::news::fields_of;
-use crate::{EventStatus, Frame, Look, Player, PlayerId, Thing, ThingPose, Vec3, WorldEvent};
+use crate::{EventStatus, Frame, Look, Player, PlayerId, Thing, ThingId, ThingPose, Vec3, WorldEvent};
 
 #[derive(Debug, Default)]
 pub(crate) struct Presenter {
@@ -17,6 +17,8 @@ pub(crate) struct Presenter {
     pub(crate) scene: Scene,
     /// The level that events are of just now. A joiner has none at first.
     level: Option<Arc<Content>>,
+    /// The things of the last level, until a frame says that they have gone.
+    left: Vec<ThingId>,
     /// The number of each event that has been predicted and is not yet settled.
     predicted: HashMap<EventId, u32>,
     last_event: u32,
@@ -35,15 +37,20 @@ impl Presenter {
         datagrams.clear();
     }
 
-    /// Another level's things get ids of their own.
+    /// As [`begin_level`](Self::begin_level), unless it is on that level.
     pub(crate) fn set_level(&mut self, level: &Arc<Content>) {
         if self.level.as_ref().map(|it| it.hash()) != Some(level.hash()) {
-            let scene = std::mem::take(&mut self.scene);
-            self.frame.gone.extend(scene.things().map(|(look, _)| self.ids.of(look.thing)));
-            self.frame.gone.sort_unstable();
-            self.ids.forget_all();
-            self.level = Some(level.clone());
+            self.begin_level(level);
         }
+    }
+
+    /// All that there was goes, and the level's things get ids of their own.
+    pub(crate) fn begin_level(&mut self, level: &Arc<Content>) {
+        let scene = std::mem::take(&mut self.scene);
+        self.left.extend(scene.things().map(|(look, _)| self.ids.of(look.thing)));
+        self.left.sort_unstable();
+        self.ids.forget_all();
+        self.level = Some(level.clone());
     }
 
     pub(crate) fn add_event(&mut self, identity: EventId, event: &sim::Event, status: EventStatus) {
@@ -70,7 +77,8 @@ impl Presenter {
 
     pub(crate) fn show(&mut self, world: &World, share: Fx, seconds: f64, locals: &[PlayerId]) {
         self.set_level(world.content());
-        let Self { frame, ids, scene, .. } = self;
+        let Self { frame, ids, scene, left, .. } = self;
+        frame.gone.append(left);
         let changes = scene.update(world, share, Fx::from_f64(seconds));
         frame.tick = world.tick();
         frame.gone.extend(changes.gone.iter().map(|&thing| ids.of(thing)));
@@ -81,7 +89,7 @@ impl Presenter {
             phase: look.phase.into(),
             is_enabled: look.is_enabled,
             health: look.health.map_or(0, |health| health.left),
-            full_health: look.health.map_or(0, |health| health.full),
+            max_health: look.health.map_or(0, |health| health.full),
         }));
         frame.poses.extend(changes.poses.iter().map(|pose| ThingPose {
             id: ids.of(pose.thing),
@@ -132,6 +140,8 @@ fn status_of(world: &World, ids: &mut Ids, player: sim::PlayerId, locals: &[Play
         prompt: best.map(|choice| choice.offer.label.into()).unwrap_or_default(),
         reason: best
             .and_then(|choice| choice.refusal)
+            // A player who is holding the button is busy only with that.
+            .filter(|_| hold.is_none())
             .map(|why| world.content().explain(why).into())
             .unwrap_or_default(),
         progress: progress.map_or(0.0, float),

@@ -8,7 +8,7 @@ use crate::{ErrorKind, Level, PlayerId, Result, Session, ThingId};
 /// Something that a player could do with a prop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prompt {
-    /// Its verb, for `apply`.
+    /// Its verb, for `interact`.
     pub verb: String,
     /// What to show.
     pub label: String,
@@ -40,15 +40,32 @@ pub struct Reply {
     pub is_enabled: bool,
 }
 
-/// So many of an item.
+/// A row of what a recipe needs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Amount {
+pub struct Ingredient {
     /// The item's id in the level.
     pub item: String,
-    /// What players call it. That is its id, unless the level names it.
+    /// What players call it.
     pub name: String,
     /// How many.
     pub count: u32,
+    /// The ids of other items that will do in its place.
+    pub alternatives: Vec<String>,
+    /// Whether it is used up. A tool is not.
+    pub is_consumed: bool,
+}
+
+/// A row of what a recipe makes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Product {
+    /// The item's id in the level.
+    pub item: String,
+    /// What players call it.
+    pub name: String,
+    /// How many.
+    pub count: u32,
+    /// How likely it is, from 0 to 1.
+    pub chance: f32,
 }
 
 /// Items in an inventory, in a prop or equipped.
@@ -58,8 +75,12 @@ pub struct ItemStack {
     pub slot: u32,
     /// Where it is equipped, or nothing.
     pub place: String,
-    /// What it is.
-    pub items: Amount,
+    /// The item's id in the level.
+    pub item: String,
+    /// What players call it. That is its id, unless the level names it.
+    pub name: String,
+    /// How many.
+    pub count: u32,
     /// The rounds in an equipped weapon.
     pub loaded: u32,
     /// Whether it is in an inventory, and of a sort that can be equipped.
@@ -79,10 +100,10 @@ pub struct Recipe {
     pub station: String,
     /// How long it takes.
     pub seconds: f32,
-    /// What it needs. Where a row has alternatives, this is the first.
-    pub inputs: Vec<Amount>,
+    /// What it needs.
+    pub inputs: Vec<Ingredient>,
     /// What it may make.
-    pub outputs: Vec<Amount>,
+    pub outputs: Vec<Product>,
     /// Whether it could be crafted now.
     pub is_enabled: bool,
     /// Why not, or nothing.
@@ -108,16 +129,20 @@ fn named(name: &str, id: &str) -> String {
     if name.is_empty() { id } else { name }.into()
 }
 
-pub(crate) fn amount(level: &Content, item: ItemId, count: u32) -> Amount {
+/// An item's id, and what players call it.
+pub(crate) fn names_of(level: &Content, item: ItemId) -> (String, String) {
     let def = level.item(item);
-    Amount { item: def.id.clone(), name: named(&def.name, &def.id), count }
+    (def.id.clone(), named(&def.name, &def.id))
 }
 
 fn stack(level: &Content, slot: u32, stack: &sim::Stack) -> ItemStack {
+    let (item, name) = names_of(level, stack.item);
     ItemStack {
         slot,
         place: String::new(),
-        items: amount(level, stack.item, stack.count),
+        item,
+        name,
+        count: stack.count,
         loaded: 0,
         can_equip: false,
         can_consume: false,
@@ -144,13 +169,22 @@ fn seconds(level: &Content, duration: sim::Duration) -> f32 {
 }
 
 fn recipe(level: &Content, def: &RecipeDef, refusal: Option<Refusal>) -> Recipe {
+    let inputs = def.inputs.iter().filter_map(|row| {
+        let (item, name) = names_of(level, row.choices().next()?);
+        let alternatives = row.choices().skip(1).map(|other| level.item(other).id.clone()).collect();
+        Some(Ingredient { item, name, count: row.count, alternatives, is_consumed: row.consumed })
+    });
+    let outputs = def.outputs.iter().map(|row| {
+        let (item, name) = names_of(level, row.item.get());
+        Product { item, name, count: row.count, chance: float(row.chance.into()) }
+    });
     Recipe {
         key: def.id.clone(),
         name: named(&def.name, &def.id),
         station: def.station.as_deref().unwrap_or_default().into(),
         seconds: seconds(level, def.time),
-        inputs: def.inputs.iter().filter_map(|row| Some(amount(level, row.choices().next()?, row.count))).collect(),
-        outputs: def.outputs.iter().map(|row| amount(level, row.item.get(), row.count)).collect(),
+        inputs: inputs.collect(),
+        outputs: outputs.collect(),
         is_enabled: refusal.is_none(),
         reason: reason(level, refusal),
     }
@@ -198,7 +232,7 @@ impl Session {
     }
 
     /// The line that a player's dialogue is at, if they are in one.
-    pub fn open_dialogue(&self, player: PlayerId) -> Result<Option<Dialogue>> {
+    pub fn dialogue_of(&self, player: PlayerId) -> Result<Option<Dialogue>> {
         let (world, actor) = self.seated(player)?;
         Ok(world.dialogue(actor).map(|line| {
             let replies = line.node.choices.iter().zip(line.enabled);

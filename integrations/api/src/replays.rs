@@ -61,11 +61,12 @@ impl Replay {
         self.behind += elapsed;
         while !self.is_over && self.behind >= period(self) {
             self.behind -= period(self);
-            let level = self.world().content().hash();
+            let level = self.world().content().clone();
             self.is_over = self.playback.step().map_err(bad_file)?.is_none();
             let world = self.world();
-            if world.content().hash() != level {
-                presenter.set_level(world.content());
+            // A level that begins again has the same hash.
+            if !Arc::ptr_eq(world.content(), &level) {
+                presenter.begin_level(world.content());
                 notices.push(Notice::new(NoticeKind::NewWorld, world.tick()));
             }
             let events = if self.is_over { &[] } else { world.events() };
@@ -83,9 +84,9 @@ impl Replay {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verification {
     /// Whether every tick that it has gave the recorded hash.
-    pub is_good: bool,
+    pub is_ok: bool,
     /// Whether it ends without its last block, as after a crash.
-    pub is_cut_short: bool,
+    pub is_truncated: bool,
     /// The last tick that was good.
     pub tick: Tick,
     /// That tick's hash, in hex.
@@ -108,8 +109,8 @@ impl Session {
     pub fn verify(rules: &Rules, bytes: &[u8]) -> Verification {
         let found = verify(rules, bytes);
         Verification {
-            is_good: found.error.is_none(),
-            is_cut_short: found.truncated,
+            is_ok: found.error.is_none(),
+            is_truncated: found.truncated,
             tick: found.reached.map_or(0, |(tick, _)| tick),
             hash: found.reached.map(|(_, hash)| hash.to_string()).unwrap_or_default(),
             problem: found.error.map(|cause| cause.to_string()).unwrap_or_default(),
@@ -135,6 +136,7 @@ impl Session {
         replay.behind = Duration::ZERO;
         replay.is_over = false;
         replay.has_sought = true;
+        self.presenter.set_level(replay.world().content());
         self.presenter.scene.snap();
         self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
         Ok(())

@@ -9,19 +9,19 @@ use crate::error::narrow;
 use crate::link::Link;
 use crate::presenter::Presenter;
 use crate::replays::{Replay, Tape};
-use crate::{ErrorKind, EventStatus, Frame, Level, Notice, NoticeKind, PlayerId, Result, Stage, Stepper};
+use crate::{ErrorKind, EventStatus, Frame, Level, Notice, NoticeKind, PlayerId, Result, Stage, Stepper, Tick};
 
 /// The longest that one frame can be said to take.
 const LONGEST_FRAME: Duration = Duration::from_secs(86_400);
 
-/// How to start a session. Leave out whatever should be as usual.
+/// How to start a session. What is zero or left out takes its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// The players on this peer. With none, a host is a server, a joiner is a spectator, and one who plays alone is player 0.
     pub players: Vec<PlayerId>,
     /// For a new game: the seed, which decides every roll.
     pub seed: u64,
-    /// A saved game to go on from. A joiner has no use for one.
+    /// A saved game to go on from. No bytes mean a new game, so check that its file was read. A joiner has no use for one.
     pub saved_game: Vec<u8>,
     /// Where to listen with a UDP socket, such as `0.0.0.0:7777`. With none, the game carries the datagrams.
     pub udp: String,
@@ -59,13 +59,15 @@ impl Source {
     }
 }
 
-/// A game that is played alone, one peer of a match, or a replay. Disposing of it leaves the match.
+/// A game that is played alone, one peer of a match, or a replay. To leave a match at once, call `leave`, and send the next frames' datagrams.
 #[derive(Debug)]
 pub struct Session {
     pub(crate) source: Source,
     pub(crate) presenter: Presenter,
     pub(crate) players: Vec<PlayerId>,
     pub(crate) tape: Option<Tape>,
+    /// The last tick on which the level may have changed.
+    pub(crate) level_changed: Option<Tick>,
     /// What the next frame will tell of.
     pub(crate) notices: Vec<Notice>,
     /// The events of the world that it began with, which no tick of its own has announced.
@@ -118,19 +120,20 @@ impl Session {
         source: impl FnOnce(World) -> Result<Source>,
     ) -> Result<Self> {
         let (content, players) = (level.content.clone(), seated.iter().copied());
-        let mut left_behind = Vec::new();
+        let mut notices = Vec::new();
         let world = if options.saved_game.is_empty() {
             World::new(content, options.seed, players)
         } else {
             let loaded =
                 SavedGame::from_bytes(&options.saved_game).and_then(|save| World::load(content, &save, players));
             let arrival = loaded.map_err(|cause| ErrorKind::BadFile.because(cause))?;
-            left_behind = arrival.left_behind;
+            notices.extend(arrival.saved_in.map(|text| Notice { text, ..Notice::new(NoticeKind::SavedElsewhere, 0) }));
+            notices.extend(arrival.left_behind.iter().map(|record| Notice::left_behind(0, record)));
             arrival.world
         };
         let first_events = world.events().to_vec();
         let mut session = Self::new(source(world)?, &options.players);
-        session.notices.extend(left_behind.iter().map(|record| Notice::left_behind(0, record)));
+        session.notices.append(&mut notices);
         session.first_events = first_events;
         Ok(session)
     }
@@ -152,7 +155,15 @@ impl Session {
             presenter.set_level(world.content());
             notices.push(Notice::new(NoticeKind::NewWorld, world.tick()));
         }
-        Self { source, presenter, players: players.into(), tape: None, notices, first_events: Vec::new() }
+        Self {
+            source,
+            presenter,
+            players: players.into(),
+            tape: None,
+            level_changed: None,
+            notices,
+            first_events: Vec::new(),
+        }
     }
 
     /// Takes a datagram that has come from a peer. The next `advance` acts on it.
@@ -162,7 +173,7 @@ impl Session {
 
     /// Runs the ticks that are due, and says what is different. Call it once a frame, with the real time since the last call.
     ///
-    /// It makes up at most a quarter of a second, but in a replay. The frame is good until the next call. After an error the peer has left its match, until it rejoins.
+    /// Except in a replay, it catches up at most a quarter of a second. The frame is valid until the next call. After an error the peer has left its match, until it rejoins.
     pub fn advance(&mut self, seconds: f64) -> Result<&Frame> {
         let elapsed = duration("a frame", seconds)?;
         self.presenter.begin_frame();
@@ -202,11 +213,13 @@ impl Session {
                 Net::Confirmed { id, event, .. } => self.presenter.add_event(id, &event, EventStatus::Confirmed),
                 Net::Cancelled { id, event, .. } => self.presenter.add_event(id, &event, EventStatus::Cancelled),
                 Net::Arrived { tick, level, .. } => {
+                    self.level_changed = Some(tick).filter(|&tick| tick > 0);
                     self.presenter.set_level(&level);
                     self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
                 }
                 Net::LevelChanged { tick, level, left_behind, .. } => {
-                    self.presenter.set_level(&level);
+                    self.presenter.begin_level(&level);
+                    self.level_changed = Some(tick);
                     self.notices.push(Notice::new(NoticeKind::NewWorld, tick));
                     self.notices.extend(left_behind.iter().map(|record| Notice::left_behind(tick, record)));
                 }

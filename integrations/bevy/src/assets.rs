@@ -58,7 +58,7 @@ impl AssetLoader for LevelLoader {
         reader.read_to_end(&mut files[0].bytes).await?;
         let mut next = 0;
         while next < files.len() {
-            for name in Level::files_named(&files[next]) {
+            for name in Level::dependencies(&files[next]) {
                 let other = self.find(&level, files[next].path.as_ref(), &name).await;
                 let path = name_of(&other);
                 // The compiler reports one that is missing, at the line that names it.

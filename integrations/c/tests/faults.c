@@ -15,8 +15,8 @@ static void misuse(tw_level barrow) {
     FAILS(tw_session_choose(session, 0, 3), TW_ERROR_BAD_ARGUMENT, "no choice 3");
     FAILS(tw_session_equip(session, 0, 70000), TW_ERROR_BAD_ARGUMENT, "slot 70000");
     FAILS(tw_session_perform(session, 0, (tw_command)99), TW_ERROR_BAD_ARGUMENT, "99");
-    FAILS(tw_session_apply(session, 0, "\xff\xfe", urn), TW_ERROR_BAD_ARGUMENT, "`verb`: it is not UTF-8");
-    FAILS(tw_session_apply(session, 0, NULL, urn), TW_ERROR_BAD_ARGUMENT, "`verb`: it is null");
+    FAILS(tw_session_interact(session, 0, "\xff\xfe", urn), TW_ERROR_BAD_ARGUMENT, "`verb`: it is not UTF-8");
+    FAILS(tw_session_interact(session, 0, NULL, urn), TW_ERROR_BAD_ARGUMENT, "`verb`: it is null");
     FAILS(tw_session_set_controls(session, 0, NULL), TW_ERROR_BAD_ARGUMENT, "`controls`: it is null");
     FAILS(tw_session_set_controls(session, 0, &(tw_controls){.move_x = NAN}), TW_ERROR_BAD_ARGUMENT, "NaN");
     FAILS(tw_session_advance(session, 0.1, NULL), TW_ERROR_BAD_ARGUMENT, "`out`: it is null");
@@ -32,7 +32,7 @@ static void misuse(tw_level barrow) {
     for (int number = 0; number < 5; number++) {
         OK(tw_session_advance(session, 0.1, &frame));
     }
-    FAILS(tw_session_apply(session, 0, "use", urn), TW_ERROR_STALE_ID, "has gone");
+    FAILS(tw_session_interact(session, 0, "use", urn), TW_ERROR_STALE_ID, "has gone");
     FAILS(tw_session_change_level(session, level, 0), TW_ERROR_DISPOSED, "the level has been disposed of");
     OK(tw_session_dispose(session));
     FAILS(tw_session_advance(session, 0.1, &frame), TW_ERROR_DISPOSED, "the session has been disposed of");
@@ -65,7 +65,7 @@ int main(void) {
     tw_verification found;
     OK(tw_session_finish_recording(peers[1], &replay));
     OK(tw_session_verify(replay.items, replay.count, &found));
-    EXPECT(found.is_good && found.tick > 9000);
+    EXPECT(found.is_ok && found.tick > 9000);
     OK(tw_session_dispose(peers[0]));
     OK(tw_session_dispose(peers[1]));
     OK(tw_level_dispose(barrow));

@@ -18,18 +18,18 @@ int main() try {
     Level barrow = Level::embedded("barrow");
     Session session = Session::alone(barrow);
     uint32_t urn = session.find("urn");
-    EXPECT(!session.open_menu(0) && !session.open_dialogue(0));
+    EXPECT(!session.menu_of(0) && !session.dialogue_of(0));
     const std::string naming = "include = 'b.toml'";
-    EXPECT((Level::files_named({"a.toml", {naming.begin(), naming.end()}}) == std::vector<std::string>{"b.toml"}));
+    EXPECT((Level::dependencies({"a.toml", {naming.begin(), naming.end()}}) == std::vector<std::string>{"b.toml"}));
     EXPECT(throws(ErrorKind::BadArgument, [&] { session.choose(0, 3); }));
-    EXPECT(throws(ErrorKind::BadArgument, [&] { session.apply(0, "\xff", urn); }));
-    EXPECT(throws(ErrorKind::BadArgument, [&] { session.apply(0, std::string("use\0d", 5), urn); }));
-    EXPECT(throws(ErrorKind::BadArgument, [&] { session.apply(0, nullptr, urn); }));
+    EXPECT(throws(ErrorKind::BadArgument, [&] { session.interact(0, "\xff", urn); }));
+    EXPECT(throws(ErrorKind::BadArgument, [&] { session.interact(0, std::string("use\0d", 5), urn); }));
+    EXPECT(throws(ErrorKind::BadArgument, [&] { session.interact(0, nullptr, urn); }));
     session.change_level(Level::embedded("foundry"), 0);
     for (int number = 0; number < 5; number++) {
         session.advance(0.1);
     }
-    EXPECT(throws(ErrorKind::StaleId, [&] { session.apply(0, "use", urn); }));
+    EXPECT(throws(ErrorKind::StaleId, [&] { session.interact(0, "use", urn); }));
     Session other = Session::alone(barrow);
     uint32_t replaced = other.handle();
     other = std::move(session);

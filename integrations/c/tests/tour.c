@@ -63,9 +63,9 @@ int main(void) {
         OK(tw_session_set_controls(session, PLAYER, &controls));
         if (number == 60) {
             OK(tw_session_find(session, "pedlar", &pedlar));
-            OK(tw_session_apply(session, PLAYER, "use", pedlar));
+            OK(tw_session_interact(session, PLAYER, "use", pedlar));
         } else if (number == 70) {
-            OK(tw_session_open_menu(session, PLAYER, &menu));
+            OK(tw_session_menu_of(session, PLAYER, &menu));
         } else if (number == 71 || number == 72) {
             OK(tw_session_choose(session, PLAYER, 0));
         } else if (number == 80) {
@@ -73,7 +73,7 @@ int main(void) {
         } else if (number == 140) {
             OK(tw_session_craft(session, PLAYER, "sword", 1));
         } else if (number == 240) {
-            OK(tw_session_perform_words(session, PLAYER, "equip sword"));
+            OK(tw_session_perform_text(session, PLAYER, "equip sword"));
         }
         tw_frame frame;
         OK(tw_session_advance(session, 1.0 / 60, &frame));
@@ -86,7 +86,7 @@ int main(void) {
     OK(tw_session_equipment(session, PLAYER, &worn));
     OK(tw_session_objectives(session, &objectives));
     EXPECT(menu != NULL);
-    printf("%s %ld %s, %s, %s\n", hash, (long)sum, menu->entries.items[0].prompt.label, worn.items[0].items.name, objectives.items[0].text);
+    printf("%s %ld %s, %s, %s\n", hash, (long)sum, menu->entries.items[0].prompt.label, worn.items[0].name, objectives.items[0].text);
     OK(tw_session_dispose(session));
     OK(tw_level_dispose(level));
     return 0;

@@ -48,9 +48,9 @@ int main() try {
         controls.interact = number % 50 == 49 && number > 400;
         session.set_controls(PLAYER, controls);
         if (number == 60) {
-            session.apply(PLAYER, "use", session.find("pedlar"));
+            session.interact(PLAYER, "use", session.find("pedlar"));
         } else if (number == 70) {
-            ware = session.open_menu(PLAYER).value_or(Menu{}).entries.at(0).prompt.label;
+            ware = session.menu_of(PLAYER).value_or(Menu{}).entries.at(0).prompt.label;
         } else if (number == 71 || number == 72) {
             session.choose(PLAYER, 0);
         } else if (number == 80) {
@@ -58,12 +58,12 @@ int main() try {
         } else if (number == 140) {
             session.craft(PLAYER, "sword", 1);
         } else if (number == 240) {
-            session.perform_words(PLAYER, "equip sword");
+            session.perform_text(PLAYER, "equip sword");
         }
         sum += sum_of(session.advance(1.0 / 60));
     }
     std::cout << session.hash() << ' ' << static_cast<long>(sum) << ' ' << ware << ", "
-              << session.equipment(PLAYER).at(0).items.name << ", " << session.objectives().at(0).text << '\n';
+              << session.equipment(PLAYER).at(0).name << ", " << session.objectives().at(0).text << '\n';
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
     return 1;

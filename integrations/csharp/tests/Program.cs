@@ -43,12 +43,12 @@ internal static class Program
             });
             switch (number)
             {
-                case 60: session.Apply(Player, "use", session.Find("pedlar")); break;
-                case 70: ware = session.OpenMenu(Player)?.Entries[0].Prompt.Label; break;
+                case 60: session.Interact(Player, "use", session.Find("pedlar")); break;
+                case 70: ware = session.MenuOf(Player)?.Entries[0].Prompt.Label; break;
                 case 71 or 72: session.Choose(Player, 0); break;
                 case 80: session.Perform(Player, Command.Close); break;
                 case 140: session.Craft(Player, "sword", 1); break;
-                case 240: session.PerformWords(Player, "equip sword"); break;
+                case 240: session.PerformText(Player, "equip sword"); break;
             }
             var frame = session.Advance(1.0 / 60);
             sum += frame.Appeared.Sum(it => it.Kind.Length + it.Name.Length + (double)it.Size.Z);
@@ -57,7 +57,7 @@ internal static class Program
             sum += frame.Events.Sum(it => it.Tick + it.Fields.Sum(field => field.Number));
             sum += frame.Players.Sum(it => it.Prompt.Length + (it.HasMenu && it.Id == Player ? 1 : 0));
         }
-        Console.WriteLine($"{session.Hash} {(long)sum} {ware}, {session.Equipment(Player)[0].Items.Name}, {session.Objectives()[0].Text}");
+        Console.WriteLine($"{session.Hash} {(long)sum} {ware}, {session.Equipment(Player)[0].Name}, {session.Objectives()[0].Text}");
     }
 
     private static T Throws<T>(Action call) where T : Exception
@@ -80,19 +80,19 @@ internal static class Program
         var barrow = Level.Embedded("barrow");
         var session = Session.Alone(barrow);
         var urn = session.Find("urn");
-        Expect(session.OpenMenu(0) == null, "no menu is open");
+        Expect(session.MenuOf(0) == null, "no menu is open");
         Throws<ArgumentException>(() => session.Choose(0, 3));
         Throws<ArgumentException>(() => session.Perform(0, (Command)99));
         Throws<ArgumentException>(() => session.Fact("\ud800"));
-        Throws<ArgumentException>(() => session.Apply(0, "use\0d", urn));
-        Throws<ArgumentNullException>(() => session.Apply(0, null!, urn));
+        Throws<ArgumentException>(() => session.Interact(0, "use\0d", urn));
+        Throws<ArgumentNullException>(() => session.Interact(0, null!, urn));
         Throws<ArgumentNullException>(() => Session.Alone(null!));
         Throws<ArgumentNullException>(() => Level.Load(null!));
         var file = new LevelFile { Path = "tür.toml", Bytes = Encoding.UTF8.GetBytes("name = 'Tür 🚪'") };
         using var next = Level.Load(file);
         Expect(next.Name == "Tür 🚪" && Level.Check(file).Length == 0, "text comes back as it went in");
         var naming = new LevelFile { Path = "a.toml", Bytes = Encoding.UTF8.GetBytes("include = ['tür.toml', 'b.toml']") };
-        Expect(string.Join(" ", Level.FilesNamed(naming)) == "tür.toml b.toml", "a list of texts comes back");
+        Expect(string.Join(" ", Level.Dependencies(naming)) == "tür.toml b.toml", "a list of texts comes back");
         session.ChangeLevel(next, 0);
         var first = session.Advance(0.1).Events.ToArray();
         string Described() => string.Join(" ", first.SelectMany(it => it.Fields));
@@ -103,7 +103,7 @@ internal static class Program
             session.Advance(0.1);
         }
         Expect(described.Contains("coin") && Described() == described, "an event can be kept");
-        Expect(Throws<TickwireException>(() => session.Apply(0, "use", urn)).Kind == ErrorKind.StaleId, "the urn has gone");
+        Expect(Throws<TickwireException>(() => session.Interact(0, "use", urn)).Kind == ErrorKind.StaleId, "the urn has gone");
         var kept = session.Advance(0.1);
         session.Dispose();
         session.Dispose();

@@ -94,7 +94,7 @@ func test_a_late_view_catches_up_and_a_scene_is_animated_by_phase() -> void:
 	root.add_child(view)
 	var id: int = game.session.find("door")
 	expect(view.node_of(id).position, Vector3(1, 0, -2))
-	game.apply("use", id)
+	game.interact("use", id)
 	_run(game, 3)
 	expect(view.node_of(id).get_child(0).assigned_animation, "opening")
 	game.session.change_level(_level("name = 'next'"), 0)
@@ -156,13 +156,13 @@ func test_the_panels_buy_and_craft() -> void:
 	game.play_alone(_level(SHOP))
 	_run(game, 10)
 	expect_in("[E] ", _words(hud.get_node("Prompt")))
-	game.apply("use", game.player.target)
+	game.interact("use", game.player.target)
 	_run(game, 3)
 	_press(hud.get_node("Dialogue"), "iron")
 	_run(game, 3)
 	expect_in("1 coin|1 [b]iron[/b]", _words(hud.get_node("Inventory")))
 	_press(hud.get_node("Dialogue"), "Close")
-	game.apply("use", game.session.find("anvil"))
+	game.interact("use", game.session.find("anvil"))
 	_run(game, 3)
 	_press(hud.get_node("Crafting"), "Craft")
 	_run(game, 3)
@@ -194,7 +194,7 @@ func test_a_misuse_is_an_error_that_names_its_cause() -> void:
 	_run(game, 2)
 	var misuses: Dictionary[String, Callable] = {
 		"jump": game.perform.bind("jmup"),
-		"`prop`: -1": game.apply.bind("use", -1),
+		"`prop`: -1": game.interact.bind("use", -1),
 		"999": game.session.contents.bind(999),
 		"`level`: it is null": game.session.change_level.bind(null, 0),
 	}
@@ -214,7 +214,7 @@ func test_a_handler_can_leave_and_a_replay_keeps_the_one_before() -> void:
 		game.perform("cancel")
 		_run(game, 6)
 		expect(game.stage, "left")
-		expect(TickwireSession.verify(FileAccess.get_file_as_bytes(path)).is_good)
+		expect(TickwireSession.verify(FileAccess.get_file_as_bytes(path)).is_ok)
 
 
 func _leave_after_five(event: TickwireWorldEvent, game: TickwireMatch) -> void:

@@ -106,7 +106,7 @@ export class RoomMap {
     pen.lineTo(1.5 * radius * Math.cos(facing), 1.5 * radius * Math.sin(facing));
     pen.fill();
     pen.fillStyle = "#7ddc8a";
-    pen.fillRect(-0.4, radius + 0.2, (0.8 * look.health) / look.fullHealth, 0.08);
+    pen.fillRect(-0.4, radius + 0.2, (0.8 * look.health) / look.maxHealth, 0.08);
   }
 
   /** @param {Sprite} sprite */

@@ -77,10 +77,10 @@ export class Panels {
    * @returns {Row[]}
    */
   #choices({ hasMenu, hasDialogue }) {
-    const menu = hasMenu ? this.#session.openMenu(this.#player) : null;
-    const line = hasDialogue ? this.#session.openDialogue(this.#player) : null;
+    const menu = hasMenu ? this.#session.menuOf(this.#player) : null;
+    const line = hasDialogue ? this.#session.dialogueOf(this.#player) : null;
     const entries = menu?.entries.map(({ prompt: { label, reason, isEnabled }, price }) => ({
-      text: [menu.currency ? `${label} for ${price} ${menu.currency}` : label, reason].filter(Boolean).join(": "),
+      text: [menu.currency ? `${label} for ${price} ${menu.currencyName}` : label, reason].filter(Boolean).join(": "),
       isEnabled,
     }));
     const rows = (entries ?? line?.replies ?? []).map(({ text, isEnabled }, index) => ({
@@ -119,7 +119,7 @@ export class Panels {
       if (name === "emitted") this.#log.push({ text: `${field("name")}: ${field("values") ?? ""}` });
       if (name === "items_gained" && subject === own.actor) {
         const stack = this.#session.inventory(own.id).find(({ items }) => items.item === field("item"));
-        this.#log.push({ text: `You get ${field("count")} ${stack?.items.name ?? field("item")}.` });
+        this.#log.push({ text: `You get ${field("count")} ${stack?.name ?? field("item")}.` });
       }
       if (name === "joined" && subject !== own.actor) this.#log.push({ text: "Someone joins the party." });
       if (name === "goal_reached") this.#log.push({ text: "You have won." });

@@ -8,12 +8,12 @@ const barrow = Level.embedded("barrow");
 const session = Session.alone(barrow);
 const urn = session.find("urn");
 
-assert.equal(session.openMenu(0), null);
+assert.equal(session.menuOf(0), null);
 for (const index of [3, -1, 0.5, 2 ** 32]) fails("badArgument", () => session.choose(0, index));
-for (const verb of ["\ud800", "use\0d", "dance"]) fails("badArgument", () => session.apply(0, verb, urn));
+for (const verb of ["\ud800", "use\0d", "dance"]) fails("badArgument", () => session.interact(0, verb, urn));
 fails("badArgument", () => session.advance(NaN));
 for (const call of [
-  () => session.apply(0, null, urn),
+  () => session.interact(0, null, urn),
   () => session.advance(),
   () => session.perform(0, "fly"),
   () => session.setControls(0, { movex: 1 }),
@@ -30,10 +30,10 @@ const large = file("tür.toml", `name = 'Tür 🚪'\n${"# padding\n".repeat(1e6)
 const next = Level.load([large]);
 assert.equal(next.name, "Tür 🚪");
 assert.equal(Level.check([file("a.toml", "include = 'gone.toml'")])[0].line, 1);
-assert.deepEqual(Level.filesNamed(file("a.toml", "include = ['b.toml', 'c.toml']")), ["b.toml", "c.toml"]);
+assert.deepEqual(Level.dependencies(file("a.toml", "include = ['b.toml', 'c.toml']")), ["b.toml", "c.toml"]);
 session.changeLevel(next, 0);
 for (let number = 0; number < 5; number++) session.advance(0.1);
-fails("staleId", () => session.apply(0, "use", urn));
+fails("staleId", () => session.interact(0, "use", urn));
 session.dispose();
 session[Symbol.dispose]();
 fails("disposed", () => session.advance(0.1));

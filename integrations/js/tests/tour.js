@@ -14,12 +14,12 @@ for (let number = 0; number < 900; number++) {
     moveY: number < 50 ? 0.5 : number >= 250 && number < 283 ? -1 : 0,
     interact: number % 50 === 49 && number > 400,
   });
-  if (number === 60) session.apply(PLAYER, "use", session.find("pedlar"));
-  if (number === 70) ware = session.openMenu(PLAYER).entries[0].prompt.label;
+  if (number === 60) session.interact(PLAYER, "use", session.find("pedlar"));
+  if (number === 70) ware = session.menuOf(PLAYER).entries[0].prompt.label;
   if (number === 71 || number === 72) session.choose(PLAYER, 0);
   if (number === 80) session.perform(PLAYER, "close");
   if (number === 140) session.craft(PLAYER, "sword", 1);
-  if (number === 240) session.performWords(PLAYER, "equip sword");
+  if (number === 240) session.performText(PLAYER, "equip sword");
   const frame = session.advance(1 / 60);
   sum += total(frame.appeared, (it) => it.kind.length + it.name.length + it.size.z);
   sum += total(frame.looks, (it) => it.health + it.isEnabled);
@@ -27,4 +27,4 @@ for (let number = 0; number < 900; number++) {
   sum += total(frame.events, (it) => it.tick + total(it.fields, (field) => field.number));
   sum += total(frame.players, (it) => it.prompt.length + (it.hasMenu && it.id === PLAYER));
 }
-console.log(`${session.hash} ${Math.trunc(sum)} ${ware}, ${session.equipment(PLAYER)[0].items.name}, ${session.objectives()[0].text}`);
+console.log(`${session.hash} ${Math.trunc(sum)} ${ware}, ${session.equipment(PLAYER)[0].name}, ${session.objectives()[0].text}`);

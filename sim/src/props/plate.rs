@@ -31,6 +31,7 @@ pub struct PlateDef {
     /// The bodies, or templates of them, that press it. With none, any body or actor does.
     pub only: Vec<Ref<PropId>>,
     /// Who presses it. With none, all do.
+    #[serde(deserialize_with = "pressers")]
     pub pressed_by: Vec<Presser>,
     /// The least that those must weigh together, in kilograms.
     pub weight: Fx,
@@ -52,6 +53,14 @@ pub enum Presser {
     Enemies,
     /// Bodies.
     Bodies,
+}
+
+/// Their order is no part of a level's meaning, and naming all is the default.
+fn pressers<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Vec<Presser>, D::Error> {
+    const ALL: [Presser; 3] = [Presser::Players, Presser::Enemies, Presser::Bodies];
+    let written = Vec::<Presser>::deserialize(written)?;
+    let named: Vec<Presser> = ALL.into_iter().filter(|it| written.contains(it)).collect();
+    Ok(if named == ALL { Vec::new() } else { named })
 }
 
 fn weight_of(view: &View, thing: Thing) -> Fx {

@@ -101,7 +101,8 @@ impl Coder<'_> {
             Form::Index(of, index) => {
                 let (_, item) = self.list(of);
                 self.typed(index, "number");
-                self.operate(Call::Item, 2, span);
+                let can_be_nil = self.types.sort(item).is_thing();
+                self.operate(if can_be_nil { Call::ItemOrNil } else { Call::Item }, 2, span);
                 item
             }
             Form::Call(function, arguments) => self.function_call(function, arguments, span),

@@ -76,8 +76,8 @@ pub(super) const LIBRARY: &[Entry] = library![
     Y "thing.y -> number" "How far north it is.",
     Z "thing.z -> number" "How high its underside is.",
     Health "thing.health -> number" "The health that it has left.",
-    FullHealth "thing.full_health -> number" "Its health when unhurt.",
-    Hurt "thing:hurt(amount: number)" "Deals it damage.",
+    MaxHealth "thing.max_health -> number" "Its health when unhurt.",
+    Hurt "thing:hurt(amount: number, by?: thing)" "Deals it damage, to the nearest whole number.",
     Heal "thing:heal(amount: number)" "Restores its health.",
 
     Seat "actor.seat -> number" "A player's seat, or -1.",
@@ -109,10 +109,14 @@ pub(super) const LIBRARY: &[Entry] = library![
 pub(super) const SPECIAL: [&str; 5] = ["facts", "ipairs", "table.insert", "table.remove", "wait"];
 
 /// Lua's own names that are not here, with what to write instead.
-pub(super) const MISSING: [(&str, &str); 8] = [
+pub(super) const MISSING: [(&str, &str); 12] = [
     ("print tostring string error assert", "use `emit`, whose events `tickwire run --events` prints"),
     ("pairs next", "use `ipairs`"),
     ("math.random math.randomseed", "use `random`, whose rolls every peer agrees on"),
+    ("math.sin math.cos math.tan math.atan math.pi math.rad", "keep the offsets that you need in a list"),
+    ("math.exp math.log math.pow math.fmod", "use `*`, `%` or `math.sqrt`"),
+    ("table.sort table.move", "a list has `table.insert`, `table.remove` and `list[index] = item`"),
+    ("table.concat table.unpack table.pack", "give each item by its index"),
     ("math.huge math.maxinteger", "write a number, up to 2147483647"),
     ("require dofile load loadfile", "list the file under `scripts`; a function that is not `local` serves every file"),
     ("coroutine", "use `wait`"),

@@ -122,10 +122,13 @@ pub(crate) fn compile(rules: &Rules, schema: &LevelSchema, level: &Value, script
     let mut coder = Coder::new(&definitions, &mut problems);
     let mut handlers = coder.handlers(&files);
     handlers.extend(scripted.goal.map(|(goal, span)| coder.goal(goal, span)));
-    let mut names = coder.check_names(&Vocabulary::of(rules, schema, level));
+    let vocabulary = Vocabulary::of(rules, schema, level);
+    let mut names = coder.check_names(&vocabulary);
     for reason in scripted.reasons {
         names.add(reason, "word");
     }
+    coder.check_phases(&vocabulary);
+    coder.check_spellings(&names);
     coder.check_own_facts();
     let mentions = coder.mentions(&handlers);
     let lines = lines_of(scripted, &handlers);

@@ -115,6 +115,33 @@ impl Coder<'_> {
         names
     }
 
+    /// Refuses a question about a phase that none of the props which it could be about has.
+    pub(super) fn check_phases(&mut self, vocabulary: &Vocabulary) {
+        let asked: Vec<_> = self.uses.iter().filter(|it| it.call == Call::Is).map(|it| it.arguments.clone()).collect();
+        for arguments in asked {
+            let (props, phases) = (self.literals(arguments[0]), self.literals(arguments[1]));
+            let [phase] = &phases[..] else { continue };
+            let fault = |prop: &Word| vocabulary.lacks_phase(&Id::from(&*prop.text), &Id::from(&*phase.text));
+            if let Some([first, ..]) = props.iter().map(fault).collect::<Option<Vec<_>>>().as_deref() {
+                self.problems.error(phase.span, first);
+            }
+        }
+    }
+
+    /// Refuses to emit a text that would come out in another spelling.
+    pub(super) fn check_spellings(&mut self, names: &Names) {
+        let emitted = self.uses.iter().filter(|it| it.call == Call::Emit).flat_map(|it| it.arguments.iter().skip(1));
+        for kind in emitted.copied().collect::<Vec<_>>() {
+            for word in self.literals(kind) {
+                let shown = names.0.get(&Id::from(&*word.text)).and_then(|name| name.text.as_deref());
+                if let Some(shown) = shown.filter(|&shown| shown != word.text) {
+                    let message = format!("text ignores case, so this would be emitted as {shown:?}; spell them alike");
+                    self.problems.error(word.span, message);
+                }
+            }
+        }
+    }
+
     /// Warns of a thing's own fact that is read and never set.
     pub(super) fn check_own_facts(&mut self) {
         let [read, set] = [Call::OwnFact, Call::SetOwnFact].map(|call| {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use tickwire_sim::internal::did_you_mean;
 use tickwire_sim::{Id, PropState, Rules, Shape, Value};
 
+use crate::collect::CollectOrdered;
 use crate::files::schema::{LevelSchema, id_at, key_named, list_at};
 
 pub(super) struct Vocabulary {
@@ -12,6 +13,9 @@ pub(super) struct Vocabulary {
     ids: BTreeMap<&'static str, Vec<Id>>,
     /// The commands that the game's own code takes.
     commands: Vec<&'static str>,
+    /// Each prop's kind, and each kind's phases.
+    kinds: BTreeMap<Id, &'static str>,
+    phases: BTreeMap<&'static str, Vec<&'static str>>,
 }
 
 impl Vocabulary {
@@ -43,7 +47,13 @@ impl Vocabulary {
             list.sort();
             list.dedup();
         }
-        Self { ids, commands: rules.commands().collect() }
+        let kind_of = |prop| Some((id_at(prop, "id")?, schema.kind_of(prop)?.0));
+        Self {
+            ids,
+            commands: rules.commands().collect(),
+            kinds: list_at(level, "prop").iter().filter_map(kind_of).collect_map(),
+            phases: rules.kinds().map(|kind| (kind, rules.phases(Some(kind)).collect())).collect_map(),
+        }
     }
 
     pub(super) fn ids(&self, noun: &str) -> Option<&[Id]> {
@@ -52,6 +62,14 @@ impl Vocabulary {
 
     fn has(&self, noun: &str, id: &Id) -> bool {
         self.ids(noun).is_none_or(|ids| ids.binary_search(id).is_ok())
+    }
+
+    /// Why a prop is never in a phase that other kinds have, if it is not.
+    pub(super) fn lacks_phase(&self, prop: &Id, phase: &Id) -> Option<String> {
+        let kind = self.kinds.get(prop).filter(|_| self.has("phase", phase) && !self.has("state", phase))?;
+        let phases = self.phases.get(kind).filter(|phases| !phases.contains(&&**phase))?;
+        let known = self.ids("state")?.iter().map(|state| &**state).chain(phases.iter().copied());
+        Some(format!("a {kind} is never `{phase}`{}", did_you_mean(phase, known)))
     }
 
     /// What is wrong with an id as one of a noun, if anything.

@@ -172,3 +172,12 @@ fn a_drop_that_is_a_mistake_only_for_one_who_has_left_the_key_behind() {
     assert!(softlock.line.starts_with("p0 goto 5") && !softlock.script.contains("hook"), "{softlock:?}");
     assert_eq!(outcome.unfinished, None);
 }
+
+#[test]
+fn a_handler_that_fails_on_the_way_is_named() {
+    let lua = "on.use('hook', function(p) p:give('coin', 0.5) signal('door', 'unlock') end)";
+    let level = scripted(&[&door("locked = true"), KEY], "", lua);
+    let outcome = solve(&level, 1);
+    assert_eq!(outcome.verdict, Verdict::Unknown);
+    assert!(format!("{outcome:?}").contains("the handler failed at q.lua:1: a whole number is needed"), "{outcome:?}");
+}

@@ -94,6 +94,9 @@ impl<'a> Run<'a> {
                         self.traces.doubt = Some(format!("p{seat} died of wounds that might have been avoided"));
                     }
                 }
+                Happening::ScriptFailed { ref at, reason, .. } => {
+                    self.traces.doubt = Some(format!("the handler failed at {at}: {reason}"));
+                }
                 _ => {}
             }
         }

@@ -123,7 +123,7 @@ fn note_code(all: &mut Dependencies, content: &Content, handler: &Handler, entry
             };
             match change {
                 Ok(change) => {
-                    entry.writes.push(Write { var, change, is_delayed: waits || count > 2 });
+                    entry.writes.push(Write { var, change, is_delayed: waits || (count > 2 && call != Call::Hurt) });
                     entry.by_chance.extend(may_follow_roll(&handler.code[..at], argument_at(argument)).then_some(var));
                 }
                 Err(read) => entry.reads.push(read),

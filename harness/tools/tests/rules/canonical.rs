@@ -292,3 +292,13 @@ fn a_type_that_cannot_read_what_it_writes_is_refused_when_the_level_is_compiled(
     let problem = game().section::<Lopsided>().build().unwrap().compile_value(&level).unwrap_err().to_string();
     assert!(problem.contains("do not read back what they write, at lopsided.written"), "{problem}");
 }
+
+#[test]
+fn who_presses_a_plate_is_a_set_and_all_of_them_is_the_default() {
+    let hash = |who: &str| {
+        compile(&Rules::standard(), &format!("prop = [{{ kind = 'plate', at = [0, 0], pressed_by = [{who}] }}]")).hash()
+    };
+    assert_eq!(hash("'bodies', 'players', 'enemies'"), hash(""));
+    assert_eq!(hash("'bodies', 'players', 'bodies'"), hash("'players', 'bodies'"));
+    assert_ne!(hash("'players', 'bodies'"), hash(""));
+}

@@ -56,14 +56,14 @@ fn a_walk_is_drawn_evenly_at_any_frame_rate() {
 fn a_player_trades_equips_and_talks() {
     let mut session = shop();
     let [shop, guard] = ["shop", "guard"].map(|key| session.find(key).unwrap());
-    session.apply(0, "use", shop).unwrap();
+    session.interact(0, "use", shop).unwrap();
     run(&mut session, 2);
-    let Menu { prop, currency, entries, .. } = session.open_menu(0).unwrap().unwrap();
+    let Menu { prop, currency, entries, .. } = session.menu_of(0).unwrap().unwrap();
     assert_eq!(
         (prop, &*currency, entries[0].stock, entries[0].price, session.price_of(shop, "key")),
         (shop, "coin", 1, 2, Ok(1))
     );
-    assert_eq!(session.contents(shop).unwrap()[0].items.name, "Woodsman axe");
+    assert_eq!(session.contents(shop).unwrap()[0].name, "Woodsman axe");
     session.choose(0, 0).unwrap();
     session.perform(0, Command::Close).unwrap();
     let traded = run(&mut session, 3).events.into_iter().find(|event| event.name == "traded").unwrap();
@@ -75,11 +75,11 @@ fn a_player_trades_equips_and_talks() {
     let axe = session.inventory(0).unwrap().into_iter().find(|stack| stack.can_equip).unwrap();
     assert!(session.objectives().unwrap()[0].is_done);
     session.equip(0, axe.slot).unwrap();
-    session.apply(0, &session.prompts(0, guard).unwrap()[0].verb, guard).unwrap();
+    session.interact(0, &session.prompts(0, guard).unwrap()[0].verb, guard).unwrap();
     assert!(run(&mut session, 3).players[0].has_dialogue);
     assert_eq!(session.equipment(0).unwrap()[0].place, "hand");
     assert_eq!(
-        Vec::from_iter(session.open_dialogue(0).unwrap().unwrap().replies.iter().map(|it| it.is_enabled)),
+        Vec::from_iter(session.dialogue_of(0).unwrap().unwrap().replies.iter().map(|it| it.is_enabled)),
         [false, true]
     );
     session.choose(0, 1).unwrap();
@@ -99,17 +99,17 @@ fn a_bad_call_is_an_error_and_changes_nothing() {
     let door = session.find("door").unwrap();
     let tilted = Controls { has_facing: true, pitch_degrees: f32::INFINITY, ..Controls::default() };
     for result in [
-        session.apply(0, "dance", door),
-        session.apply(0, "use", own),
-        session.apply(0, "use", 0),
-        session.apply(1, "use", door),
-        session.apply_to_slot(0, "loot", door, 70_000, 0),
+        session.interact(0, "dance", door),
+        session.interact(0, "use", own),
+        session.interact(0, "use", 0),
+        session.interact(1, "use", door),
+        session.interact_with_slot(0, "loot", door, 70_000, 0),
         session.choose(0, 0),
         session.equip(0, 5),
         session.give(0, door, 0, 1),
         session.craft(0, "cake", 1),
-        session.perform_words(0, "use dor"),
-        session.perform_words(0, "move 1 0"),
+        session.perform_text(0, "use dor"),
+        session.perform_text(0, "move 1 0"),
         session.set_controls(0, &tilted),
         session.set_controls(0, &Controls { game: 1 << 48, ..Controls::default() }),
         session.advance(-1.0).map(drop),
@@ -135,20 +135,20 @@ fn on_another_level_everything_has_a_new_id() {
     assert_eq!((&changed.gone, changed.appeared.len()), (&old, 2));
     assert!(changed.appeared.iter().all(|it| !old.contains(&it.id)));
     assert!(changed.notices.iter().any(|it| it.kind == NoticeKind::NewWorld));
-    assert_eq!(kind(session.apply(0, "use", old[1])), ErrorKind::StaleId);
+    assert_eq!(kind(session.interact(0, "use", old[1])), ErrorKind::StaleId);
 }
 
 #[test]
 fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
     let (mut session, rules) = (shop(), Rules::standard());
     session.start_recording().unwrap();
-    session.perform_words(0, "buy shop axe").unwrap();
+    session.perform_text(0, "buy shop axe").unwrap();
     session.set_controls(0, &Controls { move_x: -1.0, ..Controls::default() }).unwrap();
     session.stop_at(100).unwrap();
     let played = run(&mut session, 110);
     let bytes = session.finish_recording().unwrap();
     assert_eq!((Ok(Session::verify(&rules, &bytes).hash), Session::last_tick_of(&bytes)), (session.hash(), Ok(100)));
-    assert!(!Session::verify(&rules, b"junk").is_good && kind(Session::replay(&rules, b"junk")) == ErrorKind::BadFile);
+    assert!(!Session::verify(&rules, b"junk").is_ok && kind(Session::replay(&rules, b"junk")) == ErrorKind::BadFile);
 
     let mut replay = Session::replay(&rules, &bytes).unwrap();
     let watched = run(&mut replay, 110);
@@ -181,7 +181,7 @@ fn a_players_target_is_never_something_that_has_gone() {
         Session::alone(&level("item = [{ id = 'coin' }]\nplayer.items.coin = 1"), &Options::default()).unwrap();
     session.drop_items(0, 0, 0).unwrap();
     let pile = run(&mut session, 13).players[0].target;
-    session.apply(0, "loot", pile).unwrap();
+    session.interact(0, "loot", pile).unwrap();
     let frame = session.advance(FRAME).unwrap();
     assert_eq!((&frame.gone[..], frame.players[0].target), (&[pile][..], 0));
 }
@@ -192,11 +192,11 @@ fn a_refusal_has_its_sentence_and_a_sign_its_words() {
         { id = 'urn', kind = 'plain', at = [0, 1], if = [{ fact = 'lit' }], reason = 'It is too dark.' }]";
     let mut session = Session::alone(&level(props), &Options::default()).unwrap();
     for words in ["use urn", "use sign"] {
-        session.perform_words(0, words).unwrap();
+        session.perform_text(0, words).unwrap();
     }
     let refused = run(&mut session, 3).events.into_iter().find(|event| event.name == "refused").unwrap();
     assert_eq!(refused.fields.last().map(|it| [&*it.name, &it.text]), Some(["reason", "It is too dark."]));
-    assert_eq!(session.open_menu(0).unwrap().unwrap().text, "Keep out");
+    assert_eq!(session.menu_of(0).unwrap().unwrap().text, "Keep out");
 }
 
 #[test]
@@ -210,4 +210,77 @@ fn a_trigger_is_raised_if_the_level_has_it_and_is_otherwise_an_error() {
     session.trigger("horn").unwrap();
     run(&mut session, 5);
     assert_eq!((session.fact("rung"), session.fact("blown")), (Ok(1), Ok(1)));
+}
+
+fn lever(name: &str) -> Level {
+    level(&format!(
+        "name = '{name}'\ncampaign.forget = true\nprop = [{{ id = '{name}', kind = 'switch', at = [1, 0] }}]"
+    ))
+}
+
+#[test]
+fn a_level_can_be_changed_on_the_frame_that_it_begins() {
+    let mut session = Session::alone(&lever("a"), &Options::default()).unwrap();
+    for name in ["b", "c", "d"] {
+        session.change_level(&lever(name), 0).unwrap();
+        assert!((0..30).any(|_| run(&mut session, 1).appeared.iter().any(|thing| thing.key == name)), "{name}");
+    }
+}
+
+#[test]
+fn a_level_that_begins_again_is_all_new_and_a_seek_into_another_level_names_that_ones_things() {
+    let mut session = Session::alone(&lever("a"), &Options::default()).unwrap();
+    session.start_recording().unwrap();
+    let mut live = run(&mut session, 20);
+    for name in ["a", "x"] {
+        session.change_level(&lever(name), 0).unwrap();
+        live = join(live, run(&mut session, 20));
+    }
+    session.perform_text(0, "use x").unwrap();
+    let used = run(&mut session, 20).events.into_iter().find(|event| event.name == "succeeded").unwrap();
+    let fields = Vec::from_iter(used.fields.iter().map(|it| format!("{}={}", it.name, it.text)));
+    assert_eq!(fields, ["actor=", "command=verb", "command.target=x", "command.verb=use"]);
+
+    let replay = session.finish_recording().unwrap();
+    let open = || Session::replay(&Rules::standard(), &replay).unwrap();
+    for frame in [live, run(&mut open(), 100)] {
+        let worlds = frame.notices.iter().filter(|notice| notice.kind == NoticeKind::NewWorld).count();
+        assert_eq!((worlds, frame.appeared.len(), frame.gone.len()), (3, 6, 4));
+    }
+    let mut viewer = open();
+    run(&mut viewer, 1);
+    viewer.seek(used.tick - 1).unwrap();
+    let (x, frame) = (viewer.find("x").unwrap(), run(&mut viewer, 2));
+    assert!(frame.gone.len() == 2 && frame.appeared.iter().any(|thing| thing.id == x));
+    assert!(frame.events.iter().any(|event| event.name == "activated" && event.subject == x));
+}
+
+#[test]
+fn a_save_from_another_level_says_so() {
+    let saved_game = Session::alone(&lever("a"), &Options::default()).unwrap().save().unwrap();
+    let mut session = Session::alone(&lever("b"), &Options { saved_game, ..Options::default() }).unwrap();
+    assert!(run(&mut session, 1).notices.iter().any(|it| it.kind == NoticeKind::SavedElsewhere && it.text == "a"));
+}
+
+#[test]
+fn a_choice_is_of_the_entry_that_was_seen_though_the_list_changes_before_it_runs() {
+    let text = "player.items.coin = 9\nitem = [{ id = 'coin' }, { id = 'flask' }, { id = 'herb' }]
+        recipe = [{ id = 'r', inputs = [{ alternatives = ['herb', 'coin'], consumed = false }], outputs = [{ item = 'flask', chance = 0.25 }] }]
+        prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = { flask = 1, herb = 1 } }]";
+    let mut session = Session::alone(&level(text), &playing(&[0, 1])).unwrap();
+    [0, 1].into_iter().for_each(|player| session.perform_text(player, "use shop").unwrap());
+    run(&mut session, 3);
+    assert_eq!(session.menu_of(1).unwrap().unwrap().entries[0].item, "flask");
+    session.choose(0, 0).unwrap();
+    // A player has one command a tick, so the choice waits behind this.
+    session.select(1, 0).unwrap();
+    session.choose(1, 0).unwrap();
+    run(&mut session, 5);
+    let held = |player| Vec::from_iter(session.inventory(player).unwrap().into_iter().map(|it| (it.item, it.count)));
+    assert_eq!((held(0).len(), held(1)), (2, vec![("coin".into(), 9)]));
+    let Recipe { inputs, outputs, .. } = session.recipes(0).unwrap().remove(0);
+    assert_eq!(
+        (&inputs[0].alternatives[..], inputs[0].is_consumed, outputs[0].chance),
+        (&["coin".into()][..], false, 0.25)
+    );
 }

@@ -55,7 +55,7 @@ fn rooms_have_their_walls_and_slopes() {
 
 #[test]
 fn a_file_says_which_others_it_needs() {
-    let named = |text| Level::files_named(&file("a.toml", text));
+    let named = |text| Level::dependencies(&file("a.toml", text));
     assert_eq!(named("Include = 'parts\\b.toml'\nscripts = ['a.lua', 'b.lua']"), ["parts/b.toml", "a.lua", "b.lua"]);
     assert!(named("on.start(function() end)").is_empty());
 }

@@ -62,7 +62,7 @@ fn an_event_keeps_its_id_until_it_is_confirmed_or_cancelled() {
     let mut game = Match::new(&Rules::standard(), text);
     game.run(120);
     for player in [1, 0] {
-        game.peers[player].perform_words(player as u64, "use gem").unwrap();
+        game.peers[player].perform_text(player as u64, "use gem").unwrap();
         game.run(3);
     }
     game.run(60);

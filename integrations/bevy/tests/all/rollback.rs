@@ -45,7 +45,7 @@ fn sync_test() -> App {
 fn press(app: &mut App, player: u64, times: u32) {
     let button = game(app).find("button").unwrap();
     for _ in 0..times {
-        game(app).apply(player, "use", button).unwrap();
+        game(app).interact(player, "use", button).unwrap();
     }
 }
 

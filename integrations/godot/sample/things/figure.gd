@@ -16,7 +16,7 @@ func tickwire_appeared(thing: TickwireThing) -> void:
 
 
 func tickwire_look(look: TickwireLook) -> void:
-	_health.text = str(look.health) if look.health in range(1, look.full_health) else ""
+	_health.text = str(look.health) if look.health in range(1, look.max_health) else ""
 	_body.rotation.x = PI / 2 if look.state == "dead" else 0.0
 	_body.scale.y = 0.65 if look.phase == "crouching" else 1.0
 

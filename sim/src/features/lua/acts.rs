@@ -73,8 +73,12 @@ fn signal(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<(), Fault> {
         None => Action::Actuate,
     };
     let delay = if args.get(2) == Val::Nil { 0 } else { args.ticks(2, ctx.content.tick_rate())? };
-    let signal = Signal { amount: args.optional(3, Args::count)?, ..Signal::unwired(args.prop(0)?, action, ctx.by) };
+    let signal = Signal { amount: args.optional(3, Args::amount)?, ..Signal::unwired(args.prop(0)?, action, ctx.by) };
+    // A wire fires and a switch flips only once in a chain, and every call that a script makes must count.
+    let own = ctx.chain;
+    ctx.chain = ctx.new_chain();
     send_message(ctx, Message::Signal(signal), delay);
+    ctx.chain = own;
     Ok(())
 }
 
@@ -111,10 +115,10 @@ fn spawn_enemy(ctx: &mut Ctx<'_>, args: Args<'_>) -> Result<Val, Fault> {
     Ok(Val::actor(ctx.spawn_enemy(enemy, room, at, build)))
 }
 
-fn hurt(ctx: &mut Ctx<'_>, target: Thing, amount: u32) {
+fn hurt(ctx: &mut Ctx<'_>, target: Thing, amount: u32, by: Option<Thing>) {
     match target {
         Thing::Actor(ActorId::Player(player)) if !exists(ctx, target) => owe_damage(ctx, player, amount),
-        _ => _ = ctx.damage(Damage::new(None, target, amount, Damage::SIGNAL)),
+        _ => _ = ctx.damage(Damage::new(by, target, amount, Damage::SIGNAL)),
     }
 }
 
@@ -177,8 +181,8 @@ pub(super) fn act(ctx: &mut Ctx<'_>, call: Call, args: Args<'_>, handler: u16, s
             Thing::Actor(actor) if ctx.is_dead(actor) => {}
             Thing::Actor(actor) => _ = ctx.remove_actor(actor),
         },
-        Call::Hurt => hurt(ctx, args.thing(0)?, args.count(1)?),
-        Call::Heal => heal(ctx, args.thing(0)?, args.count(1)?),
+        Call::Hurt => hurt(ctx, args.thing(0)?, args.amount(1)?, args.optional(2, Args::thing)?),
+        Call::Heal => heal(ctx, args.thing(0)?, args.amount(1)?),
         _ => return on_actor(ctx, call, args, steps),
     }
     Ok(Val::Nil)

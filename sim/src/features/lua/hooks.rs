@@ -6,14 +6,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::gates::answer;
-use super::machine::Machine;
 use super::queries::kind_of;
-use super::running::{park, report_failure, start, start_all};
+use super::running::{is_starting, start, start_all, start_later};
 use super::values::{Val, ticks_in};
 use super::{Occasion, Program};
 use crate::features::scripts::is_timer_running;
 use crate::kernel::content::Content;
-use crate::kernel::data::{ActorId, PropId, Tag};
+use crate::kernel::data::{ActorId, PlayerId, PropId, Tag};
 use crate::kernel::messages::{Cause, Happening, Hook, Request};
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, Listeners, View};
@@ -69,9 +68,7 @@ fn begin(ctx: &mut Ctx<'_>) {
     let is_new = ctx.get::<Passed>(Milestone::Start).is_none();
     for handler in program.answering(Occasion::Start, None).filter(|_| is_new) {
         ctx.set(Milestone::Start, Passed);
-        if let Err(fault) = park(ctx, program, &mut Machine::new(program, handler, &[]), 0) {
-            report_failure(ctx, handler, None, fault as u32);
-        }
+        start_later(ctx, program, handler, &[]);
     }
     for handler in 0..program.digests.len() as u16 {
         keep_repeating(ctx, program, handler);
@@ -103,14 +100,14 @@ fn answers_hook(content: &Content, hook: Hook) -> bool {
     }
 }
 
-fn run_hook(ctx: &mut Ctx<'_>, hook: Hook) -> usize {
+fn run_hook(ctx: &mut Ctx<'_>, hook: Hook, copy: Option<PropId>) -> usize {
     if !ctx.content.is_scripted {
         return 0;
     }
     let program: &Program = ctx.content.section();
     let (on, name) = occasion_of(ctx.content, hook);
     let about = match hook {
-        Hook::Changed(prop) | Hook::Activated(prop) => Val::Prop(prop),
+        Hook::Changed(prop) | Hook::Activated(prop) => Val::Prop(copy.unwrap_or(prop)),
         _ => name.map_or(Val::Nil, Val::Text),
     };
     let mut has_room = true;
@@ -148,6 +145,17 @@ fn start_both(ctx: &mut Ctx<'_>, on: Occasion, name: impl FnOnce(&View) -> Optio
     }
 }
 
+/// The first players' handlers wait behind those for the start, so that they find the level as later players do.
+fn joined(ctx: &mut Ctx<'_>, player: PlayerId, was_present: bool) {
+    let program: &Program = ctx.content.section();
+    for handler in program.answering(Occasion::Join, None).filter(|_| !was_present) {
+        let begin = if is_starting(ctx, program) { start_later } else { start };
+        if !begin(ctx, program, handler, &[Val::Actor(player.into())]) {
+            return;
+        }
+    }
+}
+
 pub(super) fn listen(on: &mut Listeners) {
     on.started.push(begin);
     on.answers_hook.push(answers_hook);
@@ -173,10 +181,6 @@ pub(super) fn listen(on: &mut Listeners) {
         let name = Tag::new(&ctx.content.item(item).id);
         start_all(ctx, Occasion::Consume, Some(name), &[Val::Actor(actor), Val::Text(name)]);
     });
-    on.joined.push(|ctx, player, was_present| {
-        if !was_present {
-            start_both(ctx, Occasion::Join, |_| None, &[Val::Actor(player.into())]);
-        }
-    });
+    on.joined.push(joined);
     on.gone.push(|ctx, player| start_both(ctx, Occasion::Leave, |_| None, &[Val::Actor(player)]));
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::acts::act;
-use super::arithmetic::{compare, compute, sum};
+use super::arithmetic::{compare, compute, sum, trim};
 use super::queries::ask;
 use super::values::{Args, Fault, Lists, Val};
 use super::{Call, Op, Program};
@@ -97,7 +97,9 @@ impl Machine {
             Op::Text(ref text) => Val::Text(text.tag()),
             Op::List(count) => {
                 let from = self.under(count)?;
-                self.lists.push(self.stack.drain(from..).collect());
+                let mut list = self.stack.drain(from..).collect();
+                trim(&mut list);
+                self.lists.push(list);
                 Val::List(self.lists.len() as u32 - 1)
             }
             Op::Get(slot) => *self.stack.get(usize::from(slot)).ok_or(Fault::Broken)?,
@@ -147,7 +149,8 @@ impl Machine {
     fn each(&mut self) -> Result<bool, Fault> {
         let [.., Val::List(list), Val::Number(index)] = &mut self.stack[..] else { return Err(Fault::Broken) };
         let list = self.lists.get(*list as usize).ok_or(Fault::Broken)?;
-        let Some(&item) = usize::try_from(index.floor()).ok().and_then(|at| list.get(at)) else { return Ok(false) };
+        let item = usize::try_from(index.floor()).ok().and_then(|at| list.get(at));
+        let Some(&item) = item.filter(|&&item| item != Val::Nil) else { return Ok(false) };
         *index += Fx::ONE;
         let index = Val::Number(*index);
         self.stack.extend([index, item]);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::features::scripts::Condition;
 use crate::kernel::content::{Check, Section};
-use crate::kernel::data::{Id, ItemId, PropId, RecipeId, Ref, RoomId, Tag, encode, sort_by};
+use crate::kernel::data::{Id, ItemId, PropId, RecipeId, Ref, RoomId, Tag, Value, sort_by};
 use crate::kernel::num::Fx;
 use crate::limits;
 
@@ -73,6 +73,7 @@ pub enum Call {
     Not,
     Length,
     Item,
+    ItemOrNil,
     SetItem,
     Append,
     RemoveItem,
@@ -97,7 +98,7 @@ pub enum Call {
     Y,
     Z,
     Health,
-    FullHealth,
+    MaxHealth,
     Seat,
     IsDead,
     Activity,
@@ -228,6 +229,8 @@ pub(super) type Guarded = (Option<PropId>, Option<RecipeId>);
 pub(super) struct Digests {
     /// Of all of it, so any edit changes this.
     pub(super) whole: u64,
+    /// Of all but its numbers and the ids that it is for. A wait can go on in any code that has the same.
+    pub(super) shape: u64,
     /// Of what sets it off, so an edit to its code leaves its rolls alone.
     pub(super) purpose: Tag,
 }
@@ -240,8 +243,10 @@ struct Written {
     gates: Vec<Gate>,
 }
 
+/// Steps and calls count by name, so that a new one can go anywhere in its list.
 fn digest(what: &impl Serialize) -> u64 {
-    u64::from_le_bytes(blake3::hash(&encode(what).unwrap_or_default()).as_bytes().as_chunks().0[0])
+    let bytes = Value::of(what).unwrap_or_default().to_bytes();
+    u64::from_le_bytes(blake3::hash(&bytes).as_bytes().as_chunks().0[0])
 }
 
 impl From<Written> for Program {
@@ -250,7 +255,9 @@ impl From<Written> for Program {
         let mut digests = Vec::new();
         for (Handler { on, of, text, number, takes, code }, place) in handlers.iter().zip(0..=u16::MAX) {
             let whole = digest(&(on, of, text, number, takes, code));
-            digests.push(Digests { whole, purpose: Tag(digest(&(on, of, text)) as u32) });
+            let steps: Vec<_> = code.iter().map(|op| Some(op).filter(|op| !matches!(op, Op::Number(_)))).collect();
+            let shape = digest(&(on, text, takes, steps));
+            digests.push(Digests { whole, shape, purpose: Tag(digest(&(on, of, text)) as u32) });
             match on {
                 Occasion::Every => by_occasion.push((Occasion::Timer, Some(Tag(whole as u32)), place)),
                 _ if of.is_empty() => by_occasion.push((*on, None, place)),

@@ -126,7 +126,7 @@ pub(super) fn ask(view: &View, call: Call, args: Args<'_>, lists: &mut Lists, st
         Call::Y => Val::Number(point()?.y),
         Call::Z => Val::Number(point()?.z),
         Call::Health => Val::count(health()?.map_or(0, |health| health.left)),
-        Call::FullHealth => Val::count(health()?.map_or(0, |health| health.full)),
+        Call::MaxHealth => Val::count(health()?.map_or(0, |health| health.full)),
         Call::Seat => Val::count(view.seat_of(args.actor(0)?).map_or(-1, i32::from)),
         Call::IsDead => {
             let actor = args.actor(0)?;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::lines::line_of;
 use super::machine::{Host, Machine, Stop};
+use super::program::Digests;
 use super::values::{Fault, Lists, Val};
 use super::{Occasion, Program};
 use crate::kernel::data::{ActorId, DataError, PropId, Tag, Value};
@@ -27,8 +28,9 @@ const START_STEPS: u32 = 10;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Waiting {
-    /// The digest of its handler.
+    /// The digest of its handler, and of that handler's shape.
     handler: u64,
+    shape: u64,
     next: u16,
     by: Option<ActorId>,
     #[serde(deserialize_with = "tick_count")]
@@ -42,8 +44,20 @@ impl Table for Waiting {
     type Key = TimerId;
 }
 
-fn find_handler(program: &Program, digest: u64) -> Option<u16> {
-    program.digests.iter().position(|known| known.whole == digest).map(|at| at as u16)
+/// The same handler, or after an edit the only one that differs from it in nothing but its numbers and ids.
+fn find_handler(program: &Program, whole: u64, shape: u64) -> Option<u16> {
+    let known = || program.digests.iter().zip(0..=u16::MAX);
+    let mut alike = known().filter(|(it, _)| it.shape == shape);
+    let same = known().find(|(it, _)| it.whole == whole);
+    same.or_else(|| alike.next().filter(|_| alike.next().is_none())).map(|(_, handler)| handler)
+}
+
+/// Whether a handler for the start has yet to begin.
+pub(super) fn is_starting(view: &View, program: &Program) -> bool {
+    let is_for_start = |waiting: &Waiting| {
+        program.answering(Occasion::Start, None).any(|it| program.digests[usize::from(it)].whole == waiting.handler)
+    };
+    view.iter::<Waiting>().any(|(_, waiting)| waiting.next == 0 && is_for_start(waiting))
 }
 
 pub(super) fn report_failure(ctx: &mut Ctx<'_>, handler: u16, step: Option<u16>, fault: u32) {
@@ -51,14 +65,15 @@ pub(super) fn report_failure(ctx: &mut Ctx<'_>, handler: u16, step: Option<u16>,
 }
 
 /// Has a machine go on from its next step after so many ticks.
-pub(super) fn park(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine, ticks: u32) -> Result<(), Fault> {
+fn park(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine, ticks: u32) -> Result<(), Fault> {
     if ctx.store.count::<Waiting>() >= WAITING_HANDLERS {
         return Err(Fault::TooManyWaiting);
     }
     machine.tidy()?;
-    let handler = program.digests[usize::from(machine.handler)].whole;
+    let Digests { whole: handler, shape, .. } = program.digests[usize::from(machine.handler)];
     let lists = core::mem::take(&mut machine.lists);
-    let waiting = Waiting { handler, next: machine.next, by: ctx.by, ticks, stack: machine.stack.to_vec(), lists };
+    let waiting =
+        Waiting { handler, shape, next: machine.next, by: ctx.by, ticks, stack: machine.stack.to_vec(), lists };
     let id = TimerId::next::<Waiting>(&ctx.store, ctx.now().after(ticks));
     if ctx.is_explaining() {
         ctx.note_start(&(id, handler));
@@ -92,14 +107,17 @@ fn run(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine) {
 
 /// Says whether there was room for it. If not, there is none for any other.
 pub(super) fn start(ctx: &mut Ctx<'_>, program: &Program, handler: u16, values: &[Val]) -> bool {
-    let mut machine = Machine::new(program, handler, values);
-    if ctx.scratch.script_steps < SCRIPT_STEPS_PER_TICK && ctx.scratch.handlers_running < MOST_NESTED {
-        run(ctx, program, &mut machine);
-    } else if let Err(fault) = park(ctx, program, &mut machine, 0) {
-        report_failure(ctx, handler, None, fault as u32);
-        return false;
+    if ctx.scratch.script_steps >= SCRIPT_STEPS_PER_TICK || ctx.scratch.handlers_running >= MOST_NESTED {
+        return start_later(ctx, program, handler, values);
     }
+    run(ctx, program, &mut Machine::new(program, handler, values));
     true
+}
+
+/// As [`start`], but it waits its turn.
+pub(super) fn start_later(ctx: &mut Ctx<'_>, program: &Program, handler: u16, values: &[Val]) -> bool {
+    let parked = park(ctx, program, &mut Machine::new(program, handler, values), 0);
+    parked.map_err(|fault| report_failure(ctx, handler, None, fault as u32)).is_ok()
 }
 
 /// Starts the handlers for an occasion and a name.
@@ -114,21 +132,23 @@ pub(super) fn start_all(ctx: &mut Ctx<'_>, on: Occasion, name: Option<Tag>, valu
 
 pub(crate) fn resume_handlers(ctx: &mut Ctx<'_>) {
     while let Some(id) = first_due::<Waiting>(ctx).filter(|_| ctx.scratch.script_steps < SCRIPT_STEPS_PER_TICK) {
-        let Some(&Waiting { handler: digest, by, ticks, .. }) = ctx.get(id) else { return };
+        let Some(&Waiting { handler: digest, shape, by, ticks, .. }) = ctx.get(id) else { return };
         ctx.begin_chain(Cause::Timer { owner: PropId::NONE.into(), waited: ticks }, by);
         if ctx.is_explaining() {
             ctx.note_answer(&(id, digest), None);
         }
         let program = ctx.content.section();
-        if let Some((Waiting { next, stack, lists, .. }, handler)) = ctx.remove(id).zip(find_handler(program, digest)) {
+        let found = find_handler(program, digest, shape);
+        if let Some((Waiting { next, stack, lists, .. }, handler)) = ctx.remove(id).zip(found) {
             run(ctx, program, &mut Machine { handler, next, stack: SmallVec::from_vec(stack), lists, steps: 0 });
         }
     }
 }
 
 pub(super) fn check_saved_wait(view: &View, record: &Record) -> Result<(), DataError> {
-    let Some(digest) = record.value.get("handler").filter(|_| record.table == Waiting::NAME) else { return Ok(()) };
-    let found = find_handler(view.content.section(), digest.read()?);
+    let digests = record.value.get("handler").zip(record.value.get("shape"));
+    let Some((whole, shape)) = digests.filter(|_| record.table == Waiting::NAME) else { return Ok(()) };
+    let found = find_handler(view.content.section(), whole.read()?, shape.read()?);
     found.map(drop).ok_or_else(|| DataError::invalid("the Lua handler that was waiting has been edited or removed"))
 }
 

@@ -116,6 +116,11 @@ impl<'a> Args<'a> {
         self.whole(at)?.try_into().map_err(|_| Fault::Negative)
     }
 
+    /// Damage or healing, to the nearest whole number.
+    pub(super) fn amount(self, at: usize) -> Result<u32, Fault> {
+        self.number(at)?.round_scaled(1).try_into().map_err(|_| Fault::Negative)
+    }
+
     /// Seconds, to the nearest tick and at least one unless they are zero.
     pub(super) fn ticks(self, at: usize, rate: u32) -> Result<u32, Fault> {
         let seconds = self.number(at)?;

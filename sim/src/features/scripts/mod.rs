@@ -42,6 +42,7 @@ pub(crate) fn register(rules: &mut Registry) {
     on.edited.push(script::shorten_waits);
     on.resumed.push(script::forget_stopped);
     on.answers_hook.push(|content, hook| content.section::<Scripts>().answering(hook).next().is_some());
-    on.hook
-        .push(|ctx, hook| ctx.content.section::<Scripts>().answering(hook).map(|script| run_script(ctx, script)).sum());
+    on.hook.push(|ctx, hook, _| {
+        ctx.content.section::<Scripts>().answering(hook).map(|script| run_script(ctx, script)).sum()
+    });
 }

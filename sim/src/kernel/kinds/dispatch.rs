@@ -8,9 +8,9 @@ use super::reference::is_on;
 use super::{Status, locate};
 use crate::kernel::content::CompiledProp;
 use crate::kernel::data::PropId;
-use crate::kernel::messages::{Happening, Hook, Limit, Message, Phase, PropState};
+use crate::kernel::messages::{Happening, Limit, Message, Phase, PropState};
 use crate::kernel::num::Fx;
-use crate::kernel::signals::{NOTICE, ON_EMPTY, fire_port, raise_hook, send_message, signal_along};
+use crate::kernel::signals::{NOTICE, ON_EMPTY, fire_port, raise_change, send_message, signal_along};
 use crate::kernel::tick::{Call, Ctx, Deferred, Job, Located};
 use crate::kernel::versions::Quirk;
 use crate::limits::NESTED_CALLS;
@@ -103,7 +103,7 @@ pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
         clear_box_of(ctx, id);
     }
     if from.state != to.state {
-        raise_hook(ctx, Hook::Changed(ctx.authored(id)));
+        raise_change(ctx, id);
     }
     if is_on(called.before, before) != is_on(called.after, after) {
         notify_followers(ctx, id, placed);

@@ -9,7 +9,8 @@ use crate::kernel::tick::{Call, Ctx};
 /// Says how much of the budget it took beyond the message itself.
 pub(crate) fn deliver(ctx: &mut Ctx<'_>, message: &Message) -> usize {
     match message {
-        Message::Hook { hook, .. } => return answer_hook(ctx, *hook),
+        Message::Hook { hook, .. } => return answer_hook(ctx, *hook, None),
+        Message::CopyHook { hook, copy, .. } => return answer_hook(ctx, *hook, Some(*copy)),
         Message::Event(event) => {
             for listener in &ctx.rules.on.event {
                 listener(ctx, event);

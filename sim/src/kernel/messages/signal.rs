@@ -41,13 +41,19 @@ pub(crate) enum Message {
         hook: Hook,
         by: Option<ActorId>,
     },
+    /// A hook about a template, with the copy that set it off. Only a level with Lua needs to know that.
+    CopyHook {
+        hook: Hook,
+        copy: PropId,
+        by: Option<ActorId>,
+    },
 }
 
 impl Message {
     pub(crate) fn target(&self) -> Option<PropId> {
         match self {
             Self::Signal(signal) | Self::Unlocking(signal) | Self::InputChanged(signal) => Some(signal.to),
-            Self::Event(_) | Self::Hook { .. } => None,
+            Self::Event(_) | Self::Hook { .. } | Self::CopyHook { .. } => None,
         }
     }
 }

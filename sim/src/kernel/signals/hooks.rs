@@ -13,27 +13,47 @@ impl Ctx<'_> {
     }
 }
 
+fn is_answered_by_level(ctx: &Ctx<'_>, hook: Hook) -> bool {
+    ctx.rules.on.answers_hook.iter().any(|answers| answers(ctx.content, hook))
+}
+
+fn is_answered(ctx: &Ctx<'_>, hook: Hook) -> bool {
+    is_answered_by_level(ctx, hook) || ctx.rules.systems.iter().any(|(_, system)| system.answers(&hook))
+}
+
 /// Queues a hook, if anything answers it.
 pub(crate) fn raise_hook(ctx: &mut Ctx<'_>, hook: Hook) {
-    let is_wanted = ctx.rules.on.answers_hook.iter().any(|answers| answers(ctx.content, hook));
-    if is_wanted || ctx.rules.systems.iter().any(|(_, system)| system.answers(&hook)) {
+    if is_answered(ctx, hook) {
         send_message(ctx, Message::Hook { hook, by: ctx.by }, 0);
+    }
+}
+
+/// Queues [`Hook::Changed`], if anything answers it.
+pub(crate) fn raise_change(ctx: &mut Ctx<'_>, prop: PropId) {
+    let hook = Hook::Changed(ctx.authored(prop));
+    if is_answered(ctx, hook) {
+        queue_about(ctx, hook, prop);
     }
 }
 
 /// Queues [`Hook::Activated`], if the level's scripts answer it.
 #[cold]
-pub(crate) fn raise_activation(ctx: &mut Ctx<'_>, authored: PropId) {
-    let hook = Hook::Activated(authored);
-    if ctx.rules.on.answers_hook.iter().any(|answers| answers(ctx.content, hook)) {
-        send_message(ctx, Message::Hook { hook, by: ctx.by }, 0);
+pub(crate) fn raise_activation(ctx: &mut Ctx<'_>, prop: PropId) {
+    let hook = Hook::Activated(ctx.authored(prop));
+    if is_answered_by_level(ctx, hook) {
+        queue_about(ctx, hook, prop);
     }
 }
 
+fn queue_about(ctx: &mut Ctx<'_>, hook: Hook, prop: PropId) {
+    let (is_copy, by) = (ctx.content.is_scripted && ctx.authored(prop) != prop, ctx.by);
+    send_message(ctx, if is_copy { Message::CopyHook { hook, copy: prop, by } } else { Message::Hook { hook, by } }, 0);
+}
+
 /// Runs what answers a hook, and says how much of the budget that took beyond the message itself.
-pub(crate) fn answer_hook(ctx: &mut Ctx<'_>, hook: Hook) -> usize {
+pub(crate) fn answer_hook(ctx: &mut Ctx<'_>, hook: Hook, copy: Option<PropId>) -> usize {
     let rules = ctx.rules;
-    let cost = rules.on.hook.iter().map(|answer| answer(ctx, hook)).sum();
+    let cost = rules.on.hook.iter().map(|answer| answer(ctx, hook, copy)).sum();
     for (_, system) in rules.systems.iter().filter(|(_, system)| system.answers(&hook)) {
         system.hook(ctx, &hook);
     }

@@ -5,7 +5,7 @@ mod queue;
 mod timers;
 mod wires;
 
-pub(crate) use self::hooks::{answer_hook, raise_activation, raise_hook};
+pub(crate) use self::hooks::{answer_hook, raise_activation, raise_change, raise_hook};
 use self::queue::{DelayedSignal, WaitingSignal};
 pub(crate) use self::queue::{carry_signals_over, next_message, send_message};
 pub use self::timers::TimerId;

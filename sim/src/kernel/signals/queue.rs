@@ -88,6 +88,7 @@ pub(crate) fn next_message(ctx: &mut Ctx<'_>, delivered: &mut usize) -> Option<M
             (signal.from, signal.by)
         }
         Message::Hook { hook: Hook::Changed(prop) | Hook::Activated(prop), by } => (Some(prop), by),
+        Message::CopyHook { copy, by, .. } => (Some(copy), by),
         Message::Event(event) => (event.context, Some(event.actor)),
         Message::Hook { by, .. } => (None, by),
     };

@@ -282,13 +282,18 @@ impl<'a> Ctx<'a> {
     /// Begins a new chain.
     #[inline]
     pub(crate) fn begin_chain(&mut self, cause: Cause, by: Option<ActorId>) {
-        self.scratch.chains += 1;
         self.cause = cause;
         self.by = by;
-        self.chain = Chain { begun: self.now(), number: self.scratch.chains };
+        self.chain = self.new_chain();
         if self.is_explaining() {
             self.note_deed();
         }
+    }
+
+    #[inline]
+    pub(crate) fn new_chain(&mut self) -> Chain {
+        self.scratch.chains += 1;
+        Chain { begun: self.now(), number: self.scratch.chains }
     }
 
     /// Goes on with a chain that was begun before.

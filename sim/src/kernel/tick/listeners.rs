@@ -98,8 +98,8 @@ pub(crate) struct Listeners {
 
     /// Whether [`hook`](Self::hook) has anything to do for a hook. One that nothing answers is never queued.
     pub(crate) answers_hook: Vec<fn(&Content, Hook) -> bool>,
-    /// Answers a hook, and says how much of the signal budget that took.
-    pub(crate) hook: Vec<fn(&mut Ctx<'_>, Hook) -> usize>,
+    /// Answers a hook, and says how much of the signal budget that took. A hook about a template may come with the copy.
+    pub(crate) hook: Vec<fn(&mut Ctx<'_>, Hook, Option<PropId>) -> usize>,
     /// Answers an event from the signal queue.
     pub(crate) event: Vec<fn(&mut Ctx<'_>, &ActivityEvent)>,
 

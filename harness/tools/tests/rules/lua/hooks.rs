@@ -73,7 +73,7 @@ fn a_handler_that_fails_names_its_line_and_the_next_one_runs() {
         ("facts.n = 1 // facts.zero", "it divided by zero"),
         ("facts.n = 1 / 2", "a whole number is needed"),
         ("facts.n = 65536 * 65536", "a number went out of range"),
-        ("players()[3]:heal(1)", "the list has no item"),
+        ("local list = { 1 } facts.n = list[3]", "the list has no item"),
         ("seat(9):heal(1)", "this is nil"),
     ] {
         let lua = format!(

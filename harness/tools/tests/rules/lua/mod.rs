@@ -1,6 +1,7 @@
 //! Level scripts in Lua's syntax.
 
 mod checking;
+mod habits;
 mod hooks;
 mod oracle;
 mod waiting;

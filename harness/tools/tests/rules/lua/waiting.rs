@@ -42,3 +42,14 @@ fn a_flood_of_waits_and_of_work_leaves_each_tick_bounded_and_names_its_line() {
         "{failed:?}"
     );
 }
+
+#[test]
+fn a_wait_survives_a_change_to_its_handlers_numbers_or_ids_unless_two_handlers_could_be_it() {
+    let save = play(SLOW, 1).does("p0 use altar").wait(20).world.save().unwrap();
+    let tuned = SLOW.replace("wait(1)", "wait(3)").replace("], 2)", "], 5)").replace("'altar'", "{ 'altar', 'door' }");
+    let (mut game, left_behind) = load(&tuned, &save);
+    game.wait(39).expect("p0 has gem 0").wait(1).expect("p0 has gem 5");
+    assert_eq!(left_behind, 0);
+    assert_eq!(load(&format!("{tuned}\n{}", tuned.replace("5)", "6)")), &save).1, 1);
+    load(&format!("{tuned}\n{SLOW}"), &save).0.wait(40).expect("p0 has gem 2");
+}

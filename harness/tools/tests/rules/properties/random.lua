@@ -29,4 +29,8 @@ on.death(function(actor, killer)
   emit("fell", actor, actor.x)
 end)
 
+on.activate({ "seed", "rock" }, function(by, copy)
+  if copy.exists then copy:hurt(1.5, by) end
+end)
+
 on.leave(function(player) player.facts.left = 1 end)

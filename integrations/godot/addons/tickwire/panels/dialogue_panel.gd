@@ -35,7 +35,7 @@ func _menu_rows(menu: TickwireMenu) -> Array[Row]:
 		var entry: TickwireMenuEntry = menu.entries[at]
 		var text: String = tr(entry.prompt.label)
 		if menu.currency:
-			text += tr(" for %d %s") % [entry.price, tr(menu.currency)]
+			text += tr(" for %d %s") % [entry.price, tr(menu.currency_name)]
 		if entry.stock:
 			text += " (%d)" % entry.stock
 		rows.append(Row.new("", [Choice.new(text, game.choose.bind(at), entry.prompt.reason)]))

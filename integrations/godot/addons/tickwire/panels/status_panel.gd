@@ -7,7 +7,7 @@ func _rows() -> Array[Row]:
 	if game.player == null:
 		return [Row.new(game.stage.capitalize())]
 	var look: TickwireLook = game.looks[game.player.actor]
-	var rows: Array[Row] = [Row.new(tr("Health %d of %d") % [look.health, look.full_health])]
+	var rows: Array[Row] = [Row.new(tr("Health %d of %d") % [look.health, look.max_health])]
 	if game.stage in ["gathering", "paused", "finished"]:
 		rows.append(Row.new(game.stage.capitalize()))
 	for objective: TickwireObjective in game.session.objectives():

@@ -200,17 +200,17 @@ func recipes() -> Array[TickwireRecipe]:
 
 ## The line that the player's dialogue is at, or null.
 func dialogue() -> TickwireDialogue:
-	return session.open_dialogue(player.id) if player else null
+	return session.dialogue_of(player.id) if player else null
 
 
 ## The chest, shop or list of verbs that the player has open, or null.
 func menu() -> TickwireMenu:
-	return session.open_menu(player.id) if player else null
+	return session.menu_of(player.id) if player else null
 
 
 ## Applies a verb, such as [code]use[/code], to a prop.
-func apply(verb: String, prop: int) -> Error:
-	return session.apply(player.id, verb, prop) if player else ERR_UNAVAILABLE
+func interact(verb: String, prop: int) -> Error:
+	return session.interact(player.id, verb, prop) if player else ERR_UNAVAILABLE
 
 
 ## Crafts a recipe some times in a row.

@@ -31,7 +31,7 @@ static func gather(first_path: String, bytes: PackedByteArray) -> Array[Tickwire
 	var seen: Array[String] = [first_path]
 	var next: int = 0
 	while next < found.size():
-		for named: String in TickwireLevel.files_named(found[next]):
+		for named: String in TickwireLevel.dependencies(found[next]):
 			var other: String = _find(found[next].path.get_base_dir(), named)
 			if other not in seen and FileAccess.file_exists(other):
 				seen.append(other)
