@@ -1,6 +1,6 @@
 //! The rules of the `game` files, which pin what a game adds: its records, commands, dice, timers and level keys.
 //!
-//! A stored replay depends on every line, so change none.
+//! A stored replay depends on every line, so change none that decides a result.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,11 @@ use tickwire_sim::{
 
 pub(crate) const GAME: &str = "corpus";
 
-pub(crate) fn rules() -> Rules {
-    let rules = Rules::builder(GAME, 3).table::<Wager>().command::<Bet>().section::<House>().kind(Jar).system(Croupier);
+/// Version 3 is that of `game`, and version 4 adds to it.
+pub(crate) fn rules(version: u32) -> Rules {
+    let rules = Rules::builder(GAME, version);
+    let rules = if version > 3 { crate::moving::add(rules) } else { rules };
+    let rules = rules.table::<Wager>().command::<Bet>().section::<House>().kind(Jar).system(Croupier);
     let rules = rules.authority(Croupier).payload("lesson", Croupier).puzzle_check("pontoon", Croupier);
     rules.build().expect("the names are its own")
 }

@@ -1,15 +1,18 @@
 //! Files that released builds wrote, and what each must give for ever, on every platform.
 //!
-//! A replay `NAME.twr` has its level. `NAME.snapshot`, `NAME.save` and `NAME.twd` are a snapshot, a saved game and a
-//! desync report from the middle of it. `NAME.script`, if there is one, played it. `pinned.txt` has what the files
-//! give. Add files and lines, and change none.
+//! A replay `NAME.twr` has its level, with any Lua. `NAME.snapshot`, `NAME.save` and `NAME.twd` are a snapshot, a saved game
+//! and a desync report from the middle of it. `NAME.script`, if there is one, played it. Names that begin with `rules2-` are of
+//! rules 2, and the rest of rules 1. `pinned.txt` has what the files give. Add files and lines, and change none.
 
 mod game;
+mod moving;
 
 use std::error::Error;
 use std::io::Cursor;
+use std::sync::Arc;
 
 use tickwire_replay::{Frame, Playback, Recorder, Report, summarise};
+use tickwire_sim::internal::plant_quirk;
 use tickwire_sim::{Rules, SavedGame, Tick, World};
 
 /// Each file's name and bytes, in order of name.
@@ -32,7 +35,8 @@ pub fn files(extension: &str) -> impl Iterator<Item = (&'static str, &'static [u
 
 /// The built-in rules, or the corpus's own game if the replay is of that.
 pub fn rules_of(replay: &[u8]) -> Outcome<Rules> {
-    Ok(if summarise(replay)?.versions.game == game::GAME { game::rules() } else { Rules::standard() })
+    let versions = summarise(replay)?.versions;
+    Ok(if versions.game == game::GAME { game::rules(versions.game_version) } else { Rules::standard() })
 }
 
 /// The replay of a name, at its start.
@@ -53,6 +57,23 @@ pub fn verify(replay: &[u8]) -> Outcome<String> {
     let mut playback = Playback::open(&rules_of(replay)?, replay)?;
     while playback.step()?.is_some() {}
     if playback.is_complete() { end_of(playback.world()) } else { Err("it is cut short".into()) }
+}
+
+/// Whether a replay would come out otherwise with one of rules 1's oddities, by its place in `Quirk`.
+pub fn depends_on_quirk(replay: &[u8], place: usize) -> Outcome<bool> {
+    let mut playback = Playback::open(&rules_of(replay)?, replay)?;
+    let mut world = playback.world().clone();
+    plant_quirk(&mut world, place);
+    while let Some(frame) = playback.step()? {
+        if !Arc::ptr_eq(world.content(), playback.world().content()) {
+            world = world.travel(playback.world().content().clone())?.world;
+        }
+        world.step(&frame.inputs, &frame.controls);
+        if !frame.matches(&world) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// It must be its replay's state, be written back the same, and run on as the replay does.
@@ -119,10 +140,10 @@ pub fn check() -> Outcome<String> {
     }
 }
 
-/// A new replay, made here: the start of every stored one of the built-in rules in turn, with its inputs and another seed.
+/// A new replay, made here: the start of each stored one that has a snapshot and the built-in rules, with its inputs and another seed.
 pub fn record(seed: u64) -> Outcome<Vec<u8>> {
     let mut recording: Option<(World, Recorder<Vec<u8>>)> = None;
-    for (name, _) in files("twr").filter(|file| file.0 != "game") {
+    for (name, _) in files("snapshot").filter(|file| !file.0.ends_with("game")) {
         let mut playback = playback(name)?;
         let level = playback.world().content().clone();
         let (mut world, mut recorder) = match recording.take() {

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 use std::{fs, io};
 
 use tickwire_corpus::Outcome;
-use tickwire_replay::{Frame, Playback, Recorder, Report, Testimony, summarise};
-use tickwire_sim::{Record, Value, World};
+use tickwire_replay::{Frame, Playback, Recorder, Report, Testimony};
+use tickwire_sim::{Record, Tick, Value, World};
 
 const USAGE: &str = "usage:
   corpus check              compare what the stored files give with pinned.txt
   corpus record SEED FILE   record a new replay on this platform
   corpus verify FILE...     check replays from other platforms
-  corpus derive FILE        write a snapshot, a saved game and a report from the middle of a replay, beside it
+  corpus derive FILE TICK   write a snapshot, a saved game and a report from a tick of a replay, beside it
   corpus print              print the lines that pinned.txt needs";
 
 /// The report of a peer that lost a record on the world's next tick.
@@ -26,11 +26,10 @@ fn report(before: &World, frame: &Frame) -> Outcome<Report> {
     Ok(Report::new(frame.tick, [right, Testimony::of(&world, frame, stepped, Some(1))?], lead_up))
 }
 
-fn derive(path: &Path) -> Outcome<()> {
+fn derive(path: &Path, tick: Tick) -> Outcome<()> {
     let replay = fs::read(path)?;
-    let (summary, mut playback) =
-        (summarise(&replay[..])?, Playback::open(&tickwire_corpus::rules_of(&replay)?, io::Cursor::new(&replay))?);
-    playback.seek(summary.segments.get(1).map_or(summary.last_tick, |next| next.first_tick) / 2)?;
+    let mut playback = Playback::open(&tickwire_corpus::rules_of(&replay)?, io::Cursor::new(&replay))?;
+    playback.seek(tick)?;
     let world = playback.world().clone();
     let create = |extension: &str| fs::File::create_new(path.with_extension(extension));
     io::Write::write_all(&mut create("snapshot")?, &world.snapshot())?;
@@ -43,7 +42,7 @@ fn run(arguments: &[&str]) -> Outcome<()> {
         ["check"] => println!("{}", tickwire_corpus::check()?),
         ["print"] => println!("{}", tickwire_corpus::lines()?.join("\n")),
         ["record", seed, file] => fs::write(file, tickwire_corpus::record(seed.parse()?)?)?,
-        ["derive", file] => derive(file.as_ref())?,
+        ["derive", file, tick] => derive(file.as_ref(), tick.parse()?)?,
         ["verify", files @ ..] if !files.is_empty() => {
             for file in files {
                 let ending = tickwire_corpus::verify(&fs::read(file)?).map_err(|cause| format!("{file}: {cause}"))?;

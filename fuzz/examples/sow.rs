@@ -20,15 +20,18 @@ fn main() -> Outcome<()> {
         }
     }
     files("toml").try_for_each(|(name, text)| sow("level", name, text))?;
-    sow("lua", "quest", include_bytes!("../../examples/levels/quest.lua"))?;
-    sow("lua", "calls", include_bytes!("../seeds/calls.lua"))?;
+    for (part, at) in include_str!("../../corpus/files/rules2-language.lua").split("\n\n").zip(0..) {
+        sow("lua", &at.to_string(), part.as_bytes())?;
+    }
+    sow("lua", "all", include_bytes!("../../corpus/files/rules2-language.lua"))?;
     for (extension, target) in [("snapshot", "snapshot"), ("save", "saved_game")] {
         for ((name, bytes), scene) in files(extension).zip(0..) {
             sow(target, name, &[&[scene], &bytes[..bytes.len() - 32]].concat())?;
         }
     }
     for (name, bytes) in files("twr") {
-        unsealed_replay(bytes).iter().try_for_each(|blocks| sow("replay", name, blocks))?;
+        let blocks = if name.ends_with("sliced") { usize::MAX } else { 8 };
+        unsealed_replay(bytes, blocks).iter().try_for_each(|blocks| sow("replay", name, blocks))?;
     }
     for ((name, bytes), scene) in files("twd").zip(0..) {
         sow("report", name, &unsealed_report(bytes).ok_or("a report does not unpack")?)?;

@@ -22,6 +22,11 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
     [bytes, blake3::hash(bytes).as_bytes()].concat()
 }
 
+/// The length of a slice's tick and flags.
+fn slice_head(payload: &[u8]) -> Option<usize> {
+    Some(payload.iter().position(|&byte| byte < 128)? + 2).filter(|&length| length <= payload.len())
+}
+
 /// A scene, then a snapshot without its checksum.
 pub fn snapshot(bytes: &[u8]) {
     let Some(((scene, frames), rest)) = choose(bytes) else { return };
@@ -58,7 +63,7 @@ pub fn replay(mut bytes: &[u8]) {
                 payload.extend(compress_to_vec(&sealed(plain), 0));
             }
             SLICE => {
-                let (head, rest) = plain.split_at(plain.len().min(2));
+                let (head, rest) = plain.split_at(slice_head(plain).unwrap_or(plain.len()));
                 payload = [head, &compress_to_vec(rest, 0)].concat();
             }
             _ => payload.extend(plain),
@@ -82,9 +87,9 @@ fn read_replay(file: &[u8]) {
 }
 
 /// A replay's first blocks as [`replay`] takes them.
-pub fn unsealed_replay(file: &[u8]) -> Option<Vec<u8>> {
+pub fn unsealed_replay(file: &[u8], most_blocks: usize) -> Option<Vec<u8>> {
     let (mut rest, mut blocks) = (file.get(PREAMBLE..)?, Vec::new());
-    for _ in 0..8 {
+    for _ in 0..most_blocks {
         let Some((&[kind, a, b, c, d, ..], after)) = rest.split_first_chunk::<9>() else { break };
         let (mut payload, tail) = after.split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)?;
         let mut plain = Vec::new();
@@ -93,6 +98,10 @@ pub fn unsealed_replay(file: &[u8]) -> Option<Vec<u8>> {
             KEYFRAME => {
                 put_varint(&mut plain, take_varint(&mut payload).ok()?);
                 plain.extend(decompress_to_vec(payload).ok()?.split_last_chunk::<CHECKSUM>()?.0);
+            }
+            SLICE => {
+                let (head, rest) = payload.split_at(slice_head(payload)?);
+                plain = [head, &decompress_to_vec(rest).ok()?].concat();
             }
             _ => plain.extend(payload),
         }

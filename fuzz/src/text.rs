@@ -52,10 +52,10 @@ pub fn level(bytes: &[u8]) {
     source.into_iter().for_each(|source| play(check_level(&RULES, source)));
 }
 
-/// A Lua file for the example quest.
+/// A Lua file for the corpus's level that has something for every call.
 pub fn lua(bytes: &[u8]) {
-    let level = Source::new("quest.toml", include_str!("../../examples/levels/quest.toml"));
-    play(check_level(&RULES, level.with_file("quest.lua", &String::from_utf8_lossy(bytes))));
+    let level = Source::new("level.toml", include_str!("../../corpus/files/rules2-language.toml"));
+    play(check_level(&RULES, level.with_file("rules2-language.lua", &String::from_utf8_lossy(bytes))));
 }
 
 /// A script for the embedded level.

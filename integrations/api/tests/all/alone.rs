@@ -239,7 +239,7 @@ fn a_level_that_begins_again_is_all_new_and_a_seek_into_another_level_names_that
     session.perform_text(0, "use x").unwrap();
     let used = run(&mut session, 20).events.into_iter().find(|event| event.name == "succeeded").unwrap();
     let fields = Vec::from_iter(used.fields.iter().map(|it| format!("{}={}", it.name, it.text)));
-    assert_eq!(fields, ["actor=", "command=verb", "command.target=x", "command.verb=use"]);
+    assert_eq!(fields, ["actor=", "command=verb", "command.verb=use", "command.target=x"]);
 
     let replay = session.finish_recording().unwrap();
     let open = || Session::replay(&Rules::standard(), &replay).unwrap();

@@ -47,6 +47,13 @@ fn quotient(a: i128, b: i128) -> i128 {
     if doubt(a) + doubt(b) == 0 { floored(a, b) } else { floored(divided(a, b), ONE) }
 }
 
+fn remainder(a: i128, b: i128) -> i128 {
+    let times = quotient(a, b);
+    let left = a - times * b;
+    // The quotient may have been rounded up to the whole number that was meant.
+    if left.signum() == b.signum() { snapped(left, SLACK + times.abs() * doubt(b)) } else { 0 }
+}
+
 /// A number in millionths, if that is what it was meant as.
 fn millionths(bits: i128) -> Option<i128> {
     let count = rounded(bits * MILLION, ONE);
@@ -91,11 +98,7 @@ fn number(call: Call, args: Args<'_>) -> Result<Fx, Fault> {
         }
         Call::Divide => divided(a, divisor()?),
         Call::Quotient => quotient(a, divisor()?) * ONE,
-        // The quotient may have been rounded up to the whole number that was meant.
-        Call::Remainder => match a - quotient(a, divisor()?) * b()? {
-            left if left.signum() == b()?.signum() => snapped(left, SLACK),
-            _ => 0,
-        },
+        Call::Remainder => remainder(a, divisor()?),
         Call::Negate => -a,
         Call::Floor => floored(a, ONE) * ONE,
         Call::Ceil => -floored(-a, ONE) * ONE,

@@ -103,7 +103,7 @@ pub(crate) fn run_handler(ctx: &mut Ctx<'_>, id: PropId, call: &Call) {
         clear_box_of(ctx, id);
     }
     if from.state != to.state {
-        raise_change(ctx, id);
+        raise_change(ctx, id, ctx.authored(id));
     }
     if is_on(called.before, before) != is_on(called.after, after) {
         notify_followers(ctx, id, placed);

@@ -72,7 +72,7 @@ impl<K: PropKind> Prop<'_, K> {
         ctx.emit(Happening::Activated { prop: self.id });
         fire_port(ctx, self.id, self.located.placed, OUTPUTS, unlocking);
         if ctx.content.is_scripted {
-            raise_activation(ctx, self.id);
+            raise_activation(ctx, self.id, ctx.authored(self.id));
         }
         if self.located.placed.charges.is_some() {
             let left = ctx.update(self.id, |status: &mut Status| {

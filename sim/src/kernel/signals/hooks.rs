@@ -28,25 +28,25 @@ pub(crate) fn raise_hook(ctx: &mut Ctx<'_>, hook: Hook) {
     }
 }
 
-/// Queues [`Hook::Changed`], if anything answers it.
-pub(crate) fn raise_change(ctx: &mut Ctx<'_>, prop: PropId) {
-    let hook = Hook::Changed(ctx.authored(prop));
+/// Queues [`Hook::Changed`], if anything answers it. `authored` is the prop or its template.
+pub(crate) fn raise_change(ctx: &mut Ctx<'_>, prop: PropId, authored: PropId) {
+    let hook = Hook::Changed(authored);
     if is_answered(ctx, hook) {
-        queue_about(ctx, hook, prop);
+        queue_about(ctx, hook, prop, authored);
     }
 }
 
 /// Queues [`Hook::Activated`], if the level's scripts answer it.
 #[cold]
-pub(crate) fn raise_activation(ctx: &mut Ctx<'_>, prop: PropId) {
-    let hook = Hook::Activated(ctx.authored(prop));
+pub(crate) fn raise_activation(ctx: &mut Ctx<'_>, prop: PropId, authored: PropId) {
+    let hook = Hook::Activated(authored);
     if is_answered_by_level(ctx, hook) {
-        queue_about(ctx, hook, prop);
+        queue_about(ctx, hook, prop, authored);
     }
 }
 
-fn queue_about(ctx: &mut Ctx<'_>, hook: Hook, prop: PropId) {
-    let (is_copy, by) = (ctx.content.is_scripted && ctx.authored(prop) != prop, ctx.by);
+fn queue_about(ctx: &mut Ctx<'_>, hook: Hook, prop: PropId, authored: PropId) {
+    let (is_copy, by) = (ctx.content.is_scripted && authored != prop, ctx.by);
     send_message(ctx, if is_copy { Message::CopyHook { hook, copy: prop, by } } else { Message::Hook { hook, by } }, 0);
 }
 

@@ -21,7 +21,7 @@ fn every_signal_that_a_handler_sends_counts() {
 fn a_hook_on_a_template_is_given_the_copy() {
     let lua = "on.start(function() spawn('mine', 'world', 2, 0) spawn('mine', 'world', 9, 0) end)
         on.change('mine', function(by, mine) facts.changed = mine.x end)
-        on.activate('mine', function(by, mine) facts.at = mine.x remove(mine) facts.left = #copies('mine') end)";
+        on.activate('mine', function(by, mine) facts.at = mine.x wait(0) remove(mine) facts.left = #copies('mine') end)";
     let mut game = on("{ id = 'mine', kind = 'plate', template = true }", lua);
     game.walk(0, 1, 0, 30).expect("fact changed 2; fact at 2; fact left 1");
 }
