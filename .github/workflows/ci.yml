@@ -26,13 +26,19 @@ jobs:
           use-dotnet: false
       - run: .ci/run
 
-  bevy:
+  longer:
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [bevy, package, wine]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
-      - run: .ci/bevy
+      - run: .ci/${{ matrix.script }}
 
   test:
     strategy:
