@@ -14,6 +14,8 @@ end
 
 on.start(function()
   facts.sums = 7 + 5 - 3 * -2
+  -- A replay begins after the start, so the rest must come later.
+  wait(0)
   facts.divided = 7 / 2 * 10 + -7 // 2 + -7 % 3
   facts.rounded = math.floor(-2.5) * 100 + math.ceil(2.5) * 10 + math.abs(-4)
   facts.root = math.floor(math.sqrt(2) * 1000) + math.min(3, 4) + math.max(30, 40)

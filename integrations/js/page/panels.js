@@ -94,10 +94,10 @@ export class Panels {
   #listPossessions() {
     const [session, player] = [this.#session, this.#player];
     fill("objectives", session.objectives().map(({ text, isDone }) => ({ text: `${isDone ? "✓" : "○"} ${text}` })));
-    const worn = session.equipment(player).map(({ items, place }) => ({ text: `${items.name}, in ${place}` }));
-    const carried = session.inventory(player).map(({ slot, items, canEquip, canConsume }) => {
+    const worn = session.equipment(player).map(({ name, place }) => ({ text: `${name}, in ${place}` }));
+    const carried = session.inventory(player).map(({ slot, name, count, canEquip, canConsume }) => {
       const verb = canEquip ? "equip" : canConsume ? "consume" : null;
-      const text = `${items.count} ${items.name}`;
+      const text = `${count} ${name}`;
       return verb ? { text: `${text}: ${verb}`, slot, act: () => session[verb](player, slot) } : { text };
     });
     fill("bag", this.#number([...worn, ...carried]));
@@ -118,7 +118,7 @@ export class Panels {
       const field = (/** @type {string} */ wanted) => fields.find((it) => it.name.startsWith(wanted))?.text;
       if (name === "emitted") this.#log.push({ text: `${field("name")}: ${field("values") ?? ""}` });
       if (name === "items_gained" && subject === own.actor) {
-        const stack = this.#session.inventory(own.id).find(({ items }) => items.item === field("item"));
+        const stack = this.#session.inventory(own.id).find(({ item }) => item === field("item"));
         this.#log.push({ text: `You get ${field("count")} ${stack?.name ?? field("item")}.` });
       }
       if (name === "joined" && subject !== own.actor) this.#log.push({ text: "Someone joins the party." });

@@ -7,6 +7,8 @@
 //! *provisional*: they play, but confirm nothing, so that they can give way to the majority without taking anything back.
 
 mod changes;
+#[cfg(test)]
+mod tests;
 mod vote;
 
 use std::cmp::Reverse;

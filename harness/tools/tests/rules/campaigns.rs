@@ -130,3 +130,29 @@ fn a_games_table_is_saved_and_remembered_without_asking() {
     let cave = reload(travel(game.wait(3), CAVE).wait(2), CAVE);
     assert_eq!([&cave, &travel(&cave, HUB)].map(|game| game.world.read::<Strokes>(()).0), [2, 3]);
 }
+
+#[test]
+fn an_edited_level_is_known_while_most_of_it_stays_however_large_it_is() {
+    let hall = |count: u32, moved: u32| {
+        let wall = |n: u32| format!("{{ from = [{n}, {}], to = [{n}.5, 99] }},", if n < moved { 60 } else { 50 });
+        let walls: String = (0..count).map(wall).collect();
+        format!(
+            "name = 'hall'\nroom = [{{ id = 'a', solids = [{walls}] }}]\nprop = [{{ id = 'lever', kind = 'switch', at = [1, 0] }}]"
+        )
+    };
+    for (count, moved, state) in [(7, 4, "on"), (7, 5, "off"), (600, 150, "on"), (600, 450, "off")] {
+        let mut first = Scenario::new(&hall(count, 0), 2);
+        let away = reload(&travel(first.does("p0 use lever"), CAVE), CAVE);
+        travel(&away, &hall(count, moved)).expect(&format!("lever is {state}"));
+    }
+}
+
+#[test]
+fn a_level_that_is_as_like_two_that_were_left_is_neither() {
+    let floor =
+        |n: u32| format!("name = 'floor'\nprop = [{{ id = 'lever', kind = 'switch', at = [1, 0], label = 'L{n}' }}]");
+    let mut game = Scenario::new(&floor(1), 2);
+    let mut second = travel(game.does("p0 use lever"), &floor(2));
+    let away = reload(&travel(second.does("p0 use lever"), CAVE), CAVE);
+    travel(&away, &floor(3)).expect("lever is off");
+}

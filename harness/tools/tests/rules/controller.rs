@@ -190,3 +190,66 @@ fn a_wall_a_slope_or_a_ceiling_that_cannot_be_built_is_refused() {
         assert!(found.len() == 1 && found[0].contains(message), "{found:?}");
     }
 }
+
+#[test]
+fn a_games_movement_can_face_and_fall_back_on_the_built_in_walk() {
+    struct Stiff;
+    impl Movement for Stiff {
+        fn step(&self, ctx: &mut Ctx<'_>, actor: ActorId, input: &Input) {
+            if input.holds(Button::Peek) { ctx.face(actor, input) } else { Walking.step(ctx, actor, input) }
+        }
+    }
+    let mut game = Scenario::with_rules(&game().movement(Stiff).build().unwrap(), "name = 'flat'", 1);
+    game.walk(0, 1, 0, 15).expect("p0 at 1 0");
+    let glance = Input::default().looking(Angle(9000)).pitched(7).holding(Button::Peek, true);
+    game.step(&[glance], &[]);
+    let actor = game.world.actor(P0).unwrap();
+    assert_eq!((actor.facing, actor.pitch), (Angle(9000), glance.pitch()));
+}
+
+/// The contacts of each of some ticks, on the way east. The player jumps on the first if `jumps`.
+fn contacts(level: &str, speed: i32, jumps: bool) -> Vec<(Contacts, Vec3)> {
+    let met = Arc::new(Mutex::new(Vec::new()));
+    let noted = met.clone();
+    let rules = crate::scenario::rules_with(move |ctx| {
+        if jumps && ctx.tick() == 1 {
+            ctx.jump(P0, Fx::ONE).unwrap();
+        }
+        let contacts = ctx.move_and_slide(P0, Vec3::flat(speed.into(), Fx::ZERO));
+        noted.lock().unwrap().push((contacts, ctx.actor(P0).unwrap().position));
+    });
+    let mut world = World::with_seats(crate::scenario::compile(&rules, level), 0, 1);
+    (0..40).for_each(|_| _ = world.step(&[], &[]));
+    met.lock().unwrap().clone()
+}
+
+#[test]
+fn a_steep_slope_is_a_wall_to_a_move_and_a_ceiling_is_met_only_on_the_way_up() {
+    let steep = room("solids = [{ from = [1, -9], to = [2, 9], top = 5, slope = 'east' }]");
+    let (last, feet) = contacts(&steep, 6, false).pop().unwrap();
+    assert!(last.is_grounded() && last.wall.is_some_and(|hit| hit.normal.x < -fx("0.9") && hit.point == feet));
+    let ceilings = |level: &str, jumps| contacts(level, 0, jumps).iter().filter(|it| it.0.ceiling.is_some()).count();
+    assert_eq!((ceilings(&room("ceiling = 1.8"), false), ceilings(&room("ceiling = 2"), true)), (0, 1));
+}
+
+#[test]
+fn a_slope_is_ground_and_the_low_lip_of_a_steep_one_is_stepped_onto() {
+    let lip = "solids = [{ from = [1, -9], to = [1.1, 9], top = 0.3, slope = 'east' }, { from = [1.1, -9], to = [9, 9], top = 0.3 }]";
+    let mut game = Scenario::new(&room(lip), 1);
+    assert_eq!(ticks_airborne(&mut game, 1, 45), 0);
+    game.expect("p0 at 3 0 0.1; p0 height 0.3");
+    let raised = "spawn = [[0, 0, 2]], solids = [{ from = [-9, -9], to = [9, 9], top = 2 }, { from = [1, -9], to = [3, 9], floor = 2, top = 3, slope = 'east' }]";
+    let mut game = Scenario::new(&room(raised), 1);
+    assert_eq!(ticks_airborne(&mut game, 1, 42), 0);
+    game.expect("p0 at 2.8 0; p0 height 3");
+}
+
+#[test]
+fn a_fast_climb_meets_what_hangs_over_the_slope_and_a_step_is_taken_sideways_too() {
+    let beam = "solids = [{ from = [0.5, -9], to = [6.5, 9], top = 6, slope = 'east' }, { from = [-9, -9], to = [9, 9], floor = 3, top = 3.1 }]";
+    let mut game = Scenario::new(&format!("player.speed = 200\n{}", room(beam)), 1);
+    game.walk(0, 1, 0, 3).expect("p0 height 1.2");
+    let kerb =
+        room("solids = [{ from = [-9, 1], to = [9, 9], top = 0.3 }, { from = [-9, -9], to = [9, -1], floor = 1 }]");
+    Scenario::new(&kerb, 1).walk(0, 0, 1, 30).expect("p0 at 0 2; p0 height 0.3");
+}

@@ -180,3 +180,28 @@ fn a_name_is_renamed_even_if_it_is_a_word_of_the_rules_but_not_if_the_level_stil
         ["2: the level still uses the name `t`; rename every use of it"]
     );
 }
+
+#[test]
+fn of_two_wires_between_the_same_props_a_count_goes_with_the_one_that_is_alike() {
+    for (one, other) in
+        [("times = 1", "times = 9"), ("times = 1, delay = '1t'", "times = 1"), ("times = 1, amount = 2", "times = 1")]
+    {
+        let [one, other] = [one, other].map(|keys| format!("{{ to = 'it', action = 'damage', {keys} }}"));
+        let level = |wires: &str| {
+            hall(&format!(
+                "{{ id = 'it', kind = 'breakable', at = [9, 9], health = 9999 }}, {{ id = 'lever', kind = 'switch', at = [1, 0], outputs = [{wires}] }}"
+            ))
+        };
+        let game = across(&level(&one), &[PULL], &[&level(&format!("{other}, {one}"))]);
+        let counts = game.world.records().unwrap().into_iter().filter(|record| record.table == "wire");
+        assert_eq!(Vec::from_iter(counts.map(|record| record.key.to_string())), [r#"["lever", 1]"#], "{one}");
+    }
+}
+
+#[test]
+fn a_removed_props_state_is_kept_through_saves_until_it_is_back() {
+    let lever = hall("{ id = 'lever', kind = 'switch', at = [1, 0] }");
+    across(&lever, &[PULL], &[&hall(""), &hall(""), &lever]).expect("lever is on");
+    let door = hall("{ id = 'lever', kind = 'door', at = [9, 0] }");
+    across(&lever, &[PULL], &[&door, &lever]).expect("lever is on");
+}

@@ -1,5 +1,6 @@
 //! Level scripts in Lua's syntax.
 
+mod calls;
 mod checking;
 mod habits;
 mod hooks;

@@ -53,3 +53,14 @@ fn a_wait_survives_a_change_to_its_handlers_numbers_or_ids_unless_two_handlers_c
     assert_eq!(load(&format!("{tuned}\n{}", tuned.replace("5)", "6)")), &save).1, 1);
     load(&format!("{tuned}\n{SLOW}"), &save).0.wait(40).expect("p0 has gem 2");
 }
+
+#[test]
+fn a_wait_that_comes_back_goes_behind_one_that_has_taken_its_place() {
+    let save = play(SLOW, 1).does("p0 use altar").world.save().unwrap();
+    let other = "on.start(function() end) on.trigger('go', function() wait(59 / 60) facts.other = 1 end)";
+    let (mut between, left_behind) = load(other, &save);
+    let save = between.does("trigger go").world.save().unwrap();
+    let (mut game, left_again) = load(&format!("{SLOW}\n{other}"), &save);
+    game.wait(58).expect("p0 has gem 0; fact other 0").wait(1).expect("p0 has gem 2; fact other 1");
+    assert_eq!((left_behind, left_again), (1, 0));
+}
