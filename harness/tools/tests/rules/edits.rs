@@ -205,3 +205,14 @@ fn a_removed_props_state_is_kept_through_saves_until_it_is_back() {
     let door = hall("{ id = 'lever', kind = 'door', at = [9, 0] }");
     across(&lever, &[PULL], &[&door, &lever]).expect("lever is on");
 }
+
+#[test]
+fn an_item_that_is_back_is_in_the_container_that_held_it() {
+    let level = |item: &str| {
+        format!(
+            "player.items.{item} = 2\nitem = [{{ id = '{item}' }}]\nprop = [{{ id = 'chest', kind = 'container', at = [1, 0] }}]"
+        )
+    };
+    let mut game = across(&level("gem"), &["p0 deposit chest gem"], &[&level("coin"), &level("gem")]);
+    game.does("p0 loot chest").expect("p0 has gem 2");
+}

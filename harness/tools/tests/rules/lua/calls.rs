@@ -50,16 +50,17 @@ fn props_and_actors_answer_for_themselves() {
     );
     assert_eq!(told("emit('a', 2)"), ["Int(2)"]);
     assert!(told("emit('a', 2.5)")[0].starts_with("Number"));
-    assert_eq!(told("p:teleport('hall', 1000000) p:teleport('hall', 1000002)").len(), 1);
+    assert_eq!([1000000, 1000002].map(|x| told(&format!("p:teleport('hall', {x})")).len()), [0, 1]);
 }
 
 #[test]
 fn a_teleport_keeps_the_facing_and_a_stopped_timer_never_rings() {
-    let lua = "on.use('altar', function(p) start_timer('t', 0.001) start_timer('u', 0.001) stop_timer('u') p:teleport('crypt') end)
+    let lua = "on.use('altar', function(p) start_timer('t', 0.001) start_timer('u', 0.001) stop_timer('u')
+        p:teleport('crypt') signal('door', 'open', 0.001) end)
         on.timer({ 't', 'u' }, function() facts.rung = facts.rung + 1 end)";
     let mut game = play(lua, 1);
     game.step(&[Input::default().looking(Angle(9000))], &[]);
-    game.does("p0 use altar").expect("fact rung 0").wait(1).expect("fact rung 1; p0 in crypt");
+    game.does("p0 use altar").expect("fact rung 0; door is closed").wait(1).expect("fact rung 1; door is open");
     assert_eq!(game.world.actor(game.actor(0)).unwrap().facing, Angle(9000));
 }
 
@@ -72,7 +73,7 @@ fn a_later_join_runs_at_once_and_every_handler_hears_it() {
 
 #[test]
 fn a_gate_that_fails_is_named_among_several() {
-    let lua = "can.use('door', function() return true end)\ncan.use('altar', function()\nlocal n = facts.n\nreturn 1 / n > 0 end)";
+    let lua = "can.use('door', function() return true end)\ncan.use('altar', function()\nlocal n = facts.n\nlocal share = 1 / n\nreturn share > 0 end)";
     let mut game = play(lua, 1);
     assert!(game.act("p0 use altar").is_err());
     assert_eq!(failures(&game.events), ["q.lua:4: it divided by zero"]);
@@ -94,7 +95,7 @@ fn a_call_counts_for_as_much_as_it_looks_at() {
     assert_eq!(bodies.map(turns), [2224, 717, 1011, 1236]);
     let keeps =
         |count: u32| told(&format!("local list = {{}} for n = 1, {count} do list[n] = n end wait(0)")).is_empty();
-    assert_eq!([1022, 1023].map(keeps), [true, false]);
+    assert_eq!([1021, 1022].map(keeps), [true, false]);
 }
 
 #[test]
