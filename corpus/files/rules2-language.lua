@@ -13,7 +13,7 @@ local function first_over(list, least)
 end
 
 on.start(function()
-  facts.sums = 7 + 5 - 3 * -2
+  facts.sums = 7 + 5 - 3 * -(1 + 1)
   -- A replay begins after the start, so the rest must come later.
   wait(0)
   facts.divided = 7 / 2 * 10 + -7 // 2 + -7 % 3

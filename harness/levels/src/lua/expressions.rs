@@ -107,6 +107,10 @@ impl Coder<'_> {
             }
             Form::Call(function, arguments) => self.function_call(function, arguments, span),
             Form::Method(of, name, arguments) => self.method_call(of, name, arguments, span),
+            // So that a change of sign is a change to a number.
+            Form::Unary(Call::Negate, operand) if let Form::Number(number) = operand.form => {
+                self.literal(Op::Number(-number), Sort::Number, span)
+            }
             Form::Unary(call, operand) => self.unary(*call, operand, span),
             Form::Binary(Operator::Or, ..) => self.alternatives(expression),
             Form::Binary(operator, left, right) => self.binary(*operator, left, right, span),

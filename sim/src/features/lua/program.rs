@@ -6,6 +6,7 @@
 // These types are public only to the loader, whose library says what each call does.
 #![allow(missing_docs)]
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -229,7 +230,8 @@ pub(super) type Guarded = (Option<PropId>, Option<RecipeId>);
 pub(super) struct Digests {
     /// Of all of it, so any edit changes this.
     pub(super) whole: u64,
-    /// Of all but its numbers and the ids that it is for. A wait can go on in any code that has the same.
+    /// Of all but its numbers, so that a wait can go on after those are tuned. If another handler differs in nothing else,
+    /// it is `whole`, or the one could be taken for the other.
     pub(super) shape: u64,
     /// Of what sets it off, so an edit to its code leaves its rolls alone.
     pub(super) purpose: Tag,
@@ -256,13 +258,20 @@ impl From<Written> for Program {
         for (Handler { on, of, text, number, takes, code }, place) in handlers.iter().zip(0..=u16::MAX) {
             let whole = digest(&(on, of, text, number, takes, code));
             let steps: Vec<_> = code.iter().map(|op| Some(op).filter(|op| !matches!(op, Op::Number(_)))).collect();
-            let shape = digest(&(on, text, takes, steps));
+            let shape = digest(&(on, of, text, takes, steps));
             digests.push(Digests { whole, shape, purpose: Tag(digest(&(on, of, text)) as u32) });
             match on {
                 Occasion::Every => by_occasion.push((Occasion::Timer, Some(Tag(whole as u32)), place)),
                 _ if of.is_empty() => by_occasion.push((*on, None, place)),
                 _ => by_occasion.extend(of.iter().map(|name| (*on, Some(name.tag()), place))),
             }
+        }
+        let mut alike = BTreeMap::<u64, u32>::new();
+        for known in &digests {
+            *alike.entry(known.shape).or_default() += 1;
+        }
+        for known in digests.iter_mut().filter(|known| alike[&known.shape] > 1) {
+            known.shape = known.whole;
         }
         sort_by(&mut by_occasion, Ord::cmp);
         by_occasion.dedup();

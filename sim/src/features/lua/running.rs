@@ -44,12 +44,9 @@ impl Table for Waiting {
     type Key = TimerId;
 }
 
-/// The same handler, or after an edit the only one that differs from it in nothing but its numbers and ids.
+/// The same handler, or what an edit to its numbers has made of it.
 fn find_handler(program: &Program, whole: u64, shape: u64) -> Option<u16> {
-    let known = || program.digests.iter().zip(0..=u16::MAX);
-    let mut alike = known().filter(|(it, _)| it.shape == shape);
-    let same = known().find(|(it, _)| it.whole == whole);
-    same.or_else(|| alike.next().filter(|_| alike.next().is_none())).map(|(_, handler)| handler)
+    program.digests.iter().position(|known| known.whole == whole || known.shape == shape).map(|at| at as u16)
 }
 
 /// Whether a handler for the start has yet to begin.

@@ -44,14 +44,23 @@ fn a_flood_of_waits_and_of_work_leaves_each_tick_bounded_and_names_its_line() {
 }
 
 #[test]
-fn a_wait_survives_a_change_to_its_handlers_numbers_or_ids_unless_two_handlers_could_be_it() {
-    let save = play(SLOW, 1).does("p0 use altar").wait(20).world.save().unwrap();
-    let tuned = SLOW.replace("wait(1)", "wait(3)").replace("], 2)", "], 5)").replace("'altar'", "{ 'altar', 'door' }");
-    let (mut game, left_behind) = load(&tuned, &save);
-    game.wait(39).expect("p0 has gem 0").wait(1).expect("p0 has gem 5");
-    assert_eq!(left_behind, 0);
-    assert_eq!(load(&format!("{tuned}\n{}", tuned.replace("5)", "6)")), &save).1, 1);
-    load(&format!("{tuned}\n{SLOW}"), &save).0.wait(40).expect("p0 has gem 2");
+fn a_wait_survives_a_change_to_its_handlers_numbers_and_never_goes_on_in_another() {
+    let on =
+        |prop: &str, amount: i32| format!("on.use('{prop}', function() wait(1) facts.n = facts.n + {amount} end)\n");
+    let (own, twin, other) = (on("altar", 5), on("altar", 700), on("door", 90));
+    for (before, after, total, left_behind) in [
+        (own.clone() + &other, on("altar", -6) + &other, -6, 0),
+        (own.clone() + &other, other.clone(), 0, 1),
+        (own.clone(), on("door", 5), 0, 1),
+        (own.clone(), twin.clone() + &own, 5, 0),
+        (own.clone(), twin.clone() + &on("altar", 6), 0, 1),
+        (own.clone() + &twin, twin.clone(), 700, 1),
+        (own.clone() + &twin, twin.clone() + &on("altar", 6), 700, 1),
+    ] {
+        let save = play(&before, 1).does("p0 use altar").wait(20).world.save().unwrap();
+        let (mut game, left) = load(&after, &save);
+        assert_eq!((game.wait(40).world.fact("n"), left), (total, left_behind), "{before}to\n{after}");
+    }
 }
 
 #[test]
