@@ -1,6 +1,6 @@
-// The `corpus` command's check, record and verify, in the module that .ci/web builds.
+// The `corpus` command's check, record and verify, in the module that .ci/platforms builds.
 const fs = require("fs");
-const web = require("../../target/web/web.js");
+const web = require("../../target/web/corpus_wasm.js");
 
 const [command, ...rest] = process.argv.slice(2);
 if (command === "check") console.log(web.check_corpus());
