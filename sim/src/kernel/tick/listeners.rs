@@ -23,6 +23,7 @@ type Offers = for<'a> fn(&'a View, PropId, &mut dyn FnMut(Offer<'a>));
 type OnUse = fn(&mut Ctx<'_>, &Request, PropId, bool);
 type OnTrade = fn(&mut Ctx<'_>, ActorId, PropId, ItemId, i32);
 type SavedRecordCheck = fn(&View, &Record) -> Result<(), DataError>;
+type AnswerHook = fn(&mut Ctx<'_>, Hook, Option<PropId>) -> usize;
 
 #[derive(Default)]
 pub(crate) struct Listeners {
@@ -99,7 +100,7 @@ pub(crate) struct Listeners {
     /// Whether [`hook`](Self::hook) has anything to do for a hook. One that nothing answers is never queued.
     pub(crate) answers_hook: Vec<fn(&Content, Hook) -> bool>,
     /// Answers a hook, and says how much of the signal budget that took. A hook about a template may come with the copy.
-    pub(crate) hook: Vec<fn(&mut Ctx<'_>, Hook, Option<PropId>) -> usize>,
+    pub(crate) hook: Vec<AnswerHook>,
     /// Answers an event from the signal queue.
     pub(crate) event: Vec<fn(&mut Ctx<'_>, &ActivityEvent)>,
 
