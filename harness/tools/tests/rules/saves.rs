@@ -74,6 +74,66 @@ fn a_state_whose_prop_is_missing_waits_and_applies_when_it_is_back() {
 }
 
 #[test]
+fn the_states_of_two_kinds_of_prop_under_one_id_each_wait_for_their_own() {
+    let [clock, lever, door] = ["'timer', running = true, repeat = true", "'switch'", "'door'"]
+        .map(|kind| format!("prop = [{{ id = 'x', at = [1, 0], kind = {kind} }}]"));
+    let load = |level: &str, game: &Scenario| {
+        let save = SavedGame::from_bytes(&game.world.save().unwrap().to_bytes()).unwrap();
+        resume(&Rules::standard(), level, &save, &[0]).0
+    };
+    let mut game = across(&clock, &[], &[&lever]);
+    game = load(&door, game.does("p0 use x"));
+    game.does("p0 use x").wait(90);
+    assert_eq!(load(&clock, &game).wait(2).activated("x"), 1, "it came due meanwhile, and does not start again");
+    for (level, state) in [(&clock, "running"), (&lever, "on"), (&door, "open")].repeat(2) {
+        game = load(level, &game);
+        game.wait(2).expect(&format!("x is {state}"));
+    }
+}
+
+#[test]
+fn what_a_migration_has_satisfied_fires_though_the_level_and_the_versions_are_the_same() {
+    let level =
+        "prop = [{ id = 'lever', kind = 'switch', at = [1, 0], outputs = 'it' }, { id = 'bell', kind = 'relay' },
+        { id = 'it', kind = 'counter', count = 3, outputs = 'bell' }]";
+    let save_after = |pulls| {
+        let mut game = Scenario::with_rules(&game().build().unwrap(), level, 1);
+        (0..pulls).for_each(|_| _ = game.does("p0 use lever"));
+        game.world.save().unwrap()
+    };
+    let rings = |value| {
+        let raise = move |save: &mut SavedGame| {
+            let counter = save.records.iter_mut().find(|record| record.table == "counter").unwrap();
+            counter.value = Value::Table([("value".into(), Value::Int(value))].into());
+        };
+        resume(&game().migration(raise).build().unwrap(), level, &save_after(1), &[0]).0.wait(2).activated("bell")
+    };
+    assert_eq!([1, 2, 3].map(rings), [0, 0, 1]);
+}
+
+#[test]
+fn timers_in_a_games_list_stay_apart_and_can_be_cancelled_at_a_slower_rate() {
+    #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    struct Alarms(Vec<TimerId>);
+    impl Table for Alarms {
+        const NAME: &str = "alarms";
+        type Key = ();
+    }
+    let set = EachTick(|ctx: &mut Ctx<'_>| {
+        if ctx.get::<Alarms>(()).is_none() {
+            let alarms = [59, 60, 61].map(|ticks| ctx.wake_system("each tick", P0, ticks, 0));
+            ctx.set((), Alarms(alarms.into()));
+        }
+    });
+    let rules = game().table::<Alarms>().system(set).build().unwrap();
+    let save = Scenario::with_rules(&rules, "tick_rate = 60", 1).wait(1).world.save().unwrap();
+    let (game, waiting) = resume(&rules, "tick_rate = 10", &save, &[0]);
+    let listed = Vec::from_iter(game.world.get::<Alarms>(()).unwrap().0.iter().map(|id| Value::of(id).unwrap()));
+    let timers = game.world.records().unwrap().into_iter().filter(|record| record.table == "timer");
+    assert_eq!((waiting, listed), (0, Vec::from_iter(timers.map(|record| record.key))));
+}
+
+#[test]
 fn a_migration_renames_an_item_and_a_removed_one_is_kept_aside() {
     let renamed = hall(PROPS)
         .replace("{ id = 'gem' }", "{ id = 'ruby' }")
@@ -120,6 +180,23 @@ fn a_games_table_is_saved_unless_it_opts_out_and_survives_an_added_field() {
     );
     let newer = World::load(compile(&game().build().unwrap(), VAULT), &loaded.world.save().unwrap(), []);
     assert!(matches!(newer, Err(SaveError::Version(VersionMismatch::GameVersion { theirs: 2, ours: 1, .. }))));
+}
+
+#[test]
+fn a_games_record_that_is_only_an_empty_option_is_saved_and_travels() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Rival(Option<ActorId>);
+    impl Table for Rival {
+        const NAME: &str = "rival";
+        const TRAVELS: bool = true;
+        type Key = ActorId;
+    }
+    let fill = EachTick(|ctx: &mut Ctx<'_>| ctx.set(P0, Rival(None)));
+    let rules = game().table::<Rival>().system(fill).build().unwrap();
+    let bytes = Scenario::with_rules(&rules, VAULT, 1).wait(1).world.save().unwrap().to_bytes();
+    let (loaded, waiting) = resume(&rules, VAULT, &SavedGame::from_bytes(&bytes).unwrap(), &[0]);
+    let next = loaded.world.travel(compile(&rules, "name = 'next'")).unwrap().world;
+    assert_eq!((waiting, next.get::<Rival>(P0)), (0, Some(&Rival(None))));
 }
 
 /// Plays some commands in one level, saves, passes the save through each of some other levels for a second, and gives

@@ -233,7 +233,8 @@ impl<T: Table> AnyColumn for Column<T> {
         if !replace && self.index.lookup.get(&key).is_some() {
             return Ok(());
         }
-        let record = if matches!(record, Value::Null) { None } else { Some(reading.strictly(record)?) };
+        // A saved record is nothing if it only wraps an empty option, and it is still a record.
+        let record = if replace && matches!(record, Value::Null) { None } else { Some(reading.strictly(record)?) };
         self.take_out(key);
         if let Some(record) = record {
             self.insert(key, record);

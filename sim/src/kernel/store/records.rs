@@ -19,8 +19,10 @@ pub struct Record {
     /// Its table's name.
     pub table: String,
     /// Its key.
+    #[serde(default)]
     pub key: Value,
     /// Its fields.
+    #[serde(default)]
     pub value: Value,
 }
 

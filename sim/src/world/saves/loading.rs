@@ -29,7 +29,7 @@ pub(crate) type LeftBehind = Vec<(Record, DataError)>;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Unplaced {
     record: Record,
-    kinds: BTreeMap<String, String>,
+    pub(super) kinds: BTreeMap<String, String>,
 }
 
 impl Table for Unplaced {
@@ -41,15 +41,22 @@ impl Table for Unplaced {
 impl Unplaced {
     /// The record for the next save, whose `kinds` it adds to.
     ///
-    /// If an id now belongs to a prop of another kind with state of its own, the old state can never apply. The items
-    /// that the old prop held are then nobody's, and fall in a pile when they are loaded.
-    pub(super) fn to_record(&self, store: &Store, kinds: &mut BTreeMap<String, String>) -> Option<Record> {
+    /// If an id now belongs to a prop of another kind with state of its own, the old state goes whole, with its own kinds.
+    /// The items that the old prop held are then nobody's, and fall in a pile when they are loaded.
+    pub(super) fn to_record(&self, store: &Store, kinds: &mut BTreeMap<String, String>) -> Result<Record, DataError> {
         if self.kinds.iter().all(|(id, kind)| kinds.get(id).is_none_or(|now| now == kind)) {
             kinds.extend(self.kinds.clone());
-            return Some(self.record.clone());
+            return Ok(self.record.clone());
+        } else if store.role_of(&self.record.table) != Some(Role::Slots) {
+            return Ok(Record { table: Self::NAME.into(), key: Value::Null, value: Value::of(self)? });
         }
         let key = Value::List([Value::Text(format!("#{:x}", PropId::NONE.0)), Value::Int(0)].into());
-        (store.role_of(&self.record.table) == Some(Role::Slots)).then(|| Record { key, ..self.record.clone() })
+        Ok(Record { key, ..self.record.clone() })
+    }
+
+    /// What [`to_record`](Self::to_record) wrote whole.
+    pub(super) fn within(record: &Record) -> Option<Self> {
+        Some(record).filter(|record| record.table == Self::NAME)?.value.read().ok()
     }
 }
 
@@ -112,7 +119,9 @@ pub(crate) fn put_records(view: &mut View, save: &SavedGame) -> Result<LeftBehin
     let names = SavedNames::new(view, save, retiming);
     let mut left_behind = Vec::new();
     for record in retiming.keep_timers_apart(&save.records).iter() {
-        names.begin_record(&record.table);
+        let (own_record, own_kinds) = Unplaced::within(record).map(|whole| (whole.record, whole.kinds)).unzip();
+        let record = own_record.as_ref().unwrap_or(record);
+        names.begin_record(&record.table, own_kinds);
         let placed = place(view, &names, record);
         let kinds = names.take_kinds_asked_about();
         if let Some(cause) = placed.err().filter(|_| view.store.role_of(&record.table) != Some(Role::Transient)) {

@@ -3,8 +3,10 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
+use super::loading::Unplaced;
 use super::retiming::Retiming;
 use super::{Renamed, SavedGame};
 use crate::kernel::content::Content;
@@ -32,6 +34,8 @@ pub(super) struct SavedNames<'a> {
     /// Names that the level no longer uses, with those that it says have replaced them.
     tags: BTreeMap<Tag, Tag>,
     reads_level_names: Cell<bool>,
+    /// The kinds that go with the record that is being read, if they are not the save's.
+    own_kinds: RefCell<Option<BTreeMap<String, String>>>,
     asked_about: RefCell<BTreeSet<String>>,
 }
 
@@ -50,23 +54,36 @@ impl<'a> SavedNames<'a> {
             retiming,
             tags,
             reads_level_names: Cell::new(false),
+            own_kinds: RefCell::default(),
             asked_about: RefCell::default(),
         }
     }
 
-    pub(super) fn begin_record(&self, table: &str) {
+    pub(super) fn begin_record(&self, table: &str, own_kinds: Option<BTreeMap<String, String>>) {
         self.reads_level_names.set(OF_LEVEL_NAMES.contains(&table));
+        self.own_kinds.replace(own_kinds);
+    }
+
+    fn saved_kind(&self, id: &str) -> Option<String> {
+        self.own_kinds.borrow().as_ref().unwrap_or(&self.save.kinds).get(id).cloned()
     }
 
     /// The kinds that the props had which have been asked about since the last call.
     pub(super) fn take_kinds_asked_about(&self) -> BTreeMap<String, String> {
         let ids = self.asked_about.take().into_iter();
-        ids.filter_map(|id| Some((id.clone(), self.save.kinds.get(&id)?.clone()))).collect()
+        ids.filter_map(|id| Some((id.clone(), self.saved_kind(&id)?))).collect()
     }
 
     /// The props that the save knows of, and so has started.
-    pub(super) fn known_props(&self) -> BTreeSet<PropId> {
-        self.save.kinds.keys().filter_map(|id| self.index(Space::Prop, id)).map(PropId).collect()
+    pub(super) fn known_props(self) -> BTreeSet<PropId> {
+        let others = self.save.records.iter().filter_map(Unplaced::within).map(|whole| whole.kinds);
+        let mut known = BTreeSet::new();
+        for kinds in others.chain([self.save.kinds.clone()]) {
+            let ids: Vec<String> = kinds.keys().cloned().collect();
+            self.own_kinds.replace(Some(kinds));
+            known.extend(ids.iter().filter_map(|id| self.index(Space::Prop, id)).map(PropId));
+        }
+        known
     }
 }
 
@@ -89,7 +106,7 @@ impl Names for SavedNames<'_> {
         }
         self.asked_about.borrow_mut().insert(id.into());
         let kind_now = |index: u64| self.rules.kind_of(content, PropId(index));
-        index.filter(|&index| self.save.kinds.get(id).is_none_or(|kind| kind_now(index) == Some(kind)))
+        index.filter(|&index| self.saved_kind(id).is_none_or(|kind| kind_now(index) == Some(&kind)))
     }
 
     fn tag(&self, stored: u32) -> u32 {
