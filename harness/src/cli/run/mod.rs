@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tickwire_levels::internal::refusals;
 use tickwire_sim::limits::SEATS;
-use tickwire_sim::{Content, Happening, Input, Refusal, Tick, World};
+use tickwire_sim::{Content, Happening, Input, Limit, Refusal, Tick, World};
 use tickwire_tools::internal::{Audit, check_arrival};
 
 use self::logs::Logs;
@@ -115,6 +115,7 @@ struct Findings {
     refused: Vec<RefusedCommand>,
     /// Each line of Lua that has failed, and why it first did.
     failed_handlers: BTreeMap<String, &'static str>,
+    limits_reached: Vec<Limit>,
     fault: Option<Fault>,
 }
 
@@ -137,6 +138,11 @@ impl Findings {
             {
                 note(format_args!("warning: on tick {tick} a handler failed at {at}: {reason}"));
                 line.insert(reason);
+            } else if let Happening::LimitReached { limit, .. } = event.what
+                && !self.limits_reached.contains(&limit)
+            {
+                note(format_args!("warning: on tick {tick} {limit}"));
+                self.limits_reached.push(limit);
             }
         }
         if options.state {

@@ -123,6 +123,26 @@ fn a_handler_that_fails_is_a_failure_of_a_soak_and_a_warning_of_a_run() {
 }
 
 #[test]
+fn handlers_that_set_each_other_off_fail_a_soak_and_a_burst_of_work_only_warns_in_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.toml", "scripts = ['l.lua']");
+    let echo = |times| {
+        format!(
+            "on.start(function() trigger('x') end)\non.trigger('x', function() facts.n = facts.n + 1 if facts.n < {times} then trigger('x') end end)"
+        )
+    };
+    let soak = words("soak l.toml --seeds 1 --ticks 70");
+    sandbox.write("l.lua", &echo(20_000));
+    sandbox.run(&soak, 0);
+    let (_, warnings) = sandbox.run(&words("run l.toml --ticks 20"), 0);
+    assert_eq!(warnings.matches("Lua took too many steps for one tick").count(), 1, "{warnings}");
+
+    sandbox.write("l.lua", &echo(2_000_000_000));
+    let failure = &sandbox.json(&soak, 1)["failure"];
+    assert!(failure["kind"] == "script" && failure["message"].as_str().unwrap().contains("l.lua:2"), "{failure}");
+}
+
+#[test]
 fn a_script_in_which_a_player_leaves_and_comes_back_is_played_with_that_player() {
     let sandbox = Sandbox::new();
     sandbox.write("l.toml", "prop = [{ id = 'lever', kind = 'switch', at = [1, 0] }]");

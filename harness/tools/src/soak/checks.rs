@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tickwire_levels::script::Script;
-use tickwire_sim::{Control, Happening, Input, World};
+use tickwire_sim::{Control, Happening, Input, Limit, World};
 
 use super::runner::Runner;
 use super::{Failure, FailureKind, REWIND_TICKS};
@@ -47,11 +47,16 @@ impl Stepper {
     }
 }
 
+/// A burst of work is over sooner than this, and a loop never is.
+const MOST_OVERRUN_TICKS: u32 = 60;
+
 pub(super) struct Checks<'a> {
     stepper: Stepper,
     audit: Audit<'a>,
     /// The script whose expectations must hold.
     pub(super) script: Option<Script>,
+    /// For how many ticks in a row handlers have run, and more was left to do than a tick allows.
+    overrun_ticks: u32,
 }
 
 impl<'a> Checks<'a> {
@@ -69,7 +74,7 @@ impl<'a> Checks<'a> {
             (true, false) => Stepper::SyncTest(SyncTest::new(REWIND_TICKS).into()),
             (true, true) => Stepper::SyncTest(SyncTest::new(REWIND_TICKS).with_isolation(isolation).into()),
         };
-        let mut checks = Self { stepper, audit: Audit::new(&runner.checks, world), script };
+        let mut checks = Self { stepper, audit: Audit::new(&runner.checks, world), script, overrun_ticks: 0 };
         checks.check_state(world)?;
         Ok(checks)
     }
@@ -78,7 +83,24 @@ impl<'a> Checks<'a> {
         let tick = world.tick() + 1;
         let stepped = self.stepper.step(world, inputs, controls);
         stepped.map_err(|fault| Failure::new(FailureKind::Sync, tick, fault.to_string()))?;
-        self.check_state(world)
+        self.check_state(world)?;
+        self.check_overrun(world)
+    }
+
+    fn check_overrun(&mut self, world: &World) -> Result<(), Failure> {
+        let events = || world.events().iter().rev().map(|event| &event.what);
+        let is_full = events().any(|what| {
+            matches!(what, Happening::LimitReached { limit: Limit::SignalsPerTick | Limit::ScriptSteps, .. })
+        });
+        let last = events().find_map(|what| if let Happening::HandlerRan { at, .. } = what { Some(at) } else { None });
+        let last = last.filter(|_| is_full);
+        self.overrun_ticks = last.map_or(0, |_| self.overrun_ticks + 1);
+        let Some(at) = last.filter(|_| self.overrun_ticks >= MOST_OVERRUN_TICKS) else { return Ok(()) };
+        let message = format!(
+            "handlers have had too much to do for {MOST_OVERRUN_TICKS} ticks in a row, as when they set each other off; \
+             the last to run was at {at}"
+        );
+        Err(Failure { kind: FailureKind::Script, tick: world.tick(), message, site: "overrun".into() })
     }
 
     /// The checks that need no stepping.

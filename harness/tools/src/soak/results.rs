@@ -34,7 +34,7 @@ pub enum FailureKind {
     Panic,
     /// A match desyncs, or does not end on its replay's hash.
     Network,
-    /// A Lua handler fails.
+    /// A Lua handler fails, or handlers never settle.
     Script,
 }
 

@@ -51,6 +51,18 @@ pub enum Limit {
     ScriptSteps,
 }
 
+impl core::fmt::Display for Limit {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(match self {
+            Self::SignalsPerTick => "there were too many signals for one tick, so some wait",
+            Self::PendingSignals => "too many signals were waiting, so some were dropped",
+            Self::Spawned => "too much has been spawned, so something was not",
+            Self::NestedCalls => "a prop made too many calls on itself, so some were dropped",
+            Self::ScriptSteps => "Lua took too many steps for one tick, so some handlers wait",
+        })
+    }
+}
+
 /// Declares each kind once: its name, its fields, and which of them is its subject.
 macro_rules! happenings {
     ($($(#[$doc:meta])* $name:literal $variant:ident { $($field:ident: $type:ty),* } $(of $subject:ident)?;)*) => {
