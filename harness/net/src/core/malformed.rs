@@ -5,9 +5,10 @@ use std::time::Duration;
 use tickwire_sim::internal::compact::put_varint;
 use tickwire_sim::{Dice, Level, PlayerId, Rules, World};
 
-use super::{Core, Stage};
-use crate::Settings;
-use crate::wire::{InputBatch, Status, encode};
+use super::{Core, Role, Stage};
+use crate::roster::Vote;
+use crate::wire::{EpochVote, InputBatch, Status, encode};
+use crate::{Departure, Settings};
 
 /// Two players and a spectator.
 struct ThreePeers {
@@ -98,4 +99,28 @@ fn no_packet_from_a_spectator_disturbs_the_players() {
     game.run(300);
     assert!(game.peers[0].stats().dropped.malformed > 0);
     assert!(game.peers[..2].iter().all(|peer| peer.agreed_tick() == 600 && peer.world().unwrap().seats().count() == 2));
+}
+
+#[test]
+fn word_that_a_vote_was_carried_counts_only_from_a_member_and_for_a_vote_that_we_could_have_cast() {
+    let is_taken = |from: usize, has_voted: bool, change: &dyn Fn(&mut EpochVote, &Core)| {
+        let mut game = ThreePeers::playing();
+        let from = game.peers[from].connections.me;
+        let host = &mut game.peers[0];
+        let Role::Member { epoch, replica } = &mut host.role else { panic!("the host plays") };
+        let vote = Vote { tick: replica.timeline.complete, is_locked: Some(true), ..Vote::default() };
+        epoch.vote = has_voted.then(|| vote.clone());
+        let mut ended = EpochVote { epoch: replica.roster().epoch, vote };
+        change(&mut ended, host);
+        host.handle_epoch_ended(from, ended).unwrap();
+        host.roster().unwrap().is_locked
+    };
+    assert!(is_taken(1, true, &|_, _| {}));
+    assert!(!is_taken(2, true, &|_, _| {}), "a spectator");
+    assert!(!is_taken(1, false, &|_, _| {}), "no vote of ours");
+    assert!(!is_taken(1, true, &|ended, _| ended.vote.tick += 1));
+    assert!(!is_taken(1, true, &|ended, _| ended.epoch ^= 1));
+    assert!(!is_taken(1, true, &|ended, host| ended.vote.remove(host.connections.me, Departure::Lost)));
+    let unknown = Rules::standard().compile(&Level::new("unknown")).unwrap().hash();
+    assert!(!is_taken(1, true, &|ended, _| ended.vote.level = Some(unknown)));
 }

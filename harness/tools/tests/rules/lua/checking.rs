@@ -97,3 +97,21 @@ fn a_backtick_is_an_error_outside_text_and_comments() {
     assert_eq!(problems, ["q.lua:2: Lua writes text in \"quotes\""]);
     content("-- `fine`\non.start(function() emit('a', '`b`') end)");
 }
+
+#[test]
+fn compiled_code_past_a_limit_is_refused_though_no_loader_made_it() {
+    use tickwire_sim::internal::{Op, Program};
+
+    let compiled = super::content("on.start(function() end)");
+    let compiles = |handlers, steps| {
+        let mut program = compiled.section::<Program>().clone();
+        program.handlers[0].code = vec![Op::Nil; steps];
+        program.handlers = vec![program.handlers[0].clone(); handlers];
+        let mut level = Level::new("made by hand");
+        level.set_section(&program);
+        Rules::standard().compile(&level).is_ok()
+    };
+    let (handlers, steps) = (limits::HANDLERS, limits::HANDLER_CODE);
+    assert!(compiles(handlers, 1) && compiles(1, steps));
+    assert!(!compiles(handlers + 1, 1) && !compiles(1, steps + 1));
+}
