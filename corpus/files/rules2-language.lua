@@ -111,7 +111,7 @@ on.command("fail", function(player, how)
   elseif how == 5 then facts.n = list[how]
   elseif how == 6 then for _ = 1, 2, how - 6 do end
   elseif how == 7 then seat(9):heal(1)
-  elseif how == 8 then local rat = spawn_enemy("rat", player) remove(rat) facts.n = rat.x
+  elseif how == 8 then local rat = spawn_enemy("rat", player) remove(rat) wait(0) facts.n = rat.x
   elseif how == 9 then spawn(spawn("mine"))
   elseif how == 10 then facts.n = random(0)
   elseif how == 11 then for n = 1, 1100 do list[n] = n end wait(0)

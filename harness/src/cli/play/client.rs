@@ -290,8 +290,7 @@ impl Client {
                 peer.driver.command(player, command).map_err(Failure::new)?;
                 self.number = None;
                 // The next line of a dialogue has other replies.
-                let is_talking = self.view(peer).is_some_and(|(world, me)| world.dialogue(me).is_some());
-                if is_talking && matches!(command, Command::Choose { .. }) {
+                if let Command::Reply { .. } = command {
                     self.cursor = 0;
                 }
             }

@@ -291,3 +291,31 @@ fn an_activity_can_block_movement_or_interaction_alone() {
         assert_eq!(game.does("p0 use p").walk(0, 1, 0, 15).expect(place).act("p0 talk p"), using);
     }
 }
+
+#[test]
+fn a_reply_answers_only_its_own_line_and_an_authority_judges_it_as_a_choice() {
+    struct Silence;
+    impl Authority for Silence {
+        fn judge(&self, _: &View, _: ActorId, command: &Command) -> Verdict {
+            if *command == (Command::Choose { index: Some(1) }) { Verdict::Denied } else { Verdict::Unavailable }
+        }
+    }
+    let level = "entry = [{ id = 'one', activity = 'a' }, { id = 'two', activity = 'b' }]
+        script = [{ id = 'x', on = { trigger = 'x' }, then = [{ raise = 'one' }] }, { id = 'y', on = { trigger = 'y' }, then = [{ raise = 'two' }] }]
+        dialogue = [{ id = 'a', nodes = [{ choices = [{ next = 'pay' }, {}] }, { id = 'pay', choices = [{ then = [{ fact = 'paid' }] }] }] },
+            { id = 'b', nodes = [{ choices = [{ then = [{ fact = 'paid' }] }] }] }]";
+    let mut game = Scenario::with_rules(&game().authority(Silence).build().unwrap(), level, 1);
+    let line = game.does("trigger x").world.dialogue(P0).unwrap();
+    let [first, second] = [0, 1].map(|index| line.reply(Some(index)));
+    let give = |game: &mut Scenario, command| {
+        game.step(&[Input::default().with(command)], &[]);
+        game.world.events().iter().find_map(|event| match event.what {
+            Happening::Refused { refusal, .. } => Some(refusal),
+            _ => None,
+        })
+    };
+    let refusals = [second, first, first].map(|command| give(&mut game, command));
+    assert_eq!(refusals, [Some(Refusal::Denied), None, Some(Refusal::NoTarget)]);
+    assert_eq!(give(game.does("trigger y"), first), Some(Refusal::NoTarget));
+    game.expect("fact paid 0");
+}

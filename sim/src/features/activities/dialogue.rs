@@ -11,7 +11,7 @@ use crate::features::scripts::{Condition, Effect};
 use crate::kernel::content::Check;
 use crate::kernel::data::PropId;
 use crate::kernel::data::{ActorId, Id, Tag, did_you_mean};
-use crate::kernel::messages::Refusal;
+use crate::kernel::messages::{Command, Refusal};
 use crate::kernel::space::ShortList;
 use crate::kernel::store::Table;
 use crate::kernel::tick::{Ctx, View};
@@ -92,6 +92,16 @@ pub struct DialogueLine<'a> {
     pub node: &'a Node,
     /// Whether each of its replies can be chosen.
     pub enabled: Vec<bool>,
+    dialogue: Tag,
+}
+
+impl DialogueLine<'_> {
+    /// The command that answers this line and no other, so that a second click within the input delay does nothing.
+    ///
+    /// With no index it takes the first reply that is enabled, or goes on to the next line.
+    pub fn reply(&self, index: Option<u16>) -> Command {
+        Command::Reply { dialogue: self.dialogue, node: self.node.id.as_ref().map(Id::tag), index }
+    }
 }
 
 impl DialogueDef {
@@ -110,9 +120,10 @@ impl View {
     /// The line that a player's dialogue is at.
     pub fn dialogue(&self, actor: impl Into<ActorId>) -> Option<DialogueLine<'_>> {
         let actor = actor.into();
-        let def = self.content().activity::<Dialogue>(self.activity(actor)?.activity)?;
-        let node = def.node(self.get::<DialogueState>(actor)?.node)?;
-        Some(DialogueLine { node, enabled: node.choices.iter().map(|reply| reply.is_open_to(self, actor)).collect() })
+        let dialogue = self.activity(actor)?.activity;
+        let node = self.content().activity::<Dialogue>(dialogue)?.node(self.get::<DialogueState>(actor)?.node)?;
+        let enabled = node.choices.iter().map(|reply| reply.is_open_to(self, actor)).collect();
+        Some(DialogueLine { node, enabled, dialogue })
     }
 }
 

@@ -24,6 +24,7 @@ pub use self::running::Running;
 pub(crate) use self::running::advance_activity;
 use crate::features::interaction::PressListeners;
 use crate::features::scripts::RaiseEffect;
+use crate::kernel::commands::authorise;
 use crate::kernel::data::{ActorId, Id};
 pub use crate::kernel::messages::{ActivityEvent, AudienceStep};
 use crate::kernel::messages::{Command, Refusal};
@@ -56,8 +57,14 @@ pub(crate) fn register(rules: &mut Registry) {
 }
 
 fn handle_command(ctx: &mut Ctx<'_>, attempt: &Attempt) -> Result<Handled, Refusal> {
-    let Command::Choose { index } = attempt.command else { return Ok(Handled::NotMine) };
-    advance_activity(ctx, attempt.actor, Some(index))?;
+    let Attempt { actor, command, .. } = *attempt;
+    let (Command::Choose { index } | Command::Reply { index, .. }) = command else { return Ok(Handled::NotMine) };
+    if let Command::Reply { .. } = command {
+        Refusal::NoTarget.unless(ctx.dialogue(actor).is_some_and(|line| line.reply(index) == command))?;
+        // An authority that forbids a choice forbids it in either form.
+        authorise(ctx, actor, &Command::Choose { index })?;
+    }
+    advance_activity(ctx, actor, Some(index))?;
     Ok(Handled::Done)
 }
 

@@ -29,6 +29,9 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<hooks::Passed>(Role::State);
     hooks::listen(&mut rules.on);
     gates::listen(&mut rules.on);
+    // First, while the other features still have their records of it.
+    rules.on.prop_removed.insert(0, |ctx, prop| queries::note_departure(ctx, prop.into()));
+    rules.on.actor_removing.insert(0, |ctx, actor| queries::note_departure(ctx, actor.into()));
     rules.on.command.push(commands::handle_command);
     rules.on.check_saved.push(running::check_saved_wait);
     rules.on.displaced.push(running::wait_behind);

@@ -52,6 +52,10 @@ pub(crate) fn set_fact_of(ctx: &mut Ctx<'_>, owner: Option<Thing>, fact: Tag, va
     }
 }
 
+pub(crate) fn facts_of(view: &View, owner: Thing) -> impl Iterator<Item = (Tag, i32)> {
+    view.range::<OwnFact>((owner, Tag::FIRST)..=(owner, Tag::LAST)).map(|((_, fact), own)| (fact, own.value))
+}
+
 pub(super) fn forget_facts(ctx: &mut Ctx<'_>, owner: Thing) {
     ctx.remove_range::<OwnFact>((owner, Tag::FIRST)..=(owner, Tag::LAST));
 }

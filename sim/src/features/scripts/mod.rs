@@ -14,7 +14,7 @@ pub(crate) use self::condition::REMOVED;
 pub use self::effect::Effect;
 pub(crate) use self::effect::{RaiseEffect, remove_all_of};
 use self::facts::{Fact, OwnFact, forget_facts};
-pub(crate) use self::facts::{fact_of, set_fact_of};
+pub(crate) use self::facts::{fact_of, facts_of, set_fact_of};
 pub(crate) use self::lists::subjects_of;
 pub use self::script::{On, ScriptDef, Scripts};
 use self::script::{ScriptRuns, run_script, start_scripts};

@@ -111,6 +111,16 @@ pub enum Command {
         /// The slot.
         slot: u16,
     },
+    /// A [`Choose`](Self::Choose) for one line of a dialogue, which is refused if another has come since. Make it with
+    /// [`DialogueLine::reply`](crate::activities::DialogueLine::reply).
+    Reply {
+        /// The dialogue.
+        dialogue: Tag,
+        /// The line's node, if that has an id.
+        node: Option<Tag>,
+        /// Which reply, if not the first that is enabled.
+        index: Option<u16>,
+    },
 }
 
 impl Command {

@@ -15,11 +15,11 @@ fn dialogue(line: &DialogueLine<'_>) -> Panel {
     let mut panel = Panel::titled(line.node.speaker.as_deref().unwrap_or("Dialogue"));
     panel.text.push(line.node.text.clone());
     for ((reply, &is_enabled), index) in line.node.choices.iter().zip(&line.enabled).zip(0..) {
-        let entry = Entry::command(&reply.text, Command::Choose { index: Some(index) });
+        let entry = Entry::command(&reply.text, line.reply(Some(index)));
         panel.rows.push(entry.unless((!is_enabled).then_some(Refusal::TooSoon)));
     }
     if panel.rows.is_empty() {
-        panel.offer("e", Entry::command("Go on", Command::Choose { index: None }));
+        panel.offer("e", Entry::command("Go on", line.reply(None)));
     }
     panel
 }
@@ -162,7 +162,7 @@ impl PlayerContext<'_> {
             panel.text.push(Refusal::Empty.message().into());
         }
         let vendor = prop.and_then(|prop| prop.as_kind::<Vendor>());
-        for (entry, index) in menu.entries.iter().zip(0..=u16::MAX) {
+        for entry in &menu.entries {
             let mut request = Request::new(self.me, entry.verb, menu.target);
             request.detail = entry.detail;
             let holds_items = [verbs::BUY, verbs::LOOT].contains(&entry.verb);
@@ -176,13 +176,12 @@ impl PlayerContext<'_> {
                 (Some((_, stock)), None) => format!("{} {}", stock.count, entry.label),
                 (None, _) => entry.label.into(),
             };
-            let mut command = Command::Choose { index: Some(index) };
             // Each of a vendor's slots keeps its row, so that a key pressed twice never buys something else.
             if let Some((slot, _)) = stock.filter(|_| vendor.is_some()) {
                 let sold_out = || Entry { label: "sold out".into(), effect: None, reason: None };
                 panel.rows.resize_with(panel.rows.len().max(slot as usize), sold_out);
-                command = Command::Verb { verb: entry.verb, target: menu.target, detail: entry.detail };
             }
+            let command = Command::Verb { verb: entry.verb, target: menu.target, detail: entry.detail };
             let reason = entry.refusal.map(|refusal| self.world.content().explain(refusal).into());
             panel.rows.push(Entry { reason, ..Entry::command(label, command) });
         }

@@ -158,3 +158,47 @@ fn a_player_who_has_left_is_healed_hurt_measured_and_moved() {
     game.does("p0 use altar").does("p0 leave").wait(9).does("p0 join");
     game.expect("fact health 65; p0 health 65; p0 in crypt; p0 at 5 5");
 }
+
+#[test]
+fn what_is_removed_keeps_its_kind_place_and_facts_until_the_tick_ends() {
+    let lua = "on.start(function()
+        local gem = spawn('drop', 'hall', 0, 1)
+        gem.facts.worth = 7
+        local rat = spawn_enemy('rat', 'hall', 4, 4)
+        rat.facts.worth = 2
+        remove(rat)
+        if rat.kind == 'rat' and not rat.exists then facts.rat = rat.facts.worth + rat.x end
+        wait(0.1)
+        remove(gem)
+        if gem.kind == 'drop' and gem.room == 'hall' then facts.gem = gem.facts.worth + gem.y end
+        wait(0)
+        if gem.kind == 'nothing' and rat.kind == 'nothing' then facts.later = 1 + gem.facts.worth end
+    end)";
+    let mut game = play(lua, 1);
+    game.wait(9).expect("fact rat 6; fact gem 8; fact later 1");
+    assert_eq!(failures(&game.events), [""; 0]);
+}
+
+#[test]
+fn a_projectiles_hook_finds_where_it_hit() {
+    let level = "room = [{ id = 'hall', solids = [{ from = [9, 2], to = [10, 8] }] }]
+        enemy = [{ id = 'rat', health = 5, damage = 0, speed = 0 }]
+        prop = [{ id = 'rocket', kind = 'projectile', template = true, direction = [1, 0] },
+            { id = 'dart', kind = 'projectile', at = [1, 7, 1], direction = [1, 0] }, { id = 'crater', kind = 'plain', template = true }]";
+    let lua = "on.start(function()
+        spawn_enemy('rat', 'hall', 8, 4)
+        spawn_enemy('rat', 'hall', 2, 4)
+        spawn('rocket', 'hall', 1, 3, 1)
+        signal('dart')
+    end)
+    on.activate({ 'rocket', 'dart' }, function(by, shot)
+        facts.x = facts.x + math.floor(spawn('crater', shot).x)
+        for _, rat in ipairs(enemies()) do
+            if distance(rat, shot) < 2 then rat:hurt(5) end
+        end
+    end)
+    on.death('rat', function(rat) facts.dead = facts.dead + rat.x end)";
+    let (content, problems) = crate::scenario::with_lua(level, lua);
+    let mut game = crate::scenario::Scenario::of(World::with_seats(content.ok_or(problems).unwrap(), 0, 1));
+    game.wait(60).expect("fact x 16; fact dead 8");
+}

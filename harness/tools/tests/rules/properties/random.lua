@@ -33,4 +33,10 @@ on.activate({ "seed", "rock" }, function(by, copy)
   if copy.exists then copy:hurt(1.5, by) end
 end)
 
+on.use("seed", function(player, copy)
+  copy.facts.uses = copy.facts.uses + 1
+  if player.facts.crafts > 0 then remove(copy) end
+  emit("used", copy.kind, copy.room, copy.facts.uses)
+end)
+
 on.leave(function(player) player.facts.left = 1 end)

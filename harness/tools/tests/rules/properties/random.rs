@@ -291,7 +291,10 @@ impl Players {
             12 => Command::Drop { slot, count },
             13 => Command::Give { to: actor, slot, count },
             14 => Command::MoveSlot { from: slot, to: count as u16 },
-            15 | 16 => r.pick(&[Command::Select { steps: -1 }, Command::Choose { index: None }, Command::Close]),
+            15 | 16 => {
+                let choice = world.dialogue(me).map_or(Command::Choose { index: None }, |line| line.reply(None));
+                r.pick(&[Command::Select { steps: -1 }, choice, Command::Close])
+            }
             17..22 => Command::verb(verbs::USE, world.hiding(me).map_or(target, |hiding| hiding.spot)),
             _ => Command::Verb { verb: r.pick(&supported), target, detail: Request::slot_detail(slot, count as u16) },
         })
