@@ -126,7 +126,8 @@ impl Peer {
             31 => session.start_recording(),
             32 => session.finish_recording().map(|replay| watch(&replay, [a, b])),
             33 => session.save().map(|saved_game| {
-                let loaded = Session::alone(&LEVELS[usize::from(a & 1)], &Options { saved_game, ..Options::default() });
+                let level = LEVELS[usize::from(a & 1)].with_saved_game(&saved_game);
+                let loaded = level.and_then(|level| Session::alone(&level, &Options::default()));
                 Peer::new(loaded, 0).advance(0.05);
             }),
             34 => session.receive(word, &[a, b]),

@@ -106,7 +106,7 @@ impl Session {
         let command = match command {
             Command::Jump => sim::Command::Jump,
             Command::Traverse => sim::Command::Traverse,
-            Command::Confirm => sim::Command::Choose { index: None },
+            Command::Confirm => self.reply_to_line(player).unwrap_or(sim::Command::Choose { index: None }),
             Command::Close => sim::Command::Close,
             Command::Cancel => sim::Command::Cancel,
             Command::Shoot => sim::Command::Shoot,
@@ -146,14 +146,12 @@ impl Session {
     /// Takes an entry of the open menu, or a reply of the dialogue, counting from 0.
     pub fn choose(&mut self, player: PlayerId, index: u32) -> Result<()> {
         let (world, actor) = self.seated(player)?;
+        // The list may change before the command runs, so that names the entry or the line, and not only a place.
         let choices: Vec<sim::Command> = match (world.menu(actor), world.dialogue(actor)) {
-            // Another player may change the list before the command runs, so it names the entry and not its place.
             (Some(sim::Menu { target, entries, .. }), _) => {
                 entries.iter().map(|it| sim::Command::Verb { verb: it.verb, target, detail: it.detail }).collect()
             }
-            (None, Some(line)) => {
-                (0..=u16::MAX).take(line.enabled.len()).map(|at| sim::Command::Choose { index: Some(at) }).collect()
-            }
+            (None, Some(line)) => (0..=u16::MAX).take(line.enabled.len()).map(|at| line.reply(Some(at))).collect(),
             (None, None) => Vec::new(),
         };
         let missing = || bad(format_args!("there is no choice {index} among {}", choices.len()));
@@ -215,6 +213,11 @@ impl Session {
         let (world, actor) = self.seated(player)?;
         let command = read_command(world, world.seat_of(actor).unwrap_or_default(), words);
         self.queue(player, command.map_err(|why| bad(format_args!("in {words:?}: {why}")))?)
+    }
+
+    fn reply_to_line(&self, player: PlayerId) -> Option<sim::Command> {
+        let (world, actor) = self.seated(player).ok().filter(|&(world, actor)| world.menu(actor).is_none())?;
+        Some(world.dialogue(actor)?.reply(None))
     }
 
     fn queue(&mut self, player: PlayerId, command: sim::Command) -> Result<()> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickwire_levels::files::{BUILTIN_LEVEL, Diagnostics, Source, barrow, check_level, compile_level};
 use tickwire_levels::internal::files_named;
-use tickwire_sim::{self as sim, Bounds, Content, Rules, Severity};
+use tickwire_sim::{self as sim, Bounds, Content, Rules, SavedGame, Severity};
 
 use crate::frame::float;
 use crate::{ErrorKind, Result, Vec3};
@@ -13,6 +13,7 @@ use crate::{ErrorKind, Result, Vec3};
 #[derive(Clone, Debug)]
 pub struct Level {
     pub(crate) content: Arc<Content>,
+    pub(crate) saved_game: Option<Arc<SavedGame>>,
 }
 
 /// One of a level's files: TOML, JSON or Lua.
@@ -101,6 +102,12 @@ impl Level {
             _ => return Err(ErrorKind::BadArgument.because(format_args!("{name:?} is not `foundry` or `barrow`"))),
         };
         Ok(compile_level(rules, source).map_err(|problems| ErrorKind::BadLevel.because(problems))?.content.into())
+    }
+
+    /// This level as a saved game has it. Give that to `alone` or `host` to go on from there, with the saved seed.
+    pub fn with_saved_game(&self, bytes: &[u8]) -> Result<Self> {
+        let saved_game = SavedGame::from_bytes(bytes).map_err(|cause| ErrorKind::BadFile.because(cause))?;
+        Ok(Self { content: self.content.clone(), saved_game: Some(saved_game.into()) })
     }
 
     /// What it is called.

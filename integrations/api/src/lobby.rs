@@ -127,6 +127,9 @@ impl Session {
     ///
     /// Nothing happens if it has changed since that tick. So every peer may call this with the tick of the same confirmed event.
     pub fn change_level(&mut self, level: &Level, tick: Tick) -> Result<()> {
+        if level.saved_game.is_some() {
+            return Err(ErrorKind::BadArgument.because("a saved game can only begin a session"));
+        }
         let earliest = self.level_changed.map_or(0, |changed| changed + 1);
         let tick = if tick == 0 { self.view()?.tick().max(earliest) } else { tick };
         Ok(self.driver_mut()?.change_level(level.content.clone(), tick)?)

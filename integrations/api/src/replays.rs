@@ -166,7 +166,7 @@ impl Session {
         self.start_recording()
     }
 
-    /// A saved game's file, of the last confirmed tick. Give it to `alone` or `host` as their options' `saved_game`.
+    /// A saved game's file, of the last confirmed tick. A level's `with_saved_game` goes on from it.
     pub fn save(&self) -> Result<Vec<u8>> {
         Ok(self.view()?.save().map_err(bad_file)?.to_bytes())
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickwire_net::{self as net, Driver, MatchKey, Settings};
-use tickwire_sim::{self as sim, Rules, SavedGame, World};
+use tickwire_sim::{self as sim, Rules, World};
 
 use crate::error::narrow;
 use crate::link::Link;
@@ -21,8 +21,6 @@ pub struct Options {
     pub players: Vec<PlayerId>,
     /// For a new game: the seed, which decides every roll.
     pub seed: u64,
-    /// A saved game to go on from. No bytes mean a new game, so check that its file was read. A joiner has no use for one.
-    pub saved_game: Vec<u8>,
     /// Where to listen with a UDP socket, such as `0.0.0.0:7777`. With none, the game carries the datagrams.
     pub udp: String,
     /// The match's secret, which every peer must have. Use random text from your lobby.
@@ -99,8 +97,7 @@ impl Session {
     /// Plays a level on this peer alone, with no input delay.
     pub fn alone(level: &Level, options: &Options) -> Result<Self> {
         let players = if options.players.is_empty() { vec![0] } else { options.players.clone() };
-        let Options { seed, saved_game, .. } = options.clone();
-        let mut session = Self::host(level, &Options { players, seed, saved_game, ..Options::default() })?;
+        let mut session = Self::host(level, &Options { players, seed: options.seed, ..Options::default() })?;
         session.set_input_delay(0)?;
         Ok(session)
     }
@@ -121,15 +118,13 @@ impl Session {
     ) -> Result<Self> {
         let (content, players) = (level.content.clone(), seated.iter().copied());
         let mut notices = Vec::new();
-        let world = if options.saved_game.is_empty() {
-            World::new(content, options.seed, players)
-        } else {
-            let loaded =
-                SavedGame::from_bytes(&options.saved_game).and_then(|save| World::load(content, &save, players));
-            let arrival = loaded.map_err(|cause| ErrorKind::BadFile.because(cause))?;
+        let world = if let Some(save) = &level.saved_game {
+            let arrival = World::load(content, save, players).map_err(|cause| ErrorKind::BadFile.because(cause))?;
             notices.extend(arrival.saved_in.map(|text| Notice { text, ..Notice::new(NoticeKind::SavedElsewhere, 0) }));
             notices.extend(arrival.left_behind.iter().map(|record| Notice::left_behind(0, record)));
             arrival.world
+        } else {
+            World::new(content, options.seed, players)
         };
         let first_events = world.events().to_vec();
         let mut session = Self::new(source(world)?, &options.players);

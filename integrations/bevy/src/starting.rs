@@ -21,11 +21,12 @@ enum Way {
 pub struct Start {
     way: Way,
     options: Options,
+    saved_game: Option<Vec<u8>>,
 }
 
 impl Start {
     fn new(way: Way) -> Self {
-        Self { way, options: Options::default() }
+        Self { way, options: Options::default(), saved_game: None }
     }
 
     /// Plays with no peers, by Bevy's virtual time. When the level's files change, the game goes on in the new level.
@@ -49,10 +50,16 @@ impl Start {
         Self::new(Way::Rollback(level, players)).with(options)
     }
 
-    /// Sets the seed, the players, a saved game and so on.
+    /// Sets the seed, the players and so on.
     #[must_use]
     pub fn with(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    /// Goes on from a saved game. A joiner has no use for one.
+    #[must_use]
+    pub fn with_saved_game(self, bytes: Vec<u8>) -> Self {
+        Self { saved_game: Some(bytes), ..self }
     }
 }
 
@@ -83,7 +90,11 @@ pub(crate) fn begin(world: &mut World, mut last_error: Local<Option<Error>>) {
         }
         found => found.flatten().transpose(),
     };
-    let Some(Start { way, options }) = world.remove_resource() else { return };
+    let Some(Start { way, options, saved_game }) = world.remove_resource() else { return };
+    let level = match (level, saved_game) {
+        (Ok(Some(level)), Some(bytes)) => level.with_saved_game(&bytes).map(Some),
+        (level, _) => level,
+    };
     let begun = level.and_then(|level| {
         // First, since it may have the port.
         world.remove_resource::<Match>();
@@ -137,7 +148,7 @@ fn move_onto(game: &mut Match, level: &Level) -> Result<Option<Notice>> {
         return Ok(None);
     }
     let (_, options) = game.alone.clone().unwrap_or_default();
-    let mut session = Session::alone(level, &Options { saved_game: game.save()?, ..options })?;
+    let mut session = Session::alone(&level.with_saved_game(&game.save()?)?, &options)?;
     let replay = game.finish_recording().ok();
     if replay.is_some() {
         session.start_recording()?;

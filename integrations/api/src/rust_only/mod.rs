@@ -32,7 +32,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl From<Arc<Content>> for Level {
     fn from(content: Arc<Content>) -> Self {
-        Self { content }
+        Self { content, saved_game: None }
     }
 }
 

@@ -167,9 +167,10 @@ fn a_recording_verifies_plays_and_seeks_and_a_save_goes_on() {
         assert_eq!(replay.advance(0.0).unwrap().poses[0].position.x, x);
     }
 
-    let saved = Options { saved_game: session.save().unwrap(), ..Options::default() };
-    assert_eq!(Session::alone(&level(SHOP), &saved).unwrap().inventory(0), session.inventory(0));
-    let mut elsewhere = Session::alone(&level(&SHOP.replace("'shop'", "'stall'")), &saved).unwrap();
+    let saved = session.save().unwrap();
+    let load = |text: &str| Session::alone(&level(text).with_saved_game(&saved).unwrap(), &Options::default()).unwrap();
+    assert_eq!(load(SHOP).inventory(0), session.inventory(0));
+    let mut elsewhere = load(&SHOP.replace("'shop'", "'stall'"));
     assert!(
         run(&mut elsewhere, 1).notices.iter().any(|it| it.kind == NoticeKind::LeftBehind && it.text.contains("shop"))
     );
@@ -258,7 +259,7 @@ fn a_level_that_begins_again_is_all_new_and_a_seek_into_another_level_names_that
 #[test]
 fn a_save_from_another_level_says_so() {
     let saved_game = Session::alone(&lever("a"), &Options::default()).unwrap().save().unwrap();
-    let mut session = Session::alone(&lever("b"), &Options { saved_game, ..Options::default() }).unwrap();
+    let mut session = Session::alone(&lever("b").with_saved_game(&saved_game).unwrap(), &Options::default()).unwrap();
     assert!(run(&mut session, 1).notices.iter().any(|it| it.kind == NoticeKind::SavedElsewhere && it.text == "a"));
 }
 
@@ -283,4 +284,32 @@ fn a_choice_is_of_the_entry_that_was_seen_though_the_list_changes_before_it_runs
         (&inputs[0].alternatives[..], inputs[0].is_consumed, outputs[0].chance),
         (&["coin".into()][..], false, 0.25)
     );
+}
+
+#[test]
+fn a_double_click_on_a_line_does_not_answer_the_next() {
+    let text = "entry = [{ id = 'e', activity = 'd' }]
+        script = [{ id = 's', on = { trigger = 's' }, then = [{ raise = 'e' }] }]
+        dialogue = [{ id = 'd', nodes = [{ choices = [{ next = 'pay' }] }, { id = 'pay', text = 'Pay?', choices = [{}] }] }]";
+    let clicks: [fn(&mut Session) -> Result<()>; 2] = [|it| it.choose(0, 0), |it| it.perform(0, Command::Confirm)];
+    for click in clicks {
+        let mut session = Session::alone(&level(text), &Options::default()).unwrap();
+        session.set_input_delay(6).unwrap();
+        session.trigger("s").unwrap();
+        run(&mut session, 20);
+        for _ in 0..2 {
+            click(&mut session).unwrap();
+            run(&mut session, 2);
+        }
+        run(&mut session, 20);
+        assert_eq!(session.dialogue_of(0).unwrap().unwrap().text, "Pay?");
+    }
+}
+
+#[test]
+fn a_saved_game_that_was_not_read_is_an_error_and_one_cannot_be_changed_to() {
+    assert_eq!(kind(lever("a").with_saved_game(&[])), ErrorKind::BadFile);
+    let mut session = Session::alone(&lever("a"), &Options::default()).unwrap();
+    let saved = lever("a").with_saved_game(&session.save().unwrap()).unwrap();
+    assert_eq!(kind(session.change_level(&saved, 0)), ErrorKind::BadArgument);
 }
