@@ -107,3 +107,28 @@ fn the_example_s_level_has_no_problems() {
     let file = LevelFile { path: "keep.toml".into(), bytes: include_bytes!("../../examples/assets/keep.toml").into() };
     assert_eq!(Level::check(&Rules::standard(), &[file]).unwrap(), []);
 }
+
+#[test]
+fn a_start_goes_on_from_a_saved_game_and_one_that_was_not_read_leaves_the_match_running() {
+    let mut app = app();
+    let level = crypt(&mut app);
+    let place = |app: &mut App| {
+        let player =
+            game(app).world().unwrap().actors().find(|it| it.0 == tickwire_sim::PlayerId(0).into()).map(|it| *it.1);
+        player.unwrap().position
+    };
+    app.insert_resource(Start::alone(level.clone()));
+    app.update();
+    let start = place(&mut app);
+    walk_east(&mut app, -1.0);
+    run_until(&mut app, |app| place(app) != start);
+    let saved = game(&mut app).save().unwrap();
+    app.insert_resource(Start::alone(level.clone()).with_saved_game(Vec::new()));
+    run_until(&mut app, has_failed);
+    assert_ne!(place(&mut app), start);
+
+    app.world_mut().remove_resource::<Match>();
+    app.insert_resource(Start::alone(level).with_saved_game(saved));
+    app.update();
+    assert_ne!(place(&mut app), start);
+}
