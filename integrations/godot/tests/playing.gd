@@ -8,6 +8,12 @@ prop = [{ id = 'shop', kind = 'vendor', at = [1, 0], currency = 'coin', items = 
 	{ id = 'anvil', kind = 'station', at = [-1, 0], station = 'anvil' }]
 player = { items = { coin = 2 } }
 """
+const TOLL: String = """
+entry = [{ id = 'e', activity = 'd' }]
+script = [{ id = 's', on = { trigger = 'talk' }, then = [{ raise = 'e' }] }]
+dialogue = [{ id = 'd', nodes = [{ text = 'One', choices = [{ text = 'Pay', next = 'b', then = [{ fact = 'paid' }] }] },
+	{ id = 'b', text = 'Two', choices = [{ text = 'Pay', then = [{ fact = 'paid', add = 9 }] }, { text = 'No' }] }] }]
+"""
 
 
 func _match() -> TickwireMatch:
@@ -169,6 +175,53 @@ func test_the_panels_buy_and_craft() -> void:
 	expect_in("1 nail", _words(hud.get_node("Inventory")))
 	expect_in("Health 100", _words(hud.get_node("Status")))
 	expect_in("1 in the match", _words(hud.get_node("Network")))
+
+
+func test_a_double_click_pays_once_and_the_interact_key_presses_the_reply_with_the_focus() -> void:
+	var game: TickwireMatch = _match()
+	var panel: TickwireDialoguePanel = TickwireDialoguePanel.new()
+	root.add_child(panel)
+	game.play_alone(_level(TOLL))
+	game.session.trigger("talk")
+	_run(game, 5)
+	panel._process(1.0)
+	panel._process(1.0)
+	for click: int in 2:
+		_press(panel, "Pay")
+		_run(game, 5)
+		panel._process(0.15)
+	expect(game.session.fact("paid"), 1)
+	panel._process(1.0)
+	panel._focus(1)
+	var press: InputEventAction = InputEventAction.new()
+	press.action = &"tickwire_interact"
+	press.pressed = true
+	Input.action_press(press.action)
+	_run(game, 3)
+	root.push_input(press)
+	_run(game, 5)
+	Input.action_release(press.action)
+	expect([game.session.fact("paid"), game.player.has_dialogue], [1, false])
+
+
+func test_a_save_that_cannot_be_read_leaves_the_game_running() -> void:
+	var game: TickwireMatch = _match()
+	var said: Array[String] = []
+	game.failed.connect(func(error: TickwireError) -> void: said.append(error.kind))
+	write("user://shop.toml", SHOP)
+	game.source = load("user://shop.toml")
+	game.play_alone()
+	_run(game, 2)
+	game.session.interact_with_slot(0, "buy", game.session.find("shop"), 0, 1)
+	_run(game, 3)
+	var before: TickwireSession = game.session
+	var carried: int = game.inventory().size()
+	expect(game.play_alone(game.source.compile().with_saved_game([])), FAILED)
+	expect(game.host(game.source.compile().with_saved_game(before.save().slice(1)), "127.0.0.1:0"), FAILED)
+	expect([said, game.session == before], [["bad_file", "bad_file"], true])
+	expect(game.play_alone(game.source.compile().with_saved_game(before.save())), OK)
+	_run(game, 2)
+	expect([carried, game.inventory().size()], [2, 2])
 
 
 func test_a_level_finds_its_files_however_they_were_saved() -> void:

@@ -47,7 +47,8 @@ func _set(property: StringName, given: Variant) -> bool:
 	if value != null:
 		_once_set[String(property)] = true
 	Properties.write(keys, Properties.steps(property), value)
-	if is_shape or was_null != (value == null):
+	# Listing them again would put the caret back, in the middle of a word.
+	if is_shape or (was_null != (value == null) and String(property) not in _texts):
 		notify_property_list_changed()
 	return true
 

@@ -24,7 +24,7 @@ signal event_confirmed(event: TickwireWorldEvent)
 signal event_cancelled(event: TickwireWorldEvent)
 ## Something has happened to the match: a player has come or gone, or sent a message.
 signal noticed(notice: TickwireNotice)
-## The match could not begin or go on. This node has left it.
+## The match could not begin or go on. This node has left it, unless it was only given a level that did not load.
 signal failed(error: TickwireError)
 ## The end of each frame, after all other signals.
 signal advanced(frame: TickwireFrame)
@@ -47,6 +47,8 @@ const Evidence: GDScript = preload("evidence.gd")
 var options: TickwireOptions = TickwireOptions.new()
 ## What the player holds. The input map sets all but the facing and a game's own bytes.
 var controls: TickwireControls = TickwireControls.new()
+## Whether a screen of the game's answers dialogues. Otherwise the interact action takes the first reply.
+var has_dialogue_screen: bool = false
 ## Null outside a match.
 var session: TickwireSession
 ## The level that is being played, once there is one.
@@ -64,6 +66,7 @@ var poses: Dictionary[int, TickwireThingPose]
 
 var _carrier: RefCounted
 var _is_alone: bool = false
+var _is_interact_spent: bool = false
 var _made_up_player: int = randi() + 1
 var _recording_to: String
 var _last_frame_usec: int
@@ -92,7 +95,7 @@ func _process(delta: float) -> void:
 	_last_frame_usec = now
 	if session != null and not (_is_alone and get_tree().paused):
 		if reads_input:
-			Actions.hold(controls, get_viewport())
+			_read_input()
 		advance(seconds)
 
 
@@ -107,21 +110,23 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 ## Plays a level, or [member source], with no peers.
-func play_alone(on: TickwireLevel = null) -> Error:
+func play_alone(on: TickwireLevel = _compile_source()) -> Error:
+	if not _is_loaded(on):
+		return FAILED
 	leave()
-	var compiled: TickwireLevel = _level_or_source(on)
-	var error: Error = _begin(TickwireSession.alone(compiled, _options(0, "")), false) if compiled else FAILED
+	var error: Error = _begin(TickwireSession.alone(on, _options(0, "")), false)
 	_is_alone = error == OK
 	return error
 
 
 ## Begins a match that others can join at any time. [param udp] is where to listen, such as [code]0.0.0.0:7777[/code].
-func host(on: TickwireLevel = null, udp: String = "") -> Error:
+func host(on: TickwireLevel = _compile_source(), udp: String = "") -> Error:
+	if not _is_loaded(on):
+		return FAILED
 	leave()
 	if udp == "" and not _has_peer():
 		return FAILED
-	var compiled: TickwireLevel = _level_or_source(on)
-	return _begin(TickwireSession.host(compiled, _options(0, udp)), udp == "") if compiled else FAILED
+	return _begin(TickwireSession.host(on, _options(0, udp)), udp == "")
 
 
 ## Joins the match of the multiplayer server, or of the peer at an IP address and a port.
@@ -236,6 +241,14 @@ func attack(target: int = 0) -> Error:
 	return session.attack(player.id, chosen) if chosen else ERR_DOES_NOT_EXIST
 
 
+func _read_input() -> void:
+	Actions.hold(controls, get_viewport())
+	# It stays spent until it is let go, or the press that ends a dialogue would start the next.
+	var is_for_screen: bool = has_dialogue_screen and player != null and player.has_dialogue
+	_is_interact_spent = controls.interact and (_is_interact_spent or is_for_screen)
+	controls.interact = controls.interact and not _is_interact_spent
+
+
 func _nearest_foe() -> int:
 	var own: TickwireThingPose = poses[player.actor]
 	var nearest: int = 0
@@ -249,14 +262,19 @@ func _nearest_foe() -> int:
 	return nearest
 
 
-func _level_or_source(given: TickwireLevel) -> TickwireLevel:
-	if given == null and source == null:
-		_refuse("%s has no level; set its source, or pass it one" % name)
-		return null
-	var found: TickwireLevel = given if given else source.compile()
-	if found == null:
-		failed.emit(TickwireError.last())
-	return found
+func _compile_source() -> TickwireLevel:
+	if source == null:
+		push_error("Tickwire: %s has no level; set its source, or pass it one." % name)
+		return TickwireLevel.load([])
+	return source.compile()
+
+
+# Null is what a level or a saved game gives that could not be read, so it must never stand for a new game.
+func _is_loaded(given: TickwireLevel) -> bool:
+	if given == null:
+		var cause: TickwireError = TickwireError.last()
+		failed.emit(cause if cause else _error("bad_argument", "the level is null"))
+	return given != null
 
 
 func _has_peer() -> bool:
@@ -273,11 +291,15 @@ func _refuse(why: String) -> void:
 
 
 func _fail(kind: String, message: String) -> void:
+	leave()
+	failed.emit(_error(kind, message))
+
+
+func _error(kind: String, message: String) -> TickwireError:
 	var error: TickwireError = TickwireError.new()
 	error.kind = kind
 	error.message = message
-	leave()
-	failed.emit(error)
+	return error
 
 
 func _options(own_player: int, udp: String) -> TickwireOptions:
