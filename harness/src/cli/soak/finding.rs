@@ -9,7 +9,7 @@ use super::{Failure, Game, Options, Report, Status};
 use crate::cli::report::counted;
 use crate::cli::shell::{as_argument, quoted, word};
 use crate::cli::workers::{ProcessLauncher, this_program};
-use crate::soak::{Case, Finding, REWIND_TICKS, Repeats};
+use crate::soak::{Case, FailureKind, Finding, REWIND_TICKS, Repeats};
 
 /// How many of a script's lines are printed.
 const MOST_SHOWN: usize = 30;
@@ -78,7 +78,9 @@ impl Writeup<'_> {
         let arguments = match self.found.repeats {
             _ if !self.options.is_rereadable() => None,
             Repeats::WithLevelScript | Repeats::WithCase => {
-                Some(self.run_arguments(script)).filter(|it| self.fails(it))
+                // Of a handler, `run` only warns.
+                let is_of_lua = self.found.failure.kind == FailureKind::Script;
+                Some(self.run_arguments(script)).filter(|it| is_of_lua || self.fails(it))
             }
             // The soak has just played that seed again from nothing, which is all that this command does.
             Repeats::WithSeed => Some(self.soak_arguments()),

@@ -118,6 +118,8 @@ fn a_handler_that_fails_is_a_failure_of_a_soak_and_a_warning_of_a_run() {
     sandbox.write("l.lua", "on.every(0.5, function()\n facts.x = 1 / facts.y end)");
     let failure = &sandbox.json(&words("soak l.toml --seeds 1 --ticks 40"), 1)["failure"];
     assert!(failure["kind"] == "script" && failure["message"].as_str().unwrap().contains("l.lua:2"), "{failure}");
+    let again = Vec::from_iter(failure["run"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+    assert!(sandbox.run(&again, 0).1.contains("a handler failed at l.lua:2"));
     let (_, warnings) = sandbox.run(&words("run l.toml --ticks 100"), 0);
     assert_eq!(warnings.matches("a handler failed at l.lua:2").count(), 1, "{warnings}");
 }
