@@ -41,6 +41,8 @@ pub const HANDLER_STEPS: u32 = 50_000;
 pub const GATE_STEPS: u32 = 2000;
 /// Steps in a tick after which no more handlers begin or go on. They wait their turn.
 pub const SCRIPT_STEPS_PER_TICK: u32 = 100_000;
+/// The same, for the handlers of a player's command.
+pub const COMMAND_STEPS_PER_TICK: u32 = 1_000_000;
 /// Handlers that are waiting. One more fails.
 pub const WAITING_HANDLERS: usize = 1024;
 /// Values that a handler can keep through a wait, its lists' items included.

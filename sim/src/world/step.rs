@@ -5,7 +5,7 @@ use crate::features::bodies::run_bodies;
 use crate::features::crafting::check_station;
 use crate::features::enemies::run_enemies;
 use crate::features::interaction::{check_interaction, run_interact_button, run_scan};
-use crate::features::lua::{check_goal, resume_handlers};
+use crate::features::lua::{check_goal, forget_departed, resume_handlers};
 use crate::features::quests::check_objectives;
 use crate::features::traversal::check_hang;
 use crate::kernel::commands::check_restraints;
@@ -62,6 +62,9 @@ pub(super) fn run_triggers_and_signals(ctx: &mut Ctx<'_>) {
     }
     carry_signals_over(ctx, delivered);
     carry_moves_over(ctx);
+    if ctx.content.is_scripted {
+        forget_departed(ctx);
+    }
 }
 
 fn fire_timer(ctx: &mut Ctx<'_>, Timer { owner, system, code, .. }: Timer) {

@@ -8,7 +8,7 @@ use tickwire_sim::*;
 use super::{report_of, testimony, with_report};
 use crate::mutations::mutations;
 use crate::random::{Players, level};
-use crate::scenario::{P0, compile};
+use crate::scenario::{P0, compile, with_lua};
 
 /// The path to the one plain value in which two values differ.
 fn path_to(a: &Value, b: &Value) -> Vec<String> {
@@ -40,7 +40,24 @@ fn rare_worlds() -> Vec<World> {
         prop = [{ kind = 'spawner', room = 'lair', at = [0, 0], enemy = 'hunter', running = true }]";
     let mut lurking = World::with_seats(compile(&rules, lair), 0, 1);
     (0..30).for_each(|_| _ = lurking.step(&[], &[]));
-    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded, lurking, travelled_world()]
+    vec![World::with_seats(compile(&rules, &storm), 0, 1), loaded, lurking, travelled_world(), bereft_world()]
+}
+
+/// One that has lost the template of a saved copy, and has more deaths to handle than two ticks have steps for.
+fn bereft_world() -> World {
+    let lua = "on.start(function() spawn('bell', 'world', 0, 5) end)";
+    let level = with_lua("prop = [{ id = 'bell', kind = 'plain', template = true }]", lua).0.unwrap();
+    let mut saved = World::with_seats(level, 0, 1);
+    saved.step(&[], &[]);
+    let lua = "on.join(function()
+            for i = 1, 40 do spawn_enemy('rat', 'world', 2 * i, 9).facts.worth = 1 end
+            for _, rat in ipairs(enemies()) do rat:hurt(999) end
+        end)
+        on.death('rat', function(rat) for i = 1, 1000 do facts.work = i end end)";
+    let level = with_lua("enemy = [{ id = 'rat' }]", lua).0.unwrap();
+    let mut world = World::load(level, &saved.save().unwrap(), []).unwrap().world;
+    world.step(&[], &[Control::Join { seat: 0, player: PlayerId(0) }]);
+    world
 }
 
 /// One that remembers a level, owes a player who has left, and has been given what only a saved game holds.

@@ -20,6 +20,11 @@ fn count_records(records: &[Record], world: &World, sign: i128, counts: &mut Cou
                 count_records(&stayed.unwrap_or_default(), world, sign, counts);
                 None
             }
+            "unplaced" => {
+                let inner = value.get("record").and_then(|record| record.read().ok());
+                count_records(inner.as_slice(), world, sign, counts);
+                None
+            }
             _ => None,
         };
         let Some((Value::Text(item), Value::Int(count))) = stack.and_then(|it| it.get("item").zip(it.get("count")))

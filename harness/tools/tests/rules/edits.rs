@@ -124,13 +124,21 @@ fn a_level_can_say_that_its_ids_were_renamed() {
 }
 
 #[test]
-fn what_was_stored_in_a_container_that_has_become_something_else_falls_in_a_pile() {
+fn what_was_stored_in_a_container_that_has_become_something_else_waits_for_it() {
     let level = |kind| {
         format!("player.items = {{ gem = 2 }}\n{}", hall(&format!("{{ id = 'it', kind = '{kind}', at = [1, 0] }}")))
     };
     let mut game = across(&level("container"), &["p0 deposit it gem"], &[&level("switch")]);
     let save = game.does("p0 use it").world.save().unwrap();
-    resume(&Rules::standard(), &level("switch"), &save, &[0]).0.does("p0 loot pile").expect("p0 has gem 2");
+    let arrival = World::load(compile(&Rules::standard(), &level("switch")), &save, [PlayerId(0)]).unwrap();
+    let causes = Vec::from_iter(arrival.left_behind.iter().map(|it| it.1.to_string()));
+    assert!(
+        causes.len() > 1 && causes.iter().all(|it| it.contains("was `container`, and is now `switch`")),
+        "{causes:?}"
+    );
+    assert_eq!(arrival.world.props().count(), 3, "no pile");
+    let save = arrival.world.save().unwrap();
+    resume(&Rules::standard(), &level("container"), &save, &[0]).0.does("p0 loot it").expect("p0 has gem 2");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::kernel::messages::{ActivityEvent, Happening, Message, Signal};
 use crate::kernel::num::{Fx, Vec3};
 use crate::kernel::signals::send_message;
 use crate::kernel::space::Actor;
-use crate::kernel::tick::{Ctx, named_dice};
+use crate::kernel::tick::{Ctx, View, named_dice};
 use crate::limits;
 
 const ACTIONS: [(Tag, Action); 10] = [
@@ -33,22 +33,22 @@ const ACTIONS: [(Tag, Action); 10] = [
 ];
 
 /// A room and a point in it, or an actor or a prop and an offset from it. A room alone is its first spawn point.
-fn destination(ctx: &Ctx<'_>, args: Args<'_>) -> Result<(RoomId, Vec3), Fault> {
+fn destination(view: &View, args: Args<'_>) -> Result<(RoomId, Vec3), Fault> {
     let [x, y, z] = [2, 3, 4].map(|at| args.optional(at, Args::number));
     let (x, y, z) = (x?, y?, z?);
     let (room, origin) = match args.get(1) {
         Val::Text(_) => {
             let room = args.room(1)?;
-            let def = ctx.content.room(room);
+            let def = view.content.room(room);
             (room, def.spawn.first().copied().filter(|_| x.is_none()).unwrap_or_default())
         }
-        _ => place_of(ctx, &ctx.scratch.departed, args.thing(1)?).ok_or(Fault::Absent)?,
+        _ => place_of(view, args.thing(1)?).ok_or(Fault::Absent)?,
     };
     let point = origin + Vec3::new(x.unwrap_or_default(), y.unwrap_or_default(), z.unwrap_or_default());
     if [point.x, point.y, point.z].iter().any(|part| part.abs() > Fx::int(limits::METRES)) {
         return Err(Fault::OutOfRange);
     }
-    Ok((room, Vec3 { z: point.z.max(ctx.content.room(room).floor), ..point }))
+    Ok((room, Vec3 { z: point.z.max(view.content.room(room).floor), ..point }))
 }
 
 /// A player's rolls are their own, so that no other player's input can change them.

@@ -11,7 +11,7 @@ use super::values::{Args, Fault, Lists, Val};
 use super::{Call, Op, Program};
 use crate::features::scripts::fact_of;
 use crate::kernel::num::Fx;
-use crate::kernel::tick::{Ctx, Departed, View};
+use crate::kernel::tick::{Ctx, View};
 use crate::limits;
 
 /// What a change to the world counts for, in steps, and what a spawn does.
@@ -29,15 +29,6 @@ impl Host<'_, '_> {
         match self {
             Self::Reading(view) => view,
             Self::Acting(ctx) => ctx,
-        }
-    }
-
-    /// A gate is also asked between ticks, and must give one answer.
-    fn departed(&self) -> &Departed {
-        static NONE: Departed = Departed::new();
-        match self {
-            Self::Reading(_) => &NONE,
-            Self::Acting(ctx) => &ctx.scratch.departed,
         }
     }
 }
@@ -173,9 +164,7 @@ impl Machine {
         let result = match host {
             _ if call < Call::Fact => compute(call, args, &mut self.lists, &mut self.steps)?,
             _ if call == Call::Fact => Val::count(fact_of(host.view(), None, args.tag(0)?)),
-            _ if !call.changes_world() => {
-                ask(host.view(), host.departed(), call, args, &mut self.lists, &mut self.steps)?
-            }
+            _ if !call.changes_world() => ask(host.view(), call, args, &mut self.lists, &mut self.steps)?,
             Host::Acting(ctx) => {
                 self.steps += if matches!(call, Call::Spawn | Call::SpawnEnemy) { SPAWN_STEPS } else { ACT_STEPS };
                 act(ctx, call, args, self.handler, &mut self.steps)?

@@ -1,47 +1,26 @@
 //! The calls that read the world. A player who has left can still be asked about, and is where they last were.
-//!
-//! A hook may run after its prop has gone, as a projectile's does. So what is removed keeps its kind, its place and its
-//! facts until the tick ends.
 
 use alloc::vec::Vec;
 
 use super::Call;
+use super::departed::{last_seen, own_fact};
 use super::values::{Args, Fault, Lists, Val};
 use crate::features::enemies::Enemy;
 use crate::features::health::health_on_return;
-use crate::features::scripts::{REMOVED, fact_of, facts_of};
+use crate::features::scripts::REMOVED;
 use crate::kernel::data::{ActorId, PropId, RoomId, Tag, Thing};
 use crate::kernel::kinds::PropRef;
 use crate::kernel::lifecycle::LastPlace;
 use crate::kernel::messages::PropState;
 use crate::kernel::num::{Fx, Vec3};
-use crate::kernel::tick::{Ctx, Departed, LastSeen, View};
+use crate::kernel::tick::View;
 use crate::limits;
 
 /// The room of what has no place, and the activity of one who has none.
 const NOTHING: Val = Val::text("nothing");
 
-pub(super) fn note_departure(ctx: &mut Ctx<'_>, thing: Thing) {
-    if ctx.content.is_scripted {
-        let place = place_of(ctx, &ctx.scratch.departed, thing);
-        let seen = LastSeen { kind: kind_of(ctx, thing), place, facts: facts_of(ctx, thing).collect() };
-        ctx.scratch.departed.insert(thing, seen);
-    }
-}
-
-fn last_seen<'a>(view: &View, departed: &'a Departed, thing: Thing) -> Option<&'a LastSeen> {
-    departed.get(&thing).filter(|_| !exists(view, thing))
-}
-
-fn own_fact(view: &View, departed: &Departed, owner: Thing, fact: Tag) -> i32 {
-    match last_seen(view, departed, owner) {
-        Some(seen) => seen.facts.iter().find(|known| known.0 == fact).map_or(0, |known| known.1),
-        None => fact_of(view, Some(owner), fact),
-    }
-}
-
-pub(super) fn place_of(view: &View, departed: &Departed, thing: Thing) -> Option<(RoomId, Vec3)> {
-    if let Some(seen) = last_seen(view, departed, thing) {
+pub(super) fn place_of(view: &View, thing: Thing) -> Option<(RoomId, Vec3)> {
+    if let Some(seen) = last_seen(view, thing) {
         return seen.place;
     }
     match thing {
@@ -112,18 +91,11 @@ fn list(view: &View, call: Call, args: Args<'_>, steps: &mut u32) -> Result<Vec<
 }
 
 #[inline(never)]
-pub(super) fn ask(
-    view: &View,
-    departed: &Departed,
-    call: Call,
-    args: Args<'_>,
-    lists: &mut Lists,
-    steps: &mut u32,
-) -> Result<Val, Fault> {
+pub(super) fn ask(view: &View, call: Call, args: Args<'_>, lists: &mut Lists, steps: &mut u32) -> Result<Val, Fault> {
     let of_prop = |name: fn(&PropRef<'_>) -> &'static str| {
         args.prop(0).map(|prop| Val::text(view.prop(prop).map_or(REMOVED, |prop| name(&prop))))
     };
-    let point = || place_of(view, departed, args.thing(0)?).map(|place| place.1).ok_or(Fault::Absent);
+    let point = || place_of(view, args.thing(0)?).map(|place| place.1).ok_or(Fault::Absent);
     let health = || {
         args.thing(0).map(|thing| match thing {
             Thing::Actor(ActorId::Player(player)) if !exists(view, thing) => Some(health_on_return(view, player)),
@@ -131,7 +103,7 @@ pub(super) fn ask(
         })
     };
     Ok(match call {
-        Call::OwnFact => Val::count(own_fact(view, departed, args.thing(0)?, args.tag(1)?)),
+        Call::OwnFact => Val::count(own_fact(view, args.thing(0)?, args.tag(1)?)),
         Call::Skill => Val::count(view.skill(args.actor(0)?, &args.name(1)?.id).unwrap_or(0)),
         Call::Prop => Val::Prop(args.prop(0)?),
         Call::State => of_prop(|prop| prop.state().name())?,
@@ -146,16 +118,16 @@ pub(super) fn ask(
         }
         Call::Time => Val::Number(Fx::ratio(view.now().0 as i64, view.content.tick_rate().into())),
         Call::Distance => {
-            let ends = place_of(view, departed, args.thing(0)?).zip(place_of(view, departed, args.thing(1)?));
+            let ends = place_of(view, args.thing(0)?).zip(place_of(view, args.thing(1)?));
             Val::Number(ends.filter(|(a, b)| a.0 == b.0).map_or(Fx::int(limits::METRES), |(a, b)| a.1.distance(b.1)))
         }
         Call::Exists => Val::Flag(args.optional(0, Args::thing)?.is_some_and(|thing| exists(view, thing))),
         Call::Kind => {
             let thing = args.thing(0)?;
-            kind_of(view, thing).or_else(|| departed.get(&thing)?.kind).map_or(NOTHING, Val::Text)
+            kind_of(view, thing).or_else(|| last_seen(view, thing)?.kind).map_or(NOTHING, Val::Text)
         }
         Call::Room => {
-            place_of(view, departed, args.thing(0)?).map_or(NOTHING, |(room, _)| Val::text(&view.content.room(room).id))
+            place_of(view, args.thing(0)?).map_or(NOTHING, |(room, _)| Val::text(&view.content.room(room).id))
         }
         Call::X => Val::Number(point()?.x),
         Call::Y => Val::Number(point()?.y),

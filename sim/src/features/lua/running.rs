@@ -13,13 +13,13 @@ use super::machine::{Host, Machine, Stop};
 use super::program::Digests;
 use super::values::{Fault, Lists, Val};
 use super::{Occasion, Program};
-use crate::kernel::data::{ActorId, DataError, PropId, Tag, Value};
+use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value};
 use crate::kernel::messages::{Cause, Happening, Limit};
 use crate::kernel::num::tick_count;
 use crate::kernel::signals::{TimerId, first_due};
 use crate::kernel::store::{Record, Table};
 use crate::kernel::tick::{Ctx, View};
-use crate::limits::{HANDLER_STEPS, SCRIPT_STEPS_PER_TICK, WAITING_HANDLERS};
+use crate::limits::{COMMAND_STEPS_PER_TICK, HANDLER_STEPS, SCRIPT_STEPS_PER_TICK, WAITING_HANDLERS};
 
 /// How many handlers can be running inside each other, as when one kills an enemy whose death has a handler.
 const MOST_NESTED: u8 = 8;
@@ -55,6 +55,16 @@ pub(super) fn is_starting(view: &View, program: &Program) -> bool {
         program.answering(Occasion::Start, None).any(|it| program.digests[usize::from(it)].whole == waiting.handler)
     };
     view.iter::<Waiting>().any(|(_, waiting)| waiting.next == 0 && is_for_start(waiting))
+}
+
+/// The actors and props that are to be given to handlers which have yet to begin.
+pub(super) fn things_of_postponed(view: &View) -> impl Iterator<Item = Thing> {
+    let postponed = view.iter::<Waiting>().filter(|(_, waiting)| waiting.next == 0);
+    postponed.flat_map(|(_, waiting)| &waiting.stack).filter_map(|value| match *value {
+        Val::Actor(actor) => Some(actor.into()),
+        Val::Prop(prop) => Some(prop.into()),
+        _ => None,
+    })
 }
 
 pub(super) fn report_failure(ctx: &mut Ctx<'_>, handler: u16, step: Option<u16>, fault: u32) {
@@ -102,9 +112,19 @@ fn run(ctx: &mut Ctx<'_>, program: &Program, machine: &mut Machine) {
     }
 }
 
+/// A command's handler has a larger budget: if it were put off, the next player could take what it was to remove.
+#[cold]
+fn is_urgent(ctx: &Ctx<'_>, program: &Program, handler: u16) -> bool {
+    use Occasion::{Command, Consume, Craft, Trade, Use, Verb};
+    matches!(program.handlers[usize::from(handler)].on, Use | Verb | Trade | Craft | Consume | Command)
+        && ctx.scratch.handlers_running == 0
+        && ctx.scratch.script_steps < COMMAND_STEPS_PER_TICK
+}
+
 /// Says whether there was room for it. If not, there is none for any other.
 pub(super) fn start(ctx: &mut Ctx<'_>, program: &Program, handler: u16, values: &[Val]) -> bool {
-    if ctx.scratch.script_steps >= SCRIPT_STEPS_PER_TICK || ctx.scratch.handlers_running >= MOST_NESTED {
+    let is_spent = ctx.scratch.script_steps >= SCRIPT_STEPS_PER_TICK && !is_urgent(ctx, program, handler);
+    if is_spent || ctx.scratch.handlers_running >= MOST_NESTED {
         return start_later(ctx, program, handler, values);
     }
     run(ctx, program, &mut Machine::new(program, handler, values));

@@ -18,7 +18,7 @@ pub use self::handle::Prop;
 pub use self::kind::{NoState, PropKind};
 pub(crate) use self::locks::Lock;
 pub(crate) use self::moving::run_moving_props;
-pub(crate) use self::places::{CopyOf, Placement, Spawned, locate, replace_spawned};
+pub(crate) use self::places::{CopyOf, Placement, SetAside, Spawned, locate, replace_spawned};
 pub use self::reference::PropRef;
 pub(crate) use self::reference::locate_present;
 pub(crate) use self::status::Status;
@@ -29,6 +29,7 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.add_table::<Status>(Role::State);
     rules.add_table::<Placement>(Role::State);
     rules.add_table::<Spawned>(Role::State);
+    rules.add_table::<SetAside>(Role::State);
     rules.add_table::<CopyOf>(Role::Index);
     rules.add_table::<Lock>(Role::State);
     rules.add_table::<edits::Memo>(Role::State);

@@ -47,6 +47,16 @@ impl Spawned {
     }
 }
 
+/// A copy that a saved game has and this level has no place for. Its handle is kept for its return.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SetAside;
+
+impl Table for SetAside {
+    const NAME: &str = "tickwire:set aside";
+    const SAVED: bool = false;
+    type Key = PropId;
+}
+
 /// The index of [`Spawned`] by template. The key is the template, then the copy.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CopyOf;

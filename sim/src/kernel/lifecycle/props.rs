@@ -7,7 +7,7 @@ use crate::kernel::content::{Action, Activation};
 use crate::kernel::data::{PropId, RoomId, Thing};
 use crate::kernel::kinds::{Lock, clear_box_of};
 use crate::kernel::kinds::{
-    Placement, Spawned, Status, box_changed, call_handler, locate_present, notify_followers, replace_spawned,
+    Placement, SetAside, Spawned, Status, box_changed, call_handler, locate_present, notify_followers, replace_spawned,
     run_handler, run_in_turn,
 };
 use crate::kernel::messages::{Happening, Limit, Signal};
@@ -44,7 +44,7 @@ fn spawn_drawn(ctx: &mut Ctx<'_>, origin: Thing, what: Spawned, placement: Place
     }
     let mut dice = ctx.dice(origin, "spawn");
     let mut handles = core::iter::repeat_with(|| PropId(dice.bits() | PropId::SPAWNED_BIT));
-    let prop = handles.find(|&prop| ctx.get::<Spawned>(prop).is_none())?;
+    let prop = handles.find(|&prop| ctx.get::<Spawned>(prop).is_none() && ctx.get::<SetAside>(prop).is_none())?;
     spawn_as(ctx, prop, what, placement);
     Some(prop)
 }

@@ -7,7 +7,7 @@ mod wires;
 
 pub(crate) use self::hooks::{answer_hook, raise_activation, raise_change, raise_hook};
 use self::queue::{DelayedSignal, WaitingSignal};
-pub(crate) use self::queue::{carry_signals_over, next_message, send_message};
+pub(crate) use self::queue::{carry_signals_over, next_message, oldest_waiting_signal, send_message};
 pub use self::timers::TimerId;
 use self::timers::check_saved_timer;
 pub(crate) use self::timers::{Timer, first_due, next_timer, set_built_in_timer, wake_owner};

@@ -12,7 +12,7 @@ use crate::kernel::data::PropId;
 use crate::kernel::messages::{Cause, Happening, Hook, Limit, Message, Signal};
 use crate::kernel::num::Moment;
 use crate::kernel::store::Table;
-use crate::kernel::tick::{Ctx, Queued};
+use crate::kernel::tick::{Ctx, Queued, View};
 use crate::kernel::versions::Quirk;
 use crate::limits::{PENDING_SIGNALS, SIGNALS_PER_TICK};
 
@@ -65,6 +65,11 @@ pub(crate) fn send_message(ctx: &mut Ctx<'_>, message: Message, delay_ticks: u32
         ctx.set(TimerId::next::<DelayedSignal>(&ctx.store, sent.after(delay_ticks)), DelayedSignal { message, sent });
     }
     true
+}
+
+/// When the first of the signals that a tick did not reach was sent.
+pub(crate) fn oldest_waiting_signal(view: &View) -> Option<Moment> {
+    view.iter::<WaitingSignal>().next().map(|(_, waiting)| waiting.0.sent)
 }
 
 /// Takes the next message and resumes its chain. `None` when there are no more, or the budget is spent.

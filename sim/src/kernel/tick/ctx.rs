@@ -1,7 +1,7 @@
 //! The context of a tick in progress: the only way to change a world.
 
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::{Deref, RangeInclusive};
@@ -51,16 +51,6 @@ pub(crate) struct Leg {
 /// An entry of a menu, as far as it can be told from the others: its verb, its detail and its label.
 pub(crate) type EntryKey = (Tag, u32, Tag);
 
-/// A prop or an actor as it was when it was removed.
-#[derive(Clone)]
-pub(crate) struct LastSeen {
-    pub(crate) kind: Option<Tag>,
-    pub(crate) place: Option<(RoomId, Vec3)>,
-    pub(crate) facts: Vec<(Tag, i32)>,
-}
-
-pub(crate) type Departed = BTreeMap<Thing, LastSeen>;
-
 /// Working memory for one tick. It is kept only for its capacity, and for the events that the tick leaves.
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
@@ -83,8 +73,6 @@ pub(crate) struct Scratch {
     pub(crate) busy: Vec<PropId>,
     /// Those of them that are being removed.
     pub(crate) removing: Vec<PropId>,
-    /// What has been removed on this tick, in a level with scripts.
-    pub(crate) departed: Departed,
     pub(crate) deferred: VecDeque<Deferred>,
     pub(crate) spares: Spares,
     pub(crate) dropped_signals: bool,
@@ -120,9 +108,6 @@ impl Scratch {
         self.toggled.clear();
         self.menus_seen.clear();
         self.answers_seen.clear();
-        if !self.departed.is_empty() {
-            self.departed.clear();
-        }
         // A handler that panicked has left these as they were.
         self.busy.clear();
         self.removing.clear();

@@ -19,7 +19,7 @@ mod view;
 pub(crate) use self::any_kind::{AnyKind, Call, Called, Deferred, Job, Located};
 pub use self::builder::{RulesBuilder, RulesError};
 pub use self::ctx::Ctx;
-pub(crate) use self::ctx::{Chain, Departed, EntryKey, LastSeen, Leg, Queued, Scratch};
+pub(crate) use self::ctx::{Chain, EntryKey, Leg, Queued, Scratch};
 pub use self::deeds::{Deed, Link};
 pub(crate) use self::listeners::{Attempt, Doing, Handled, Listeners, Origin, notify, notify_all};
 pub(crate) use self::registry::{OnDue, Registry};

@@ -5,7 +5,6 @@
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -16,8 +15,9 @@ use super::names::SavedNames;
 use super::retiming::Retiming;
 use super::{Remembered, Resumption, SaveError, SavedGame, resume};
 use crate::kernel::content::Content;
-use crate::kernel::data::{DataError, Names, PlayerId, PropId, Value};
-use crate::kernel::store::{Record, Role, Store, Table};
+use crate::kernel::data::{DataError, Names, PlayerId, Value};
+use crate::kernel::kinds::SetAside;
+use crate::kernel::store::{Record, Role, Table};
 use crate::kernel::tick::{Rules, RulesBuilder, View};
 use crate::kernel::versions::Versions;
 use crate::world::snapshot::LAST_TICK;
@@ -28,7 +28,7 @@ pub(crate) type LeftBehind = Vec<(Record, DataError)>;
 /// A saved record that this level has no place for, with the kinds that the props it names had.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Unplaced {
-    record: Record,
+    pub(super) record: Record,
     pub(super) kinds: BTreeMap<String, String>,
 }
 
@@ -42,16 +42,12 @@ impl Unplaced {
     /// The record for the next save, whose `kinds` it adds to.
     ///
     /// If an id now belongs to a prop of another kind with state of its own, the old state goes whole, with its own kinds.
-    /// The items that the old prop held are then nobody's, and fall in a pile when they are loaded.
-    pub(super) fn to_record(&self, store: &Store, kinds: &mut BTreeMap<String, String>) -> Result<Record, DataError> {
+    pub(super) fn to_record(&self, kinds: &mut BTreeMap<String, String>) -> Result<Record, DataError> {
         if self.kinds.iter().all(|(id, kind)| kinds.get(id).is_none_or(|now| now == kind)) {
             kinds.extend(self.kinds.clone());
             return Ok(self.record.clone());
-        } else if store.role_of(&self.record.table) != Some(Role::Slots) {
-            return Ok(Record { table: Self::NAME.into(), key: Value::Null, value: Value::of(self)? });
         }
-        let key = Value::List([Value::Text(format!("#{:x}", PropId::NONE.0)), Value::Int(0)].into());
-        Ok(Record { key, ..self.record.clone() })
+        Ok(Record { table: Self::NAME.into(), key: Value::Null, value: Value::of(self)? })
     }
 
     /// What [`to_record`](Self::to_record) wrote whole.
@@ -116,13 +112,14 @@ fn place(view: &mut View, names: &dyn Names, record: &Record) -> Result<(), Data
 /// Stores a save's records, on this world's clock, and has those wait that it has no place for.
 pub(crate) fn put_records(view: &mut View, save: &SavedGame) -> Result<LeftBehind, DataError> {
     let retiming = Retiming::new(save, view.now().0, view.content.tick_rate());
-    let names = SavedNames::new(view, save, retiming);
+    let mut names = SavedNames::new(view, save, retiming);
+    for copy in names.set_lost_copies_aside() {
+        view.store.set(copy, SetAside);
+    }
     let mut left_behind = Vec::new();
     for record in retiming.keep_timers_apart(&save.records).iter() {
-        let (own_record, own_kinds) = Unplaced::within(record).map(|whole| (whole.record, whole.kinds)).unzip();
-        let record = own_record.as_ref().unwrap_or(record);
-        names.begin_record(&record.table, own_kinds);
-        let placed = place(view, &names, record);
+        let record = &*names.begin_record(record);
+        let placed = place(view, &names, record).map_err(|cause| names.why_absent().unwrap_or(cause));
         let kinds = names.take_kinds_asked_about();
         if let Some(cause) = placed.err().filter(|_| view.store.role_of(&record.table) != Some(Role::Transient)) {
             // As a snapshot would give it back, with its keys in order.

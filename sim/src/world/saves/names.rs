@@ -1,6 +1,8 @@
 //! Reads a save's ids as the level that it is loaded into has them.
 
+use alloc::borrow::Cow;
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -10,7 +12,9 @@ use super::loading::Unplaced;
 use super::retiming::Retiming;
 use super::{Renamed, SavedGame};
 use crate::kernel::content::Content;
-use crate::kernel::data::{Id, Names, PropId, Space, Tag};
+use crate::kernel::data::{DataError, Id, Names, PropId, Space, Tag, Value};
+use crate::kernel::kinds::{Placement, Spawned};
+use crate::kernel::store::{Record, Table};
 use crate::kernel::tick::{Rules, View};
 
 /// The tables in which a name is always the level's, even if it is also a word of the rules.
@@ -37,6 +41,11 @@ pub(super) struct SavedNames<'a> {
     /// The kinds that go with the record that is being read, if they are not the save's.
     own_kinds: RefCell<Option<BTreeMap<String, String>>>,
     asked_about: RefCell<BTreeSet<String>>,
+    lost_copies: BTreeSet<String>,
+}
+
+fn template_in(record: &Record) -> Option<&str> {
+    Some(record).filter(|record| record.table == Spawned::NAME)?.value.get("template")?.as_text()
 }
 
 impl<'a> SavedNames<'a> {
@@ -56,12 +65,49 @@ impl<'a> SavedNames<'a> {
             reads_level_names: Cell::new(false),
             own_kinds: RefCell::default(),
             asked_about: RefCell::default(),
+            lost_copies: BTreeSet::new(),
         }
     }
 
-    pub(super) fn begin_record(&self, table: &str, own_kinds: Option<BTreeMap<String, String>>) {
-        self.reads_level_names.set(OF_LEVEL_NAMES.contains(&table));
+    /// Gives the record to read, which is the one inside if it was saved with kinds of its own.
+    pub(super) fn begin_record<'r>(&self, record: &'r Record) -> Cow<'r, Record> {
+        let (inner, own_kinds) = Unplaced::within(record).map(|whole| (whole.record, whole.kinds)).unzip();
+        let record = inner.map_or(Cow::Borrowed(record), Cow::Owned);
+        self.reads_level_names.set(OF_LEVEL_NAMES.contains(&&*record.table));
         self.own_kinds.replace(own_kinds);
+        // Reading stops at the key of a copy that is set aside, and the kind of its template must still be noted.
+        self.asked_about.replace(template_in(&record).map(String::from).into_iter().collect());
+        record
+    }
+
+    /// A copy whose template or room has gone is then unknown, so that all its records wait together.
+    pub(super) fn set_lost_copies_aside(&mut self) -> Vec<PropId> {
+        let (mut copies, mut lost) = (BTreeSet::new(), BTreeSet::new());
+        for record in &self.save.records {
+            let record = self.begin_record(record);
+            let Some(id) = record.key.as_text() else { continue };
+            let is_lost = if let Some(template) = template_in(&record) {
+                copies.insert(String::from(id));
+                self.index(Space::Prop, template).is_none_or(|index| !self.content.is_template(PropId(index)))
+            } else {
+                let room = record.value.get("room").filter(|_| record.table == Placement::NAME);
+                room.and_then(Value::as_text).is_some_and(|room| self.index(Space::Room, room).is_none())
+            };
+            lost.extend(is_lost.then(|| String::from(id)));
+        }
+        self.lost_copies = &copies & &lost;
+        self.lost_copies.iter().filter_map(|id| self.content.index(Space::Prop, id)).map(PropId).collect()
+    }
+
+    /// Why the record that is being read cannot name a prop, where that is more than that the level lacks the id.
+    pub(super) fn why_absent(&self) -> Option<DataError> {
+        self.asked_about.borrow().iter().find_map(|id| {
+            if self.lost_copies.contains(id) {
+                return Some(DataError::Invalid(format!("the copy `{id}` has lost its template or its room")));
+            }
+            let (then, now) = (self.saved_kind(id)?, self.rules.kind_of(&self.content, self.content.find_prop(id)?)?);
+            (then != now).then(|| DataError::Invalid(format!("the kind of `{id}` was `{then}`, and is now `{now}`")))
+        })
     }
 
     fn saved_kind(&self, id: &str) -> Option<String> {
@@ -106,6 +152,7 @@ impl Names for SavedNames<'_> {
         }
         self.asked_about.borrow_mut().insert(id.into());
         let kind_now = |index: u64| self.rules.kind_of(content, PropId(index));
+        let index = index.filter(|_| !self.lost_copies.contains(id));
         index.filter(|&index| self.saved_kind(id).is_none_or(|kind| kind_now(index) == Some(&kind)))
     }
 

@@ -83,7 +83,7 @@ impl World {
             }
         }
         for (_, waiting) in self.iter::<Unplaced>() {
-            records.push(waiting.to_record(&self.store, &mut kinds)?);
+            records.push(waiting.to_record(&mut kinds)?);
         }
         let tables: BTreeSet<&str> = records.iter().map(|record| &*record.table).collect();
         let versions = self.store.saved_versions().filter(|(name, _)| tables.contains(name));
