@@ -134,12 +134,12 @@ fn handlers_that_set_each_other_off_fail_a_soak_and_a_burst_of_work_only_warns_i
         )
     };
     let soak = words("soak l.toml --seeds 1 --ticks 70");
-    sandbox.write("l.lua", &echo(20_000));
+    sandbox.write("l.lua", echo(20_000));
     sandbox.run(&soak, 0);
     let (_, warnings) = sandbox.run(&words("run l.toml --ticks 20"), 0);
     assert_eq!(warnings.matches("Lua took too many steps for one tick").count(), 1, "{warnings}");
 
-    sandbox.write("l.lua", &echo(2_000_000_000));
+    sandbox.write("l.lua", echo(2_000_000_000));
     let failure = &sandbox.json(&soak, 1)["failure"];
     assert!(failure["kind"] == "script" && failure["message"].as_str().unwrap().contains("l.lua:2"), "{failure}");
 }
