@@ -35,7 +35,7 @@ pub(super) fn load(path: &Path, content: Arc<Content>, seats: u8) -> Result<(Sav
     }
     if !loaded.left_behind.is_empty() {
         let count = counted(loaded.left_behind.len(), "saved record");
-        note(format_args!("warning: this level has no place for {count}; a new save keeps them for a level that does"));
+        note(format_args!("warning: this level has no place for {count}; a new save keeps those that can still apply"));
     }
     for (record, why) in loaded.left_behind.iter().take(LISTED) {
         note(format_args!("  {} {} = {}: {why}", record.table, record.key, record.value));

@@ -185,7 +185,7 @@ fn a_name_is_renamed_even_if_it_is_a_word_of_the_rules_but_not_if_the_level_stil
         .expect("fact portcullis 4");
     assert_eq!(
         problems(&(level("f") + "renamed.t = 's'")),
-        ["2: the level still uses the name `t`; rename every use of it"]
+        ["2: the level still uses the name `t`; rename every use of it, in Lua too"]
     );
 }
 
@@ -223,4 +223,56 @@ fn an_item_that_is_back_is_in_the_container_that_held_it() {
     };
     let mut game = across(&level("gem"), &["p0 deposit chest gem"], &[&level("coin"), &level("gem")]);
     game.does("p0 loot chest").expect("p0 has gem 2");
+}
+
+#[test]
+fn state_that_a_late_rename_finds_replaced_never_comes_back() {
+    // Facts are stored in the order of their tags, so these take both orders.
+    for (old, new) in [("gold", "money"), ("money", "gold")] {
+        let level = |id: &str| {
+            format!(
+                "prop = [{{ id = '{id} lever', kind = 'switch', at = [1, 0] }}]
+                script = [{{ id = 'earn', on = {{ trigger = 'earn' }}, then = [{{ fact = '{id}', add = 4 }}] }},
+                          {{ id = 'spend', on = {{ trigger = 'spend' }}, then = [{{ fact = '{id}', add = -8 }}] }}]\n"
+            )
+            .replace(" lever", "_lever")
+        };
+        let mended = format!("{}renamed = {{ {old} = '{new}', {old}_lever = '{new}_lever' }}", level(new));
+        let load = |level: &str, game: &Scenario| resume(&Rules::standard(), level, &game.world.save().unwrap(), &[0]);
+        let pull = format!("p0 use {new}_lever");
+        let mut game = across(&level(old), &["trigger earn", &format!("p0 use {old}_lever")], &[&level(new)]);
+        let (mut game, left_behind) = load(&mended, game.does("trigger earn").does("trigger earn").does(&pull));
+        assert!(left_behind >= 2);
+        game.expect(&format!("fact {new} 8")).does("trigger spend").does(&pull);
+        let (mut game, left_behind) = load(&mended, &game);
+        game.expect(&format!("fact {new} 0; {new}_lever is off"));
+        assert_eq!(left_behind, 0);
+    }
+}
+
+fn market(item: &str, vendor: &str) -> String {
+    format!(
+        "item = [{{ id = 'coin' }}, {{ id = '{item}' }}]
+        prop = [{{ id = 'shop', kind = 'vendor', currency = 'coin', items = {{ {item} = 5 }}, {vendor} }}]
+        script = [{{ id = 'shut', on = {{ trigger = 'shut' }}, then = [{{ signal = 'shop', action = 'remove' }}] }}]"
+    )
+}
+
+#[test]
+fn a_prop_that_has_become_a_template_has_gone_and_what_it_held_waits() {
+    let (placed, template) = (market("gem", "at = [1, 0]"), market("gem", "template = true"));
+    let game = across(&placed, &["p0 use shop"], &[&template]);
+    assert_eq!(game.world.props().count(), 0, "no pile");
+    let records = game.world.records().unwrap();
+    assert!(!records.iter().any(|it| it.table == "interaction" && it.value.to_string().contains("shop")), "no menu");
+    let game = across(&placed, &["p0 use shop"], &[&template, &placed]);
+    assert_eq!(game.world.contents(game.prop("shop").id()).map(|it| it.1.count).sum::<u32>(), 5);
+}
+
+#[test]
+fn stock_that_waits_for_its_item_goes_with_its_vendor() {
+    let level = market("gem", "at = [1, 0]");
+    let mut game = across(&level, &["p0 use shop"], &[&market("nail", "at = [1, 0]")]);
+    let save = game.does("trigger shut").wait(1).world.save().unwrap();
+    assert_eq!(resume(&Rules::standard(), &level, &save, &[0]).0.world.props().count(), 0, "no pile");
 }

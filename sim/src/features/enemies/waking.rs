@@ -11,7 +11,7 @@ use super::mind::{Mind, thinking_ticks};
 use super::spawner_def::keys_of;
 use super::trails::forget_trails;
 use super::{Enemies, Enemy, EnemyDef};
-use crate::kernel::data::{ActorId, RoomId, Tag};
+use crate::kernel::data::{ActorId, PropId, RoomId, Tag};
 use crate::kernel::num::{Bounds, Fx, Vec3};
 use crate::kernel::space::{Actor, FOOTING, find_actors, visit_actors_near};
 use crate::kernel::store::Table;
@@ -159,6 +159,9 @@ pub(super) fn follow_edit(ctx: &mut Ctx<'_>) {
     for (actor, post) in posts {
         if ctx.get::<Post>(actor).is_some() {
             ctx.set(actor, post);
+        } else if ctx.get::<Enemy>(actor).is_some_and(|enemy| enemy.spawner == PropId::NONE) {
+            // Its entry has gone, and it has no spawner to say what it is now.
+            ctx.remove_actor(actor);
         }
     }
     for (actor, mind) in minds {

@@ -93,10 +93,19 @@ impl Ctx<'_> {
 
     /// Discards all that a prop holds.
     pub fn clear_contents(&mut self, prop: PropId) {
-        while let Some(key) = self.store.last_key::<ContentsSlot>((prop, 0)..=(prop, u32::MAX)) {
-            if let Some(ContentsSlot(Stack { item, count, .. })) = self.remove(key) {
-                self.emit(Happening::ItemsDiscarded { holder: prop.into(), item, count });
+        discard_held(self, prop);
+        if !self.has_quirk(Quirk::ContentsGoWithTheirProp) {
+            for listener in &self.rules.on.contents_discarded {
+                listener(self, prop);
             }
+        }
+    }
+}
+
+fn discard_held(ctx: &mut Ctx<'_>, prop: PropId) {
+    while let Some(key) = ctx.store.last_key::<ContentsSlot>((prop, 0)..=(prop, u32::MAX)) {
+        if let Some(ContentsSlot(Stack { item, count, .. })) = ctx.remove(key) {
+            ctx.emit(Happening::ItemsDiscarded { holder: prop.into(), item, count });
         }
     }
 }
@@ -105,7 +114,7 @@ impl Ctx<'_> {
 pub(super) fn empty_removed_prop(ctx: &mut Ctx<'_>, prop: PropId) {
     ctx.remove::<PileOwner>(prop);
     if is_pile(ctx, prop) || ctx.has_quirk(Quirk::ContentsGoWithTheirProp) {
-        ctx.clear_contents(prop);
+        discard_held(ctx, prop);
     } else {
         spill(ctx, prop);
     }

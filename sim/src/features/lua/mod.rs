@@ -37,5 +37,6 @@ pub(crate) fn register(rules: &mut Registry) {
     rules.on.actor_removing.insert(0, |ctx, actor| departed::note_departure(ctx, actor.into()));
     rules.on.command.push(commands::handle_command);
     rules.on.check_saved.push(running::check_saved_wait);
+    rules.on.needed_by_saved.push(running::needed_by_wait);
     rules.on.displaced.push(running::wait_behind);
 }

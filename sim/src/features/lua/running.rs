@@ -8,12 +8,14 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::departed::LastSeen;
 use super::lines::line_of;
 use super::machine::{Host, Machine, Stop};
 use super::program::Digests;
+use super::queries::spell;
 use super::values::{Fault, Lists, Val};
 use super::{Occasion, Program};
-use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value};
+use crate::kernel::data::{ActorId, DataError, Names, PropId, Tag, Thing, Value};
 use crate::kernel::messages::{Cause, Happening, Limit};
 use crate::kernel::num::tick_count;
 use crate::kernel::signals::{TimerId, first_due};
@@ -162,11 +164,30 @@ pub(crate) fn resume_handlers(ctx: &mut Ctx<'_>) {
     }
 }
 
-pub(super) fn check_saved_wait(view: &View, record: &Record) -> Result<(), DataError> {
+/// The values that a saved handler has kept.
+fn kept_by(record: &Record) -> impl Iterator<Item = &Value> {
+    let field = |name| record.value.get(name).filter(|_| record.table == Waiting::NAME).map_or(&[][..], Value::items);
+    field("stack").iter().chain(field("lists").iter().flat_map(Value::items))
+}
+
+pub(super) fn check_saved_wait(view: &View, names: &dyn Names, record: &Record) -> Result<(), DataError> {
     let digests = record.value.get("handler").zip(record.value.get("shape"));
     let Some((whole, shape)) = digests.filter(|_| record.table == Waiting::NAME) else { return Ok(()) };
-    let found = find_handler(view.content.section(), whole.read()?, shape.read()?);
-    found.map(drop).ok_or_else(|| DataError::invalid("the Lua handler that was waiting has been edited or removed"))
+    if find_handler(view.content.section(), whole.read()?, shape.read()?).is_none() {
+        return Err(DataError::invalid("the Lua handler that was waiting has been edited or removed"));
+    }
+    // A text is saved as a number if its level had no word for it either.
+    let texts = kept_by(record).filter_map(|value| value.get("text")?.as_text()).filter(|text| !text.starts_with('#'));
+    let mut lost = texts.filter(|text| spell(view, Tag(names.tag(Tag::new(text).0))).is_none());
+    lost.next().map_or(Ok(()), |text| {
+        Err(DataError::invalid(format_args!("a Lua handler was waiting with `{text}`, which the level no longer has")))
+    })
+}
+
+/// What had just been removed, and is to be given to a saved handler that has yet to begin.
+pub(super) fn needed_by_wait(record: &Record) -> Vec<(&'static str, &Value)> {
+    let is_postponed = record.value.get("next") == Some(&Value::Int(0));
+    kept_by(record).filter(|_| is_postponed).map(|thing| (LastSeen::NAME, thing)).collect()
 }
 
 /// A wait that was left behind, and whose handler is back, goes after any that has taken its turn.

@@ -133,11 +133,11 @@ impl<'a> Args<'a> {
     }
 
     pub(super) fn name(self, at: usize) -> Result<&'a Name, Fault> {
-        self.program.name(self.tag(at)?).ok_or(Fault::Broken)
+        self.program.name(self.tag(at)?).ok_or(Fault::Absent)
     }
 
     pub(super) fn item(self, at: usize) -> Result<ItemId, Fault> {
-        self.name(at)?.item.as_ref().map(Ref::get).ok_or(Fault::Broken)
+        self.name(at)?.item.as_ref().map(Ref::get).ok_or(Fault::Absent)
     }
 
     pub(super) fn room(self, at: usize) -> Result<RoomId, Fault> {
@@ -150,7 +150,7 @@ impl<'a> Args<'a> {
             Val::Actor(actor) => Ok(actor.into()),
             Val::Prop(prop) => Ok(prop.into()),
             Val::Nil => Err(Fault::Nil),
-            _ => self.name(at)?.prop.as_ref().map(|prop| prop.get().into()).ok_or(Fault::Broken),
+            _ => self.name(at)?.prop.as_ref().map(|prop| prop.get().into()).ok_or(Fault::Absent),
         }
     }
 

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::data::{ActorId, DataError, PropId, Tag, Thing, Value, did_you_mean};
+use crate::kernel::data::{ActorId, DataError, Names, PropId, Tag, Thing, Value, did_you_mean};
 use crate::kernel::messages::Cause;
 use crate::kernel::num::tick_count;
 use crate::kernel::num::{Fx, Moment};
@@ -140,7 +140,7 @@ fn unknown_system(rules: &Registry, name: &str) -> ! {
 }
 
 /// A timer for a system that the game no longer has would come due and do nothing.
-pub(super) fn check_saved_timer(view: &View, record: &Record) -> Result<(), DataError> {
+pub(super) fn check_saved_timer(view: &View, _: &dyn Names, record: &Record) -> Result<(), DataError> {
     let is_timer = record.table == view.store.name_of::<Timer>();
     let Some(Value::Text(name)) = record.value.get("system").filter(|_| is_timer) else { return Ok(()) };
     let tag: Tag = view.content.read(&Value::Text(name.clone()))?;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Ctx, View};
 use crate::kernel::content::Content;
-use crate::kernel::data::{ActorId, DataError, ItemId, PlayerId, PropId, RecipeId, RoomId, Tag, Thing};
+use crate::kernel::data::{ActorId, DataError, ItemId, Names, PlayerId, PropId, RecipeId, RoomId, Tag, Thing, Value};
 use crate::kernel::messages::Cause;
 use crate::kernel::messages::{ActivityEvent, Command, Hook, Offer, Refusal, Request, Signal};
 use crate::kernel::num::{Bounds, Vec3};
@@ -22,7 +22,9 @@ type MayCraft = fn(&View, ActorId, RecipeId) -> Result<(), Refusal>;
 type Offers = for<'a> fn(&'a View, PropId, &mut dyn FnMut(Offer<'a>));
 type OnUse = fn(&mut Ctx<'_>, &Request, PropId, bool);
 type OnTrade = fn(&mut Ctx<'_>, ActorId, PropId, ItemId, i32);
-type SavedRecordCheck = fn(&View, &Record) -> Result<(), DataError>;
+type SavedRecordCheck = fn(&View, &dyn Names, &Record) -> Result<(), DataError>;
+/// Gives tables and keys.
+type SavedRecordNeeds = fn(&Record) -> Vec<(&'static str, &Value)>;
 type AnswerHook = fn(&mut Ctx<'_>, Hook, Option<PropId>) -> usize;
 
 #[derive(Default)]
@@ -92,6 +94,8 @@ pub(crate) struct Listeners {
     pub(crate) turned: Vec<OnProp>,
     /// A prop has had its last call. No record of it may remain.
     pub(crate) prop_removed: Vec<OnProp>,
+    /// A prop has thrown away all that it held.
+    pub(crate) contents_discarded: Vec<OnProp>,
     /// A prop that is no body blocks where it may not have before, and what is in its box must make way.
     pub(crate) blocking: Vec<OnProp>,
     /// The prop that filled a box has moved, changed or gone.
@@ -113,6 +117,8 @@ pub(crate) struct Listeners {
     pub(crate) saving: Vec<OnWorld>,
     /// Refuses a saved record that these rules have no use for, so that it waits.
     pub(crate) check_saved: Vec<SavedRecordCheck>,
+    /// The transient records that a saved one is no use without. They are loaded with it, or wait with it.
+    pub(crate) needed_by_saved: Vec<SavedRecordNeeds>,
     /// Gives another form for a record that has waited and finds its key taken.
     pub(crate) displaced: Vec<fn(&View, &Record) -> Option<Record>>,
     /// Saved or travelling records have been put back. It undoes what [`saving`](Self::saving) did.

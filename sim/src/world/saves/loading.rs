@@ -1,60 +1,16 @@
 //! Makes a start state from a saved game.
-//!
-//! A record that the level has no place for waits, in a table of its own. It goes into the next save and to the next level,
-//! and so applies when its prop or item is back.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
-use alloc::string::String;
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
-use super::names::SavedNames;
 use super::retiming::Retiming;
 use super::{Remembered, Resumption, SaveError, SavedGame, resume};
 use crate::kernel::content::Content;
-use crate::kernel::data::{DataError, Names, PlayerId, Value};
-use crate::kernel::kinds::SetAside;
-use crate::kernel::store::{Record, Role, Table};
-use crate::kernel::tick::{Rules, RulesBuilder, View};
+use crate::kernel::data::{DataError, PlayerId};
+use crate::kernel::tick::{Rules, RulesBuilder};
 use crate::kernel::versions::Versions;
 use crate::world::snapshot::LAST_TICK;
 use crate::world::{Arrival, World, joins_in_order};
-
-pub(crate) type LeftBehind = Vec<(Record, DataError)>;
-
-/// A saved record that this level has no place for, with the kinds that the props it names had.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Unplaced {
-    pub(super) record: Record,
-    pub(super) kinds: BTreeMap<String, String>,
-}
-
-impl Table for Unplaced {
-    const NAME: &str = "unplaced";
-    const SAVED: bool = false;
-    type Key = u32;
-}
-
-impl Unplaced {
-    /// The record for the next save, whose `kinds` it adds to.
-    ///
-    /// If an id now belongs to a prop of another kind with state of its own, the old state goes whole, with its own kinds.
-    pub(super) fn to_record(&self, kinds: &mut BTreeMap<String, String>) -> Result<Record, DataError> {
-        if self.kinds.iter().all(|(id, kind)| kinds.get(id).is_none_or(|now| now == kind)) {
-            kinds.extend(self.kinds.clone());
-            return Ok(self.record.clone());
-        }
-        Ok(Record { table: Self::NAME.into(), key: Value::Null, value: Value::of(self)? })
-    }
-
-    /// What [`to_record`](Self::to_record) wrote whole.
-    pub(super) fn within(record: &Record) -> Option<Self> {
-        Some(record).filter(|record| record.table == Self::NAME)?.value.read().ok()
-    }
-}
 
 type Migrate = dyn Fn(&mut SavedGame) + Send + Sync;
 
@@ -88,48 +44,6 @@ pub(crate) fn migrate(rules: &Rules, save: &mut SavedGame) -> bool {
     let before = save.clone();
     hook(save);
     *save != before
-}
-
-/// A stack that has waited may find its slot taken, and then goes in the next that is free.
-fn place(view: &mut View, names: &dyn Names, record: &Record) -> Result<(), DataError> {
-    let rules = view.rules.clone();
-    let on = &rules.registry().on;
-    on.check_saved.iter().try_for_each(|check| check(view, record))?;
-    let mut record = record.clone();
-    while !view.store.put_new(names, &record)? {
-        let is_stack = view.store.role_of(&record.table) == Some(Role::Slots);
-        let key = if let Value::List(key) = &mut record.key { &mut key[..] } else { &mut [] };
-        if let ([_, Value::Int(slot)], true) = (key, is_stack) {
-            *slot += 1;
-        } else {
-            let other_form = on.displaced.iter().find_map(|restate| restate(view, &record));
-            record = other_form.ok_or_else(|| DataError::invalid("another record has its key"))?;
-        }
-    }
-    Ok(())
-}
-
-/// Stores a save's records, on this world's clock, and has those wait that it has no place for.
-pub(crate) fn put_records(view: &mut View, save: &SavedGame) -> Result<LeftBehind, DataError> {
-    let retiming = Retiming::new(save, view.now().0, view.content.tick_rate());
-    let mut names = SavedNames::new(view, save, retiming);
-    for copy in names.set_lost_copies_aside() {
-        view.store.set(copy, SetAside);
-    }
-    let mut left_behind = Vec::new();
-    for record in retiming.keep_timers_apart(&save.records).iter() {
-        let record = &*names.begin_record(record);
-        let placed = place(view, &names, record).map_err(|cause| names.why_absent().unwrap_or(cause));
-        let kinds = names.take_kinds_asked_about();
-        if let Some(cause) = placed.err().filter(|_| view.store.role_of(&record.table) != Some(Role::Transient)) {
-            // As a snapshot would give it back, with its keys in order.
-            let [key, value] = [&record.key, &record.value].map(|part| Value::from_bytes(&part.to_bytes()));
-            let canonical = Record { table: record.table.clone(), key: key?, value: value? };
-            view.store.set(view.store.count::<Unplaced>() as u32, Unplaced { record: canonical, kinds });
-            left_behind.push((record.clone(), cause));
-        }
-    }
-    Ok(left_behind)
 }
 
 impl World {

@@ -8,7 +8,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::loading::Unplaced;
+use super::placing::Unplaced;
 use super::retiming::Retiming;
 use super::{Renamed, SavedGame};
 use crate::kernel::content::Content;
@@ -38,6 +38,8 @@ pub(super) struct SavedNames<'a> {
     /// Names that the level no longer uses, with those that it says have replaced them.
     tags: BTreeMap<Tag, Tag>,
     reads_level_names: Cell<bool>,
+    refuses_templates: Cell<bool>,
+    has_read_an_item: Cell<bool>,
     /// The kinds that go with the record that is being read, if they are not the save's.
     own_kinds: RefCell<Option<BTreeMap<String, String>>>,
     asked_about: RefCell<BTreeSet<String>>,
@@ -63,6 +65,8 @@ impl<'a> SavedNames<'a> {
             retiming,
             tags,
             reads_level_names: Cell::new(false),
+            refuses_templates: Cell::new(false),
+            has_read_an_item: Cell::new(false),
             own_kinds: RefCell::default(),
             asked_about: RefCell::default(),
             lost_copies: BTreeSet::new(),
@@ -75,9 +79,32 @@ impl<'a> SavedNames<'a> {
         let record = inner.map_or(Cow::Borrowed(record), Cow::Owned);
         self.reads_level_names.set(OF_LEVEL_NAMES.contains(&&*record.table));
         self.own_kinds.replace(own_kinds);
+        self.refuses_templates.set(false);
+        self.has_read_an_item.set(false);
         // Reading stops at the key of a copy that is set aside, and the kind of its template must still be noted.
         self.asked_about.replace(template_in(&record).map(String::from).into_iter().collect());
         record
+    }
+
+    /// Every prop that this record names was in the world, so one that has become a template has gone.
+    pub(super) fn refuse_templates(&self) {
+        self.refuses_templates.set(true);
+    }
+
+    pub(super) fn has_read_an_item(&self) -> bool {
+        self.has_read_an_item.get()
+    }
+
+    /// How many times the name of a fact, or the like, has changed since this record of it was saved.
+    pub(super) fn renames_since(&self, record: &Record) -> usize {
+        if self.tags.is_empty() || !OF_LEVEL_NAMES.contains(&&*record.table) {
+            return 0;
+        }
+        let renamed = self.content.section::<Renamed>();
+        let tags =
+            record.key.items().iter().chain([&record.key]).filter_map(|part| self.content.read::<Tag>(part).ok());
+        let old_ids = tags.filter_map(|tag| renamed.old_ids().find(|old| Tag::new(old) == tag));
+        old_ids.map(|old| renamed.later_ids(old).count()).sum()
     }
 
     /// A copy whose template or room has gone is then unknown, so that all its records wait together.
@@ -103,11 +130,21 @@ impl<'a> SavedNames<'a> {
     pub(super) fn why_absent(&self) -> Option<DataError> {
         self.asked_about.borrow().iter().find_map(|id| {
             if self.lost_copies.contains(id) {
-                return Some(DataError::Invalid(format!("the copy `{id}` has lost its template or its room")));
+                return Some(DataError::Invalid(format!(
+                    "the template or room of the copy `{id}` has gone, or changed its kind"
+                )));
             }
-            let (then, now) = (self.saved_kind(id)?, self.rules.kind_of(&self.content, self.content.find_prop(id)?)?);
+            let prop = self.content.find_prop(id)?;
+            if self.is_refused_template(prop) {
+                return Some(DataError::Invalid(format!("`{id}` is now a template")));
+            }
+            let (then, now) = (self.saved_kind(id)?, self.rules.kind_of(&self.content, prop)?);
             (then != now).then(|| DataError::Invalid(format!("the kind of `{id}` was `{then}`, and is now `{now}`")))
         })
+    }
+
+    fn is_refused_template(&self, prop: PropId) -> bool {
+        self.refuses_templates.get() && self.content.is_template(prop)
     }
 
     fn saved_kind(&self, id: &str) -> Option<String> {
@@ -148,11 +185,12 @@ impl Names for SavedNames<'_> {
         };
         let index = find(id).or_else(|| find(self.save.renames.get(&Id::from(id))?));
         if space != Space::Prop {
+            self.has_read_an_item.update(|has| has || space == Space::Item);
             return index;
         }
         self.asked_about.borrow_mut().insert(id.into());
         let kind_now = |index: u64| self.rules.kind_of(content, PropId(index));
-        let index = index.filter(|_| !self.lost_copies.contains(id));
+        let index = index.filter(|&index| !self.lost_copies.contains(id) && !self.is_refused_template(PropId(index)));
         index.filter(|&index| self.saved_kind(id).is_none_or(|kind| kind_now(index) == Some(&kind)))
     }
 

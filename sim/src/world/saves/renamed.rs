@@ -50,7 +50,10 @@ impl Section for Renamed {
                 let hint = did_you_mean(new, SPACES.iter().filter_map(|&space| content.nearest(space, new)).take(1));
                 check.error(old, format_args!("nothing in the level has the id `{new}`{hint}"));
             } else if content.own_words.contains(&Tag::new(old)) && content.own_words.contains(&Tag::new(new)) {
-                check.error(old, format_args!("the level still uses the name `{old}`; rename every use of it"));
+                check.error(
+                    old,
+                    format_args!("the level still uses the name `{old}`; rename every use of it, in Lua too"),
+                );
             } else if SPACES.into_iter().any(has_both) {
                 check.error(
                     old,

@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::{String, ToString};
 use core::cell::RefCell;
 
-use super::loading::Unplaced;
+use super::placing::Unplaced;
 use super::{Origin, SavedGame};
 use crate::kernel::content::Content;
 use crate::kernel::data::{DataError, Names, Space};

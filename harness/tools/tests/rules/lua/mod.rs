@@ -5,6 +5,7 @@ mod checking;
 mod habits;
 mod hooks;
 mod oracle;
+mod patches;
 mod waiting;
 
 use tickwire_sim::*;

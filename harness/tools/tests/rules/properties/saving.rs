@@ -125,6 +125,15 @@ fn assert_is_sound(before: &SavedGame, world: &World, context: &str) {
     assert_eq!(wrong, BTreeSet::new(), "{context}");
 }
 
+/// Without a further edit, that is.
+#[track_caller]
+fn assert_nothing_that_waits_comes_back(world: &World, save: &SavedGame, seed: u64) {
+    let loaded = World::load(world.content().clone(), save, world.seats().map(|seat| seat.1)).unwrap().world;
+    let [before, after] =
+        [world, &loaded].map(|world| state_of(world).iter().filter(|it| it.table == "unplaced").count());
+    assert_eq!(before, after, "seed {seed}");
+}
+
 #[test]
 fn after_any_edit_no_item_is_lost_or_doubled_and_no_prop_contradicts_its_inputs() {
     let mut waited = 0;
@@ -135,8 +144,9 @@ fn after_any_edit_no_item_is_lost_or_doubled_and_no_prop_contradicts_its_inputs(
             for _ in 0..game.random.below(80) {
                 game.step();
             }
-            level = edited(&level, &mut game.random);
             let save = saved(&game.world);
+            assert_nothing_that_waits_comes_back(&game.world, &save, seed);
+            level = edited(&level, &mut game.random);
             let players = Vec::from_iter((0..5).filter(|_| !game.random.one_in(4)).take(4).map(PlayerId));
             let arrival = World::load(compile(game.world.rules(), &level), &save, players).unwrap();
             assert_is_sound(&save, &arrival.world, &format!("seed {seed}, round {round}"));
