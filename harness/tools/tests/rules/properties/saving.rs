@@ -128,10 +128,11 @@ fn assert_is_sound(before: &SavedGame, world: &World, context: &str) {
 /// Without a further edit, that is.
 #[track_caller]
 fn assert_nothing_that_waits_comes_back(world: &World, save: &SavedGame, seed: u64) {
-    let loaded = World::load(world.content().clone(), save, world.seats().map(|seat| seat.1)).unwrap().world;
+    let loaded = World::load(world.content().clone(), save, world.seats().map(|seat| seat.1)).unwrap();
+    let replaced = loaded.left_behind.iter().filter(|it| it.1.to_string().starts_with("newer state")).count();
     let [before, after] =
-        [world, &loaded].map(|world| state_of(world).iter().filter(|it| it.table == "unplaced").count());
-    assert_eq!(before, after, "seed {seed}");
+        [world, &loaded.world].map(|world| state_of(world).iter().filter(|it| it.table == "unplaced").count());
+    assert_eq!(before, after + replaced, "seed {seed}");
 }
 
 #[test]
