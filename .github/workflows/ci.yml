@@ -30,7 +30,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [bevy, package, wine]
+        script: [bevy, internet, package, wine]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
