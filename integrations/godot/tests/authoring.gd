@@ -136,6 +136,18 @@ func test_a_turned_solid_is_a_wall_and_a_turned_slope_rises_the_new_way() -> voi
 	expect_in('slope = "north"', bake.text)
 
 
+func test_typing_does_not_rebuild_the_inspector_under_the_caret() -> void:
+	var level: Node = _kept(Scenes.layout())
+	var rebuilds: Array[bool] = []
+	level.get_property_list()
+	level.property_list_changed.connect(rebuilds.append.bind(true))
+	for typed: String in ["", "d", "do", ""]:
+		level.set("keys/goal", typed)
+	expect(rebuilds.size(), 0)
+	level.set("keys/tick_rate", 30)
+	expect(rebuilds.size(), 1)
+
+
 func test_text_stays_text() -> void:
 	var level: Node = _kept(Scenes.layout())
 	var title: String = 'a"\n[[prop]]\\ é\u001b'
